@@ -1,0 +1,125 @@
+//! Threads for jobs that last microseconds.
+//!
+//! A step of 1,024 games is over sooner than a sleeping thread wakes, so a general pool makes it
+//! slower. Here the caller works too, helpers spin for a while between jobs, and each thread gets
+//! the same part every time, which keeps its games in its own cache.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+use std::{hint, io, ptr};
+
+/// How long a helper waits for the next job before it sleeps.
+const PATIENCE: Duration = Duration::from_micros(500);
+
+/// One thread's part of a job. It lives on the caller's stack.
+struct Part<'a> {
+    work: &'a mut (dyn FnMut() + Send),
+    panicked: bool,
+}
+
+/// Where the caller leaves a part for one helper. No two share a cache line.
+#[derive(Debug, Default)]
+#[repr(align(128))]
+struct Desk {
+    /// Whoever swaps the pointer out does the work.
+    offer: AtomicPtr<Part<'static>>,
+    done: AtomicBool,
+    dismissed: AtomicBool,
+}
+
+#[derive(Debug)]
+struct Helper {
+    desk: Arc<Desk>,
+    thread: Thread,
+}
+
+/// The caller's thread and its helpers.
+#[derive(Debug, Default)]
+pub struct Crew {
+    helpers: Vec<Helper>,
+}
+
+impl Crew {
+    pub fn new(threads: usize) -> io::Result<Self> {
+        let hire = |_| {
+            let desk = Arc::new(Desk::default());
+            let theirs = Arc::clone(&desk);
+            let handle = thread::Builder::new().spawn(move || theirs.serve())?;
+            Ok(Helper { desk, thread: handle.thread().clone() })
+        };
+        Ok(Self { helpers: (1..threads).map(hire).collect::<io::Result<_>>()? })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.helpers.len() + 1
+    }
+
+    /// Asks `next_part` for one part for each thread, and returns when all are done.
+    pub fn run<W: FnMut() + Send>(&mut self, mut next_part: impl FnMut() -> W) {
+        share(&self.helpers, &mut next_part);
+    }
+}
+
+/// Recursion keeps each part on the stack, so nothing is allocated.
+fn share<W: FnMut() + Send>(helpers: &[Helper], next_part: &mut impl FnMut() -> W) {
+    let mut work = next_part();
+    let Some((helper, others)) = helpers.split_first() else { return work() };
+    let mut part = Part { work: &mut work, panicked: false };
+    helper.desk.done.store(false, Relaxed);
+    helper.desk.offer.store((&raw mut part).cast(), Release);
+    helper.thread.unpark();
+
+    // The helper may hold the part, so not even a panic may leave before it is done.
+    let rest = panic::catch_unwind(AssertUnwindSafe(|| share(others, next_part)));
+    // A helper that is asleep, or was lost in a fork, doesn't hold the job up.
+    helper.desk.take_offer();
+    let mut spins = 0u32;
+    while !helper.desk.done.load(Acquire) {
+        spins = spins.saturating_add(1);
+        if spins < 4096 { hint::spin_loop() } else { thread::yield_now() }
+    }
+    rest.unwrap_or_else(|cause| panic::resume_unwind(cause));
+    assert!(!part.panicked, "a thread of the batch panicked");
+}
+
+impl Desk {
+    fn serve(&self) {
+        let mut idle_since = Instant::now();
+        while !self.dismissed.load(Relaxed) {
+            if self.take_offer() {
+                idle_since = Instant::now();
+            } else if idle_since.elapsed() < PATIENCE {
+                hint::spin_loop();
+            } else {
+                thread::park();
+                idle_since = Instant::now();
+            }
+        }
+    }
+
+    /// Does the part on offer, if there is one.
+    fn take_offer(&self) -> bool {
+        if self.offer.load(Relaxed).is_null() {
+            return false;
+        }
+        // SAFETY: The swap gives the pointer to one thread alone. `share` neither touches the part
+        // nor returns until `done` is set, which is after its last use here. Its work is `Send`.
+        let Some(part) = (unsafe { self.offer.swap(ptr::null_mut(), Acquire).as_mut() }) else {
+            return false;
+        };
+        part.panicked = panic::catch_unwind(AssertUnwindSafe(&mut *part.work)).is_err();
+        self.done.store(true, Release);
+        true
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        self.desk.dismissed.store(true, Relaxed);
+        self.thread.unpark();
+    }
+}

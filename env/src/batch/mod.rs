@@ -1,0 +1,153 @@
+//! Many games, stepped at once.
+
+mod buffers;
+mod crew;
+mod stepping;
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+pub use buffers::{Buffers, BuffersMut};
+use crew::Crew;
+use stepping::Stepping;
+
+use crate::gym::episode::Episode;
+use crate::{Action, DealId, Features, FinishedStart, Game, Observation};
+use crate::{Settings, Start, Suits, View};
+
+/// Many environments that step together, allocate nothing, and reset themselves.
+///
+/// A slot's episodes depend on the seed, its index and its actions: not on the number of slots or
+/// of threads. Serde carries the whole state but the threads.
+///
+/// ```
+/// use spider_gym_env::{Action, Batch, Buffers, Compact, Settings};
+///
+/// let mut batch = Batch::<Compact>::new(Settings::default(), 64, 0);
+/// let mut buffers = Buffers::new(64);
+/// batch.observe(&mut buffers)?;
+/// batch.step(&[Action::DEAL; 64], &mut buffers)?;
+/// assert_eq!(batch.view(0).deals_left(), 4);
+/// # Ok::<(), spider_gym_env::BatchError>(())
+/// ```
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Batch<O: Observation = Features> {
+    settings: Settings,
+    slots: Vec<Slot<O>>,
+    #[serde(skip)]
+    crew: Crew,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(bound = "")]
+struct Slot<O: Observation> {
+    episode: Episode<O>,
+    next: Start,
+}
+
+/// Why a batch could not do what was asked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message describes its variant")]
+pub enum BatchError {
+    #[error("`{name}` must hold {expected} values in row order, not {found}")]
+    Size { name: &'static str, expected: usize, found: usize },
+    #[error("can't start the batch's threads: {0}")]
+    Threads(io::Error),
+}
+
+/// A method that takes a slot's index panics if there is no such slot, as indexing does.
+impl<O: Observation> Batch<O> {
+    /// A batch on one thread, with each slot at its first random deal.
+    pub fn new(settings: Settings, slots: usize, seed: u64) -> Self {
+        let slot =
+            |index| Slot { episode: Episode::new(&settings, seed, index), next: Start::Next };
+        Self { slots: (0..slots as u64).map(slot).collect(), settings, crew: Crew::default() }
+    }
+
+    /// Steps on this many threads, the caller's among them, and at most one for each slot.
+    pub fn set_threads(&mut self, threads: usize) -> Result<(), BatchError> {
+        self.crew = Crew::new(threads.min(self.slots())).map_err(BatchError::Threads)?;
+        Ok(())
+    }
+
+    /// How many games it holds.
+    pub fn slots(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// What a slot's player knows.
+    pub fn view(&self, slot: usize) -> &View {
+        self.game(slot).view()
+    }
+
+    /// A slot's true game, for showing and saving it. An honest agent isn't given this.
+    pub fn game(&self, slot: usize) -> &Game {
+        &self.slots[slot].episode.game
+    }
+
+    /// A slot's deal, if it has a number. An honest agent isn't given this.
+    pub fn deal(&self, slot: usize) -> Option<DealId> {
+        self.slots[slot].episode.deal
+    }
+
+    /// Sets the mode of a slot's next episode and of those after it.
+    pub fn set_next_suits(&mut self, slot: usize, suits: Suits) {
+        self.slots[slot].episode.suits = suits;
+    }
+
+    /// Sets where a slot's next episode starts. Those after it get random deals again.
+    pub fn set_next_start(&mut self, slot: usize, start: Start) -> Result<(), FinishedStart> {
+        self.slots[slot].next = start.checked()?;
+        Ok(())
+    }
+
+    /// Abandons a slot's episode for its next one. Call [`observe`](Self::observe) to see it.
+    pub fn reset(&mut self, slot: usize) {
+        let Slot { episode, next } = &mut self.slots[slot];
+        episode.restart(std::mem::take(next), &self.settings, &mut [false; _]);
+    }
+
+    /// Writes every slot's current observation and mask.
+    pub fn observe<'a>(&mut self, out: impl Into<BuffersMut<'a, O>>) -> Result<(), BatchError> {
+        let out = out.into();
+        out.check(self.slots())?;
+        let rows = out.observations.chunks_mut(O::LEN).zip(out.masks.as_chunks_mut().0);
+        for (slot, (observation, mask)) in self.slots.iter_mut().zip(rows) {
+            slot.episode.observe(observation);
+            slot.episode.write_mask(mask);
+        }
+        Ok(())
+    }
+
+    /// Plays one action in each slot, and starts the next episode wherever one ends.
+    ///
+    /// An action that the mask forbids changes nothing in its slot, and is flagged in its info.
+    pub fn step<'a>(
+        &mut self,
+        mut actions: &[Action],
+        out: impl Into<BuffersMut<'a, O>>,
+    ) -> Result<(), BatchError> {
+        let mut out = out.into();
+        out.check(self.slots())?;
+        buffers::check_size("actions", actions.len(), self.slots())?;
+        let (settings, arch) = (&self.settings, pulp::Arch::new());
+        let share = self.slots.len().div_ceil(self.crew.threads());
+        let mut slots = &mut self.slots[..];
+        self.crew.run(|| {
+            let count = share.min(slots.len());
+            let slots = slots.split_off_mut(..count).unwrap_or_default();
+            let actions = actions.split_off(..count).unwrap_or_default();
+            let mut out = out.split_off(count);
+            move || arch.dispatch(Stepping { slots, actions, settings, out: &mut out })
+        });
+        Ok(())
+    }
+}

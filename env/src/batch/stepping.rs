@@ -1,0 +1,57 @@
+//! The inner loop of a batch.
+
+use super::{BuffersMut, Slot};
+use crate::{Action, Observation, Settings};
+
+/// A group's games fit in the first-level cache.
+const GROUP: usize = 8;
+
+/// One thread's share of a step. All that it calls is inlined, so that it is compiled once for
+/// each set of vector instructions.
+pub struct Stepping<'a, 'b, O: Observation> {
+    pub slots: &'a mut [Slot<O>],
+    pub actions: &'a [Action],
+    pub settings: &'a Settings,
+    pub out: &'a mut BuffersMut<'b, O>,
+}
+
+impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
+    type Output = ();
+
+    /// Each stage goes through a whole group before the next starts. Done game by game, a stage's
+    /// vector loads would stall on the bytes that the stage before it has only just stored.
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let Self { slots, actions, settings, out } = self;
+        // Slices of one known length need no bounds checks in the loops.
+        let count = slots.len();
+        let (actions, infos, rewards) =
+            (&actions[..count], &mut out.infos[..count], &mut out.rewards[..count]);
+        let (terminated, truncated) = (&mut out.terminated[..count], &mut out.truncated[..count]);
+        let masks = &mut out.masks.as_chunks_mut().0[..count];
+        let mut observations = out.observations.chunks_exact_mut(O::LEN);
+
+        for first in (0..count).step_by(GROUP) {
+            let group = first..count.min(first + GROUP);
+            for index in group.clone() {
+                let info = &mut infos[index];
+                info.refused = slots[index].episode.act(actions[index], info).is_err();
+            }
+            for index in group.clone() {
+                let Slot { episode, next } = &mut slots[index];
+                let (info, mask) = (&mut infos[index], &mut masks[index]);
+                rewards[index] = episode.conclude(settings, info, mask);
+                (terminated[index], truncated[index]) = (info.terminated(), info.truncated());
+                if info.ending.is_some() {
+                    episode.observe(&mut out.final_observations[index * O::LEN..]);
+                    out.final_masks.as_chunks_mut().0[index] = *mask;
+                    episode.restart(std::mem::take(next), settings, mask);
+                }
+                episode.prepare();
+            }
+            for (slot, observation) in slots[group].iter_mut().zip(&mut observations) {
+                slot.episode.observe(observation);
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The environment for one game at a time.
+
+use ndarray::Array1;
+use serde::{Deserialize, Serialize};
+
+use super::episode::{Episode, FinishedStart, Info, RefusedAction, Start};
+use crate::{Action, DealId, Ending, Features, Game, Mask, Observation, Settings, View};
+
+/// A Gym-style environment with observations of kind `O`. Serde carries its whole state.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Env<O: Observation = Features> {
+    settings: Settings,
+    episode: Episode<O>,
+    ending: Option<Ending>,
+}
+
+/// The result of [`Env::step`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Step<O: Observation> {
+    /// What the player now sees.
+    pub observation: Array1<O::Value>,
+    /// What the action earned.
+    pub reward: f32,
+    /// The game was won, lost or resigned.
+    pub terminated: bool,
+    /// The move limit cut the game short.
+    pub truncated: bool,
+    /// The details.
+    pub info: Info,
+}
+
+impl<O: Observation> Env<O> {
+    /// An environment at the first random deal of `seed`.
+    pub fn new(settings: Settings, seed: u64) -> Self {
+        Self { episode: Episode::new(&settings, seed, 0), settings, ending: None }
+    }
+
+    /// Starts an episode, and returns its first observation.
+    pub fn reset(&mut self, start: Start) -> Result<Array1<O::Value>, FinishedStart> {
+        self.episode.restart(start.checked()?, &self.settings, &mut [false; _]);
+        self.ending = None;
+        Ok(self.observe())
+    }
+
+    /// Plays an action. One that the mask forbids changes nothing.
+    pub fn step(&mut self, action: Action) -> Result<Step<O>, RefusedAction> {
+        if self.ending.is_some() {
+            return Err(RefusedAction::EpisodeOver);
+        }
+        let mut info = Info::default();
+        self.episode.act(action, &mut info)?;
+        let reward = self.episode.conclude(&self.settings, &mut info, &mut [false; _]);
+        self.ending = info.ending;
+        let (terminated, truncated) = (info.terminated(), info.truncated());
+        Ok(Step { observation: self.observe(), reward, terminated, truncated, info })
+    }
+
+    /// The actions allowed now. After truncation they are those that the game would have allowed.
+    pub fn mask(&self) -> Mask {
+        let mut flags = [false; _];
+        if self.ending != Some(Ending::Resigned) {
+            self.episode.write_mask(&mut flags);
+        }
+        Mask(flags)
+    }
+
+    /// The current observation.
+    pub fn observe(&mut self) -> Array1<O::Value> {
+        let mut values = vec![O::Value::default(); O::LEN];
+        self.episode.observe(&mut values);
+        values.into()
+    }
+
+    /// What the player knows.
+    pub fn view(&self) -> &View {
+        self.episode.game.view()
+    }
+
+    /// The true game, for showing and saving it. An honest agent isn't given this.
+    pub fn game(&self) -> &Game {
+        &self.episode.game
+    }
+
+    /// The episode's deal, if it has a number. An honest agent isn't given this.
+    pub fn deal(&self) -> Option<DealId> {
+        self.episode.deal
+    }
+
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+}

@@ -1,0 +1,229 @@
+//! One game under an environment's settings: the core that `Env` and `Batch` share.
+
+use rand::{RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use super::mask::Flags;
+use crate::observation::Observation;
+use crate::{Action, DealId, Game, Masker, Move, Settings, Status, Suits};
+
+/// Where an episode starts.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Start {
+    /// The next of the environment's random deals, which are never reported or validation ones.
+    #[default]
+    Next,
+    /// The first random deal of this seed. The following ones come from it too.
+    Seed(u64),
+    /// A numbered deal.
+    Deal(DealId),
+    /// Any unfinished game, in its own mode and with its own dealing rule.
+    Game(Box<Game>),
+}
+
+/// An episode can't start from a finished game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("an episode can't start from a game that is already over")]
+#[non_exhaustive]
+pub struct FinishedStart;
+
+impl Start {
+    pub(crate) fn checked(self) -> Result<Self, FinishedStart> {
+        match self {
+            Self::Game(game) if game.view().status() != Status::Playing => Err(FinishedStart),
+            start => Ok(start),
+        }
+    }
+}
+
+/// How a game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ending {
+    /// All eight runs left.
+    Won,
+    /// No move was legal.
+    Lost,
+    /// The player gave up.
+    Resigned,
+    /// The move limit was reached.
+    Truncated,
+}
+
+/// What a step did, and where it left the game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Info {
+    /// The move that was played. Resigning plays none.
+    pub played: Option<Move>,
+    /// How the episode ended, if it did.
+    pub ending: Option<Ending>,
+    /// The mask forbade the action, so nothing changed. Only a batch reports this here.
+    pub refused: bool,
+    /// The runs that have left.
+    pub runs: u8,
+    /// The moves played in the game.
+    pub moves: u32,
+}
+
+impl Info {
+    /// Whether the game came to a real end, after which nothing more could be earned.
+    #[inline(always)]
+    pub fn terminated(&self) -> bool {
+        self.ending.is_some() & !self.truncated()
+    }
+
+    /// Whether the move limit cut the game short.
+    #[inline(always)]
+    pub fn truncated(&self) -> bool {
+        self.ending == Some(Ending::Truncated)
+    }
+}
+
+/// Why an action was not played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message describes its variant")]
+pub enum RefusedAction {
+    #[error("the episode is over: reset the environment")]
+    EpisodeOver,
+    #[error("action {0} is no legal move here")]
+    Illegal(usize),
+    #[error("{0} returns to an earlier position, which the mask forbids")]
+    Repeats(Move),
+    #[error("the mask allows resigning only when it allows nothing else")]
+    EarlyResign,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Episode<O: Observation> {
+    pub game: Game,
+    /// The mode of the next game.
+    pub suits: Suits,
+    pub deal: Option<DealId>,
+    moves_left: u16,
+    /// The value whose change is the reward.
+    value: f32,
+    masker: Masker,
+    /// Seeds the next random deal.
+    seed: u64,
+    #[serde(skip)]
+    encoder: O,
+}
+
+impl<O: Observation> Episode<O> {
+    /// Each `stream` of a seed has deals of its own.
+    pub fn new(settings: &Settings, seed: u64, stream: u64) -> Self {
+        let mut episode = Self {
+            game: Game::new(DealId::Own(0), settings.suits, settings.dealing),
+            suits: settings.suits,
+            deal: None,
+            moves_left: 0,
+            value: 0.0,
+            masker: Masker::new(settings.mask),
+            seed: first_seed(seed, stream),
+            encoder: O::default(),
+        };
+        episode.restart(Start::Next, settings, &mut [false; _]);
+        episode
+    }
+
+    /// `start` has been checked.
+    pub fn restart(&mut self, start: Start, settings: &Settings, mask: &mut Flags) {
+        let dealt = |deal| (Some(deal), Game::new(deal, self.suits, settings.dealing));
+        (self.deal, self.game) = match start {
+            Start::Next => dealt(draw_deal(&mut self.seed)),
+            Start::Seed(seed) => {
+                self.seed = first_seed(seed, 0);
+                dealt(draw_deal(&mut self.seed))
+            }
+            Start::Deal(deal) => dealt(deal),
+            Start::Game(game) => (None, *game),
+        };
+        self.moves_left = settings.move_limit.get();
+        self.value = settings.reward.value(self.game.view(), &settings.potential);
+        self.encoder = O::default();
+        self.masker.restart(usize::from(self.moves_left) + 1);
+        self.masker.visit_into(self.game.view(), mask);
+    }
+
+    /// The first half of a step, which [`conclude`](Self::conclude) must follow. A refused action
+    /// changes nothing.
+    #[inline(always)]
+    pub fn act(&mut self, action: Action, info: &mut Info) -> Result<(), RefusedAction> {
+        *info = Info::default();
+        let Some(played) = action.to_move(self.game.view()) else {
+            self.check_resignation(action)?;
+            info.ending = Some(Ending::Resigned);
+            return Ok(());
+        };
+        if self.masker.forbids(self.game.view(), played) {
+            return Err(RefusedAction::Repeats(played));
+        }
+        self.game.play_unchecked(played);
+        self.encoder.notice(played);
+        self.moves_left = self.moves_left.saturating_sub(1);
+        info.played = Some(played);
+        Ok(())
+    }
+
+    /// Fills in `info`, writes the new mask, and returns the reward.
+    #[inline(always)]
+    pub fn conclude(&mut self, settings: &Settings, info: &mut Info, mask: &mut Flags) -> f32 {
+        let view = self.game.view();
+        (info.runs, info.moves) = (view.runs() as u8, view.moves());
+        if info.ending.is_some() {
+            mask.fill(false);
+            return 0.0;
+        }
+        info.ending = match self.masker.visit_into(view, mask) {
+            Status::Playing => (self.moves_left == 0).then_some(Ending::Truncated),
+            Status::Won => Some(Ending::Won),
+            Status::Lost(_) => Some(Ending::Lost),
+        };
+        let value = settings.reward.value(view, &settings.potential);
+        value - std::mem::replace(&mut self.value, value)
+    }
+
+    #[cold]
+    fn check_resignation(&self, action: Action) -> Result<(), RefusedAction> {
+        if action != Action::RESIGN {
+            return Err(RefusedAction::Illegal(action.index()));
+        }
+        let mut mask = [false; _];
+        self.write_mask(&mut mask);
+        if mask[action.index()] { Ok(()) } else { Err(RefusedAction::EarlyResign) }
+    }
+
+    pub fn write_mask(&self, mask: &mut Flags) {
+        self.masker.write(self.game.view(), mask);
+    }
+
+    /// Optional before `observe`, which is faster if some other work comes between the two.
+    #[inline(always)]
+    pub fn prepare(&mut self) {
+        self.encoder.prepare(self.game.view());
+    }
+
+    #[inline(always)]
+    pub fn observe(&mut self, out: &mut [O::Value]) {
+        self.encoder.write(self.game.view(), self.moves_left, out);
+    }
+}
+
+/// Hashes the two, so that neighbouring seeds and streams share no deals.
+fn first_seed(seed: u64, stream: u64) -> u64 {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(stream);
+    rng.next_u64()
+}
+
+fn draw_deal(seed: &mut u64) -> DealId {
+    let mut rng = ChaCha8Rng::seed_from_u64(*seed);
+    *seed = seed.wrapping_add(1);
+    DealId::for_training(&mut rng)
+}

@@ -1,0 +1,128 @@
+//! The whole view in 136 bytes.
+
+use std::array;
+
+use super::sealed::Encoder;
+use super::{Observation, ObservationError};
+use crate::rules::deck::Deck;
+use crate::rules::{CARDS, COLUMNS, DEALS, MAX_FACE_DOWN, RANKS};
+use crate::{Card, Dealing, Suit, Suits, Tableau, View};
+
+const FACE_DOWN: usize = 0;
+const FACE_UP: usize = 10;
+const SUITS: usize = 20;
+const RELAXED: usize = 21;
+const DEALS_LEFT: usize = 22;
+const RUNS: usize = 23;
+const RUNS_BY_SUIT: usize = 24;
+const MOVES: usize = 28;
+const MOVES_LEFT: usize = 30;
+const FACE_UP_CARDS: usize = 32;
+
+/// The lossless observation, in bytes.
+///
+/// | bytes | meaning |
+/// | --- | --- |
+/// | `0..10` | each column's number of face-down cards |
+/// | `10..20` | each column's number of face-up cards |
+/// | `20` | suits: 1, 2 or 4 |
+/// | `21` | 1 if dealing is relaxed |
+/// | `22` | deals left |
+/// | `23` | runs that have left |
+/// | `24..28` | the same, by suit |
+/// | `28..30` | moves played, little-endian, at most 65,535 |
+/// | `30..32` | moves left, little-endian |
+/// | `32..136` | the face-up cards, column after column, as `16 × suit + rank`; then zeros |
+///
+/// Ranks run from 1 to 13. The suits in play are numbered from 0, whatever their letters.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Compact;
+
+impl Observation for Compact {
+    type Value = u8;
+    const NAME: &'static str = "compact";
+    const VERSION: u32 = 1;
+    const LEN: usize = FACE_UP_CARDS + CARDS;
+}
+
+impl Encoder<u8> for Compact {
+    #[inline(always)]
+    fn write(&mut self, view: &View, moves_left: u16, out: &mut [u8]) {
+        let (out, tableau) = (&mut out[..Self::LEN], view.tableau());
+        let mut put = |at: usize, bytes: &[u8]| out[at..at + bytes.len()].copy_from_slice(bytes);
+        // These two are a vector wide, and what follows covers what they spill.
+        put(FACE_DOWN, &tableau.face_down_lanes());
+        put(FACE_UP, &tableau.face_up_lanes());
+        put(SUITS, &[view.suits().into(), view.dealing as u8, view.deals_left, view.runs() as u8]);
+        put(RUNS_BY_SUIT, &view.runs);
+        put(MOVES, &u16::try_from(view.moves).unwrap_or(u16::MAX).to_le_bytes());
+        put(MOVES_LEFT, &moves_left.to_le_bytes());
+        put(FACE_UP_CARDS, bytemuck::cast_slice(tableau.packed()));
+        if !view.deck.is_standard() {
+            let cards = &tableau.packed()[..tableau.face_up_count()];
+            for (byte, card) in out[FACE_UP_CARDS..].iter_mut().zip(cards) {
+                *byte = view.deck.number(card.suit()) << 4 | card.rank();
+            }
+        }
+    }
+}
+
+impl Compact {
+    /// The view and the moves left that an observation stands for. Its suits become spades,
+    /// hearts, diamonds and clubs, in that order.
+    pub fn decode(bytes: &[u8]) -> Result<(View, u16), ObservationError> {
+        use ObservationError::{Damaged, Shape};
+        if bytes.len() != Self::LEN {
+            return Err(Shape { expected: vec![Self::LEN], found: vec![bytes.len()] });
+        }
+        let suits = Suits::try_from(i64::from(bytes[SUITS])).map_err(|_| Damaged("suits"))?;
+        let deck = Deck::standard(suits);
+        let dealing = *[Dealing::Strict, Dealing::Relaxed]
+            .get(usize::from(bytes[RELAXED]))
+            .ok_or(Damaged("the dealing rule"))?;
+        let runs: [u8; 4] = array::from_fn(|suit| bytes[RUNS_BY_SUIT + suit]);
+        let mut sets = [0; 4];
+        sets[..suits.count()].fill(deck.copies());
+        for (left, gone) in sets.iter_mut().zip(runs) {
+            *left = left.checked_sub(gone).ok_or(Damaged("too many runs"))?;
+        }
+        let tableau = decode_tableau(bytes, sets)?;
+        let deals_left = usize::from(bytes[DEALS_LEFT]);
+        let total = tableau.card_count() + COLUMNS * deals_left + RANKS * usize::from(bytes[RUNS]);
+        if deals_left > DEALS || bytes[RUNS] != runs.iter().sum::<u8>() || total != CARDS {
+            return Err(Damaged("the cards don't add up to a deck"));
+        }
+        let word = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
+        let mut view = View::new(tableau, deck, dealing, runs, bytes[DEALS_LEFT]);
+        view.moves = word(MOVES).into();
+        Ok((view, word(MOVES_LEFT)))
+    }
+}
+
+/// `sets` is how many of each card of a suit are left in the game.
+fn decode_tableau(bytes: &[u8], sets: [u8; 4]) -> Result<Tableau, ObservationError> {
+    use ObservationError::Damaged;
+    let lengths = &bytes[FACE_UP..FACE_UP + COLUMNS];
+    let total = lengths.iter().copied().map(usize::from).sum();
+    let face_up = bytes[FACE_UP_CARDS..].get(..total).ok_or(Damaged("too many cards"))?;
+    let (mut cards, mut copies) = ([Card::BLANK; CARDS], [0; 64]);
+    for (card, byte) in cards.iter_mut().zip(face_up) {
+        let suit = Suit::ALL.get(usize::from(byte >> 4));
+        *card = suit.and_then(|&suit| Card::new(byte & 15, suit)).ok_or(Damaged("a card"))?;
+        copies[card.index()] += 1;
+        if copies[card.index()] > sets[card.suit() as usize] {
+            return Err(Damaged("too many copies of a card"));
+        }
+    }
+    let mut rest = &cards[..];
+    let columns = array::from_fn(|index| rest.split_off(..lengths[index].into()).unwrap_or(&[]));
+    let tableau = Tableau::new(array::from_fn(|index| bytes[FACE_DOWN + index]), columns);
+    let impossible = |index| {
+        let column = tableau.column(index);
+        column.face_down() > MAX_FACE_DOWN
+            || tableau.is_uncovered(index)
+            || column.blocks().any(|block| block.len() == RANKS)
+    };
+    if (0..COLUMNS).any(impossible) { Err(Damaged("a column")) } else { Ok(tableau) }
+}

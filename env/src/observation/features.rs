@@ -1,0 +1,227 @@
+//! The view as numbers from 0 to 1, ready for a net.
+
+use ndarray::{ArrayView2, ArrayViewMut2};
+use wide::u8x16;
+
+use super::sealed::Encoder;
+use super::{Compact, Observation, ObservationError};
+use crate::rules::deck::Deck;
+use crate::rules::lanes::{FROM_LANE, SetBits};
+use crate::rules::{COLUMNS, RANKS};
+use crate::{Card, Column, Dealing, Move, Suits, View};
+
+/// Features are worked out as bytes, in which this stands for 1.
+const ONE: u8 = 64;
+const BLOCKS_SHOWN: usize = 3;
+const BLOCK_WIDTH: usize = RANKS + 4;
+const ALL_COLUMNS: u32 = (1 << COLUMNS) - 1;
+const MOVES_LEFT_SCALE: u16 = 1024;
+
+type Row = [u8; Features::ROW];
+
+/// The observation for a net: 11 rows of 64 floats, flattened. All lie between 0 and 1, and a
+/// count divided by `n` stops at 1.
+///
+/// Rows 0 to 9 are the columns:
+///
+/// | entries | meaning |
+/// | --- | --- |
+/// | `0..13` | 1 for each rank in the last block, Ace first |
+/// | `13..17` | 1 for its suit |
+/// | `17..34`, `34..51` | the same for the block under it, and the one under that |
+/// | `51` | the column is empty |
+/// | `52`, `53` | face-down cards / 8; there are none |
+/// | `54`, `55` | face-up cards / 32; blocks / 16 |
+/// | `56`, `57` | cards in the last block / 16; in the last descending sequence / 16 |
+/// | `58` | blocks in that sequence / 8 |
+/// | `59`, `60` | the last block lies in order on the second; the second on the third |
+/// | `61` | breaks in descending order / 8 |
+/// | `62`, `63` | the first face-up card is a King; all face-up cards are one block |
+///
+/// Row 10 is the table:
+///
+/// | entries | meaning |
+/// | --- | --- |
+/// | `0..52` | unseen copies of the card `13 × suit + rank − 1`, / 8 |
+/// | `52..55` | the mode is one, two, four suits |
+/// | `55` | dealing is relaxed |
+/// | `56`, `57` | deals left / 8; there are none |
+/// | `58` | runs / 8 |
+/// | `59`, `60` | empty columns / 4; there is one or more |
+/// | `61`, `62` | face-down cards / 64; face-up cards / 128, rounded down to 64ths |
+/// | `63` | moves left / 1,024 |
+#[derive(Clone, Debug)]
+pub struct Features {
+    rows: [Row; COLUMNS + 1],
+    /// The columns that have changed since their rows were made.
+    stale: u32,
+}
+
+impl Default for Features {
+    fn default() -> Self {
+        Self { rows: [[0; _]; _], stale: ALL_COLUMNS }
+    }
+}
+
+impl Observation for Features {
+    type Value = f32;
+    const NAME: &'static str = "features";
+    const VERSION: u32 = 1;
+    const LEN: usize = (COLUMNS + 1) * Self::ROW;
+}
+
+impl Encoder<f32> for Features {
+    #[inline(always)]
+    fn notice(&mut self, played: Move) {
+        self.stale |= match played {
+            Move::Shift { from, to, .. } => 1 << from | 1 << to,
+            Move::Deal => ALL_COLUMNS,
+        };
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, view: &View) {
+        for index in SetBits(std::mem::take(&mut self.stale)) {
+            describe_column(view.tableau().column(index), view.deck, &mut self.rows[index]);
+        }
+        describe_table(view, &mut self.rows[COLUMNS]);
+    }
+
+    #[inline(always)]
+    fn write(&mut self, view: &View, moves_left: u16, out: &mut [f32]) {
+        if self.stale != 0 {
+            self.prepare(view);
+        }
+        let out = &mut out[..Self::LEN];
+        for (value, &byte) in out.iter_mut().zip(self.rows.as_flattened()) {
+            *value = f32::from(byte) / f32::from(ONE);
+        }
+        out[Self::LEN - 1] =
+            f32::from(moves_left.min(MOVES_LEFT_SCALE)) / f32::from(MOVES_LEFT_SCALE);
+    }
+}
+
+impl Features {
+    /// The entries in a row.
+    pub const ROW: usize = 64;
+
+    /// Expands a batch of compact observations, one a row, to what the environment would have
+    /// given as features.
+    pub fn expand(
+        compact: ArrayView2<u8>,
+        mut features: ArrayViewMut2<f32>,
+    ) -> Result<(), ObservationError> {
+        for (found, width) in [(compact.shape(), Compact::LEN), (features.shape(), Self::LEN)] {
+            let expected = vec![compact.nrows(), width];
+            if found != expected {
+                return Err(ObservationError::Shape { expected, found: found.to_vec() });
+            }
+        }
+        let arch = pulp::Arch::new();
+        for (bytes, mut out) in compact.rows().into_iter().zip(features.rows_mut()) {
+            let (view, moves_left) = match bytes.as_slice() {
+                Some(bytes) => Compact::decode(bytes)?,
+                None => Compact::decode(&bytes.to_vec())?,
+            };
+            match out.as_slice_mut() {
+                Some(out) => arch.dispatch(Expansion { view: &view, moves_left, out }),
+                None => out.assign(&Self::of(&view, moves_left)),
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Expansion<'a> {
+    view: &'a View,
+    moves_left: u16,
+    out: &'a mut [f32],
+}
+
+impl pulp::WithSimd for Expansion<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        Features::default().write(self.view, self.moves_left, self.out);
+    }
+}
+
+#[inline(always)]
+fn flag(holds: bool) -> u8 {
+    u8::from(holds) * ONE
+}
+
+#[inline(always)]
+fn share(count: usize, whole: usize) -> u8 {
+    (count.min(whole) * usize::from(ONE) / whole) as u8
+}
+
+/// Written without branches, since no predictor can guess a column's shape.
+#[inline(always)]
+fn describe_column(column: Column<'_>, deck: Deck, row: &mut Row) {
+    let (cards, links) = (column.face_up(), column.links());
+    // Three blocks have at most 36 cards, so the high halves are enough.
+    let (ordered, suited) = ((links.ordered >> 64) as u64, (links.suited >> 64) as u64);
+    let mut above = 0;
+    let mut in_order = [false; BLOCKS_SHOWN];
+    for (block, in_order) in in_order.iter_mut().enumerate() {
+        let exists = above < cards.len();
+        let length = ((suited << above).leading_ones() as usize + 1) * usize::from(exists);
+        let lowest = column.card_from_end(above);
+        let below = usize::from(lowest.rank()).wrapping_sub(1);
+        let from = |lane: usize| u8x16::new(FROM_LANE[lane % 16]);
+        let ranks = (from(below) ^ from(below.wrapping_add(length))) & u8x16::splat(ONE);
+        let suit = u32::from(flag(exists)) << (8 * deck.number(lowest.suit()));
+        let out = &mut row[block * BLOCK_WIDTH..][..BLOCK_WIDTH];
+        out[..16].copy_from_slice(ranks.as_array());
+        out[RANKS..].copy_from_slice(&suit.to_le_bytes());
+        above += length;
+        *in_order = exists & (ordered.rotate_left(above as u32) & 1 == 1);
+    }
+    let any = usize::from(!cards.is_empty());
+    let blocks = cards.len() - links.suited.count_ones() as usize;
+    let breaks = cards.len() - any - links.ordered.count_ones() as usize;
+    let sequence_links = ordered.leading_ones();
+    let mixed_links = (!suited & !(u64::MAX >> sequence_links)).count_ones() as usize;
+    row[BLOCKS_SHOWN * BLOCK_WIDTH..].copy_from_slice(&[
+        flag(column.is_empty()),
+        share(column.face_down(), 8),
+        flag(column.face_down() == 0),
+        share(cards.len(), 32),
+        share(blocks, 16),
+        share(column.block().len(), 16),
+        share(sequence_links as usize + any, 16),
+        share(mixed_links + any, 8),
+        flag(in_order[0]),
+        flag(in_order[1]),
+        share(breaks, 8),
+        flag(cards.first().is_some_and(|card| card.rank() == Card::KING)),
+        flag(blocks == 1),
+    ]);
+}
+
+#[inline(always)]
+fn describe_table(view: &View, row: &mut Row) {
+    for (number, suit) in view.deck.order().into_iter().enumerate() {
+        let unseen = u128::from_le_bytes(view.unseen.as_chunks().0[suit as usize]);
+        // Without the byte for rank 0. No count is large enough to carry into its neighbour.
+        let eighths = (unseen >> 8) * u128::from(ONE / 8);
+        row[number * RANKS..][..16].copy_from_slice(&eighths.to_le_bytes());
+    }
+    let tableau = view.tableau();
+    let empty = tableau.empty_columns().len();
+    row[4 * RANKS..Features::ROW - 1].copy_from_slice(&[
+        flag(view.suits() == Suits::One),
+        flag(view.suits() == Suits::Two),
+        flag(view.suits() == Suits::Four),
+        flag(view.dealing() == Dealing::Relaxed),
+        share(view.deals_left(), 8),
+        flag(view.deals_left() == 0),
+        share(view.runs(), 8),
+        share(empty, 4),
+        flag(empty > 0),
+        share(tableau.face_down_count(), 64),
+        share(tableau.face_up_count(), 128),
+    ]);
+}

@@ -1,0 +1,58 @@
+//! Observations: a view as an array. They are made from the view alone, so they leak nothing.
+
+mod compact;
+mod features;
+
+use std::fmt::Debug;
+
+use ndarray::Array1;
+
+pub use compact::Compact;
+pub use features::Features;
+
+use crate::View;
+
+/// A kind of observation: [`Compact`] or [`Features`]. Its shape is the same in all modes.
+pub trait Observation: sealed::Encoder<<Self as Observation>::Value> {
+    /// The type of its entries.
+    type Value: Copy + Debug + Default + PartialEq + Send + Sync + 'static;
+    /// Its name in files and output.
+    const NAME: &'static str;
+    /// The version of its layout.
+    const VERSION: u32;
+    /// How many entries it has.
+    const LEN: usize;
+
+    /// The observation of a view, with `moves_left` before the move limit.
+    fn of(view: &View, moves_left: u16) -> Array1<Self::Value> {
+        let mut values = vec![Self::Value::default(); Self::LEN];
+        Self::default().write(view, moves_left, &mut values);
+        values.into()
+    }
+}
+
+mod sealed {
+    use crate::{Move, View};
+
+    /// Follows one game, so that it can keep what a move leaves unchanged.
+    pub trait Encoder<Value>: Clone + Default + std::fmt::Debug + Send + 'static {
+        fn notice(&mut self, _played: Move) {}
+
+        /// Does ahead of time what `write` would do first.
+        fn prepare(&mut self, _view: &View) {}
+
+        /// Overwrites all of `out`.
+        fn write(&mut self, view: &View, moves_left: u16, out: &mut [Value]);
+    }
+}
+
+/// Why an array can't be read as an observation.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message describes its variant")]
+pub enum ObservationError {
+    #[error("expected an array of shape {expected:?}, not {found:?}")]
+    Shape { expected: Vec<usize>, found: Vec<usize> },
+    #[error("not a compact observation: {0}")]
+    Damaged(&'static str),
+}

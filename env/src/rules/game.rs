@@ -1,0 +1,203 @@
+//! A game with its hidden cards.
+
+use std::array;
+
+use rand::RngCore;
+use serde::{Deserialize, Serialize};
+
+use super::card::{Card, Suit};
+use super::deck::Deck;
+use super::mode::{Dealing, Suits};
+use super::moves::{IllegalMove, Move};
+use super::position::{Position, PositionError};
+use super::tableau::Tableau;
+use super::view::View;
+use super::{CARDS, COLUMNS, DEALS, MAX_FACE_DOWN};
+use crate::deal::{DealId, shuffle};
+
+/// A game in progress, hidden cards and all. Cloning one copies a few hundred bytes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "SavedGame", into = "SavedGame")]
+pub struct Game {
+    view: View,
+    // Play never changes these two: the view's counts say how much of each is still hidden.
+    face_down: [[Card; MAX_FACE_DOWN]; COLUMNS],
+    /// The last deal comes first.
+    stock: [[Card; COLUMNS]; DEALS],
+}
+
+/// Takes a game back to where it was before a move: see [`Game::undo`].
+#[derive(Clone, Debug)]
+pub struct Undo(View);
+
+impl Game {
+    /// The start of a numbered deal.
+    pub fn new(deal: DealId, suits: Suits, dealing: Dealing) -> Self {
+        let dealt = deal.lay_out(suits);
+        let deck = Deck::with(suits, |suit| dealt.cards.iter().any(|card| card.suit() == suit));
+        let (mut rest, mut columns) = (&dealt.cards[..], [&[][..]; COLUMNS]);
+        for (column, down) in columns.iter_mut().zip(dealt.face_down) {
+            (*column, rest) = rest.split_at(usize::from(down) + 1);
+        }
+        Self::assemble(columns, dealt.face_down, rest, deck, [0; 4], dealing)
+    }
+
+    /// A game that goes on from a position, if play could have reached it.
+    pub fn from_position(position: &Position, dealing: Dealing) -> Result<Self, PositionError> {
+        Self::from_position_with(position, dealing, |suit| position.holds(suit))
+    }
+
+    /// What an honest player knows.
+    #[inline(always)]
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// Every card's place, hidden ones too.
+    pub fn position(&self) -> Position {
+        let tableau = &self.view.tableau;
+        let columns = tableau.columns().zip(&self.face_down);
+        Position {
+            deal: None,
+            suits: self.view.suits(),
+            columns: columns
+                .map(|(c, down)| [&down[..c.face_down()], c.face_up()].concat())
+                .collect(),
+            face_down: tableau.columns().map(|column| column.face_down()).collect(),
+            stock: self.stock[..self.view.deals_left()].iter().rev().flatten().copied().collect(),
+        }
+    }
+
+    /// Plays a move. Finished runs leave, and uncovered cards turn over.
+    #[inline]
+    pub fn play(&mut self, chosen: Move) -> Result<Undo, IllegalMove> {
+        self.view.check(chosen)?;
+        let undo = Undo(self.view);
+        self.play_unchecked(chosen);
+        Ok(undo)
+    }
+
+    /// Goes back to just before the move of this game, or of its clone, that returned `undo`.
+    #[inline]
+    pub fn undo(&mut self, undo: Undo) {
+        self.view = undo.0;
+    }
+
+    #[inline(always)]
+    pub(crate) fn play_unchecked(&mut self, chosen: Move) {
+        match chosen {
+            Move::Shift { from, to, count } => {
+                let run = self.view.tableau.carry(from.into(), to.into(), count.into());
+                self.settle(from.into(), None);
+                self.settle(to.into(), run);
+            }
+            Move::Deal => self.deal(),
+        }
+        self.view.moves = self.view.moves.saturating_add(1);
+    }
+
+    fn deal(&mut self) {
+        self.view.deals_left -= 1;
+        for (index, card) in self.stock[self.view.deals_left()].into_iter().enumerate() {
+            self.view.unseen[card.index()] -= 1;
+            let run = self.view.tableau.lay(index, card);
+            self.settle(index, run);
+        }
+    }
+
+    /// Counts a run that has left the column, and turns its last card if that is face down.
+    #[inline(always)]
+    fn settle(&mut self, index: usize, run: Option<Suit>) {
+        let view = &mut self.view;
+        if let Some(suit) = run {
+            view.runs[usize::from(view.deck.number(suit))] += 1;
+        }
+        if view.tableau.is_uncovered(index) {
+            let card = self.face_down[index][view.tableau.column(index).face_down() - 1];
+            view.unseen[card.index()] -= 1;
+            view.tableau.turn(index, card);
+        }
+    }
+
+    fn from_position_with(
+        position: &Position,
+        dealing: Dealing,
+        in_play: impl Fn(Suit) -> bool,
+    ) -> Result<Self, PositionError> {
+        let deck = Deck::with(position.suits, in_play);
+        let runs = position.check(deck)?;
+        let columns = array::from_fn(|index| &position.columns[index][..]);
+        let face_down = array::from_fn(|index| position.face_down[index] as u8);
+        Ok(Self::assemble(columns, face_down, &position.stock, deck, runs, dealing))
+    }
+
+    fn assemble(
+        columns: [&[Card]; COLUMNS],
+        face_down: [u8; COLUMNS],
+        stock: &[Card],
+        deck: Deck,
+        runs: [u8; 4],
+        dealing: Dealing,
+    ) -> Self {
+        let parts: [_; COLUMNS] = array::from_fn(|i| columns[i].split_at(face_down[i].into()));
+        let tableau = Tableau::new(face_down, parts.map(|(_, up)| up));
+        let view = View::new(tableau, deck, dealing, runs, (stock.len() / COLUMNS) as u8);
+        let mut hidden = parts.iter().flat_map(|(down, _)| *down).chain(stock).copied();
+        Self::hiding(view, &mut hidden)
+    }
+
+    /// `cards` are the face-down cards, column by column, and then the stock.
+    fn hiding(view: View, cards: &mut impl Iterator<Item = Card>) -> Self {
+        let mut face_down = [[Card::BLANK; MAX_FACE_DOWN]; COLUMNS];
+        let mut stock = [[Card::BLANK; COLUMNS]; DEALS];
+        let piles = face_down.iter_mut().zip(view.tableau.columns());
+        let piles = piles.map(|(pile, column)| &mut pile[..column.face_down()]);
+        let deals = stock[..view.deals_left()].iter_mut().rev().map(|deal| &mut deal[..]);
+        for places in piles.chain(deals) {
+            places.iter_mut().zip(&mut *cards).for_each(|(place, card)| *place = card);
+        }
+        Self { view, face_down, stock }
+    }
+}
+
+impl View {
+    /// A game with this view, whose unseen cards are dealt at random: the honest way to look ahead.
+    pub fn sample(&self, rng: &mut (impl RngCore + ?Sized)) -> Game {
+        let mut cards = [Card::BLANK; CARDS];
+        let mut count = 0;
+        for card in self.deck.cards() {
+            cards[count..count + self.unseen(card)].fill(card);
+            count += self.unseen(card);
+        }
+        shuffle(&mut cards[..count], rng);
+        Game::hiding(*self, &mut cards.into_iter())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedGame {
+    position: Position,
+    /// The suits' letters. The position can't tell of a suit whose runs have all left.
+    letters: String,
+    dealing: Dealing,
+    moves: u32,
+}
+
+impl From<Game> for SavedGame {
+    fn from(game: Game) -> Self {
+        let View { deck, dealing, moves, .. } = game.view;
+        let letters = deck.in_play().iter().map(|suit| suit.letter()).collect();
+        Self { position: game.position(), letters, dealing, moves }
+    }
+}
+
+impl TryFrom<SavedGame> for Game {
+    type Error = PositionError;
+
+    fn try_from(saved: SavedGame) -> Result<Self, Self::Error> {
+        let in_play = |suit: Suit| saved.letters.contains(suit.letter());
+        let mut game = Self::from_position_with(&saved.position, saved.dealing, in_play)?;
+        game.view.moves = saved.moves;
+        Ok(game)
+    }
+}

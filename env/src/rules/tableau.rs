@@ -1,0 +1,338 @@
+//! The ten columns as a player sees them, and how cards move between them.
+
+use std::array;
+use std::hint::select_unpredictable;
+
+use wide::u8x16;
+
+use super::card::{Card, Suit};
+use super::column::Column;
+use super::lanes::{FROM_LANE, LANE_NUMBERS, Lanes, SetBits, lanes_equal};
+use super::moves::{IllegalMove, Move};
+use super::{CARDS, COLUMNS, RANKS};
+
+/// Blanks before the first card, so that 16 bytes can be read backwards from any column's end.
+const LEAD: usize = 16;
+/// No card lies this far in. Taking places modulo it shows the compiler that they are in bounds.
+const PLACES: usize = 128;
+/// Cards move a window at a time, since a copy of one fixed size needs no branch.
+const WINDOW: usize = size_of::<Window>();
+
+type Window = [u8x16; 4];
+
+/// The ten columns: their face-up cards, and how many lie face down.
+///
+/// It is small and `Copy`, so a bot can plan on copies of it with [`carry`](Self::carry). It knows
+/// no hidden card: in such a copy an uncovered one stays face down, and blocks its column.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Tableau {
+    /// The face-up cards, column after column, with blanks before and after.
+    cards: [Card; PLACES + WINDOW],
+    /// Where each column ends in `cards`.
+    ends: Lanes,
+    face_up: Lanes,
+    face_down: Lanes,
+    /// The rank of each column's last card, or 0.
+    top_ranks: Lanes,
+    /// The length of each column's block.
+    blocks: Lanes,
+}
+
+impl Tableau {
+    /// The column at `index`, from 0.
+    ///
+    /// # Panics
+    /// If there is no such column.
+    #[inline(always)]
+    pub fn column(&self, index: usize) -> Column<'_> {
+        assert!(index < COLUMNS, "there are only ten columns");
+        Column {
+            padded: &self.cards[self.start(index)..],
+            face_up: self.face_up[index],
+            face_down: self.face_down[index],
+            block: self.blocks[index],
+        }
+    }
+
+    /// The columns, from left to right.
+    #[inline(always)]
+    pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
+        (0..COLUMNS).map(|index| self.column(index))
+    }
+
+    /// The indices of the empty columns, from left to right.
+    #[inline(always)]
+    pub fn empty_columns(&self) -> impl ExactSizeIterator<Item = usize> + use<> {
+        let filled = u8x16::new(self.top_ranks) | u8x16::new(self.face_down);
+        SetBits(lanes_equal(filled, 0) & ((1 << COLUMNS) - 1))
+    }
+
+    /// The indices of the columns that end in a card of this rank.
+    #[inline(always)]
+    pub fn columns_ending_in(&self, rank: u8) -> impl ExactSizeIterator<Item = usize> + use<> {
+        SetBits(if rank == 0 { 0 } else { lanes_equal(self.top_ranks.into(), rank) })
+    }
+
+    /// The ranks that columns end in: bit 1 for an Ace, up to bit 13 for a King.
+    #[inline(always)]
+    pub fn top_ranks(&self) -> u16 {
+        let mut ranks = 0u32;
+        for rank in &self.top_ranks[..COLUMNS] {
+            ranks |= 1 << (rank % 16);
+        }
+        ranks as u16 & !1
+    }
+
+    /// How many cards are on the table, face up or down.
+    #[inline(always)]
+    pub fn card_count(&self) -> usize {
+        self.face_up_count() + self.face_down_count()
+    }
+
+    /// How many cards are face down.
+    #[inline(always)]
+    pub fn face_down_count(&self) -> usize {
+        self.face_down.iter().sum::<u8>().into()
+    }
+
+    /// Every legal move of a block, pointless ones too.
+    pub fn shifts(&self) -> impl Iterator<Item = Move> {
+        (0..COLUMNS).flat_map(move |from| {
+            (1..=self.blocks[from]).flat_map(move |count| {
+                self.columns_ending_in(self.top_ranks[from] + count)
+                    .chain(self.empty_columns())
+                    .map(move |to| Move::shift(from, to, count.into()))
+            })
+        })
+    }
+
+    /// Puts the last `count` face-up cards of `from` on `to`, whether or not one legal move does
+    /// that. If they complete a run, it leaves, and its suit is returned.
+    ///
+    /// # Panics
+    /// If these are not two different columns, or `count` is 0 or more than are face up.
+    #[inline(always)]
+    pub fn carry(&mut self, from: usize, to: usize, count: usize) -> Option<Suit> {
+        assert!(from != to && from.max(to) < COLUMNS);
+        assert!((1..=self.face_up[from].into()).contains(&count));
+        let (source, target) = (self.end(from), self.end(to));
+        let cut = (source - count) % PLACES;
+
+        // All is read before anything is written: a load that spans fresh stores has to wait.
+        let left = self.measure(cut, self.face_up[from] - count as u8);
+        let merges =
+            self.cards[cut].joins(self.card_before(target)) & (count <= self.blocks[from].into());
+        let block = self.blocks[from].min(count as u8) + self.blocks[to] * u8::from(merges);
+        let landed = (self.top_ranks[from], block);
+
+        let (low, middle, high) =
+            select_unpredictable(from < to, (cut, source, target), (target, cut, source));
+        self.swap_stretches(low, middle, high);
+        self.resize(from, (count as u8).wrapping_neg());
+        self.resize(to, count as u8);
+        (self.top_ranks[from], self.blocks[from]) = left;
+        (self.top_ranks[to], self.blocks[to]) = landed;
+        self.remove_run(to)
+    }
+
+    /// A hash of the columns that ignores their order, which never matters to a player.
+    #[inline(always)]
+    pub fn fingerprint(&self) -> u64 {
+        self.columns().map(Column::fingerprint).fold(0, u64::wrapping_add)
+    }
+
+    /// Complete runs among the given cards stay.
+    pub(crate) fn new(face_down: [u8; COLUMNS], face_up: [&[Card]; COLUMNS]) -> Self {
+        let mut tableau = Self {
+            cards: [Card::BLANK; _],
+            ends: [LEAD as u8; _],
+            face_up: [0; _],
+            face_down: [0; _],
+            top_ranks: [0; _],
+            blocks: [0; _],
+        };
+        tableau.face_down[..COLUMNS].copy_from_slice(&face_down);
+        for (index, cards) in face_up.into_iter().enumerate() {
+            let start = tableau.end(index);
+            tableau.cards[start..start + cards.len()].copy_from_slice(cards);
+            tableau.resize(index, cards.len() as u8);
+        }
+        (0..COLUMNS).for_each(|index| tableau.remeasure(index));
+        tableau
+    }
+
+    /// Checks that the last `count` cards of `from` are a block that may go to `to`.
+    #[inline(always)]
+    pub(crate) fn check(&self, from: usize, to: usize, count: usize) -> Result<(), IllegalMove> {
+        if from.max(to) >= COLUMNS {
+            return Err(IllegalMove::NoSuchColumn(from.max(to) + 1));
+        }
+        let is_block = (1..=self.blocks[from].into()).contains(&count);
+        let fits = usize::from(self.top_ranks[from]) + count == usize::from(self.top_ranks[to]);
+        if is_block & (fits | (self.face_up[to] | self.face_down[to] == 0)) {
+            Ok(())
+        } else {
+            Err(self.broken_rule(from, to, count))
+        }
+    }
+
+    #[cold]
+    fn broken_rule(&self, from: usize, to: usize, count: usize) -> IllegalMove {
+        let block = self.column(from).block();
+        match (block.iter().rev().nth(count.wrapping_sub(1)), self.column(to).top()) {
+            _ if from == to => IllegalMove::SameColumn,
+            _ if block.is_empty() => IllegalMove::NothingToMove(from + 1),
+            _ if count == 0 => IllegalMove::NoCards,
+            (Some(_), Some(onto)) if onto.rank() == Card::ACE => IllegalMove::OntoAce,
+            (Some(&card), Some(onto)) => IllegalMove::WrongRank { card, onto },
+            _ => IllegalMove::NotABlock { column: from + 1, block: block.len() },
+        }
+    }
+
+    /// How many cards of `from` would fit on the last card of `to`, going by rank alone.
+    #[inline(always)]
+    pub(crate) fn rank_gap(&self, from: usize, to: usize) -> usize {
+        self.top_ranks[to].saturating_sub(self.top_ranks[from]).into()
+    }
+
+    /// For each column, whether some of the block of `from` may go on its last card.
+    #[inline(always)]
+    pub(crate) fn takers(&self, from: usize) -> [bool; 16] {
+        let (top, block) = (self.top_ranks[from], self.blocks[from]);
+        array::from_fn(|to| self.top_ranks[to].wrapping_sub(1).wrapping_sub(top) < block)
+    }
+
+    /// For each count less one, whether that many cards at the end of `from` are a block.
+    #[inline(always)]
+    pub(crate) fn block_counts(&self, from: usize) -> [bool; 16] {
+        array::from_fn(|lane| LANE_NUMBERS[lane] < self.blocks[from])
+    }
+
+    /// All face-up cards, column after column, then blanks.
+    #[inline(always)]
+    pub(crate) fn packed(&self) -> &[Card] {
+        &self.cards[LEAD..LEAD + CARDS]
+    }
+
+    #[inline(always)]
+    pub(crate) fn face_up_count(&self) -> usize {
+        self.end(COLUMNS - 1) - LEAD
+    }
+
+    #[inline(always)]
+    pub(crate) fn face_up_lanes(&self) -> Lanes {
+        self.face_up
+    }
+
+    #[inline(always)]
+    pub(crate) fn face_down_lanes(&self) -> Lanes {
+        self.face_down
+    }
+
+    /// Whether the column ends in a face-down card.
+    #[inline(always)]
+    pub(crate) fn is_uncovered(&self, index: usize) -> bool {
+        (self.top_ranks[index] == 0) & (self.face_down[index] > 0)
+    }
+
+    /// Turns an uncovered card, which proves to be `card`.
+    pub(crate) fn turn(&mut self, index: usize, card: Card) {
+        self.face_down[index] -= 1;
+        self.lay(index, card);
+    }
+
+    /// Lays a card on a column, and removes the run that it completes.
+    pub(crate) fn lay(&mut self, index: usize, card: Card) -> Option<Suit> {
+        let joins = self.column(index).top().is_some_and(|top| card.joins(top));
+        let end = self.end(index);
+        self.cards.copy_within(end..LEAD + CARDS, end + 1);
+        self.cards[end] = card;
+        self.resize(index, 1);
+        self.top_ranks[index] = card.rank();
+        self.blocks[index] = 1 + self.blocks[index] * u8::from(joins);
+        self.remove_run(index)
+    }
+
+    #[inline(always)]
+    fn remove_run(&mut self, index: usize) -> Option<Suit> {
+        if usize::from(self.blocks[index]) < RANKS {
+            return None;
+        }
+        let end = self.end(index);
+        let suit = self.cards[end - 1].suit();
+        self.cards.copy_within(end..LEAD + CARDS + RANKS, end - RANKS);
+        self.resize(index, (RANKS as u8).wrapping_neg());
+        self.remeasure(index);
+        Some(suit)
+    }
+
+    fn remeasure(&mut self, index: usize) {
+        (self.top_ranks[index], self.blocks[index]) =
+            self.measure(self.end(index), self.face_up[index]);
+    }
+
+    /// The top rank and the block's length of `length` face-up cards that stop at `end`.
+    #[inline(always)]
+    fn measure(&self, end: usize, length: u8) -> (u8, u8) {
+        let last = |skip: usize| self.read::<u8x16>(end.wrapping_sub(16 - skip));
+        // Lane 14 compares the last two cards. Lane 15 would look past the end.
+        let joined = (lanes_equal(last(0) - last(1), 1) as u16) << 1;
+        let rank = self.card_before(end).rank() * u8::from(length > 0);
+        (rank, length.min(joined.leading_ones() as u8 + 1))
+    }
+
+    /// Swaps the cards from `low` to `middle` with those from `middle` to `high`.
+    #[inline(always)]
+    fn swap_stretches(&mut self, low: usize, middle: usize, high: usize) {
+        if high - low > WINDOW {
+            return self.cards[low..high].rotate_left(middle - low);
+        }
+        let (first, second, rest) = (self.read(low), self.read(middle), self.read(high));
+        // Each write covers what the one before it spilled.
+        self.write(low, second);
+        self.write(low + high - middle, first);
+        self.write(high, rest);
+    }
+
+    /// Lengthens a column by `change`, which wraps to shorten it.
+    #[inline(always)]
+    fn resize(&mut self, index: usize, change: u8) {
+        self.face_up[index] = self.face_up[index].wrapping_add(change);
+        let changes = u8x16::new(FROM_LANE[index]) & u8x16::splat(change);
+        self.ends = (u8x16::new(self.ends) + changes).to_array();
+    }
+
+    #[inline(always)]
+    fn start(&self, index: usize) -> usize {
+        usize::from(self.ends[index] - self.face_up[index]) % PLACES
+    }
+
+    #[inline(always)]
+    fn end(&self, index: usize) -> usize {
+        usize::from(self.ends[index]) % PLACES
+    }
+
+    #[inline(always)]
+    fn card_before(&self, place: usize) -> Card {
+        self.cards[place.wrapping_sub(1) % PLACES]
+    }
+
+    #[inline(always)]
+    fn read<T: bytemuck::Pod>(&self, place: usize) -> T {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(
+            &self.cards[place % PLACES..][..size_of::<T>()],
+        ))
+    }
+
+    #[inline(always)]
+    fn write(&mut self, place: usize, window: Window) {
+        let cards = bytemuck::cast::<_, [u8; WINDOW]>(window);
+        self.cards[place % PLACES..][..WINDOW].copy_from_slice(Card::from_bytes(&cards));
+    }
+}
+
+impl std::fmt::Debug for Tableau {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.columns()).finish()
+    }
+}
