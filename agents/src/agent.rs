@@ -1,0 +1,109 @@
+//! The trait that every bot implements.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use rand::{RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use sha2::{Digest, Sha256};
+use spider_gym_env::{Action, Move, View};
+
+/// What an agent does on its turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Choice {
+    /// Plays a move.
+    Play(Move),
+    /// Gives up.
+    Resign,
+}
+
+impl Choice {
+    /// The environment's action for this choice, unless it is an illegal move.
+    pub fn action(self, view: &View) -> Option<Action> {
+        match self {
+            Self::Play(chosen) => Action::from_move(chosen, view).ok(),
+            Self::Resign => Some(Action::RESIGN),
+        }
+    }
+}
+
+/// No move means resigning.
+impl From<Option<Move>> for Choice {
+    fn from(chosen: Option<Move>) -> Self {
+        chosen.map_or(Self::Resign, Self::Play)
+    }
+}
+
+/// The player of one game. Its choices may depend only on its views, its settings and its seed.
+pub trait Agent: Send {
+    /// Chooses a move in a game that is not over.
+    fn choose(&mut self, view: &View) -> Choice;
+}
+
+/// A named way to play. It makes a fresh agent for each game, so no game can sway the next.
+#[derive(Clone)]
+pub struct Bot {
+    pub(crate) name: String,
+    settings: BTreeMap<String, serde_json::Value>,
+    weights_hash: Option<String>,
+    new_agent: Arc<dyn Fn(u64) -> Box<dyn Agent> + Send + Sync>,
+}
+
+impl Bot {
+    /// A bot whose agents come from `new_agent`, which is given a seed for the game.
+    pub fn new<A: Agent + 'static>(
+        name: &str,
+        new_agent: impl Fn(u64) -> A + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            settings: BTreeMap::new(),
+            weights_hash: None,
+            new_agent: Arc::new(move |seed| Box::new(new_agent(seed))),
+        }
+    }
+
+    /// Notes a setting, for records.
+    #[must_use]
+    pub fn with_setting(mut self, key: &str, value: impl Into<serde_json::Value>) -> Self {
+        self.settings.insert(key.to_owned(), value.into());
+        self
+    }
+
+    /// Notes the SHA-256 of the weights' file, for records.
+    #[must_use]
+    pub fn with_weights(mut self, file: &[u8]) -> Self {
+        self.weights_hash = Some(format!("{:x}", Sha256::digest(file)));
+        self
+    }
+
+    /// The name that it was asked for by, with its settings.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// All its settings, defaults too.
+    pub fn settings(&self) -> &BTreeMap<String, serde_json::Value> {
+        &self.settings
+    }
+
+    /// The SHA-256 of its weights, if it has any.
+    pub fn weights_hash(&self) -> Option<&str> {
+        self.weights_hash.as_deref()
+    }
+
+    /// The agent for a game that starts at `first`. Its seed depends on nothing but the arguments.
+    pub fn agent(&self, first: &View, seed: u64) -> Box<dyn Agent> {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        rng.set_stream(first.fingerprint());
+        (self.new_agent)(rng.next_u64())
+    }
+}
+
+impl fmt::Debug for Bot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bot").field("name", &self.name).finish_non_exhaustive()
+    }
+}

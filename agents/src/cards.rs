@@ -1,0 +1,60 @@
+//! Sets of cards, for asking what goes on what without a loop.
+
+use std::ops::{BitOr, BitOrAssign};
+
+use spider_gym_env::Card;
+
+/// 16 bits for each suit, in which the next higher card is the next bit.
+#[derive(Clone, Copy, Default)]
+pub struct Cards(u64);
+
+impl Cards {
+    #[inline(always)]
+    pub fn of(card: Option<&Card>) -> Self {
+        Self(card.map_or(0, |card| 1 << (16 * card.suit() as u8 + card.rank())))
+    }
+
+    /// Whether one of these goes on one of `others`.
+    #[inline(always)]
+    pub fn go_on(self, others: Self) -> bool {
+        self.ranks() << 1 & others.ranks() != 0
+    }
+
+    /// Whether one of these goes on one of `others` in suit.
+    #[inline(always)]
+    pub fn join(self, others: Self) -> bool {
+        self.0 << 1 & others.0 != 0
+    }
+
+    #[inline(always)]
+    pub fn share_a_rank(self, others: Self) -> bool {
+        self.ranks() & others.ranks() != 0
+    }
+
+    /// The cards of `card`'s suit that are higher than it: bit 1 for one rank higher, and so on.
+    #[inline(always)]
+    pub fn above(self, card: Card) -> u16 {
+        (self.0 >> (16 * card.suit() as u8)) as u16 >> card.rank() & !1
+    }
+
+    #[inline(always)]
+    fn ranks(self) -> u16 {
+        (self.0 | self.0 >> 16 | self.0 >> 32 | self.0 >> 48) as u16
+    }
+}
+
+impl BitOr for Cards {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Cards {
+    #[inline(always)]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}

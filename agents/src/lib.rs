@@ -1,0 +1,36 @@
+//! Honest Spider Solitaire bots on one trait.
+//!
+//! An [`Agent`] plays one game from its [`View`](spider_gym_env::View)s. A [`Bot`] makes a fresh
+//! agent for each game, and a [`Registry`] finds bots by name.
+//!
+//! ```
+//! use spider_gym_agents::{Choice, Registry};
+//! use spider_gym_env::{DealId, Dealing, Game, Status, Suits};
+//!
+//! let bot = Registry::standard().bot("heuristic")?;
+//! let mut game = Game::new(DealId::Own(17), Suits::One, Dealing::Strict);
+//! let mut agent = bot.agent(game.view(), 0);
+//! while game.view().status() == Status::Playing {
+//!     let Choice::Play(chosen) = agent.choose(game.view()) else { break };
+//!     game.play(chosen)?;
+//! }
+//! assert!(game.view().runs() > 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod agent;
+mod cards;
+mod error;
+mod greedy;
+pub mod heuristic;
+pub mod neural;
+mod options;
+mod random;
+mod registry;
+mod team;
+
+pub use agent::{Agent, Bot, Choice};
+pub use error::BotError;
+pub use options::Options;
+pub use registry::Registry;
+pub use team::Team;

@@ -1,0 +1,136 @@
+//! What the policy is given: the `features` observation, and what each allowed action does.
+
+use std::array;
+
+use spider_gym_env::{Action, COLUMNS, Card, Features, Mask, Move, Observation, Tableau, View};
+
+use super::prospects::{Ends, PROSPECTS, prospects};
+
+const EFFECTS: usize = 16;
+
+/// The net's inputs for a batch of positions, as flat arrays in row order.
+///
+/// A candidate is an allowed action. The candidates of all positions follow one another.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    columns: Vec<f32>,
+    tables: Vec<f32>,
+    facts: Vec<f32>,
+    touched: Vec<[u8; 2]>,
+    actions: Vec<Action>,
+    counts: Vec<usize>,
+}
+
+impl Inputs {
+    /// The entries for a column: its row of `features`, and how its cards match the others'.
+    pub const COLUMN: usize = Features::ROW + PROSPECTS;
+    /// The entries for the table: the last row of `features`.
+    pub const TABLE: usize = Features::ROW;
+    /// The entries for a candidate: what it does, and how its two columns match the others then.
+    pub const FACTS: usize = EFFECTS + 2 * PROSPECTS;
+
+    /// Empties it, and keeps its memory.
+    pub fn clear(&mut self) {
+        self.columns.clear();
+        self.tables.clear();
+        self.facts.clear();
+        self.touched.clear();
+        self.actions.clear();
+        self.counts.clear();
+    }
+
+    /// Adds a position.
+    pub fn push(&mut self, view: &View, moves_left: u16, mask: &Mask) {
+        let ends = array::from_fn(|index| Ends::of(view.tableau().column(index)));
+        let (features, _) = Features::of(view, moves_left).into_raw_vec_and_offset();
+        let (columns, table) = features.split_at(COLUMNS * Features::ROW);
+        for (index, row) in columns.chunks(Features::ROW).enumerate() {
+            self.columns.extend_from_slice(row);
+            self.columns.extend(prospects(&ends, index));
+        }
+        self.tables.extend_from_slice(table);
+
+        let before = self.actions.len();
+        for action in mask.allowed() {
+            let mut facts = [0.0; Self::FACTS];
+            if let Some(Move::Shift { from, to, count }) = action.to_move(view) {
+                describe(view.tableau(), ends, [from, to, count].map(usize::from), &mut facts);
+                self.touched.push([from, to]);
+            } else {
+                facts[usize::from(action == Action::RESIGN)] = 1.0;
+                self.touched.push([COLUMNS as u8; 2]);
+            }
+            self.facts.extend_from_slice(&facts);
+            self.actions.push(action);
+        }
+        self.counts.push(self.actions.len() - before);
+    }
+
+    /// Ten rows of [`COLUMN`](Self::COLUMN) for each position.
+    pub fn columns(&self) -> &[f32] {
+        &self.columns
+    }
+
+    /// A row of [`TABLE`](Self::TABLE) for each position.
+    pub fn tables(&self) -> &[f32] {
+        &self.tables
+    }
+
+    /// How many candidates each position has.
+    pub fn counts(&self) -> &[usize] {
+        &self.counts
+    }
+
+    /// Each candidate's action.
+    pub fn actions(&self) -> &[Action] {
+        &self.actions
+    }
+
+    /// A row of [`FACTS`](Self::FACTS) for each candidate.
+    pub fn facts(&self) -> &[f32] {
+        &self.facts
+    }
+
+    /// The columns that each candidate moves from and to. Both are 10 if it moves no block.
+    pub fn touched(&self) -> &[[u8; 2]] {
+        &self.touched
+    }
+}
+
+fn describe(
+    before: &Tableau,
+    mut ends: [Ends; COLUMNS],
+    [from, to, count]: [usize; 3],
+    facts: &mut [f32; Inputs::FACTS],
+) {
+    let mut after = *before;
+    let run = after.carry(from, to, count);
+    let (source, left) = (before.column(from), after.column(from));
+    let head = source.face_up()[source.face_up().len() - count];
+    let (under, onto) = (left.top(), before.column(to).top());
+    let longest = |tableau: &Tableau| {
+        tableau.column(from).block().len().max(tableau.column(to).block().len())
+    };
+    let effects: [f32; EFFECTS] = [
+        // The first two mark a deal and resigning.
+        0.0,
+        0.0,
+        onto.is_none().into(),
+        onto.is_some_and(|onto| head.joins(onto)).into(),
+        under.is_some_and(|under| head.joins(under)).into(),
+        under.is_some_and(|under| head.goes_on(under)).into(),
+        under.is_some_and(|under| !head.goes_on(under)).into(),
+        (under.is_none() && !left.is_empty()).into(),
+        left.is_empty().into(),
+        run.is_some().into(),
+        (head.rank() == Card::KING).into(),
+        (longest(&after) > longest(before)).into(),
+        f32::from(head.rank()) / 8.0,
+        count as f32 / 8.0,
+        after.column(to).block().len() as f32 / 8.0,
+        (after.empty_columns().len() > 0).into(),
+    ];
+    (ends[from], ends[to]) = (Ends::of(left), Ends::of(after.column(to)));
+    facts[..EFFECTS].copy_from_slice(&effects);
+    facts[EFFECTS..].copy_from_slice([prospects(&ends, from), prospects(&ends, to)].as_flattened());
+}

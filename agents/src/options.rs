@@ -1,0 +1,79 @@
+//! The settings that follow an agent's name.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use crate::BotError;
+use crate::error::advise;
+
+const MAX_EFFORT: f64 = 10_000.0;
+
+/// What follows the colon in a name such as `heuristic:effort=4`. Whatever a bot leaves untaken
+/// is refused.
+#[derive(Debug)]
+pub struct Options {
+    parts: Vec<String>,
+    asked_for: Vec<&'static str>,
+}
+
+impl Options {
+    pub(crate) fn new(text: &str) -> Self {
+        Self {
+            parts: text.split_terminator(',').map(str::to_owned).collect(),
+            asked_for: Vec::new(),
+        }
+    }
+
+    /// Takes the setting `key=value`, if it is there.
+    pub fn take<T: FromStr<Err: Display>>(
+        &mut self,
+        key: &'static str,
+    ) -> Result<Option<T>, BotError> {
+        self.asked_for.push(key);
+        let is_key = |part: &mut String| {
+            part.split_once('=').is_some_and(|(name, _)| name.trim().eq_ignore_ascii_case(key))
+        };
+        let found: Vec<_> = self.parts.extract_if(.., is_key).collect();
+        let Some((_, value)) = found.last().and_then(|part| part.split_once('=')) else {
+            return Ok(None);
+        };
+        if found.len() > 1 {
+            return Err(bad_setting(key, value, "it is given twice"));
+        }
+        value.trim().parse().map(Some).map_err(|cause| bad_setting(key, value, cause))
+    }
+
+    /// Takes `effort`, which scales an agent's work and is 1 by default.
+    pub fn take_effort(&mut self) -> Result<f64, BotError> {
+        match self.take("effort")?.unwrap_or(1.0) {
+            effort if effort > 0.0 && effort <= MAX_EFFORT => Ok(effort),
+            effort => Err(bad_setting(
+                "effort",
+                effort,
+                format!("it must be above 0 and at most {MAX_EFFORT}"),
+            )),
+        }
+    }
+
+    /// Takes all that is left, such as a path, commas included.
+    pub fn take_rest(&mut self) -> Option<String> {
+        Some(std::mem::take(&mut self.parts).join(",")).filter(|rest| !rest.trim().is_empty())
+    }
+
+    pub(crate) fn finish(self, agent: &str) -> Result<(), BotError> {
+        let Some(part) = self.parts.iter().find(|part| !part.trim().is_empty()) else {
+            return Ok(());
+        };
+        let setting = part.split_once('=').map_or(&part[..], |(key, _)| key).trim().to_owned();
+        let advice = if self.asked_for.contains(&&setting[..]) {
+            format!("write `{setting}=VALUE`")
+        } else {
+            advise(&setting, &self.asked_for)
+        };
+        Err(BotError::UnknownSetting { agent: agent.to_owned(), setting, advice })
+    }
+}
+
+fn bad_setting(key: &str, value: impl Display, cause: impl Display) -> BotError {
+    BotError::BadSetting { key: key.to_owned(), value: value.to_string(), cause: cause.to_string() }
+}

@@ -1,0 +1,63 @@
+//! Bots by name.
+
+use std::collections::BTreeMap;
+
+use crate::error::advise;
+use crate::greedy::Greedy;
+use crate::random::Random;
+use crate::{Agent, Bot, BotError, Options, heuristic, neural};
+
+type Maker = Box<dyn Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync>;
+
+/// The bots that `--agent` can name.
+pub struct Registry {
+    makers: BTreeMap<String, Maker>,
+}
+
+impl Registry {
+    /// `random`, `greedy`, `heuristic` and `neural`.
+    pub fn standard() -> Self {
+        Self { makers: BTreeMap::new() }
+            .with("random", Random::new)
+            .with("greedy", |_| Greedy::new())
+            .with_options("heuristic", heuristic::from_options)
+            .with_options("neural", neural::from_options)
+    }
+
+    /// Adds or replaces a bot that has no settings. `new_agent` gets a seed for each game.
+    #[must_use]
+    pub fn with<A: Agent + 'static>(
+        self,
+        name: &str,
+        new_agent: impl Fn(u64) -> A + Send + Sync + 'static,
+    ) -> Self {
+        let bot = Bot::new(name, new_agent);
+        self.with_options(name, move |_| Ok(bot.clone()))
+    }
+
+    /// Adds or replaces a bot that reads the settings after its name.
+    #[must_use]
+    pub fn with_options(
+        mut self,
+        name: &str,
+        make: impl Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync + 'static,
+    ) -> Self {
+        self.makers.insert(name.to_lowercase(), Box::new(make));
+        self
+    }
+
+    /// The bot for a name such as `heuristic`, `heuristic:effort=4` or `neural:runs/2suit`.
+    pub fn bot(&self, text: &str) -> Result<Bot, BotError> {
+        let (name, settings) = text.split_once(':').unwrap_or((text, ""));
+        let (name, settings) = (name.trim().to_lowercase(), settings.trim());
+        let Some(make) = self.makers.get(&name) else {
+            let known: Vec<_> = self.makers.keys().map(String::as_str).collect();
+            return Err(BotError::UnknownAgent { advice: advise(&name, &known), name });
+        };
+        let mut options = Options::new(settings);
+        let mut bot = make(&mut options)?;
+        options.finish(&name)?;
+        bot.name = if settings.is_empty() { name } else { format!("{name}:{settings}") };
+        Ok(bot)
+    }
+}
