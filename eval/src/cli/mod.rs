@@ -1,0 +1,93 @@
+//! What the project's own programs share. It is not part of the library's promise.
+
+mod eval;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+use spider_gym_env::Suits;
+
+pub use eval::EvalArgs;
+
+pub use crate::input::read_text;
+pub use crate::table::{printable, write_table};
+use crate::{DealSet, Report};
+
+const MAX_THREADS: usize = 1024;
+/// What a shell reports for a program that Ctrl-C killed.
+const KILLED: i32 = 130;
+
+/// Prints a command's error, and gives its exit status.
+pub fn exit_status(result: Result<()>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    // The reader has all that it wants, as with `| head`.
+    if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    note(format_args!("error: {error:#}"));
+    ExitCode::FAILURE
+}
+
+/// Writes a line to standard error, where a failure has nobody left to tell.
+pub fn note(message: impl Display) {
+    let lines: Vec<_> = message.to_string().lines().map(printable).collect();
+    let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
+}
+
+pub fn warn(message: impl Display) {
+    note(format_args!("warning: {message}"));
+}
+
+/// Writes a value as one line of JSON.
+pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    writeln!(out)
+}
+
+pub fn print_report(report: &Report, json: bool) -> Result<()> {
+    for standing in &report.results {
+        if let Some(cause) = &standing.first_forfeit {
+            let (agent, count, suits) =
+                (&standing.agent, standing.endings.forfeited, standing.suits);
+            warn(format_args!(
+                "{agent} forfeited {count} {suits}-suit game(s), the first by: {cause}"
+            ));
+        }
+    }
+    let mut out = io::stdout().lock();
+    Ok(if json { write_json(&mut out, report) } else { write!(out, "{report}") }?)
+}
+
+/// A flag that the first Ctrl-C sets. A second one ends the program at once.
+pub fn stop_on_interrupt() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    let flag = Arc::clone(&stop);
+    let handler = move || {
+        if flag.swap(true, Ordering::Relaxed) {
+            std::process::exit(KILLED);
+        }
+    };
+    ctrlc::set_handler(handler).context("can't listen for Ctrl-C")?;
+    Ok(stop)
+}
+
+pub fn parse_threads(text: &str) -> Result<NonZeroUsize, String> {
+    let threads = text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= MAX_THREADS);
+    threads.ok_or_else(|| format!("expected a number from 1 to {MAX_THREADS}"))
+}
+
+/// Reads `--deals`, and gives the modes in `--suits` once each.
+pub fn deals_and_modes(deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Suits>)> {
+    let set = DealSet::from_argument(deals).context("--deals")?;
+    if let Some(mode) = set.modes_of_positions().find(|mode| !suits.contains(mode)) {
+        bail!("{deals} holds a {mode}-suit position, but --suits leaves that mode out");
+    }
+    let firsts = suits.iter().enumerate().filter(|(at, mode)| !suits[..*at].contains(mode));
+    Ok((set, firsts.map(|(_, &mode)| mode).collect()))
+}

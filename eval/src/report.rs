@@ -1,0 +1,198 @@
+//! Win rates and paired comparisons, and the running counts behind them.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use spider_gym_env::{Dealing, Suits, View};
+
+use crate::statistics::{mcnemar, paired_interval, wilson};
+use crate::{Outcome, Record};
+
+/// The statistics of some games. It displays as tables, and serialises as `--json` prints it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// One for each agent in each mode.
+    pub results: Vec<Standing>,
+    /// One for each pair of agents that share deals in a mode.
+    pub comparisons: Vec<Comparison>,
+    /// The evaluation was stopped before its last deal.
+    pub interrupted: bool,
+}
+
+/// How one agent did in one mode.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Standing {
+    /// Who played.
+    pub agent: String,
+    /// The mode.
+    pub suits: Suits,
+    /// The dealing rule.
+    pub dealing: Dealing,
+    /// How many games it played.
+    pub games: u64,
+    /// How many it won.
+    pub wins: u64,
+    /// The share that it won.
+    pub win_rate: f64,
+    /// Wilson's 95% interval for that share.
+    pub interval: [f64; 2],
+    /// Runs completed in a game.
+    pub mean_runs: f64,
+    /// Moves in a game.
+    pub mean_moves: f64,
+    /// The score at a game's end.
+    pub mean_score: f64,
+    /// The processor time of a game's thread. Records don't keep it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ms_per_game: Option<f64>,
+    /// The most moves in a won game.
+    pub longest_win: u32,
+    /// How the games that weren't won ended.
+    pub endings: Endings,
+    /// The cause of the first forfeit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_forfeit: Option<String>,
+}
+
+/// How many games ended in each way other than a win.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Endings {
+    /// No move was legal.
+    pub lost: u64,
+    /// The agent gave up.
+    pub resigned: u64,
+    /// The move limit was reached.
+    pub truncated: u64,
+    /// The agent panicked, or played an illegal move.
+    pub forfeited: u64,
+    /// The record stops in mid-game.
+    pub unfinished: u64,
+}
+
+/// Two agents on the deals that both played.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The first and the second.
+    pub agents: [String; 2],
+    /// The mode.
+    pub suits: Suits,
+    /// The dealing rule.
+    pub dealing: Dealing,
+    /// How many deals both played.
+    pub games: u64,
+    /// How many only the first won.
+    pub only_first: u64,
+    /// How many only the second won.
+    pub only_second: u64,
+    /// The first's win rate less the second's.
+    pub difference: f64,
+    /// Agresti and Min's 95% interval for the difference.
+    pub interval: [f64; 2],
+    /// From McNemar's exact test, two-sided.
+    pub p_value: f64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    games: u64,
+    wins: u64,
+    runs: u64,
+    moves: u64,
+    score: u64,
+    time: Option<Duration>,
+    longest_win: u32,
+    endings: Endings,
+    first_forfeit: Option<String>,
+}
+
+impl Tally {
+    pub fn add(&mut self, record: &Record, outcome: Outcome, end: &View, time: Option<Duration>) {
+        self.games += 1;
+        self.runs += end.runs() as u64;
+        self.moves += u64::from(end.moves());
+        self.score += u64::from(end.score(record.undos.unwrap_or(0)));
+        self.time = time.map(|time| time + self.time.unwrap_or_default());
+        match outcome {
+            Outcome::Won => {
+                self.wins += 1;
+                self.longest_win = self.longest_win.max(end.moves());
+            }
+            Outcome::Resigned if record.forfeit.is_some() => {
+                self.endings.forfeited += 1;
+                self.first_forfeit = self.first_forfeit.take().or_else(|| record.forfeit.clone());
+            }
+            Outcome::Resigned => self.endings.resigned += 1,
+            Outcome::Lost => self.endings.lost += 1,
+            Outcome::Truncated => self.endings.truncated += 1,
+            Outcome::Unfinished => self.endings.unfinished += 1,
+        }
+    }
+
+    /// There is none without games.
+    pub fn standing(self, agent: String, suits: Suits, dealing: Dealing) -> Option<Standing> {
+        let Self { games, wins, longest_win, endings, first_forfeit, .. } = self;
+        let mean = |total: u64| total as f64 / games as f64;
+        (games > 0).then(|| Standing {
+            agent,
+            suits,
+            dealing,
+            games,
+            wins,
+            win_rate: mean(wins),
+            interval: wilson(wins, games),
+            mean_runs: mean(self.runs),
+            mean_moves: mean(self.moves),
+            mean_score: mean(self.score),
+            ms_per_game: self.time.map(|time| 1000.0 * time.as_secs_f64() / games as f64),
+            longest_win,
+            endings,
+            first_forfeit,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pairing {
+    games: u64,
+    only_first: u64,
+    only_second: u64,
+}
+
+impl Pairing {
+    /// Adds a deal, with whether each agent won it.
+    pub fn add(&mut self, [first, second]: [bool; 2]) {
+        self.games += 1;
+        self.only_first += u64::from(first && !second);
+        self.only_second += u64::from(second && !first);
+    }
+
+    /// There is none without shared deals.
+    pub fn comparison(
+        self,
+        agents: [String; 2],
+        suits: Suits,
+        dealing: Dealing,
+    ) -> Option<Comparison> {
+        let Self { games, only_first, only_second } = self;
+        (games > 0).then(|| Comparison {
+            agents,
+            suits,
+            dealing,
+            games,
+            only_first,
+            only_second,
+            difference: (only_first as f64 - only_second as f64) / games as f64,
+            interval: paired_interval(only_first, only_second, games),
+            p_value: mcnemar(only_first, only_second),
+        })
+    }
+}
+
+/// Each pair of indices below `count`, the lower first.
+pub fn pairs(count: usize) -> impl Iterator<Item = [usize; 2]> {
+    (0..count).flat_map(move |first| (first + 1..count).map(move |second| [first, second]))
+}

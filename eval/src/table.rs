@@ -1,0 +1,123 @@
+//! A report as plain-text tables.
+
+use std::fmt;
+
+use spider_gym_env::{Dealing, Suits};
+
+use crate::{Comparison, Endings, Report, Standing};
+
+/// Text from a file, with nothing in it that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    let safe =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(safe).collect()
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.results.is_empty() {
+            return writeln!(f, "No games.");
+        }
+        let header = [
+            "agent",
+            "suits",
+            "games",
+            "won",
+            "95% interval",
+            "runs",
+            "moves",
+            "score",
+            "ms/game",
+            "other endings",
+        ];
+        write_table(f, header, self.results.iter().map(standing_row), &[0, 9])?;
+        if !self.comparisons.is_empty() {
+            writeln!(f)?;
+            let header = [
+                "first",
+                "second",
+                "suits",
+                "only first",
+                "only second",
+                "difference",
+                "95% interval",
+                "p",
+            ];
+            write_table(f, header, self.comparisons.iter().map(comparison_row), &[0, 1])?;
+        }
+        Ok(())
+    }
+}
+
+fn standing_row(standing: &Standing) -> [String; 10] {
+    let [low, high] = standing.interval.map(|bound| 100.0 * bound);
+    [
+        printable(&standing.agent),
+        mode(standing.suits, standing.dealing),
+        standing.games.to_string(),
+        format!("{:.1}%", 100.0 * standing.win_rate),
+        format!("{low:.1} to {high:.1}"),
+        format!("{:.2}", standing.mean_runs),
+        format!("{:.0}", standing.mean_moves),
+        format!("{:.0}", standing.mean_score),
+        standing.ms_per_game.map_or("-".to_owned(), |ms| format!("{ms:.2}")),
+        endings(standing.endings),
+    ]
+}
+
+fn comparison_row(comparison: &Comparison) -> [String; 8] {
+    let [low, high] = comparison.interval.map(|bound| 100.0 * bound);
+    [
+        printable(&comparison.agents[0]),
+        printable(&comparison.agents[1]),
+        mode(comparison.suits, comparison.dealing),
+        comparison.only_first.to_string(),
+        comparison.only_second.to_string(),
+        format!("{:+.1}%", 100.0 * comparison.difference),
+        format!("{low:+.1} to {high:+.1}"),
+        if comparison.p_value < 1e-4 {
+            "<0.0001".to_owned()
+        } else {
+            format!("{:.4}", comparison.p_value)
+        },
+    ]
+}
+
+fn mode(suits: Suits, dealing: Dealing) -> String {
+    match dealing {
+        Dealing::Strict => suits.to_string(),
+        Dealing::Relaxed => format!("{suits} {dealing}"),
+    }
+}
+
+fn endings(endings: Endings) -> String {
+    let counts = [
+        (endings.lost, "lost"),
+        (endings.resigned, "resigned"),
+        (endings.truncated, "truncated"),
+        (endings.forfeited, "forfeited"),
+        (endings.unfinished, "unfinished"),
+    ];
+    let seen = counts.iter().filter(|(count, _)| *count > 0);
+    seen.map(|(count, how)| format!("{count} {how}")).collect::<Vec<_>>().join(", ")
+}
+
+/// The columns in `words` are aligned left, and the rest right.
+pub fn write_table<const N: usize>(
+    out: &mut impl fmt::Write,
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+    words: &[usize],
+) -> fmt::Result {
+    let rows: Vec<_> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
+    for row in &rows {
+        let cells = row.iter().zip(widths).enumerate().map(|(at, (cell, width))| {
+            let padding = " ".repeat(width - cell.chars().count());
+            if words.contains(&at) { cell.clone() + &padding } else { padding + cell }
+        });
+        writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
+    }
+    Ok(())
+}

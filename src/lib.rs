@@ -1,0 +1,22 @@
+//! A fast Spider Solitaire environment, honest bots, and tools to compare them.
+//!
+//! This crate gathers the others, and lets a program offer the whole `spider` command line with
+//! agents of its own: see [`run`].
+
+mod commands;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+pub use spider_gym_agents as agents;
+pub use spider_gym_env as env;
+pub use spider_gym_eval as eval;
+
+/// Runs the `spider` command line on this process's arguments, with the agents in `registry`.
+///
+/// ```no_run
+#[doc = include_str!("../examples/my_agent.rs")]
+/// ```
+pub fn run(registry: &agents::Registry) -> ExitCode {
+    eval::cli::exit_status(commands::Command::parse().run(registry))
+}
