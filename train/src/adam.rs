@@ -1,0 +1,31 @@
+//! Adam over one flat vector. `tch`'s own can't save its state, which a resumed run needs.
+
+const MOMENTUM: f32 = 0.9;
+const SMOOTHING: f32 = 0.995;
+const EPSILON: f32 = 1e-6;
+
+pub struct Adam {
+    /// The running means of the gradient and of its square.
+    pub mean: Vec<f32>,
+    pub square: Vec<f32>,
+    pub steps: u64,
+}
+
+impl Adam {
+    pub fn new(parameters: usize) -> Self {
+        Self { mean: vec![0.0; parameters], square: vec![0.0; parameters], steps: 0 }
+    }
+
+    pub fn step(&mut self, parameters: &mut [f32], gradient: &[f32], rate: f32) {
+        self.steps += 1;
+        let warmth = |decay: f32| 1.0 - decay.powf(self.steps as f32);
+        let (rate, square_warmth) = (rate / warmth(MOMENTUM), warmth(SMOOTHING));
+        let moments = self.mean.iter_mut().zip(&mut self.square);
+        for ((parameter, slope), (mean, square)) in parameters.iter_mut().zip(gradient).zip(moments)
+        {
+            *mean += (1.0 - MOMENTUM) * (slope - *mean);
+            *square += (1.0 - SMOOTHING) * (slope * slope - *square);
+            *parameter -= rate * *mean / ((*square / square_warmth).sqrt() + EPSILON);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! All that a run needs to go on, in one safetensors file.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::validation::Score;
+
+const FORMAT: u32 = 1;
+/// Two tensors of bytes: a JSON object, and the best weights file.
+const HEADER: &str = "header";
+const BEST_WEIGHTS: &str = "best_weights";
+
+/// An algorithm's own state.
+pub struct State {
+    pub tensors: BTreeMap<String, Vec<f32>>,
+    pub rest: Value,
+}
+
+impl State {
+    pub fn take_tensor(&mut self, name: &str, length: usize) -> Result<Vec<f32>> {
+        let tensor = self.tensors.remove(name).filter(|values| values.len() == length);
+        tensor.with_context(|| format!("the tensor `{name}` is missing, or doesn't fit the config"))
+    }
+}
+
+/// How far a run has come.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Progress {
+    pub updates: u64,
+    pub steps: u64,
+    pub seconds: f64,
+    /// The length of the CSV file. A resumed run drops the rows after it.
+    pub scalars_bytes: u64,
+    /// The validation of the untrained agent, and the best of the scheduled ones.
+    pub first: Option<Score>,
+    pub best: Option<Score>,
+}
+
+pub struct Checkpoint {
+    pub progress: Progress,
+    pub best_weights: Vec<u8>,
+    pub state: State,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: u32,
+    progress: Progress,
+    algorithm: Value,
+}
+
+impl Checkpoint {
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
+        let header = Header { format: FORMAT, progress: self.progress, algorithm: self.state.rest };
+        let mut parts = vec![
+            (HEADER.to_owned(), Dtype::U8, serde_json::to_vec(&header)?),
+            (BEST_WEIGHTS.to_owned(), Dtype::U8, self.best_weights),
+        ];
+        parts.extend(self.state.tensors.into_iter().map(|(name, values)| {
+            (name, Dtype::F32, values.into_iter().flat_map(f32::to_le_bytes).collect())
+        }));
+        let views = parts.iter().map(|(name, dtype, bytes)| {
+            Ok((name, TensorView::new(*dtype, vec![bytes.len() * 8 / dtype.bitsize()], bytes)?))
+        });
+        Ok(safetensors::serialize(views.collect::<Result<Vec<_>>>()?, None)?)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let file = SafeTensors::deserialize(bytes).context("the checkpoint is damaged")?;
+        let header: Value = serde_json::from_slice(file.tensor(HEADER)?.data())?;
+        let format = &header["format"];
+        ensure!(
+            *format == FORMAT,
+            "it has format {format}, but this version reads format {FORMAT}"
+        );
+        let Header { progress, algorithm, .. } = serde_json::from_value(header)?;
+        let floats = file.iter().filter(|(_, tensor)| tensor.dtype() == Dtype::F32);
+        let tensors = floats.map(|(name, tensor)| {
+            let values = tensor.data().as_chunks().0.iter().copied().map(f32::from_le_bytes);
+            (name.to_owned(), values.collect())
+        });
+        let state = State { tensors: tensors.collect(), rest: algorithm };
+        Ok(Self { progress, best_weights: file.tensor(BEST_WEIGHTS)?.data().to_vec(), state })
+    }
+}

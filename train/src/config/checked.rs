@@ -1,0 +1,85 @@
+//! Values that can't be read unless they make sense.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use spider_gym_agents::{Bot, BotError, Registry};
+
+/// A whole number from 1 to `MAX`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "i64")]
+pub struct Count<const MAX: u64>(pub u64);
+
+impl<const MAX: u64> Count<MAX> {
+    pub fn get(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl<const MAX: u64> TryFrom<i64> for Count<MAX> {
+    type Error = String;
+
+    fn try_from(number: i64) -> Result<Self, String> {
+        match u64::try_from(number) {
+            Ok(count) if (1..=MAX).contains(&count) => Ok(Self(count)),
+            Ok(count) if count > MAX => Err(format!("{number} is too large: the most is {MAX}")),
+            _ => Err(format!("{number} is too small: the least is 1")),
+        }
+    }
+}
+
+/// A number from 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Share(pub f64);
+
+impl TryFrom<f64> for Share {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let share = (0.0..=1.0).contains(&number).then_some(Self(number));
+        share.ok_or_else(|| format!("expected a number from 0 to 1, not {number}"))
+    }
+}
+
+/// A finite number that is not negative.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Amount(pub f64);
+
+impl TryFrom<f64> for Amount {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let amount = (0.0..f64::INFINITY).contains(&number).then_some(Self(number));
+        amount.ok_or_else(|| format!("expected a finite number, 0 or more, not {number}"))
+    }
+}
+
+impl FromStr for Amount {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.parse::<f64>().map_err(|cause| cause.to_string())?.try_into()
+    }
+}
+
+/// A name that `--agent` takes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct AgentName(String);
+
+impl AgentName {
+    pub fn bot(&self) -> Result<Bot, BotError> {
+        Registry::standard().bot(&self.0)
+    }
+}
+
+impl TryFrom<String> for AgentName {
+    type Error = BotError;
+
+    fn try_from(text: String) -> Result<Self, BotError> {
+        let name = Self(text);
+        name.bot().map(|_| name)
+    }
+}

@@ -1,0 +1,175 @@
+//! A run's settings. Every value is checked as it is read, so an error can name its line.
+
+mod checked;
+mod overrides;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+use spider_gym_agents::neural::Sizes;
+use spider_gym_env::{DealId, Settings, Suits};
+use spider_gym_eval::cli::read_text;
+
+pub use checked::{AgentName, Amount, Count, Share};
+pub use overrides::Overrides;
+
+use crate::ppo::PpoConfig;
+
+const BUILT_IN: [(&str, &str); 3] = [
+    ("1suit.toml", include_str!("../../configs/1suit.toml")),
+    ("2suit.toml", include_str!("../../configs/2suit.toml")),
+    ("4suit.toml", include_str!("../../configs/4suit.toml")),
+];
+
+/// TOML's largest integer.
+const MAX_INTEGER: u64 = i64::MAX as u64;
+const VALIDATION_DEALS: u64 = DealId::VALIDATION.end - DealId::VALIDATION.start;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub format: Count<1>,
+    pub algorithm: AlgorithmName,
+    pub seed: u64,
+    /// The run stops at the first of these two limits. With neither, it stops with its schedule.
+    pub minutes: Option<Amount>,
+    pub steps: Option<u64>,
+    /// The environment steps over which the stages pass and the learning rate falls.
+    pub schedule: Count<MAX_INTEGER>,
+    pub checkpoint_every: Count<MAX_INTEGER>,
+    pub env: Settings,
+    #[serde(deserialize_with = "stages_that_fit")]
+    pub stages: Vec<Stage>,
+    pub net: Sizes,
+    pub ppo: PpoConfig,
+    pub validation: Validation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AlgorithmName {
+    Ppo,
+}
+
+/// A stretch of training before the main one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stage {
+    /// Its share of the schedule.
+    pub share: Share,
+    /// Its mode, if that is not the run's own.
+    pub suits: Option<Suits>,
+    /// An agent whose moves the net learns to copy.
+    pub imitate: Option<AgentName>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Validation {
+    /// Updates between evaluations.
+    pub every: Count<MAX_INTEGER>,
+    pub games: Count<VALIDATION_DEALS>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            format: Count(1),
+            algorithm: AlgorithmName::Ppo,
+            seed: 0,
+            minutes: None,
+            steps: None,
+            schedule: Count(20_000_000),
+            checkpoint_every: Count(20),
+            env: Settings::default(),
+            stages: Vec::new(),
+            net: Sizes::default(),
+            ppo: PpoConfig::default(),
+            validation: Validation::default(),
+        }
+    }
+}
+
+impl Default for Validation {
+    fn default() -> Self {
+        Self { every: Count(100), games: Count(500) }
+    }
+}
+
+impl Config {
+    /// Looks as given, then in `configs/`, then among the built-in ones.
+    pub fn find(name: &Path) -> Result<Self> {
+        let places = [name.to_owned(), Path::new("configs").join(name)];
+        if let Some(path) = places.iter().find(|path| path.exists() && !path.is_dir()) {
+            return Self::read(path);
+        }
+        let is_named =
+            |known: &str| Path::new(known) == name || Path::new("configs").join(known) == name;
+        match BUILT_IN.iter().find(|(known, _)| is_named(known)) {
+            Some((_, text)) => Ok(toml::from_str(text)?),
+            None => bail!(
+                "there is no config {}, here or in configs/. The built-in ones are {}",
+                name.display(),
+                BUILT_IN.map(|(known, _)| known).join(", ")
+            ),
+        }
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        toml::from_str(&read_text(path)?).with_context(|| path.display().to_string())
+    }
+
+    /// How much of the schedule has passed, from 0 to 1.
+    pub fn progress(&self, steps: u64) -> f64 {
+        (steps as f64 / self.schedule.0 as f64).min(1.0)
+    }
+
+    /// The stage at this much progress, unless they are all over.
+    pub fn stage(&self, progress: f64) -> Option<&Stage> {
+        let mut end = 0.0;
+        self.stages.iter().find(|stage| {
+            end += stage.share.0;
+            progress < end
+        })
+    }
+
+    pub fn is_done(&self, steps: u64, seconds: f64) -> bool {
+        let step_limit = self.steps.or(self.minutes.is_none().then_some(self.schedule.0));
+        step_limit.is_some_and(|limit| steps >= limit)
+            || self.minutes.is_some_and(|limit| seconds >= 60.0 * limit.0)
+    }
+}
+
+fn stages_that_fit<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<Stage>, D::Error> {
+    let stages = Vec::<Stage>::deserialize(input)?;
+    if stages.iter().map(|stage| stage.share.0).sum::<f64>() > 1.0 + 1e-9 {
+        return Err(serde::de::Error::custom("the stages' shares add up to more than 1"));
+    }
+    Ok(stages)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn built_in_configs_survive_being_written_out_in_full() {
+        for (name, text) in BUILT_IN {
+            let config: Config = toml::from_str(text).unwrap();
+            assert!(name.starts_with(&config.env.suits.to_string()));
+            assert_eq!(
+                toml::from_str::<Config>(&toml::to_string(&config).unwrap()).unwrap(),
+                config
+            );
+        }
+    }
+
+    #[test]
+    fn stages_follow_one_another_and_then_end() {
+        let text = "stages = [{ share = 0.25, suits = 1 }, { share = 0.25, suits = 2 }]";
+        let config: Config = toml::from_str(text).unwrap();
+        let suits = [0.0, 0.24, 0.25, 0.5].map(|at| config.stage(at).and_then(|stage| stage.suits));
+        assert_eq!(suits, [Some(Suits::One), Some(Suits::One), Some(Suits::Two), None]);
+    }
+}

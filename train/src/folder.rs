@@ -1,0 +1,127 @@
+//! A run's folder, and the care that keeps runs from harming each other.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use spider_gym_agents::neural::WEIGHTS_FILE;
+
+const RUNS: &str = "runs";
+const CONFIG: &str = "config.toml";
+const CHECKPOINT: &str = "checkpoint.safetensors";
+const SCALARS: &str = "scalars.csv";
+const LOCK: &str = ".lock";
+
+pub struct RunFolder {
+    path: PathBuf,
+    /// Held while the run lives, and let go even by a kill.
+    _lock: File,
+}
+
+impl RunFolder {
+    /// A folder for a new run.
+    pub fn create(path: &Path, overwrite: bool) -> Result<Self> {
+        fs::create_dir_all(path).with_context(|| format!("can't create {}", path.display()))?;
+        let folder = Self::lock(path)?;
+        let files = [CHECKPOINT, WEIGHTS_FILE, SCALARS, CONFIG].map(|name| path.join(name));
+        for file in files.iter().filter(|file| file.exists()) {
+            ensure!(
+                overwrite,
+                "{} is already there: use --resume to go on with that run, --overwrite to \
+                 replace it, or another --out",
+                file.display()
+            );
+            fs::remove_file(file).with_context(|| format!("can't remove {}", file.display()))?;
+        }
+        Ok(folder)
+    }
+
+    /// The next of `runs/NAME-1`, `runs/NAME-2` and so on.
+    pub fn create_next(config: &Path) -> Result<Self> {
+        fs::create_dir_all(RUNS).with_context(|| format!("can't create {RUNS}"))?;
+        let mut number = latest_number(config);
+        loop {
+            number += 1;
+            let path = numbered(config, number);
+            // Another run may be taking the same number just now.
+            if !fs::create_dir(&path)
+                .is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists)
+            {
+                return Self::create(&path, false);
+            }
+        }
+    }
+
+    pub fn reopen(path: &Path) -> Result<Self> {
+        ensure!(path.join(CONFIG).exists(), "{} holds no run to resume", path.display());
+        Self::lock(path)
+    }
+
+    pub fn reopen_latest(config: &Path) -> Result<Self> {
+        Self::reopen(&numbered(config, latest_number(config).max(1)))
+    }
+
+    fn lock(path: &Path) -> Result<Self> {
+        let lock = File::create(path.join(LOCK))
+            .with_context(|| format!("can't write in {}", path.display()))?;
+        // Some network file systems have no locks, which is no reason not to train.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another run is using {}", path.display());
+        }
+        Ok(Self { path: path.to_owned(), _lock: lock })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.path.join(CONFIG)
+    }
+
+    pub fn checkpoint(&self) -> PathBuf {
+        self.path.join(CHECKPOINT)
+    }
+
+    pub fn weights(&self) -> PathBuf {
+        self.path.join(WEIGHTS_FILE)
+    }
+
+    pub fn scalars(&self) -> PathBuf {
+        self.path.join(SCALARS)
+    }
+
+    pub fn tensorboard(&self) -> PathBuf {
+        self.path.join("tensorboard")
+    }
+}
+
+fn prefix(config: &Path) -> String {
+    format!("{}-", config.file_stem().unwrap_or_default().display())
+}
+
+fn numbered(config: &Path, number: u64) -> PathBuf {
+    Path::new(RUNS).join(format!("{}{number}", prefix(config)))
+}
+
+fn latest_number(config: &Path) -> u64 {
+    let names = fs::read_dir(RUNS).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let numbers =
+        names.filter_map(|name| name.to_str()?.strip_prefix(&prefix(config))?.parse::<u32>().ok());
+    numbers.max().map_or(0, u64::from)
+}
+
+/// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
+pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
+    let partial = path.with_extension("partial");
+    let write = || {
+        let mut file = File::create(&partial)?;
+        file.write_all(contents)?;
+        file.sync_all()?;
+        fs::rename(&partial, path)
+    };
+    write()
+        .inspect_err(|_| drop(fs::remove_file(&partial)))
+        .with_context(|| format!("can't write {}", path.display()))
+}

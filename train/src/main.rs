@@ -1,0 +1,103 @@
+//! `train`: trains an agent, and leaves it in a folder that `--agent neural:FOLDER` plays.
+
+mod adam;
+mod algorithm;
+mod checkpoint;
+mod config;
+mod device;
+mod folder;
+mod ppo;
+mod scalars;
+mod trainer;
+mod validation;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use spider_gym_eval::cli::{exit_status, note, parse_threads, stop_on_interrupt};
+
+use config::{Config, Overrides};
+use device::DeviceName;
+use folder::RunFolder;
+use trainer::Trainer;
+
+/// Train an agent
+#[derive(Parser)]
+#[command(name = "train", version, after_help = "Example:\n  train --config 2suit.toml")]
+struct Args {
+    /// Looked for as given, then in configs/, then among 1suit.toml, 2suit.toml and 4suit.toml
+    #[arg(long, value_name = "FILE", required_unless_present = "resume")]
+    config: Option<PathBuf>,
+    /// The run's folder [default: a new one in runs/, or with --resume the config's latest]
+    #[arg(long, value_name = "DIR", required_unless_present = "config")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    overrides: Overrides,
+    /// Go on from the folder's checkpoint, with the folder's config
+    #[arg(long)]
+    resume: bool,
+    /// Replace a run that is already in the folder
+    #[arg(long, conflicts_with = "resume", requires = "out")]
+    overwrite: bool,
+    /// Where the net learns
+    #[arg(long, value_enum, default_value_t)]
+    device: DeviceName,
+    /// The most threads to use. The results don't depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+}
+
+fn main() -> ExitCode {
+    exit_status(Args::parse().run())
+}
+
+impl Args {
+    fn run(self) -> Result<()> {
+        let device = self.device.open()?;
+        // Each thread has a share of the batch to itself, which beats splitting small products.
+        tch::set_num_threads(1);
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or(0, NonZeroUsize::get))
+            .start_handler(|_| tch::set_num_threads(1))
+            .build_global()?;
+        let stop = stop_on_interrupt()?;
+        let (folder, config) = if self.resume { self.old_run() } else { self.new_run() }?;
+        let algorithm = algorithm::new(&config, device)?;
+        Trainer::open(folder, config, algorithm, self.resume)?.run(&stop)
+    }
+
+    fn config_path(&self) -> PathBuf {
+        self.config.clone().unwrap_or_default()
+    }
+
+    fn new_run(&self) -> Result<(RunFolder, Config)> {
+        let mut config = self.overrides.change(Config::find(&self.config_path())?)?;
+        self.overrides.stretch_schedule(&mut config);
+        self.overrides.limit(&mut config);
+        let folder = match &self.out {
+            Some(path) => RunFolder::create(path, self.overwrite)?,
+            None => RunFolder::create_next(&self.config_path())?,
+        };
+        Ok((folder, config))
+    }
+
+    fn old_run(&self) -> Result<(RunFolder, Config)> {
+        let folder = match &self.out {
+            Some(path) => RunFolder::reopen(path)?,
+            None => RunFolder::reopen_latest(&self.config_path())?,
+        };
+        let saved = Config::read(&folder.config())?;
+        let mut config = self.overrides.change(saved.clone())?;
+        ensure!(
+            Config { minutes: saved.minutes, steps: saved.steps, ..config.clone() } == saved,
+            "a resumed run keeps the settings in {}: only --minutes and --steps can change",
+            folder.config().display()
+        );
+        self.overrides.limit(&mut config);
+        note(format_args!("Resuming with the settings in {}", folder.config().display()));
+        Ok((folder, config))
+    }
+}

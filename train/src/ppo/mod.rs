@@ -1,0 +1,192 @@
+//! Proximal policy optimisation, with action masks.
+//!
+//! Each worker plays its own games and finds the gradient on its own share of a minibatch. The
+//! gradients are summed in order, so the result doesn't depend on the threads.
+
+mod advantage;
+mod loss;
+mod net;
+mod worker;
+
+use anyhow::{Result, ensure};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use spider_gym_agents::{Bot, neural};
+use spider_gym_env::Settings;
+use tch::Device;
+
+use crate::adam::Adam;
+use crate::algorithm::{Algorithm, Lesson, Update};
+use crate::checkpoint::State;
+use crate::config::{Amount, Config, Count, Share};
+use loss::Losses;
+use net::Layout;
+use worker::{Episodes, Worker};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PpoConfig {
+    pub workers: Count<256>,
+    /// Each worker's games. One step of all workers' games is a minibatch.
+    pub games: Count<65_536>,
+    /// Steps of each game in an update.
+    pub horizon: Count<4096>,
+    pub epochs: Count<100>,
+    pub learning_rate: Share,
+    pub final_learning_rate: Share,
+    pub discount: Share,
+    pub gae_lambda: Share,
+    pub clip: Share,
+    pub entropy_weight: Amount,
+    pub final_entropy_weight: Amount,
+    pub value_weight: Amount,
+    pub max_gradient_norm: Amount,
+}
+
+impl Default for PpoConfig {
+    fn default() -> Self {
+        Self {
+            workers: Count(2),
+            games: Count(256),
+            horizon: Count(32),
+            epochs: Count(1),
+            learning_rate: Share(0.002),
+            final_learning_rate: Share(0.00005),
+            discount: Share(0.995),
+            gae_lambda: Share(0.8),
+            clip: Share(0.2),
+            entropy_weight: Amount(0.02),
+            final_entropy_weight: Amount(0.005),
+            value_weight: Amount(2.0),
+            max_gradient_norm: Amount(1.0),
+        }
+    }
+}
+
+pub struct Ppo {
+    config: PpoConfig,
+    env: Settings,
+    layout: Layout,
+    parameters: Vec<f32>,
+    adam: Adam,
+    workers: Vec<Worker>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved<W> {
+    adam_steps: u64,
+    workers: W,
+}
+
+impl Ppo {
+    pub fn new(config: &Config, device: Device) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(config.seed);
+        let layout = Layout { sizes: config.net, device };
+        let parameters = layout.initial_parameters(&mut rng);
+        let mut env = config.env;
+        env.suits = config.stage(0.0).and_then(|stage| stage.suits).unwrap_or(env.suits);
+        let worker = |_| Worker::new(env, config.ppo.games.get(), &mut rng);
+        let workers = (0..config.ppo.workers.get()).map(worker).collect();
+        Self {
+            config: config.ppo,
+            env,
+            layout,
+            adam: Adam::new(parameters.len()),
+            parameters,
+            workers,
+        }
+    }
+
+    /// Steps against the mean of the workers' gradients, and returns its norm before clipping.
+    fn descend(&mut self, gradients: &[Vec<f32>], rate: f64) -> Result<f32> {
+        let mean =
+            |at| gradients.iter().map(|slopes| slopes[at]).sum::<f32>() / gradients.len() as f32;
+        let mut gradient: Vec<f32> = (0..self.parameters.len()).map(mean).collect();
+        let norm = gradient.iter().map(|slope| slope * slope).sum::<f32>().sqrt();
+        ensure!(
+            norm.is_finite(),
+            "the gradient is no longer finite, so the run stops at its last checkpoint. \
+             Try a lower learning rate or smaller rewards"
+        );
+        let scale = (self.config.max_gradient_norm.0 as f32 / norm).min(1.0);
+        gradient.iter_mut().for_each(|slope| *slope *= scale);
+        self.adam.step(&mut self.parameters, &gradient, rate as f32);
+        Ok(norm)
+    }
+}
+
+impl Algorithm for Ppo {
+    fn update(&mut self, lesson: &Lesson) -> Result<Update> {
+        let Self { config, layout, .. } = *self;
+        let blend = |first: f64, last: f64| first + lesson.progress * (last - first);
+        let rate = blend(config.learning_rate.0, config.final_learning_rate.0);
+        let objective = loss::Objective {
+            imitate: lesson.teacher.is_some(),
+            clip: config.clip.0,
+            entropy_weight: blend(config.entropy_weight.0, config.final_entropy_weight.0),
+            value_weight: config.value_weight.0,
+        };
+
+        let play =
+            |worker: &mut Worker| worker.play(&layout.net(&self.parameters), lesson, &config);
+        let mut rollouts = self.workers.par_iter_mut().map(play).collect::<Result<Vec<_>>>()?;
+
+        let (mut losses, mut norms) = (Vec::new(), 0.0);
+        let minibatches = config.epochs.get() * config.horizon.get();
+        for minibatch in 0..minibatches {
+            let slope = |rollout: &mut worker::Rollout| {
+                objective.gradient(&layout.net(&self.parameters), rollout.minibatch(minibatch))
+            };
+            let results = rollouts.par_iter_mut().map(slope).collect::<Result<Vec<_>>>()?;
+            let (gradients, parts): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+            norms += f64::from(self.descend(&gradients, rate)?);
+            losses.extend(parts);
+        }
+
+        let mut scalars = Episodes::scalars(rollouts.iter().map(|rollout| &rollout.episodes));
+        scalars.extend(Losses::scalars(&losses));
+        scalars.extend([
+            ("loss/gradient_norm", norms / minibatches as f64),
+            ("schedule/learning_rate", rate),
+        ]);
+        Ok(Update { steps: config.workers.0 * config.games.0 * config.horizon.0, scalars })
+    }
+
+    fn export(&self) -> Result<(Bot, Vec<u8>)> {
+        let policy = self.layout.policy(&self.parameters, &self.env)?;
+        let bytes = policy.to_bytes();
+        Ok((neural::bot(policy), bytes))
+    }
+
+    fn save(&self) -> Result<State> {
+        let tensors = [
+            ("parameters", &self.parameters),
+            ("adam.mean", &self.adam.mean),
+            ("adam.square", &self.adam.square),
+        ];
+        Ok(State {
+            tensors: tensors.map(|(name, values)| (name.to_owned(), values.clone())).into(),
+            rest: serde_json::to_value(Saved {
+                adam_steps: self.adam.steps,
+                workers: &self.workers,
+            })?,
+        })
+    }
+
+    fn restore(&mut self, mut state: State) -> Result<()> {
+        let length = self.parameters.len();
+        self.parameters = state.take_tensor("parameters", length)?;
+        self.adam.mean = state.take_tensor("adam.mean", length)?;
+        self.adam.square = state.take_tensor("adam.square", length)?;
+        let saved: Saved<Vec<Worker>> = serde_json::from_value(state.rest)?;
+        ensure!(
+            saved.workers.len() == self.workers.len()
+                && saved.workers.iter().zip(&self.workers).all(|(saved, new)| saved.is_like(new)),
+            "its games don't fit the config, which has been changed"
+        );
+        (self.adam.steps, self.workers) = (saved.adam_steps, saved.workers);
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+//! The training loop. All that it does is counted in updates; the clock only ends it.
+
+use std::fs;
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use spider_gym_env::Dealing;
+use spider_gym_eval::cli::note;
+
+use crate::algorithm::{Algorithm, Lesson};
+use crate::checkpoint::{Checkpoint, Progress};
+use crate::config::{AgentName, Config};
+use crate::folder::{RunFolder, replace};
+use crate::scalars::Scalars;
+use crate::validation::Score;
+
+pub struct Trainer {
+    folder: RunFolder,
+    config: Config,
+    algorithm: Box<dyn Algorithm>,
+    progress: Progress,
+    best_weights: Vec<u8>,
+    scalars: Scalars,
+    line: ProgressBar,
+}
+
+impl Trainer {
+    pub fn open(
+        folder: RunFolder,
+        config: Config,
+        mut algorithm: Box<dyn Algorithm>,
+        resume: bool,
+    ) -> Result<Self> {
+        let (mut progress, mut best_weights) = Default::default();
+        // A run that was killed before its first checkpoint starts again.
+        if resume && folder.checkpoint().exists() {
+            let mut restore = || {
+                let checkpoint = Checkpoint::from_bytes(&fs::read(folder.checkpoint())?)?;
+                algorithm.restore(checkpoint.state)?;
+                anyhow::Ok((checkpoint.progress, checkpoint.best_weights))
+            };
+            (progress, best_weights) =
+                restore().with_context(|| folder.checkpoint().display().to_string())?;
+        }
+        let Progress { scalars_bytes, .. } = progress;
+        replace(&folder.config(), toml::to_string(&config)?.as_bytes())?;
+        let scalars = Scalars::open(&folder.scalars(), &folder.tensorboard(), scalars_bytes)?;
+        let line =
+            ProgressBar::new_spinner().with_style(ProgressStyle::with_template("{wide_msg}")?);
+        Ok(Self { folder, config, algorithm, progress, best_weights, scalars, line })
+    }
+
+    pub fn run(mut self, stop: &AtomicBool) -> Result<()> {
+        note(format_args!(
+            "Training in {}. Ctrl-C stops, and --resume goes on.",
+            self.folder.path().display()
+        ));
+        let (began, seconds_before) = (Instant::now(), self.progress.seconds);
+        if self.progress.first.is_none() {
+            self.progress.first = Some(self.validate_on_schedule()?);
+            self.save_checkpoint()?;
+        }
+        while !self.is_done() && !stop.load(Ordering::Relaxed) {
+            self.update()?;
+            if self.is_due(self.config.validation.every.0) {
+                self.validate_on_schedule()?;
+            }
+            self.progress.seconds = seconds_before + began.elapsed().as_secs_f64();
+            if self.is_due(self.config.checkpoint_every.0) {
+                self.save_checkpoint()?;
+            }
+        }
+        self.save_checkpoint()?;
+        self.finish()
+    }
+
+    fn is_done(&self) -> bool {
+        self.config.is_done(self.progress.steps, self.progress.seconds)
+    }
+
+    fn is_due(&self, every: u64) -> bool {
+        self.progress.updates.is_multiple_of(every)
+    }
+
+    fn update(&mut self) -> Result<()> {
+        let progress = self.config.progress(self.progress.steps);
+        let stage = self.config.stage(progress).cloned().unwrap_or_default();
+        let suits = stage.suits.unwrap_or(self.config.env.suits);
+        let teacher = stage.imitate.as_ref().map(AgentName::bot).transpose()?;
+        let (began, imitating) = (Instant::now(), teacher.is_some());
+        let mut update = self.algorithm.update(&Lesson { progress, suits, teacher })?;
+        let speed = update.steps as f64 / began.elapsed().as_secs_f64();
+        self.progress.updates += 1;
+        self.progress.steps += update.steps;
+        update.scalars.push(("schedule/suits", suits.count() as f64));
+        update.scalars.push(("time/steps_per_second", speed));
+        self.line.set_message(format!(
+            "{}, {} a second, {:.0}% of the schedule, {} {suits}-suit games",
+            self.clock(),
+            HumanCount(speed as u64),
+            100.0 * progress,
+            if imitating { "imitating" } else { "playing" },
+        ));
+        self.scalars.write(self.progress.steps, self.progress.updates, &update.scalars)
+    }
+
+    fn clock(&self) -> String {
+        let seconds = self.progress.seconds as u64;
+        format!("{}:{:02}, {} steps", seconds / 60, seconds % 60, HumanCount(self.progress.steps))
+    }
+
+    fn validate(&mut self) -> Result<(Score, Vec<u8>)> {
+        let (bot, weights) = self.algorithm.export()?;
+        let score = Score::of(bot, &self.config)?;
+        self.line.suspend(|| note(format_args!("{}: {score}", self.clock())));
+        self.scalars.write(self.progress.steps, self.progress.updates, &score.scalars())?;
+        Ok((score, weights))
+    }
+
+    fn validate_on_schedule(&mut self) -> Result<Score> {
+        let (score, weights) = self.validate()?;
+        if score.beats(self.progress.best) {
+            replace(&self.folder.weights(), &weights)?;
+            (self.progress.best, self.best_weights) = (Some(score), weights);
+        }
+        Ok(score)
+    }
+
+    fn save_checkpoint(&mut self) -> Result<()> {
+        self.progress.scalars_bytes = self.scalars.bytes_written()?;
+        let checkpoint = Checkpoint {
+            progress: self.progress.clone(),
+            best_weights: self.best_weights.clone(),
+            state: self.algorithm.save()?,
+        };
+        replace(&self.folder.checkpoint(), &checkpoint.into_bytes()?)
+    }
+
+    /// The last weights may be the best. They are judged after the last checkpoint, so that a
+    /// resumed run bears no trace of the stop.
+    fn finish(mut self) -> Result<()> {
+        if !self.is_due(self.config.validation.every.0) {
+            self.validate_on_schedule()?;
+        }
+        replace(&self.folder.weights(), &self.best_weights)?;
+        self.line.finish_and_clear();
+
+        let mut out = io::stdout().lock();
+        let folder = self.folder.path().display().to_string();
+        if let (Some(first), Some(best)) = (self.progress.first, self.progress.best) {
+            writeln!(out, "On validation deals\n  untrained: {first}\n  best:      {best}")?;
+        }
+        writeln!(out, "The run is in {folder}")?;
+        // Under `cargo train`, the same alias starts the other commands.
+        let (eval, train) = match std::env::var_os("CARGO") {
+            Some(_) => ("cargo eval", "cargo train"),
+            None => ("spider eval", "train"),
+        };
+        let relaxed = if self.config.env.dealing == Dealing::Relaxed { " --relaxed" } else { "" };
+        let (agent, suits) =
+            (shlex::try_quote(&format!("neural:{folder}"))?.into_owned(), self.config.env.suits);
+        writeln!(
+            out,
+            "Compare it: {eval} --agent {agent} --agent heuristic --suits {suits}{relaxed}"
+        )?;
+        if !self.is_done() {
+            writeln!(out, "Go on with: {train} --out {} --resume", shlex::try_quote(&folder)?)?;
+        }
+        Ok(())
+    }
+}
