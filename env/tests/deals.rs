@@ -29,7 +29,7 @@ fn own_deals_are_pinned() {
     assert_eq!(opening("1", Suits::Four), cards("KC 4D 5C KS QH 9H 8C 8S JD"));
     assert_eq!(opening("18446744073709551615", Suits::Two), cards("8H QH KH 3S AS AH 2H 7S KH"));
     let first = Game::new(DealId::Own(1), Suits::One, Dealing::Strict);
-    assert_eq!(first.view().fingerprint(), 0);
+    assert_eq!(first.view().fingerprint(), 3558446576147828671);
 }
 
 #[test]

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use crate::input::{Entries, Entry, InputError, MAX_ENTRY};
 use crate::{Record, Replay};
 
+/// How every line that the writer makes begins.
+const RECORD_START: &[u8] = b"{\"format\":";
+
 /// Reads and checks a file's games, one at a time.
 pub struct RecordReader {
     entries: Entries,
@@ -87,7 +90,8 @@ fn mend_end(file: &mut File) -> io::Result<()> {
 
     let mut lines = tail.rsplit(|&byte| byte == b'\n');
     let unended = lines.next().unwrap_or_default();
-    let is_cut_off = unended.starts_with(b"{\"format\"")
+    let is_cut_off = !unended.is_empty()
+        && unended.iter().zip(RECORD_START).all(|(a, b)| a == b)
         && serde_json::from_slice::<serde_json::Value>(unended).is_err_and(|error| error.is_eof());
     let mut whole =
         Some(unended).filter(|_| !is_cut_off).into_iter().chain(lines).map(|line| {

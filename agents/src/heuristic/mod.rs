@@ -18,7 +18,7 @@ pub use weights::Weights;
 use crate::{Agent, Bot, BotError, Choice, Options};
 
 /// Positions in one search, at effort 1.
-const BUDGET: f64 = 1000.0;
+const BUDGET: f64 = 700.0;
 /// A game is only given up after a search this many times larger.
 const LAST_RESORT: usize = 20;
 

@@ -22,6 +22,7 @@ const BUILT_IN: [(&str, &str); 3] = [
     ("4suit.toml", include_str!("../../configs/4suit.toml")),
 ];
 
+const FORMAT: u32 = 1;
 /// TOML's largest integer.
 const MAX_INTEGER: u64 = i64::MAX as u64;
 const VALIDATION_DEALS: u64 = DealId::VALIDATION.end - DealId::VALIDATION.start;
@@ -29,7 +30,8 @@ const VALIDATION_DEALS: u64 = DealId::VALIDATION.end - DealId::VALIDATION.start;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    pub format: Count<1>,
+    #[serde(deserialize_with = "known_format")]
+    pub format: u32,
     pub algorithm: AlgorithmName,
     pub seed: u64,
     /// The run stops at the first of these two limits. With neither, it stops with its schedule.
@@ -75,7 +77,7 @@ pub struct Validation {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            format: Count(1),
+            format: FORMAT,
             algorithm: AlgorithmName::Ppo,
             seed: 0,
             minutes: None,
@@ -138,6 +140,15 @@ impl Config {
         let step_limit = self.steps.or(self.minutes.is_none().then_some(self.schedule.0));
         step_limit.is_some_and(|limit| steps >= limit)
             || self.minutes.is_some_and(|limit| seconds >= 60.0 * limit.0)
+    }
+}
+
+fn known_format<'de, D: serde::Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
+    match u32::deserialize(input)? {
+        FORMAT => Ok(FORMAT),
+        other => Err(serde::de::Error::custom(format!(
+            "the config has format {other}, but this version reads format {FORMAT}"
+        ))),
     }
 }
 

@@ -1,0 +1,167 @@
+//! Deal sets and record files, clean and as people save them.
+
+use std::fs;
+use std::path::Path;
+
+use spider_gym_env::{DealId, Dealing, Position, Suits};
+use spider_gym_eval::{Deal, DealSet, InputError, Outcome, Record, RecordReader, RecordWriter};
+
+const GAME: &str = r#"{"format":1,"deal":"pysol:1","suits":4,"dealing":"strict","agent":"me","moves":["4>8:1","deal"],"result":"resigned"}"#;
+
+fn with_file<T>(contents: impl AsRef<[u8]>, work: impl FnOnce(&Path) -> T) -> T {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("file.txt");
+    fs::write(&path, contents).unwrap();
+    work(&path)
+}
+
+fn records(path: &Path) -> Result<Vec<Record>, InputError> {
+    let mut reader = RecordReader::open(path)?;
+    std::iter::from_fn(|| reader.read().transpose()).map(|game| Ok(game?.0)).collect()
+}
+
+fn as_people_save_it(clean: &str) -> Vec<Vec<u8>> {
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{clean}").encode_utf16().flat_map(bytes).collect()
+    };
+    let texts = [
+        format!("\u{feff}{clean}"),
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', " \t\n\n  "),
+        clean.trim_end().to_owned(),
+        format!("# a note\n{}", clean.replace('\n', " # another\n")),
+    ];
+    texts
+        .map(String::into_bytes)
+        .into_iter()
+        .chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)])
+        .collect()
+}
+
+#[test]
+fn a_set_keeps_its_order() {
+    let set: DealSet = "7, 20-22,pysol:9-10,pysol:1-pysol:1".parse().unwrap();
+    let ids = ["7", "20", "21", "22", "pysol:9", "pysol:10", "pysol:1"];
+    assert!(set.deals(Suits::One).eq(ids.map(|id| Deal::Id(id.parse().unwrap()))));
+    assert_eq!("0-18446744073709551615".parse::<DealSet>().unwrap().count(Suits::One), 1 << 64);
+}
+
+#[test]
+fn a_bad_set_is_refused_with_the_cause() {
+    let causes = [
+        ("9-3", "backwards"),
+        ("1-pysol:3", "mixes"),
+        ("1-x", "not a deal"),
+        ("-5", "not a deal"),
+        (",", "no deals"),
+        ("none.txt", "none.txt: "),
+    ];
+    for (text, cause) in causes {
+        let message = DealSet::from_argument(text).unwrap_err().to_string();
+        assert!(message.contains(cause), "{text}: {message}");
+    }
+    let message = with_file("1\n\n2x\n", DealSet::read).unwrap_err().to_string();
+    assert!(message.contains("file.txt, line 3: \"2x\""), "{message}");
+}
+
+#[test]
+fn a_deal_file_reads_the_same_however_it_was_saved() {
+    let mut position = Position::dealt(DealId::Own(1), Suits::Two);
+    position.deal = None;
+    let (line, pretty) = (
+        serde_json::to_string(&position).unwrap(),
+        serde_json::to_string_pretty(&[&position]).unwrap(),
+    );
+    let clean = format!("5\npysol:7-8\n{line}\n");
+    let expected = with_file(&clean, DealSet::read).unwrap();
+    assert_eq!((expected.count(Suits::Two), expected.count(Suits::Four)), (4, 3));
+    let others = [format!("deal\n{}", clean.to_lowercase()), clean.replace(&line, &pretty)];
+    for variant in as_people_save_it(&clean).into_iter().chain(others.map(String::into_bytes)) {
+        assert_eq!(with_file(variant, DealSet::read).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_position_keeps_its_id_only_if_it_is_that_deal() {
+    let first = |position: &Position| {
+        let set = with_file(serde_json::to_string(position).unwrap(), DealSet::read).unwrap();
+        set.deals(Suits::One).next().unwrap()
+    };
+    let mut position = Position::dealt(DealId::Own(1), Suits::One);
+    assert_eq!(first(&position), Deal::Id(DealId::Own(1)));
+    position.stock.reverse();
+    assert_eq!(first(&position), Deal::Position(Position { deal: None, ..position }.into()));
+}
+
+#[test]
+fn a_record_file_reads_the_same_however_it_was_saved() {
+    let clean = format!("{GAME}\n{GAME}\n");
+    let expected = with_file(&clean, records).unwrap();
+    assert_eq!(expected.len(), 2);
+    let others = [
+        serde_json::to_string_pretty(&expected).unwrap(),
+        clean.replace("\"suits\"", "\"new\":[],\"suits\""),
+    ];
+    for variant in as_people_save_it(&clean).into_iter().chain(others.map(String::into_bytes)) {
+        assert_eq!(with_file(variant, records).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_bad_record_is_refused_with_its_line_and_cause() {
+    let causes = [
+        (r#""deal"]"#, r#""1>2"]"#, r#"move 2 ("1>2"): 8H can't go on TH"#),
+        ("resigned", "won", "says `won`, but after its moves the game is `playing`"),
+        ("resigned", "lost", "says `lost`"),
+        (r#""format":1"#, r#""format":2"#, "has format 2"),
+        (r#""suits":4"#, r#""suits":3"#, "suits must be 1, 2 or 4"),
+        (r#""moves""#, r#""mves""#, "missing field `moves`"),
+        (r#""me","#, r#""me" "#, "bad JSON"),
+    ];
+    for (from, to, cause) in causes {
+        let message = with_file(format!("{GAME}\n{}\n", GAME.replace(from, to)), records)
+            .unwrap_err()
+            .to_string();
+        assert!(message.contains("file.txt, line 2: ") && message.contains(cause), "{message}");
+    }
+    let endless = with_file(vec![b'{'; 17 << 20], records).unwrap_err().to_string();
+    assert!(endless.contains("limit of 16 MiB"), "{endless}");
+}
+
+#[test]
+fn a_record_without_a_result_is_unfinished_and_undos_cost_score() {
+    let record = with_file(GAME.replace(r#""result":"resigned""#, r#""undos":4"#), records)
+        .unwrap()
+        .remove(0);
+    let replay = record.replay().unwrap();
+    assert_eq!((replay.outcome, replay.score), (Outcome::Unfinished, 490));
+}
+
+#[test]
+fn adding_to_a_file_keeps_every_whole_game_wherever_it_was_cut() {
+    let new = Record::new(Deal::Id(DealId::Own(2)), Suits::One, Dealing::Strict, "new");
+    for cut in 0..=GAME.len() {
+        with_file(format!("{GAME}\n{}", &GAME[..cut]), |path| {
+            let mut expected = records(path).unwrap();
+            assert_eq!(expected.len(), 1 + usize::from(cut == GAME.len()));
+            RecordWriter::append(path).unwrap().write(&new).unwrap();
+            expected.push(new.clone());
+            assert_eq!(records(path).unwrap(), expected);
+        });
+    }
+}
+
+#[test]
+fn a_file_of_anything_else_is_not_added_to() {
+    for contents in [
+        "1-20\n".to_owned(),
+        format!("[\n{GAME}\n]"),
+        "{\"format\": 7}".to_owned(),
+        "{\"notes\": [1, ".to_owned(),
+    ] {
+        with_file(&contents, |path| {
+            assert!(RecordWriter::append(path).is_err());
+            assert_eq!(fs::read_to_string(path).unwrap(), contents);
+        });
+    }
+}

@@ -1,0 +1,164 @@
+//! The `spider` binary, as users run it.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use assert_cmd::assert::{Assert, OutputAssertExt};
+use serde_json::{Value, json};
+use tempfile::tempdir;
+
+fn command(folder: &Path, args: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_spider"));
+    command.current_dir(folder).args(args.split_whitespace());
+    command
+}
+
+fn spider(folder: &Path, args: &str) -> Assert {
+    command(folder, args).assert()
+}
+
+fn stdout(folder: &Path, args: &str) -> String {
+    String::from_utf8(spider(folder, args).success().get_output().stdout.clone()).unwrap()
+}
+
+fn lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn eval_records_games_that_replay_and_report_bear_out() {
+    let folder = tempdir().unwrap();
+    let json = |args| lines(&stdout(folder.path(), args));
+    let mut summary = json(
+        "eval --agent greedy --agent heuristic --suits 1,2 --deals 1-6 --record g.jsonl --json",
+    )
+    .remove(0);
+    let records = lines(&fs::read_to_string(folder.path().join("g.jsonl")).unwrap());
+    let ends = json("replay g.jsonl --json");
+    assert_eq!((records.len(), ends.len()), (24, 24));
+    for (record, end) in records.iter().zip(&ends) {
+        assert_eq!(record["result"] == "won", end["status"] == "won");
+        assert_eq!((&record["seed"], &record["move_limit"]), (&json!(0), &json!(5000)));
+    }
+    assert_eq!(records[1]["settings"], json!({"effort": 1.0}));
+    assert_eq!(records[1]["weights"].as_str().unwrap().len(), 64);
+
+    for standing in summary["results"].as_array_mut().unwrap() {
+        assert!(standing.as_object_mut().unwrap().remove("ms_per_game").is_some());
+    }
+    assert_eq!(json("report g.jsonl --json"), [summary]);
+}
+
+#[test]
+fn positions_from_deal_are_played_in_their_own_mode() {
+    let folder = tempdir().unwrap();
+    fs::write(
+        folder.path().join("p.jsonl"),
+        stdout(folder.path(), "deal --suits 4 --deals 3-5 --json"),
+    )
+    .unwrap();
+    let summary =
+        lines(&stdout(folder.path(), "eval --agent greedy --deals p.jsonl --relaxed --json"))
+            .remove(0);
+    let [standing] = &summary["results"].as_array().unwrap()[..] else { panic!("{summary}") };
+    assert_eq!(
+        [&standing["suits"], &standing["games"], &standing["dealing"]],
+        [&json!(4), &json!(3), &json!("relaxed")]
+    );
+    spider(folder.path(), "eval --agent greedy --deals p.jsonl --suits 2").code(1);
+}
+
+#[test]
+fn a_deal_is_shown_without_its_hidden_cards() {
+    let expected = "\
+deal pysol:1, 4-suit
+   1   2   3   4   5   6   7   8   9  10
+  ##  ##  ##  ##  ##  ##  ##  ##  ##  ##
+  ##  ##  ##  ##  ##  ##  ##  ##  ##  ##
+  ##  ##  ##  ##  ##  ##  ##  ##  ##  ##
+  ##  ##  ##  ##  ##  ##  ##  ##  ##  ##
+  ##  TH  AH  ##  4H  7H  ##  QC  7C  ##
+  8H          JC          QS          3S
+deals left 5, runs 0, moves 0
+
+";
+    assert_eq!(stdout(Path::new("."), "deal --suits 4 --deals pysol:1"), expected);
+}
+
+#[test]
+fn names_from_files_stay_text() {
+    let folder = tempdir().unwrap();
+    let record = json!({"deal": "1", "suits": 1, "agent": "a\u{1b}[2Jb", "moves": [], "result": "resigned", "forfeit": "\u{1b}c"});
+    fs::write(folder.path().join("g.jsonl"), record.to_string()).unwrap();
+    for args in ["report g.jsonl", "replay g.jsonl"] {
+        let output = command(folder.path(), args).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(text.contains("[2Jb") && !text.contains('\u{1b}'), "{text}");
+    }
+}
+
+#[test]
+fn bad_input_exits_with_1_and_bad_usage_with_2() {
+    let folder = tempdir().unwrap();
+    let cases = [
+        ("eval --agent nobody", 1, "there is no agent \"nobody\""),
+        ("eval --agent greedy --agent greedy", 1, "given twice"),
+        ("eval --agent greedy --deals 5-1", 1, "runs backwards"),
+        ("eval --agent greedy --record no/such/g.jsonl", 1, "no/such/g.jsonl"),
+        ("replay missing.jsonl", 1, "missing.jsonl"),
+        ("eval --agent greedy --suits 3", 2, "1, 2 or 4"),
+        ("eval --agent greedy --threads 0", 2, "from 1 to"),
+        ("eval", 2, "--agent"),
+    ];
+    for (args, code, cause) in cases {
+        let failed = spider(folder.path(), args).code(code).stdout("");
+        let message = String::from_utf8_lossy(&failed.get_output().stderr);
+        assert!(message.contains(cause), "{args}: {message}");
+    }
+}
+
+#[test]
+fn bench_measures_each_mode_and_observation() {
+    let speeds = lines(&stdout(Path::new("."), "bench --steps 2 --json")).remove(0);
+    let rows = speeds["env"].as_array().unwrap().iter().filter(|row| row["threads"] == 2);
+    let rows: Vec<_> = rows
+        .map(|row| format!("{} {}", row["suits"], row["observation"].as_str().unwrap()))
+        .collect();
+    assert_eq!(
+        rows,
+        ["1 compact", "1 features", "2 compact", "2 features", "4 compact", "4 features"]
+    );
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let mut endless =
+        command(Path::new("."), "deal --suits 1 --deals 1-18446744073709551615 --json");
+    let mut child = endless.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    child.wait_with_output().unwrap().assert().success().stderr("");
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_prints_the_results_so_far_and_leaves_a_valid_file() {
+    let folder = tempdir().unwrap();
+    let args = "eval --agent greedy --deals 1-18446744073709551615 --record g.jsonl --json";
+    let child =
+        command(folder.path(), args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let has_games = || fs::metadata(folder.path().join("g.jsonl")).is_ok_and(|file| file.len() > 0);
+    (0..6000)
+        .take_while(|_| !has_games())
+        .for_each(|_| std::thread::sleep(Duration::from_millis(10)));
+    Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).assert().success();
+
+    let output = child.wait_with_output().unwrap().assert().success();
+    let summary: Value = serde_json::from_slice(&output.get_output().stdout).unwrap();
+    assert_eq!(summary["interrupted"], true);
+    assert_eq!(
+        summary["results"][0]["games"],
+        stdout(folder.path(), "replay g.jsonl --json").lines().count()
+    );
+}

@@ -1,0 +1,207 @@
+//! The `train` binary, on tiny runs.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use assert_cmd::assert::OutputAssertExt;
+use spider_gym_agents::Registry;
+use tempfile::TempDir;
+
+/// 256 steps an update. The short move limit makes truncation common.
+const TINY: &str = r#"
+schedule = 5120
+checkpoint_every = 3
+stages = [{ share = 0.3, suits = 1, imitate = "heuristic:effort=0.05" }]
+env = { suits = 2, reward = "shaped", move_limit = 50, mask = { forbid_repeats = true } }
+ppo = { games = 16, horizon = 8 }
+validation = { every = 4, games = 4 }
+"#;
+
+struct Place(TempDir);
+
+impl Place {
+    fn new(config: impl AsRef<[u8]>) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("tiny.toml"), config).unwrap();
+        Self(folder)
+    }
+
+    fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    fn command(&self, args: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_train"));
+        command.current_dir(self.path()).args(args.split_whitespace());
+        command
+    }
+
+    fn train(&self, args: &str) -> String {
+        let done = self.command(&format!("--config tiny.toml {args}")).assert().success();
+        String::from_utf8_lossy(&done.get_output().stdout).into_owned()
+    }
+
+    fn refusal(&self, args: &str) -> String {
+        let failed = self.command(args).assert().code(1);
+        String::from_utf8_lossy(&failed.get_output().stderr).into_owned()
+    }
+
+    fn scalars(&self, run: &str) -> String {
+        fs::read_to_string(self.path().join(run).join("scalars.csv")).unwrap_or_default()
+    }
+
+    fn values(&self, run: &str, scalar: &str) -> Vec<f64> {
+        let value = |row: &str| row.split_once(&format!(",{scalar},"))?.1.parse().ok();
+        self.scalars(run).lines().filter_map(value).collect()
+    }
+
+    /// All that a run leaves which doesn't depend on the clock.
+    fn outcome(&self, run: &str) -> (Vec<String>, Vec<u8>) {
+        let scalars = self.scalars(run);
+        let rows = scalars.lines().filter(|row| !row.contains(",time/")).map(str::to_owned);
+        (rows.collect(), fs::read(self.path().join(run).join("weights.safetensors")).unwrap())
+    }
+}
+
+#[test]
+fn a_run_leaves_an_agent_that_plays() {
+    let place = Place::new(TINY);
+    assert!(place.train("").contains("--agent neural:runs/tiny-1 "));
+    let run = place.path().join("runs/tiny-1");
+    assert!(Registry::standard().bot(&format!("neural:{}", run.display())).is_ok());
+    assert!(fs::read_to_string(run.join("config.toml")).unwrap().contains("gae_lambda"));
+    assert_eq!(fs::read_dir(run.join("tensorboard")).unwrap().count(), 1);
+    assert_eq!(
+        place.values("runs/tiny-1", "schedule/suits"),
+        [[1.0; 6].to_vec(), [2.0; 14].to_vec()].concat()
+    );
+    assert_eq!(place.values("runs/tiny-1", "validation/runs").len(), 6);
+}
+
+#[test]
+fn a_run_resumed_after_a_stop_equals_an_unbroken_one_on_any_threads() {
+    let place = Place::new(TINY);
+    place.train("--out whole --threads 2");
+    place.train("--out broken --minutes 0");
+    for steps in [512, 1280, 2560, 5120] {
+        place.train(&format!("--out broken --resume --threads 1 --steps {steps}"));
+    }
+    assert_eq!(place.outcome("broken"), place.outcome("whole"));
+    place.train("--out other --seed 1");
+    assert_ne!(place.outcome("other"), place.outcome("whole"));
+}
+
+#[test]
+fn a_run_resumed_after_a_kill_equals_an_unbroken_one() {
+    let place = Place::new(TINY);
+    let mut endless = place.command("--config tiny.toml --out killed --set steps=100000000");
+    let mut child = endless.stderr(Stdio::null()).spawn().unwrap();
+    let updates = || place.values("killed", "loss/value").len();
+    (0..12_000)
+        .take_while(|_| updates() < 5)
+        .for_each(|_| std::thread::sleep(Duration::from_millis(5)));
+    let clash = place.refusal("--out killed --resume");
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(clash.contains("another run is using killed"), "{clash}");
+
+    let steps = 256 * (updates() + 2);
+    place.command(&format!("--out killed --resume --steps {steps}")).assert().success();
+    place.train(&format!("--out whole --set steps={steps}"));
+    assert_eq!(place.outcome("killed"), place.outcome("whole"));
+}
+
+#[test]
+fn ppo_and_imitation_each_learn_and_only_through_their_updates() {
+    let place = Place::new(
+        r#"
+        schedule = 40_000
+        env = { reward = "shaped", move_limit = 300, mask = { forbid_repeats = true } }
+        ppo = { games = 32, horizon = 16, learning_rate = 0.005 }
+        validation = { games = 60 }
+        "#,
+    );
+    let gain = |args: &str| {
+        place.train(&format!("--out run --overwrite {args}"));
+        let runs = place.values("run", "validation/runs");
+        runs[1] - runs[0]
+    };
+    assert!(gain("") > 2.0);
+    assert!(
+        gain(r#"--set stages=[{share=1,imitate="heuristic:effort=0.05"}] --set env.reward=win"#)
+            > 2.0
+    );
+    assert_eq!(gain("--steps 4000 --set ppo.learning_rate=0 --set ppo.final_learning_rate=0"), 0.0);
+}
+
+#[test]
+fn a_bad_config_is_refused_with_its_line_before_any_work() {
+    let causes = [
+        ("[ppo]\nlearning_rat = 0.1", "unknown field `learning_rat`"),
+        ("[ppo]\ndiscount = 1.5", "from 0 to 1"),
+        ("[ppo]\ngames = 0", "too small"),
+        ("[env]\nsuits = 3", "1, 2 or 4"),
+        ("[env.potential]\nwin = nan", "finite"),
+        ("[net]\ncolumn = 0", "a width from 1"),
+        ("\nminutes = -1", "0 or more"),
+        ("\nformat = 2", "format 2"),
+        ("\nstages = [{ share = 0.6 }, { share = 0.6 }]", "more than 1"),
+        ("\nstages = [{ share = 0.6, imitate = 'heuristc' }]", "did you mean `heuristic`"),
+    ];
+    for (config, cause) in causes {
+        let place = Place::new(config);
+        let message = place.refusal("--config tiny.toml");
+        assert!(
+            ["tiny.toml", "line 2", cause].iter().all(|part| message.contains(part)),
+            "{message}"
+        );
+        assert!(!place.path().join("runs").exists());
+    }
+    let place = Place::new("");
+    assert!(
+        place
+            .refusal("--config 2suit.toml --set ppo.nope=1")
+            .contains("--set ppo.nope=1: unknown field")
+    );
+    assert!(place.refusal("--config 3suit.toml").contains("1suit.toml, 2suit.toml, 4suit.toml"));
+}
+
+#[test]
+fn a_config_saved_by_windows_tools_reads_the_same() {
+    let utf16: Vec<_> = format!("\u{feff}{}", TINY.replace('\n', "\r\n"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let [clean, windows] = [Place::new(TINY), Place::new(utf16)].map(|place| {
+        place.train("--out run --minutes 0");
+        fs::read_to_string(place.path().join("run/config.toml")).unwrap()
+    });
+    assert_eq!(windows, clean);
+}
+
+#[test]
+fn no_run_is_overwritten_or_changed_unasked() {
+    let place = Place::new(TINY);
+    place.train("--steps 256");
+    let before = place.outcome("runs/tiny-1");
+    assert!(place.train("--minutes 0").contains("runs/tiny-2"));
+    assert!(place.refusal("--config tiny.toml --out runs/tiny-1").contains("--overwrite"));
+    assert!(place.refusal("--out runs/tiny-1 --resume --seed 5").contains("keeps the settings"));
+    assert!(place.refusal("--out nowhere --resume").contains("no run to resume"));
+    fs::write(place.path().join("runs/tiny-1/checkpoint.safetensors"), "half a fil").unwrap();
+    assert!(place.refusal("--out runs/tiny-1 --resume").contains("damaged"));
+    assert_eq!(place.outcome("runs/tiny-1"), before);
+}
+
+#[test]
+fn a_run_that_diverges_stops_and_keeps_its_checkpoint() {
+    let place = Place::new(TINY);
+    assert!(
+        place
+            .refusal("--config tiny.toml --out run --set env.potential.suited_link=1e36")
+            .contains("no longer finite")
+    );
+    place.command("--out run --resume --minutes 0").assert().success();
+}
