@@ -26,7 +26,7 @@ fn actions<O: Observation>(buffers: &Buffers<O>, step: u64) -> Vec<Action> {
     let choose = |(slot, row)| {
         Mask::try_from(row).unwrap().allowed().choose(&mut rng(step << 16 | slot)).unwrap()
     };
-    (0..).zip(buffers.masks.rows()).map(choose).collect()
+    (0..).zip(buffers.masks().rows()).map(choose).collect()
 }
 
 fn history(
@@ -37,7 +37,8 @@ fn history(
     let mut seen = Vec::new();
     for step in 0..200 {
         batch.step(&actions(buffers, step), &mut *buffers).unwrap();
-        let Buffers { observations, masks, rewards, infos, .. } = &*buffers;
+        let (observations, masks) = (buffers.observations(), buffers.masks());
+        let (rewards, infos) = (buffers.rewards(), buffers.infos());
         seen.extend((0..slots).map(|at| {
             (observations.row(at).to_vec(), masks.row(at).to_vec(), rewards[at], infos[at])
         }));
@@ -65,22 +66,62 @@ fn a_slot_plays_like_one_env_and_keeps_its_last_observation() {
         let actions = actions(&buffers, step);
         batch.step(&actions, &mut buffers).unwrap();
         let mut expected = env.step(actions[0]).unwrap();
-        assert_eq!((buffers.rewards[0], buffers.infos[0]), (expected.reward, expected.info));
+        assert_eq!((buffers.rewards()[0], buffers.infos()[0]), (expected.reward, expected.info));
         assert_eq!(
-            (buffers.terminated[0], buffers.truncated[0]),
+            (buffers.terminated()[0], buffers.truncated()[0]),
             (expected.terminated, expected.truncated)
         );
         assert_eq!(expected.observation, Features::of(env.view(), 60 - env.view().moves() as u16));
         if expected.info.ending.is_some() {
-            assert_eq!(buffers.final_observations.row(0), expected.observation);
-            assert_eq!(Mask::try_from(buffers.final_masks.row(0)), Ok(env.mask()));
+            assert_eq!(buffers.final_observations().row(0), expected.observation);
+            assert_eq!(Mask::try_from(buffers.final_masks().row(0)), Ok(env.mask()));
             expected.observation = env.reset(Start::Next).unwrap();
             endings += 1;
         }
-        assert_eq!(buffers.observations.row(0), expected.observation);
-        assert_eq!(Mask::try_from(buffers.masks.row(0)), Ok(env.mask()));
+        assert_eq!(buffers.observations().row(0), expected.observation);
+        assert_eq!(Mask::try_from(buffers.masks().row(0)), Ok(env.mask()));
     }
     assert!(endings > 10);
+}
+
+#[test]
+fn observations_are_whole_whichever_buffers_get_them() {
+    let (mut batch, first) = started::<Features>(4, 2);
+    let (mut other_batch, _) = started::<Features>(4, 1);
+    let mut all = [first.clone(), first];
+    let mut last = 0;
+    for step in 0..400 {
+        let actions = actions(&all[last], step);
+        last = (step / 3 % 2) as usize;
+        match step % 11 {
+            0 => other_batch.observe(&mut all[last]).unwrap(),
+            5 => batch.reset(1),
+            _ => {}
+        }
+        batch.step(&actions, &mut all[last]).unwrap();
+        for (slot, row) in all[last].observations().rows().into_iter().enumerate() {
+            assert_eq!(row, Features::of(batch.view(slot), 60 - batch.view(slot).moves() as u16));
+        }
+    }
+}
+
+#[test]
+fn borrowed_memory_is_overwritten_whole() {
+    let (mut batch, _) = started::<Features>(1, 1);
+    let (mut observations, mut masks) = ([f32::NAN; Features::LEN], [true; Action::COUNT]);
+    let out = BuffersMut {
+        observations: &mut observations,
+        masks: &mut masks,
+        rewards: &mut [0.0],
+        terminated: &mut [false],
+        truncated: &mut [false],
+        infos: &mut [Info::default()],
+        final_observations: &mut [0.0; Features::LEN],
+        final_masks: &mut [false; Action::COUNT],
+    };
+    batch.step(&[Action::DEAL], out).unwrap();
+    assert_eq!(observations.to_vec(), Features::of(batch.view(0), 59).to_vec());
+    assert_eq!(&masks, Masker::new(settings().mask).visit(batch.view(0)).as_array());
 }
 
 #[test]
@@ -133,18 +174,18 @@ fn a_forbidden_action_is_flagged_and_changes_nothing() {
     let (mut batch, before) = started::<Compact>(2, 1);
     let mut buffers = Buffers::new(2);
     batch.step(&[Action::RESIGN, Action::DEAL], &mut buffers).unwrap();
-    assert_eq!((buffers.infos[0].refused, buffers.infos[1].refused), (true, false));
+    assert_eq!((buffers.infos()[0].refused, buffers.infos()[1].refused), (true, false));
     assert_eq!(
-        (buffers.observations.row(0), buffers.masks.row(0)),
-        (before.observations.row(0), before.masks.row(0))
+        (buffers.observations().row(0), buffers.masks().row(0)),
+        (before.observations().row(0), before.masks().row(0))
     );
-    assert_eq!(buffers.rewards[0], 0.0);
+    assert_eq!(buffers.rewards()[0], 0.0);
 }
 
 #[test]
 fn buffers_of_the_wrong_size_are_refused() {
     let (mut batch, mut buffers) = started::<Compact>(2, 1);
     let error = batch.step(&[Action::DEAL], &mut buffers).unwrap_err();
-    assert_eq!(error.to_string(), "`actions` must hold 2 values in row order, not 1");
+    assert_eq!(error.to_string(), "`actions` must hold 2 values, not 1");
     assert!(batch.step(&[Action::DEAL; 2], &mut Buffers::new(3)).is_err());
 }

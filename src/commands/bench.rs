@@ -19,14 +19,15 @@ const MOVE_LIMIT: u16 = 1000;
 /// Measure the environment's speed
 ///
 /// It steps 1,024 games with random legal actions and a limit of 1,000 moves. Observations, masks
-/// and resets are timed. Choosing the actions is not.
+/// and resets are timed. Choosing the actions is not. Each figure is the median of several rounds
+/// of 1,000 steps, so that a busy moment doesn't sway it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spider bench --json")]
 pub struct Args {
-    /// Steps of each game in each measurement
-    #[arg(long, value_name = "N", default_value_t = 4000)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
-    steps: u32,
+    /// Rounds for each figure
+    #[arg(long, value_name = "N", default_value_t = 15)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
@@ -42,17 +43,12 @@ struct Speed {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let mut thread_counts = vec![1, 2];
-        thread_counts.extend(
-            std::thread::available_parallelism().map(usize::from).ok().filter(|&all| all > 2),
-        );
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let thread_counts = || [1, 2].into_iter().chain(Some(cores).filter(|&all| all > 2));
         let mut speeds = Vec::new();
         for suits in Suits::ALL {
-            for measure in [measure::<Compact>, measure::<Features>] {
-                for &threads in &thread_counts {
-                    speeds.push(measure(suits, threads, self.steps)?);
-                }
-            }
+            speeds.extend(self.measure::<Compact>(suits, thread_counts())?);
+            speeds.extend(self.measure::<Features>(suits, thread_counts())?);
         }
 
         let mut out = io::stdout().lock();
@@ -77,28 +73,59 @@ impl Args {
         )?;
         Ok(out.write_all(table.as_bytes())?)
     }
+
+    fn measure<O: Observation>(
+        &self,
+        suits: Suits,
+        thread_counts: impl Iterator<Item = usize>,
+    ) -> Result<Vec<Speed>> {
+        let speed = |threads| {
+            let mut run = Run::<O>::new(suits, threads)?;
+            let mut rounds =
+                (0..self.rounds).map(|_| run.play_round()).collect::<Result<Vec<_>>>()?;
+            rounds.sort_unstable();
+            let seconds = rounds[rounds.len() / 2].as_secs_f64();
+            let steps_per_second = (GAMES as f64 * f64::from(MOVE_LIMIT) / seconds).round();
+            Ok(Speed { suits, threads, observation: O::NAME, steps_per_second })
+        };
+        thread_counts.map(speed).collect()
+    }
 }
 
-fn measure<O: Observation>(suits: Suits, threads: usize, steps: u32) -> Result<Speed> {
-    let mut settings = Settings::default();
-    (settings.suits, settings.move_limit) = (suits, MOVE_LIMIT.try_into()?);
-    let (mut batch, mut buffers) = (Batch::<O>::new(settings, GAMES, 0), Buffers::new(GAMES));
-    batch.set_threads(threads)?;
-    batch.observe(&mut buffers)?;
+struct Run<O: Observation> {
+    batch: Batch<O>,
+    buffers: Buffers<O>,
+    rng: ChaCha8Rng,
+}
 
-    let (mut rng, mut spent) = (ChaCha8Rng::seed_from_u64(0), Duration::ZERO);
-    let (mut actions, mut allowed) = ([Action::DEAL; GAMES], Vec::new());
-    for _ in 0..steps {
-        for (slot, action) in actions.iter_mut().enumerate() {
-            allowed.clear();
-            allowed.extend(Mask::try_from(buffers.masks.row(slot))?.allowed());
-            *action = allowed.choose(&mut rng).copied().unwrap_or(Action::RESIGN);
-        }
-        let began = Instant::now();
-        batch.step(&actions, &mut buffers)?;
-        spent += began.elapsed();
-        ensure!(!buffers.infos.iter().any(|info| info.refused), "an allowed action was refused");
+impl<O: Observation> Run<O> {
+    fn new(suits: Suits, threads: usize) -> Result<Self> {
+        let mut settings = Settings::default();
+        (settings.suits, settings.move_limit) = (suits, MOVE_LIMIT.try_into()?);
+        let (mut batch, mut buffers) = (Batch::new(settings, GAMES, 0), Buffers::new(GAMES));
+        batch.set_threads(threads)?;
+        batch.observe(&mut buffers)?;
+        Ok(Self { batch, buffers, rng: ChaCha8Rng::seed_from_u64(0) })
     }
-    let steps_per_second = (GAMES as f64 * f64::from(steps) / spent.as_secs_f64()).round();
-    Ok(Speed { suits, threads, observation: O::NAME, steps_per_second })
+
+    /// A round is as long as the move limit, so every game is reset in it.
+    fn play_round(&mut self) -> Result<Duration> {
+        let (mut actions, mut allowed, mut spent) =
+            ([Action::DEAL; GAMES], Vec::new(), Duration::ZERO);
+        for _ in 0..MOVE_LIMIT {
+            for (action, mask) in actions.iter_mut().zip(self.buffers.masks().rows()) {
+                allowed.clear();
+                allowed.extend(Mask::try_from(mask)?.allowed());
+                *action = allowed.choose(&mut self.rng).copied().unwrap_or(Action::RESIGN);
+            }
+            let began = Instant::now();
+            self.batch.step(&actions, &mut self.buffers)?;
+            spent += began.elapsed();
+            ensure!(
+                !self.buffers.infos().iter().any(|info| info.refused),
+                "an allowed action was refused"
+            );
+        }
+        Ok(spent)
+    }
 }

@@ -1,38 +1,34 @@
 //! The caller's arrays, which a batch writes into.
 
-use ndarray::{Array1, Array2, ArrayBase, DataMut, Dimension};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use ndarray::{Array1, Array2, ArrayView2};
 
 use super::BatchError;
+use super::prefetch::CACHE_LINE;
 use crate::{Action, Info, Observation};
 
 /// Arrays for a [`Batch`](crate::Batch) to write into, with one row for each slot.
 ///
-/// When an episode ends, `observations` and `masks` already belong to the slot's next episode,
-/// and the rest to the one that ended.
+/// When an episode ends, its slot's observation and mask already belong to the next episode, and
+/// the rest to the one that ended. Only a batch can change these arrays, so one that gets the same
+/// buffers each step writes only what the step has changed.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Buffers<O: Observation> {
-    /// What each player sees.
-    pub observations: Array2<O::Value>,
-    /// The actions allowed to each.
-    pub masks: Array2<bool>,
-    /// What the step earned.
-    pub rewards: Array1<f32>,
-    /// The game was won, lost or resigned.
-    pub terminated: Array1<bool>,
-    /// The move limit cut the game short.
-    pub truncated: Array1<bool>,
-    /// The step's details.
-    pub infos: Array1<Info>,
-    /// An ended episode's last observation. Other rows are left as they were.
-    pub final_observations: Array2<O::Value>,
-    /// An ended episode's last mask. Other rows are left as they were.
-    pub final_masks: Array2<bool>,
+    observations: Array2<O::Value>,
+    masks: Array2<bool>,
+    rewards: Vec<f32>,
+    terminated: Vec<bool>,
+    truncated: Vec<bool>,
+    infos: Vec<Info>,
+    final_observations: Array2<O::Value>,
+    final_masks: Array2<bool>,
+    stamp: Stamp,
 }
 
-/// The same as [`Buffers`], borrowed from any memory, row after row.
+/// The same arrays as [`Buffers`], borrowed from any memory, row after row.
 #[derive(Debug)]
-#[expect(missing_docs, reason = "the fields are those of `Buffers`")]
+#[expect(missing_docs, reason = "the fields are named as the methods of `Buffers` are")]
 pub struct BuffersMut<'a, O: Observation> {
     pub observations: &'a mut [O::Value],
     pub masks: &'a mut [bool],
@@ -44,52 +40,130 @@ pub struct BuffersMut<'a, O: Observation> {
     pub final_masks: &'a mut [bool],
 }
 
+/// Marks one writing of observations. No other has the same stamp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp(u64);
+
+impl Default for Stamp {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// Where a batch writes: `&mut Buffers`, or a `BuffersMut`.
+#[derive(Debug)]
+pub struct Destination<'a, O: Observation> {
+    arrays: BuffersMut<'a, O>,
+    stamp: Option<&'a mut Stamp>,
+}
+
 impl<O: Observation> Buffers<O> {
     /// Zeroed arrays for this many slots.
     pub fn new(slots: usize) -> Self {
         Self {
             observations: aligned(slots, O::LEN),
             masks: aligned(slots, Action::COUNT),
-            rewards: Array1::default(slots),
-            terminated: Array1::default(slots),
-            truncated: Array1::default(slots),
-            infos: Array1::default(slots),
+            rewards: vec![0.0; slots],
+            terminated: vec![false; slots],
+            truncated: vec![false; slots],
+            infos: vec![Info::default(); slots],
             final_observations: aligned(slots, O::LEN),
             final_masks: aligned(slots, Action::COUNT),
+            stamp: Stamp::default(),
         }
+    }
+
+    /// What each player sees.
+    pub fn observations(&self) -> ArrayView2<'_, O::Value> {
+        self.observations.view()
+    }
+
+    /// The actions allowed to each.
+    pub fn masks(&self) -> ArrayView2<'_, bool> {
+        self.masks.view()
+    }
+
+    /// What the step earned.
+    pub fn rewards(&self) -> &[f32] {
+        &self.rewards
+    }
+
+    /// Whether the game was won, lost or resigned.
+    pub fn terminated(&self) -> &[bool] {
+        &self.terminated
+    }
+
+    /// Whether the move limit cut the game short.
+    pub fn truncated(&self) -> &[bool] {
+        &self.truncated
+    }
+
+    /// The step's details.
+    pub fn infos(&self) -> &[Info] {
+        &self.infos
+    }
+
+    /// The last observation of each slot's last ended episode.
+    pub fn final_observations(&self) -> ArrayView2<'_, O::Value> {
+        self.final_observations.view()
+    }
+
+    /// The mask that goes with it.
+    pub fn final_masks(&self) -> ArrayView2<'_, bool> {
+        self.final_masks.view()
     }
 }
 
 /// Starts at a cache line, since a vector store that straddles two costs double.
 fn aligned<T: Clone + Default>(rows: usize, width: usize) -> Array2<T> {
-    const CACHE_LINE: usize = 64;
     let padded = Array1::<T>::default(rows * width + CACHE_LINE);
     let start = padded.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
     let values = padded.slice_move(ndarray::s![start..start + rows * width]);
     values.into_shape_with_order((rows, width)).expect("the slice has rows × width values")
 }
 
-impl<'a, O: Observation> From<&'a mut Buffers<O>> for BuffersMut<'a, O> {
+impl<'a, O: Observation> From<&'a mut Buffers<O>> for Destination<'a, O> {
     fn from(buffers: &'a mut Buffers<O>) -> Self {
-        // An array that isn't in row order becomes an empty slice, which `check` refuses.
-        fn flat<S: DataMut, D: Dimension>(array: &mut ArrayBase<S, D>) -> &mut [S::Elem] {
-            array.as_slice_mut().unwrap_or_default()
+        fn flat<T>(array: &mut Array2<T>) -> &mut [T] {
+            array.as_slice_mut().expect("`aligned` makes arrays in row order")
         }
-        Self {
+        let arrays = BuffersMut {
             observations: flat(&mut buffers.observations),
             masks: flat(&mut buffers.masks),
-            rewards: flat(&mut buffers.rewards),
-            terminated: flat(&mut buffers.terminated),
-            truncated: flat(&mut buffers.truncated),
-            infos: flat(&mut buffers.infos),
+            rewards: &mut buffers.rewards,
+            terminated: &mut buffers.terminated,
+            truncated: &mut buffers.truncated,
+            infos: &mut buffers.infos,
             final_observations: flat(&mut buffers.final_observations),
             final_masks: flat(&mut buffers.final_masks),
-        }
+        };
+        Self { arrays, stamp: Some(&mut buffers.stamp) }
+    }
+}
+
+impl<'a, O: Observation> From<BuffersMut<'a, O>> for Destination<'a, O> {
+    fn from(arrays: BuffersMut<'a, O>) -> Self {
+        Self { arrays, stamp: None }
+    }
+}
+
+impl<'a, O: Observation> Destination<'a, O> {
+    /// Checks the sizes, and gives both this and the batch, whose stamp is `last`, a new stamp.
+    /// Returns the arrays, and whether they hold the batch's last observations.
+    pub(super) fn open(
+        self,
+        slots: usize,
+        last: &mut Stamp,
+    ) -> Result<(BuffersMut<'a, O>, bool), BatchError> {
+        self.arrays.check(slots)?;
+        let before = std::mem::take(last);
+        Ok((self.arrays, self.stamp.is_some_and(|stamp| std::mem::replace(stamp, *last) == before)))
     }
 }
 
 impl<O: Observation> BuffersMut<'_, O> {
-    pub(super) fn check(&self, slots: usize) -> Result<(), BatchError> {
+    fn check(&self, slots: usize) -> Result<(), BatchError> {
         let sizes = [
             ("observations", self.observations.len(), O::LEN),
             ("masks", self.masks.len(), Action::COUNT),

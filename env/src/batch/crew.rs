@@ -2,7 +2,7 @@
 //!
 //! A step of 1,024 games is over sooner than a sleeping thread wakes, so a general pool makes it
 //! slower. Here the caller works too, helpers spin for a while between jobs, and each thread gets
-//! the same part every time, which keeps its games in its own cache.
+//! nearly the same items every time, which keeps its games in its own cache.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
@@ -18,7 +18,8 @@ const PATIENCE: Duration = Duration::from_micros(500);
 /// One thread's part of a job. It lives on the caller's stack.
 struct Part<'a> {
     work: &'a mut (dyn FnMut() + Send),
-    panicked: bool,
+    /// When the work ended, unless it panicked.
+    finished: Option<Instant>,
 }
 
 /// Where the caller leaves a part for one helper. No two share a cache line.
@@ -35,6 +36,8 @@ struct Desk {
 struct Helper {
     desk: Arc<Desk>,
     thread: Thread,
+    /// How many items it gets.
+    share: usize,
 }
 
 /// The caller's thread and its helpers.
@@ -44,46 +47,64 @@ pub struct Crew {
 }
 
 impl Crew {
-    pub fn new(threads: usize) -> io::Result<Self> {
+    pub fn new(threads: usize, items: usize) -> io::Result<Self> {
         let hire = |_| {
             let desk = Arc::new(Desk::default());
             let theirs = Arc::clone(&desk);
             let handle = thread::Builder::new().spawn(move || theirs.serve())?;
-            Ok(Helper { desk, thread: handle.thread().clone() })
+            Ok(Helper { desk, thread: handle.thread().clone(), share: items / threads })
         };
         Ok(Self { helpers: (1..threads).map(hire).collect::<io::Result<_>>()? })
     }
 
-    pub fn threads(&self) -> usize {
-        self.helpers.len() + 1
-    }
-
-    /// Asks `next_part` for one part for each thread, and returns when all are done.
-    pub fn run<W: FnMut() + Send>(&mut self, mut next_part: impl FnMut() -> W) {
-        share(&self.helpers, &mut next_part);
+    /// Shares out `items`, asks `next_part` for the work on each share in turn, and returns when
+    /// all is done.
+    pub fn run<W: FnMut() + Send>(&mut self, items: usize, mut next_part: impl FnMut(usize) -> W) {
+        if self.helpers.is_empty() {
+            return next_part(items)();
+        }
+        share_out(&mut self.helpers, items, &mut next_part);
     }
 }
 
-/// Recursion keeps each part on the stack, so nothing is allocated.
-fn share<W: FnMut() + Send>(helpers: &[Helper], next_part: &mut impl FnMut() -> W) {
-    let mut work = next_part();
-    let Some((helper, others)) = helpers.split_first() else { return work() };
-    let mut part = Part { work: &mut work, panicked: false };
+/// Returns when the caller's own part ended. Recursion keeps each part on the stack,
+/// so nothing is allocated.
+fn share_out<W: FnMut() + Send>(
+    helpers: &mut [Helper],
+    items: usize,
+    next_part: &mut impl FnMut(usize) -> W,
+) -> Instant {
+    let Some((helper, others)) = helpers.split_first_mut() else {
+        next_part(items)();
+        return Instant::now();
+    };
+    let share = helper.share.min(items);
+    let mut work = next_part(share);
+    let mut part = Part { work: &mut work, finished: None };
     helper.desk.done.store(false, Relaxed);
     helper.desk.offer.store((&raw mut part).cast(), Release);
     helper.thread.unpark();
 
     // The helper may hold the part, so not even a panic may leave before it is done.
-    let rest = panic::catch_unwind(AssertUnwindSafe(|| share(others, next_part)));
+    let rest =
+        panic::catch_unwind(AssertUnwindSafe(|| share_out(others, items - share, next_part)));
     // A helper that is asleep, or was lost in a fork, doesn't hold the job up.
-    helper.desk.take_offer();
+    let absent = helper.desk.take_offer();
     let mut spins = 0u32;
     while !helper.desk.done.load(Acquire) {
         spins = spins.saturating_add(1);
         if spins < 4096 { hint::spin_loop() } else { thread::yield_now() }
     }
-    rest.unwrap_or_else(|cause| panic::resume_unwind(cause));
-    assert!(!part.panicked, "a thread of the batch panicked");
+    let caller_finished = rest.unwrap_or_else(|cause| panic::resume_unwind(cause));
+    let finished = part.finished.expect("a thread of the batch panicked");
+
+    // Cores differ in speed, so shares drift until all threads finish together.
+    if !absent {
+        let step = share / 128 + 1;
+        helper.share =
+            if finished < caller_finished { share + step } else { share.saturating_sub(step) };
+    }
+    caller_finished
 }
 
 impl Desk {
@@ -106,12 +127,13 @@ impl Desk {
         if self.offer.load(Relaxed).is_null() {
             return false;
         }
-        // SAFETY: The swap gives the pointer to one thread alone. `share` neither touches the part
+        // SAFETY: The swap gives the pointer to one thread alone. `share_out` neither touches the part
         // nor returns until `done` is set, which is after its last use here. Its work is `Send`.
         let Some(part) = (unsafe { self.offer.swap(ptr::null_mut(), Acquire).as_mut() }) else {
             return false;
         };
-        part.panicked = panic::catch_unwind(AssertUnwindSafe(&mut *part.work)).is_err();
+        part.finished =
+            panic::catch_unwind(AssertUnwindSafe(&mut *part.work)).ok().map(|()| Instant::now());
         self.done.store(true, Release);
         true
     }

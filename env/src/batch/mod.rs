@@ -2,13 +2,15 @@
 
 mod buffers;
 mod crew;
+mod prefetch;
 mod stepping;
 
 use std::io;
 
 use serde::{Deserialize, Serialize};
 
-pub use buffers::{Buffers, BuffersMut};
+use buffers::Stamp;
+pub use buffers::{Buffers, BuffersMut, Destination};
 use crew::Crew;
 use stepping::Stepping;
 
@@ -38,6 +40,8 @@ pub struct Batch<O: Observation = Features> {
     slots: Vec<Slot<O>>,
     #[serde(skip)]
     crew: Crew,
+    #[serde(skip)]
+    stamp: Stamp,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -52,7 +56,7 @@ struct Slot<O: Observation> {
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message describes its variant")]
 pub enum BatchError {
-    #[error("`{name}` must hold {expected} values in row order, not {found}")]
+    #[error("`{name}` must hold {expected} values, not {found}")]
     Size { name: &'static str, expected: usize, found: usize },
     #[error("can't start the batch's threads: {0}")]
     Threads(io::Error),
@@ -64,12 +68,18 @@ impl<O: Observation> Batch<O> {
     pub fn new(settings: Settings, slots: usize, seed: u64) -> Self {
         let slot =
             |index| Slot { episode: Episode::new(&settings, seed, index), next: Start::Next };
-        Self { slots: (0..slots as u64).map(slot).collect(), settings, crew: Crew::default() }
+        Self {
+            slots: (0..slots as u64).map(slot).collect(),
+            settings,
+            crew: Crew::default(),
+            stamp: Stamp::default(),
+        }
     }
 
     /// Steps on this many threads, the caller's among them, and at most one for each slot.
     pub fn set_threads(&mut self, threads: usize) -> Result<(), BatchError> {
-        self.crew = Crew::new(threads.min(self.slots())).map_err(BatchError::Threads)?;
+        self.crew =
+            Crew::new(threads.min(self.slots()), self.slots()).map_err(BatchError::Threads)?;
         Ok(())
     }
 
@@ -116,9 +126,8 @@ impl<O: Observation> Batch<O> {
     }
 
     /// Writes every slot's current observation and mask.
-    pub fn observe<'a>(&mut self, out: impl Into<BuffersMut<'a, O>>) -> Result<(), BatchError> {
-        let out = out.into();
-        out.check(self.slots())?;
+    pub fn observe<'a>(&mut self, out: impl Into<Destination<'a, O>>) -> Result<(), BatchError> {
+        let (out, _) = out.into().open(self.slots(), &mut self.stamp)?;
         let rows = out.observations.chunks_mut(O::LEN).zip(out.masks.as_chunks_mut().0);
         for (slot, (observation, mask)) in self.slots.iter_mut().zip(rows) {
             slot.episode.observe(observation);
@@ -133,20 +142,17 @@ impl<O: Observation> Batch<O> {
     pub fn step<'a>(
         &mut self,
         mut actions: &[Action],
-        out: impl Into<BuffersMut<'a, O>>,
+        out: impl Into<Destination<'a, O>>,
     ) -> Result<(), BatchError> {
-        let mut out = out.into();
-        out.check(self.slots())?;
         buffers::check_size("actions", actions.len(), self.slots())?;
+        let (mut out, is_current) = out.into().open(self.slots(), &mut self.stamp)?;
         let (settings, arch) = (&self.settings, pulp::Arch::new());
-        let share = self.slots.len().div_ceil(self.crew.threads());
         let mut slots = &mut self.slots[..];
-        self.crew.run(|| {
-            let count = share.min(slots.len());
+        self.crew.run(slots.len(), |count| {
             let slots = slots.split_off_mut(..count).unwrap_or_default();
             let actions = actions.split_off(..count).unwrap_or_default();
             let mut out = out.split_off(count);
-            move || arch.dispatch(Stepping { slots, actions, settings, out: &mut out })
+            move || arch.dispatch(Stepping { slots, actions, settings, out: &mut out, is_current })
         });
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The inner loop of a batch.
 
-use super::{BuffersMut, Slot};
+use super::{BuffersMut, Slot, prefetch};
 use crate::{Action, Observation, Settings};
 
 /// A group's games fit in the first-level cache.
@@ -13,6 +13,8 @@ pub struct Stepping<'a, 'b, O: Observation> {
     pub actions: &'a [Action],
     pub settings: &'a Settings,
     pub out: &'a mut BuffersMut<'b, O>,
+    /// `out` holds the observations of the step before.
+    pub is_current: bool,
 }
 
 impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
@@ -22,7 +24,7 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
     /// vector loads would stall on the bytes that the stage before it has only just stored.
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
-        let Self { slots, actions, settings, out } = self;
+        let Self { slots, actions, settings, out, is_current } = self;
         // Slices of one known length need no bounds checks in the loops.
         let count = slots.len();
         let (actions, infos, rewards) =
@@ -31,9 +33,17 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
         let masks = &mut out.masks.as_chunks_mut().0[..count];
         let mut observations = out.observations.chunks_exact_mut(O::LEN);
 
+        prefetch::for_writing(infos);
+        prefetch::for_writing(rewards);
+        prefetch::for_writing(terminated);
+        prefetch::for_writing(truncated);
         for first in (0..count).step_by(GROUP) {
             let group = first..count.min(first + GROUP);
             for index in group.clone() {
+                if let Some(ahead) = masks.get(index + GROUP) {
+                    prefetch::for_writing(ahead);
+                    prefetch::for_writing(slots[index + GROUP].episode.game.view().tableau());
+                }
                 let info = &mut infos[index];
                 info.refused = slots[index].episode.act(actions[index], info).is_err();
             }
@@ -47,10 +57,16 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                     out.final_masks.as_chunks_mut().0[index] = *mask;
                     episode.restart(std::mem::take(next), settings, mask);
                 }
-                episode.prepare();
+            }
+            for slot in &mut slots[group.clone()] {
+                slot.episode.prepare();
             }
             for (slot, observation) in slots[group].iter_mut().zip(&mut observations) {
-                slot.episode.observe(observation);
+                if is_current {
+                    slot.episode.observe_again(observation);
+                } else {
+                    slot.episode.observe(observation);
+                }
             }
         }
     }

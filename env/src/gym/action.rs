@@ -56,8 +56,14 @@ impl Action {
     /// The legal move that this action plays. Resigning is no move, nor is an illegal action.
     #[inline(always)]
     pub fn to_move(self, view: &View) -> Option<Move> {
+        self.meaning(view).filter(|&meant| view.check(meant).is_ok())
+    }
+
+    /// The move that it would play if it were legal.
+    #[inline(always)]
+    pub(crate) fn meaning(self, view: &View) -> Option<Move> {
         let (index, tableau) = (self.index(), view.tableau());
-        let meant = match self {
+        Some(match self {
             Self::RESIGN => return None,
             Self::DEAL => Move::Deal,
             _ if index < TO_EMPTY => {
@@ -69,7 +75,6 @@ impl Action {
                     ((index - TO_EMPTY) / LONGEST_BLOCK, (index - TO_EMPTY) % LONGEST_BLOCK + 1);
                 Move::shift(from, tableau.empty_columns().next()?, count)
             }
-        };
-        view.check(meant).is_ok().then_some(meant)
+        })
     }
 }

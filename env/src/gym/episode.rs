@@ -213,6 +213,12 @@ impl<O: Observation> Episode<O> {
     pub fn observe(&mut self, out: &mut [O::Value]) {
         self.encoder.write(self.game.view(), self.moves_left, out);
     }
+
+    /// The same, where `out` still holds the last observation, of this game or the one before.
+    #[inline(always)]
+    pub fn observe_again(&mut self, out: &mut [O::Value]) {
+        self.encoder.rewrite(self.game.view(), self.moves_left, out);
+    }
 }
 
 /// Hashes the two, so that neighbouring seeds and streams share no deals.

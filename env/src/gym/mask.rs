@@ -92,12 +92,15 @@ pub struct Masker {
     progress: (usize, usize),
     /// The sorted fingerprints of the positions since then.
     visited: Vec<u64>,
+    /// The fingerprints of the last position's columns, and their sum.
+    columns: [u64; COLUMNS],
+    current: u64,
 }
 
 impl Masker {
     /// A masker for a new game.
     pub fn new(settings: MaskSettings) -> Self {
-        Self { settings, progress: (0, 0), visited: Vec::new() }
+        Self { settings, progress: (0, 0), visited: Vec::new(), columns: [0; _], current: 0 }
     }
 
     /// The mask of the game's next position. Call it for each position in turn.
@@ -142,7 +145,7 @@ impl Masker {
     /// Whether a legal move is forbidden for returning to an earlier position.
     #[inline(always)]
     pub(crate) fn forbids(&self, view: &View, candidate: Move) -> bool {
-        self.settings.forbid_repeats && self.repeats(view, view.tableau().fingerprint(), candidate)
+        self.settings.forbid_repeats && self.repeats(view, candidate)
     }
 
     fn remember(&mut self, view: &View) {
@@ -150,17 +153,20 @@ impl Masker {
         if std::mem::replace(&mut self.progress, progress) != progress {
             self.visited.clear();
         }
-        let fingerprint = view.tableau().fingerprint();
-        if let Err(place) = self.visited.binary_search(&fingerprint) {
-            self.visited.insert(place, fingerprint);
+        for (fingerprint, column) in self.columns.iter_mut().zip(view.tableau().columns()) {
+            *fingerprint = column.fingerprint();
+        }
+        self.current = self.columns.into_iter().fold(0, u64::wrapping_add);
+        if let Err(place) = self.visited.binary_search(&self.current) {
+            self.visited.insert(place, self.current);
         }
     }
 
     /// Returns whether no move is left.
     fn forbid_repeats(&self, view: &View, flags: &mut Flags) -> bool {
-        let (fingerprint, mut stuck) = (view.tableau().fingerprint(), true);
+        let mut stuck = true;
         for action in allowed(flags) {
-            let repeats = action.to_move(view).is_some_and(|m| self.repeats(view, fingerprint, m));
+            let repeats = action.meaning(view).is_some_and(|meant| self.repeats(view, meant));
             flags[action.index()] = !repeats;
             stuck &= repeats;
         }
@@ -168,16 +174,12 @@ impl Masker {
     }
 
     #[inline(always)]
-    fn repeats(&self, view: &View, fingerprint: u64, candidate: Move) -> bool {
-        let Move::Shift { from, to, count } = candidate else { return false };
-        let (before, mut after) = (view.tableau(), *view.tableau());
-        after.carry(from.into(), to.into(), count.into());
-        let fingerprint =
-            [from, to].map(usize::from).into_iter().fold(fingerprint, |sum, index| {
-                sum.wrapping_sub(before.column(index).fingerprint())
-                    .wrapping_add(after.column(index).fingerprint())
-            });
-        self.visited.binary_search(&fingerprint).is_ok()
+    fn repeats(&self, view: &View, legal: Move) -> bool {
+        let Move::Shift { from, to, count } = legal else { return false };
+        let (from, to, tableau) = (usize::from(from), usize::from(to), view.tableau());
+        let others = self.current.wrapping_sub(self.columns[from]).wrapping_sub(self.columns[to]);
+        let changed = tableau.column(from).fingerprints_after(tableau.column(to), count);
+        self.visited.binary_search(&others.wrapping_add(changed)).is_ok()
     }
 }
 

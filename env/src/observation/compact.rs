@@ -117,12 +117,14 @@ fn decode_tableau(bytes: &[u8], sets: [u8; 4]) -> Result<Tableau, ObservationErr
     }
     let mut rest = &cards[..];
     let columns = array::from_fn(|index| rest.split_off(..lengths[index].into()).unwrap_or(&[]));
-    let tableau = Tableau::new(array::from_fn(|index| bytes[FACE_DOWN + index]), columns);
+    let face_down = array::from_fn(|index| bytes[FACE_DOWN + index]);
+    if face_down.iter().any(|&count| usize::from(count) > MAX_FACE_DOWN) {
+        return Err(Damaged("too many face-down cards"));
+    }
+    let tableau = Tableau::new(face_down, columns);
     let impossible = |index| {
-        let column = tableau.column(index);
-        column.face_down() > MAX_FACE_DOWN
-            || tableau.is_uncovered(index)
-            || column.blocks().any(|block| block.len() == RANKS)
+        tableau.is_uncovered(index)
+            || tableau.column(index).blocks().any(|block| block.len() == RANKS)
     };
     if (0..COLUMNS).any(impossible) { Err(Damaged("a column")) } else { Ok(tableau) }
 }

@@ -6,7 +6,7 @@ use wide::u8x16;
 use super::sealed::Encoder;
 use super::{Compact, Observation, ObservationError};
 use crate::rules::deck::Deck;
-use crate::rules::lanes::{FROM_LANE, SetBits};
+use crate::rules::lanes::{SetBits, from_lane};
 use crate::rules::{COLUMNS, RANKS};
 use crate::{Card, Column, Dealing, Move, Suits, View};
 
@@ -51,15 +51,20 @@ type Row = [u8; Features::ROW];
 /// | `61`, `62` | face-down cards / 64; face-up cards / 128, rounded down to 64ths |
 /// | `63` | moves left / 1,024 |
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub struct Features {
     rows: [Row; COLUMNS + 1],
     /// The columns that have changed since their rows were made.
     stale: u32,
+    /// The rows that have been made but not yet written out.
+    unwritten: u32,
+    /// The unseen, face-up and empty counts when the table's row was made. Most moves keep them.
+    counts: [u8; 3],
 }
 
 impl Default for Features {
     fn default() -> Self {
-        Self { rows: [[0; _]; _], stale: ALL_COLUMNS }
+        Self { rows: [[0; _]; _], stale: ALL_COLUMNS, unwritten: 0, counts: [u8::MAX; 3] }
     }
 }
 
@@ -81,20 +86,37 @@ impl Encoder<f32> for Features {
 
     #[inline(always)]
     fn prepare(&mut self, view: &View) {
+        self.unwritten |= self.stale;
         for index in SetBits(std::mem::take(&mut self.stale)) {
             describe_column(view.tableau().column(index), view.deck, &mut self.rows[index]);
         }
-        describe_table(view, &mut self.rows[COLUMNS]);
+        let tableau = view.tableau();
+        let counts = [view.unseen_count(), tableau.face_up_count(), tableau.empty_columns().len()]
+            .map(|count| count as u8);
+        if std::mem::replace(&mut self.counts, counts) != counts {
+            describe_table(view, &mut self.rows[COLUMNS]);
+            self.unwritten |= 1 << COLUMNS;
+        }
     }
 
     #[inline(always)]
     fn write(&mut self, view: &View, moves_left: u16, out: &mut [f32]) {
+        self.unwritten = ALL_COLUMNS | 1 << COLUMNS;
+        self.rewrite(view, moves_left, out);
+    }
+
+    #[inline(always)]
+    fn rewrite(&mut self, view: &View, moves_left: u16, out: &mut [f32]) {
         if self.stale != 0 {
             self.prepare(view);
         }
         let out = &mut out[..Self::LEN];
-        for (value, &byte) in out.iter_mut().zip(self.rows.as_flattened()) {
-            *value = f32::from(byte) / f32::from(ONE);
+        for index in SetBits(std::mem::take(&mut self.unwritten)) {
+            // A copy, which the compiler knows that the stores can't change.
+            let row = self.rows[index];
+            for (value, byte) in out[index * Self::ROW..][..Self::ROW].iter_mut().zip(row) {
+                *value = f32::from(byte) / f32::from(ONE);
+            }
         }
         out[Self::LEN - 1] =
             f32::from(moves_left.min(MOVES_LEFT_SCALE)) / f32::from(MOVES_LEFT_SCALE);
@@ -164,21 +186,21 @@ fn describe_column(column: Column<'_>, deck: Deck, row: &mut Row) {
     // Three blocks have at most 36 cards, so the high halves are enough.
     let (ordered, suited) = ((links.ordered >> 64) as u64, (links.suited >> 64) as u64);
     let mut above = 0;
-    let mut in_order = [false; BLOCKS_SHOWN];
-    for (block, in_order) in in_order.iter_mut().enumerate() {
+    for block in 0..BLOCKS_SHOWN {
         let exists = above < cards.len();
         let length = ((suited << above).leading_ones() as usize + 1) * usize::from(exists);
         let lowest = column.card_from_end(above);
-        let below = usize::from(lowest.rank()).wrapping_sub(1);
-        let from = |lane: usize| u8x16::new(FROM_LANE[lane % 16]);
-        let ranks = (from(below) ^ from(below.wrapping_add(length))) & u8x16::splat(ONE);
+        let below = usize::from(lowest.rank()).saturating_sub(1);
+        let ranks = (from_lane(below) ^ from_lane(below + length)) & u8x16::splat(ONE);
         let suit = u32::from(flag(exists)) << (8 * deck.number(lowest.suit()));
         let out = &mut row[block * BLOCK_WIDTH..][..BLOCK_WIDTH];
         out[..16].copy_from_slice(ranks.as_array());
         out[RANKS..].copy_from_slice(&suit.to_le_bytes());
         above += length;
-        *in_order = exists & (ordered.rotate_left(above as u32) & 1 == 1);
     }
+    let first_cut = suited.leading_ones();
+    let second_cut = first_cut + 1 + (suited << (first_cut + 1)).leading_ones();
+    let in_order = [first_cut, second_cut].map(|cut| ordered << cut >> 63 == 1);
     let any = usize::from(!cards.is_empty());
     let blocks = cards.len() - links.suited.count_ones() as usize;
     let breaks = cards.len() - any - links.ordered.count_ones() as usize;
@@ -190,13 +212,13 @@ fn describe_column(column: Column<'_>, deck: Deck, row: &mut Row) {
         flag(column.face_down() == 0),
         share(cards.len(), 32),
         share(blocks, 16),
-        share(column.block().len(), 16),
+        share(first_cut as usize + any, 16),
         share(sequence_links as usize + any, 16),
         share(mixed_links + any, 8),
         flag(in_order[0]),
         flag(in_order[1]),
         share(breaks, 8),
-        flag(cards.first().is_some_and(|card| card.rank() == Card::KING)),
+        flag(!cards.is_empty() & (column.card_from_end(cards.len() - any).rank() == Card::KING)),
         flag(blocks == 1),
     ]);
 }

@@ -43,6 +43,12 @@ mod sealed {
 
         /// Overwrites all of `out`.
         fn write(&mut self, view: &View, moves_left: u16, out: &mut [Value]);
+
+        /// The same, where `out` still holds what was last written.
+        #[inline(always)]
+        fn rewrite(&mut self, view: &View, moves_left: u16, out: &mut [Value]) {
+            self.write(view, moves_left, out);
+        }
     }
 }
 

@@ -66,7 +66,12 @@ impl Card {
     /// The card's suit.
     #[inline(always)]
     pub fn suit(self) -> Suit {
-        Suit::ALL[usize::from(self.0 >> 4 & 3)]
+        match self.0 >> 4 & 3 {
+            0 => Suit::Spades,
+            1 => Suit::Hearts,
+            2 => Suit::Diamonds,
+            _ => Suit::Clubs,
+        }
     }
 
     /// Whether this card may be laid on `other`: it is one rank lower.

@@ -3,14 +3,16 @@
 use wide::u8x16;
 
 use super::card::Card;
-use super::lanes::{FROM_LANE, lanes_equal};
+use super::lanes::from_lane;
 use super::mix;
+use super::strip::Strip;
 
 /// A column's face-up cards, and how many lie face down under them.
 #[derive(Clone, Copy)]
 pub struct Column<'a> {
-    /// The face-up cards, then enough other bytes to read 16 at a time.
-    pub(super) padded: &'a [Card],
+    pub(super) strip: &'a Strip,
+    /// Where its face-up cards end in the strip.
+    pub(super) end: u8,
     pub(super) face_up: u8,
     pub(super) face_down: u8,
     pub(super) block: u8,
@@ -30,7 +32,7 @@ impl<'a> Column<'a> {
     /// The face-up cards, from the first laid to the last.
     #[inline(always)]
     pub fn face_up(self) -> &'a [Card] {
-        &self.padded[..self.face_up.into()]
+        self.last(self.face_up.into())
     }
 
     /// How many cards are face down.
@@ -48,24 +50,20 @@ impl<'a> Column<'a> {
     /// The last card, on which others may be laid.
     #[inline(always)]
     pub fn top(self) -> Option<Card> {
-        self.face_up().last().copied()
+        (self.face_up > 0).then_some(self.card_from_end(0))
     }
 
     /// The most cards that can move together: those at the end that descend in one suit.
     #[inline(always)]
     pub fn block(self) -> &'a [Card] {
-        &self.face_up()[(self.face_up - self.block).into()..]
+        self.last(self.block.into())
     }
 
     /// The cards at the end that descend by one, whatever their suits.
     #[inline(always)]
     pub fn sequence(self) -> &'a [Card] {
-        let cards = self.face_up();
-        // No sequence is longer than a run, so the last 16 cards tell.
-        let first = cards.len().saturating_sub(16);
-        let ordered =
-            (self.sixteen_links(first).0 as u32) << 1 << (32 - (cards.len() - first).max(1));
-        &cards[cards.len().saturating_sub(ordered.leading_ones() as usize + 1)..]
+        let (ordered, _) = self.strip.links_before(self.end.into());
+        self.last((ordered.leading_ones() as usize + 1).min(self.face_up.into()))
     }
 
     /// The face-up cards cut into blocks, from the last block to the first.
@@ -83,48 +81,69 @@ impl<'a> Column<'a> {
     /// A hash of what is seen of the column, the same on every platform.
     #[inline(always)]
     pub fn fingerprint(self) -> u64 {
-        let length = usize::from(self.face_up);
-        let mut hash = mix(self.face_down.into(), 0);
-        for at in (0..length).step_by(16) {
-            let unused = u8x16::new(*FROM_LANE.get(length - at).unwrap_or(&[0; 16]));
-            let cards =
-                u128::from_le_bytes(u8x16::new(self.sixteen(at)).saturating_sub(unused).to_array());
-            hash = mix(mix(hash, cards as u64), (cards >> 64) as u64);
-        }
-        hash
+        let start = usize::from(self.end - self.face_up);
+        fingerprint(self.face_down, self.face_up.into(), |at| self.strip.sixteen(start + at))
+    }
+
+    /// The sum of the two columns' fingerprints, were `count` cards to go from this to `target`
+    /// and no run to leave.
+    #[inline(always)]
+    pub(crate) fn fingerprints_after(self, target: Self, count: u8) -> u64 {
+        let left = Self { end: self.end - count, face_up: self.face_up - count, ..self };
+        let (start, length) =
+            (usize::from(target.end - target.face_up), usize::from(target.face_up));
+        let joined = |at: usize| {
+            let moved = self.strip.sixteen((usize::from(left.end) + at).wrapping_sub(length));
+            from_lane(length.saturating_sub(at)).blend(moved, self.strip.sixteen(start + at))
+        };
+        left.fingerprint().wrapping_add(fingerprint(
+            target.face_down,
+            length + usize::from(count),
+            joined,
+        ))
     }
 
     /// The card with `above` others on it, or any byte if there is none.
     #[inline(always)]
     pub(crate) fn card_from_end(self, above: usize) -> Card {
-        self.padded[usize::from(self.face_up).saturating_sub(above + 1)]
+        self.strip.at(usize::from(self.end).wrapping_sub(above + 1))
     }
 
     #[inline(always)]
     pub(crate) fn links(self) -> Links {
-        let pairs = u32::from(self.face_up.saturating_sub(1));
-        let (mut ordered, mut suited) = self.sixteen_links(0);
-        for at in (16..pairs).step_by(16) {
-            let more = self.sixteen_links(at as usize);
-            ordered |= more.0 << at;
-            suited |= more.1 << at;
+        let (end, pairs) = (usize::from(self.end), usize::from(self.face_up.saturating_sub(1)));
+        let sixteen = |skipped: usize| {
+            let (ordered, suited) = self.strip.links_before(end.wrapping_sub(skipped));
+            let within = !(0xffff_u32 >> (pairs - skipped).min(16)) as u16;
+            let align = |bits: u16| u128::from(bits & within) << 112 >> skipped;
+            (align(ordered), align(suited))
+        };
+        let (mut ordered, mut suited) = sixteen(0);
+        let mut skipped = 16;
+        while skipped < pairs {
+            let more = sixteen(skipped);
+            (ordered, suited, skipped) = (ordered | more.0, suited | more.1, skipped + 16);
         }
-        // Two shifts, since one of 128 would overflow.
-        let align = |bits: u128| bits << 1 << (127 - pairs);
-        Links { ordered: align(ordered), suited: align(suited) }
+        Links { ordered, suited }
     }
 
     #[inline(always)]
-    fn sixteen_links(self, at: usize) -> (u128, u128) {
-        let step = u8x16::new(self.sixteen(at)) - u8x16::new(self.sixteen(at + 1));
-        let is_one = |lanes: u8x16| u128::from(lanes_equal(lanes, 1));
-        (is_one(step & u8x16::splat(15)), is_one(step))
+    fn last(self, count: usize) -> &'a [Card] {
+        self.strip.cards(usize::from(self.end) - count..self.end.into())
     }
+}
 
-    #[inline(always)]
-    fn sixteen(self, at: usize) -> [u8; 16] {
-        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&self.padded[at..at + 16]))
+/// `sixteen` gives the face-up cards from some depth on.
+#[inline(always)]
+fn fingerprint(face_down: u8, face_up: usize, sixteen: impl Fn(usize) -> u8x16) -> u64 {
+    let (mut hash, mut at) = (mix(face_down.into(), 0), 0);
+    while at < face_up {
+        let cards =
+            u128::from_le_bytes(sixteen(at).saturating_sub(from_lane(face_up - at)).to_array());
+        hash = mix(mix(hash, cards as u64), (cards >> 64) as u64);
+        at += 16;
     }
+    hash
 }
 
 impl std::fmt::Debug for Column<'_> {

@@ -52,7 +52,7 @@ impl Deck {
 
     #[inline(always)]
     pub fn number(self, suit: Suit) -> u8 {
-        self.numbers[suit as usize]
+        (u32::from_le_bytes(self.numbers) >> (8 * suit as u8)) as u8
     }
 
     /// How many of each card a full deck has.

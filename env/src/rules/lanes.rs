@@ -7,17 +7,20 @@ pub type Lanes = [u8; 16];
 
 pub const LANE_NUMBERS: Lanes = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
-/// `FROM_LANE[n]` has all bits set in lane `n` and those after it.
-pub const FROM_LANE: [Lanes; 16] = {
-    let mut table = [[u8::MAX; 16]; 16];
-    let mut lane = 1;
-    while lane < 16 {
-        table[lane] = table[lane - 1];
-        table[lane][lane - 1] = 0;
-        lane += 1;
-    }
-    table
-};
+/// All bits are set in lane `first` and those after it.
+#[inline(always)]
+pub fn from_lane(first: usize) -> u8x16 {
+    const TABLE: [Lanes; 17] = {
+        let (mut table, mut lane) = ([[u8::MAX; 16]; 17], 1);
+        while lane <= 16 {
+            table[lane] = table[lane - 1];
+            table[lane][lane - 1] = 0;
+            lane += 1;
+        }
+        table
+    };
+    TABLE[first.min(16)].into()
+}
 
 /// Which lanes hold `value`, as bits.
 #[inline(always)]

@@ -8,6 +8,7 @@ pub mod lanes;
 pub mod mode;
 pub mod moves;
 pub mod position;
+mod strip;
 pub mod tableau;
 pub mod view;
 

@@ -7,18 +7,10 @@ use wide::u8x16;
 
 use super::card::{Card, Suit};
 use super::column::Column;
-use super::lanes::{FROM_LANE, LANE_NUMBERS, Lanes, SetBits, lanes_equal};
+use super::lanes::{LANE_NUMBERS, Lanes, SetBits, from_lane, lanes_equal};
 use super::moves::{IllegalMove, Move};
+use super::strip::{FIRST, Strip};
 use super::{CARDS, COLUMNS, RANKS};
-
-/// Blanks before the first card, so that 16 bytes can be read backwards from any column's end.
-const LEAD: usize = 16;
-/// No card lies this far in. Taking places modulo it shows the compiler that they are in bounds.
-const PLACES: usize = 128;
-/// Cards move a window at a time, since a copy of one fixed size needs no branch.
-const WINDOW: usize = size_of::<Window>();
-
-type Window = [u8x16; 4];
 
 /// The ten columns: their face-up cards, and how many lie face down.
 ///
@@ -26,12 +18,13 @@ type Window = [u8x16; 4];
 /// no hidden card: in such a copy an uncovered one stays face down, and blocks its column.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Tableau {
-    /// The face-up cards, column after column, with blanks before and after.
-    cards: [Card; PLACES + WINDOW],
-    /// Where each column ends in `cards`.
+    /// The face-up cards, column after column.
+    strip: Strip,
+    /// Where each column ends in `strip`.
     ends: Lanes,
     face_up: Lanes,
     face_down: Lanes,
+    face_down_count: u8,
     /// The rank of each column's last card, or 0.
     top_ranks: Lanes,
     /// The length of each column's block.
@@ -47,7 +40,8 @@ impl Tableau {
     pub fn column(&self, index: usize) -> Column<'_> {
         assert!(index < COLUMNS, "there are only ten columns");
         Column {
-            padded: &self.cards[self.start(index)..],
+            strip: &self.strip,
+            end: self.ends[index],
             face_up: self.face_up[index],
             face_down: self.face_down[index],
             block: self.blocks[index],
@@ -92,7 +86,7 @@ impl Tableau {
     /// How many cards are face down.
     #[inline(always)]
     pub fn face_down_count(&self) -> usize {
-        self.face_down.iter().sum::<u8>().into()
+        self.face_down_count.into()
     }
 
     /// Every legal move of a block, pointless ones too.
@@ -116,18 +110,18 @@ impl Tableau {
         assert!(from != to && from.max(to) < COLUMNS);
         assert!((1..=self.face_up[from].into()).contains(&count));
         let (source, target) = (self.end(from), self.end(to));
-        let cut = (source - count) % PLACES;
+        let cut = source - count;
 
         // All is read before anything is written: a load that spans fresh stores has to wait.
         let left = self.measure(cut, self.face_up[from] - count as u8);
-        let merges =
-            self.cards[cut].joins(self.card_before(target)) & (count <= self.blocks[from].into());
+        let merges = self.strip.at(cut).joins(self.strip.at(target.wrapping_sub(1)))
+            & (count <= self.blocks[from].into());
         let block = self.blocks[from].min(count as u8) + self.blocks[to] * u8::from(merges);
         let landed = (self.top_ranks[from], block);
 
         let (low, middle, high) =
             select_unpredictable(from < to, (cut, source, target), (target, cut, source));
-        self.swap_stretches(low, middle, high);
+        self.strip.swap_stretches(low, middle, high);
         self.resize(from, (count as u8).wrapping_neg());
         self.resize(to, count as u8);
         (self.top_ranks[from], self.blocks[from]) = left;
@@ -144,17 +138,16 @@ impl Tableau {
     /// Complete runs among the given cards stay.
     pub(crate) fn new(face_down: [u8; COLUMNS], face_up: [&[Card]; COLUMNS]) -> Self {
         let mut tableau = Self {
-            cards: [Card::BLANK; _],
-            ends: [LEAD as u8; _],
+            strip: Strip::new(&face_up),
+            ends: [FIRST as u8; _],
             face_up: [0; _],
             face_down: [0; _],
+            face_down_count: face_down.iter().sum(),
             top_ranks: [0; _],
             blocks: [0; _],
         };
         tableau.face_down[..COLUMNS].copy_from_slice(&face_down);
         for (index, cards) in face_up.into_iter().enumerate() {
-            let start = tableau.end(index);
-            tableau.cards[start..start + cards.len()].copy_from_slice(cards);
             tableau.resize(index, cards.len() as u8);
         }
         (0..COLUMNS).for_each(|index| tableau.remeasure(index));
@@ -211,12 +204,12 @@ impl Tableau {
     /// All face-up cards, column after column, then blanks.
     #[inline(always)]
     pub(crate) fn packed(&self) -> &[Card] {
-        &self.cards[LEAD..LEAD + CARDS]
+        self.strip.cards(FIRST..FIRST + CARDS)
     }
 
     #[inline(always)]
     pub(crate) fn face_up_count(&self) -> usize {
-        self.end(COLUMNS - 1) - LEAD
+        self.end(COLUMNS - 1) - FIRST
     }
 
     #[inline(always)]
@@ -238,15 +231,14 @@ impl Tableau {
     /// Turns an uncovered card, which proves to be `card`.
     pub(crate) fn turn(&mut self, index: usize, card: Card) {
         self.face_down[index] -= 1;
+        self.face_down_count -= 1;
         self.lay(index, card);
     }
 
     /// Lays a card on a column, and removes the run that it completes.
     pub(crate) fn lay(&mut self, index: usize, card: Card) -> Option<Suit> {
         let joins = self.column(index).top().is_some_and(|top| card.joins(top));
-        let end = self.end(index);
-        self.cards.copy_within(end..LEAD + CARDS, end + 1);
-        self.cards[end] = card;
+        self.strip.insert(self.end(index), card);
         self.resize(index, 1);
         self.top_ranks[index] = card.rank();
         self.blocks[index] = 1 + self.blocks[index] * u8::from(joins);
@@ -259,8 +251,8 @@ impl Tableau {
             return None;
         }
         let end = self.end(index);
-        let suit = self.cards[end - 1].suit();
-        self.cards.copy_within(end..LEAD + CARDS + RANKS, end - RANKS);
+        let suit = self.strip.at(end - 1).suit();
+        self.strip.remove(end - RANKS..end);
         self.resize(index, (RANKS as u8).wrapping_neg());
         self.remeasure(index);
         Some(suit)
@@ -274,60 +266,22 @@ impl Tableau {
     /// The top rank and the block's length of `length` face-up cards that stop at `end`.
     #[inline(always)]
     fn measure(&self, end: usize, length: u8) -> (u8, u8) {
-        let last = |skip: usize| self.read::<u8x16>(end.wrapping_sub(16 - skip));
-        // Lane 14 compares the last two cards. Lane 15 would look past the end.
-        let joined = (lanes_equal(last(0) - last(1), 1) as u16) << 1;
-        let rank = self.card_before(end).rank() * u8::from(length > 0);
-        (rank, length.min(joined.leading_ones() as u8 + 1))
-    }
-
-    /// Swaps the cards from `low` to `middle` with those from `middle` to `high`.
-    #[inline(always)]
-    fn swap_stretches(&mut self, low: usize, middle: usize, high: usize) {
-        if high - low > WINDOW {
-            return self.cards[low..high].rotate_left(middle - low);
-        }
-        let (first, second, rest) = (self.read(low), self.read(middle), self.read(high));
-        // Each write covers what the one before it spilled.
-        self.write(low, second);
-        self.write(low + high - middle, first);
-        self.write(high, rest);
+        let (_, suited) = self.strip.links_before(end);
+        let rank = self.strip.at(end.wrapping_sub(1)).rank() * u8::from(length > 0);
+        (rank, length.min(suited.leading_ones() as u8 + 1))
     }
 
     /// Lengthens a column by `change`, which wraps to shorten it.
     #[inline(always)]
     fn resize(&mut self, index: usize, change: u8) {
         self.face_up[index] = self.face_up[index].wrapping_add(change);
-        let changes = u8x16::new(FROM_LANE[index]) & u8x16::splat(change);
+        let changes = from_lane(index) & u8x16::splat(change);
         self.ends = (u8x16::new(self.ends) + changes).to_array();
     }
 
     #[inline(always)]
-    fn start(&self, index: usize) -> usize {
-        usize::from(self.ends[index] - self.face_up[index]) % PLACES
-    }
-
-    #[inline(always)]
     fn end(&self, index: usize) -> usize {
-        usize::from(self.ends[index]) % PLACES
-    }
-
-    #[inline(always)]
-    fn card_before(&self, place: usize) -> Card {
-        self.cards[place.wrapping_sub(1) % PLACES]
-    }
-
-    #[inline(always)]
-    fn read<T: bytemuck::Pod>(&self, place: usize) -> T {
-        bytemuck::pod_read_unaligned(bytemuck::cast_slice(
-            &self.cards[place % PLACES..][..size_of::<T>()],
-        ))
-    }
-
-    #[inline(always)]
-    fn write(&mut self, place: usize, window: Window) {
-        let cards = bytemuck::cast::<_, [u8; WINDOW]>(window);
-        self.cards[place % PLACES..][..WINDOW].copy_from_slice(Card::from_bytes(&cards));
+        self.ends[index].into()
     }
 }
 

@@ -87,7 +87,8 @@ impl View {
     /// How many runs have left the table.
     #[inline(always)]
     pub fn runs(&self) -> usize {
-        self.runs.iter().sum::<u8>().into()
+        // Multiplying adds the four bytes up in the highest.
+        (u32::from_le_bytes(self.runs).wrapping_mul(0x0101_0101) >> 24) as usize
     }
 
     /// How many runs of one suit have left the table.

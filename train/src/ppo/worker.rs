@@ -165,7 +165,7 @@ impl Worker {
         for (slot, transition) in transitions.iter_mut().enumerate() {
             if advice[slot] == Some(Action::RESIGN) && transition.next == Next::Step {
                 transition.next = Next::End;
-                scratch.episodes.0.push(scratch.buffers.infos[slot]);
+                scratch.episodes.0.push(scratch.buffers.infos()[slot]);
                 self.games.reset(slot);
             }
             if let Some(team) = scratch.teachers.as_mut().filter(|_| transition.next != Next::Step)
@@ -183,9 +183,10 @@ impl Worker {
 impl Scratch<'_> {
     /// Runs the net on these slots' observations, or on the last ones of their ended games.
     fn appraise(&mut self, slots: impl Iterator<Item = usize>, ended: bool) -> Result<Appraisal> {
-        let Buffers { observations, masks, final_observations, final_masks, .. } = &self.buffers;
-        let (observations, masks) =
-            if ended { (final_observations, final_masks) } else { (observations, masks) };
+        let (observations, masks) = match ended {
+            true => (self.buffers.final_observations(), self.buffers.final_masks()),
+            false => (self.buffers.observations(), self.buffers.masks()),
+        };
         self.inputs.clear();
         for slot in slots {
             let (view, moves_left) =
@@ -200,14 +201,15 @@ impl Scratch<'_> {
 
     /// What came of the step in `buffers`, from positions of these values.
     fn transitions(&mut self, values: &[f32]) -> Result<Vec<Transition>> {
-        let Buffers { rewards, terminated, infos, .. } = &self.buffers;
-        self.episodes.0.extend(infos.iter().filter(|info| info.ending.is_some()));
+        let (rewards, terminated) = (self.buffers.rewards(), self.buffers.terminated());
+        self.episodes.0.extend(self.buffers.infos().iter().filter(|info| info.ending.is_some()));
         let transition = |slot: usize| {
             let next = if terminated[slot] { Next::End } else { Next::Step };
             Transition { value: values[slot], reward: rewards[slot], next }
         };
         let mut transitions: Vec<_> = (0..values.len()).map(transition).collect();
-        let cut: Vec<_> = (0..values.len()).filter(|&slot| self.buffers.truncated[slot]).collect();
+        let cut: Vec<_> =
+            (0..values.len()).filter(|&slot| self.buffers.truncated()[slot]).collect();
         if !cut.is_empty() {
             for (&slot, value) in cut.iter().zip(self.appraise(cut.iter().copied(), true)?.values) {
                 transitions[slot].next = Next::Cut(value);
