@@ -20,3 +20,11 @@ pub use spider_gym_eval as eval;
 pub fn run(registry: &agents::Registry) -> ExitCode {
     eval::cli::exit_status(commands::Command::parse().run(registry))
 }
+
+/// The manual's examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/environment.md")]
+#[doc = include_str!("../docs/agents.md")]
+#[doc = include_str!("../docs/evaluating.md")]
+struct Manual;

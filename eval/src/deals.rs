@@ -166,6 +166,14 @@ impl DealSet {
     }
 
     fn add_ranges(&mut self, text: &str) -> Result<(), String> {
+        let is_thousands = |part: &str| {
+            part.starts_with('0') && part.split('-').next().is_some_and(|digits| digits.len() == 3)
+        };
+        if text.split(',').skip(1).any(is_thousands) {
+            return Err(format!(
+                "{text:?}: a comma separates deals, so write thousands without one"
+            ));
+        }
         let parts = text.split(',').map(|part| part.trim().trim_matches('"'));
         for part in parts.filter(|part| !part.is_empty()) {
             let range: Range = part.parse()?;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -42,9 +42,9 @@ impl Display for InputError {
 }
 
 /// Opens a file as UTF-8, going by its byte-order mark if it has one.
-fn open(path: &Path) -> Result<impl Read + use<>, InputError> {
+fn open(path: &Path) -> Result<Box<dyn Read + Send>, InputError> {
     let file = File::open(path).map_err(|cause| InputError::in_file(path, None, cause))?;
-    Ok(DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(file))
+    Ok(Box::new(DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(file)))
 }
 
 /// Reads a small text file whole.
@@ -77,7 +77,8 @@ pub enum Entry {
 
 pub struct Entries {
     path: PathBuf,
-    source: Box<dyn BufRead + Send>,
+    source: BufReader<Box<dyn Read + Send>>,
+    last_byte: u8,
     /// Text that has been read, and how much of it is used up.
     pending: String,
     used: usize,
@@ -88,10 +89,11 @@ pub struct Entries {
 
 impl Entries {
     pub fn open(path: &Path) -> Result<Self, InputError> {
-        let source = Box::new(BufReader::new(open(path)?));
+        let source = BufReader::new(open(path)?);
         Ok(Self {
             path: path.to_owned(),
             source,
+            last_byte: 0,
             pending: String::new(),
             used: 0,
             lines_read: 0,
@@ -169,16 +171,26 @@ impl Entries {
         Ok(self.pending.len() > before)
     }
 
+    /// Adds a line to `pending`, whether it ends in LF, CRLF or CR. Returns whether there was one.
     fn read_line(&mut self) -> Result<bool, InputError> {
-        let room = MAX_ENTRY.saturating_sub(self.pending.len() - self.used) as u64;
-        let mut bytes = Vec::new();
-        let read = self.source.by_ref().take(room + 1).read_until(b'\n', &mut bytes);
-        read.map_err(|cause| InputError::in_file(&self.path, None, cause))?;
+        let room = MAX_ENTRY.saturating_sub(self.pending.len() - self.used);
+        let mut line = Vec::new();
         self.lines_read += 1;
-        if bytes.len() as u64 > room {
+        for byte in self.source.by_ref().bytes().take(room + 2) {
+            let byte = byte.map_err(|cause| InputError::in_file(&self.path, None, cause))?;
+            match (std::mem::replace(&mut self.last_byte, byte), byte) {
+                (b'\r', b'\n') => {}
+                (_, b'\r' | b'\n') => {
+                    line.push(b'\n');
+                    break;
+                }
+                _ => line.push(byte),
+            }
+        }
+        if line.len() > room {
             return Err(InputError::in_file(&self.path, Some(self.lines_read), too_long()));
         }
-        self.pending.push_str(&String::from_utf8_lossy(&bytes));
-        Ok(!bytes.is_empty())
+        self.pending.push_str(&String::from_utf8_lossy(&line));
+        Ok(!line.is_empty())
     }
 }

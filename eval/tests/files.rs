@@ -27,6 +27,7 @@ fn as_people_save_it(clean: &str) -> Vec<Vec<u8>> {
     let texts = [
         format!("\u{feff}{clean}"),
         clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
         clean.replace('\n', " \t\n\n  "),
         clean.trim_end().to_owned(),
         format!("# a note\n{}", clean.replace('\n', " # another\n")),
@@ -50,6 +51,7 @@ fn a_set_keeps_its_order() {
 fn a_bad_set_is_refused_with_the_cause() {
     let causes = [
         ("9-3", "backwards"),
+        ("1-10,000", "thousands"),
         ("1-pysol:3", "mixes"),
         ("1-x", "not a deal"),
         ("-5", "not a deal"),
