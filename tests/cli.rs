@@ -152,7 +152,11 @@ fn ctrl_c_prints_the_results_so_far_and_leaves_a_valid_file() {
     (0..6000)
         .take_while(|_| !has_games())
         .for_each(|_| std::thread::sleep(Duration::from_millis(10)));
-    Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).assert().success();
+    Command::new("sh")
+        .arg("-c")
+        .arg(format!("kill -INT {0}; kill -INT {0} || true", child.id()))
+        .assert()
+        .success();
 
     let output = child.wait_with_output().unwrap().assert().success();
     let summary: Value = serde_json::from_slice(&output.get_output().stdout).unwrap();

@@ -193,6 +193,7 @@ fn names_are_forgiving_and_mistakes_get_advice() {
         ("heuristic:effort=1,effort=2", "given twice"),
         ("random:effort=2", "it takes none"),
         ("neural", "needs weights"),
+        ("neural:Cargo.toml,efort=2", "no setting \"efort\""),
         ("neural:no/such/run", "no/such/run"),
     ];
     for (name, expected) in advice {

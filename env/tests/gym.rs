@@ -127,6 +127,25 @@ fn each_reward_pays_for_the_winning_move() {
 }
 
 #[test]
+fn only_a_move_pays_the_move_cost() {
+    let mut env =
+        Env::<Compact>::new(settings(r#"{"move_cost": 0.25, "mask": {"resign": "always"}}"#), 0);
+    assert_eq!(
+        [Action::DEAL, Action::RESIGN].map(|action| env.step(action).unwrap().reward),
+        [-0.25, 0.0]
+    );
+}
+
+#[test]
+fn a_saved_state_from_a_later_format_is_refused() {
+    let saved = serde_json::to_string(&env_at(one_move_from_winning(), "{}")).unwrap();
+    assert!(serde_json::from_str::<Env<Compact>>(&saved).is_ok());
+    let error =
+        serde_json::from_str::<Env<Compact>>(&saved.replace(r#""format":1"#, r#""format":2"#));
+    assert!(error.unwrap_err().to_string().contains("has format 2"));
+}
+
+#[test]
 fn the_move_limit_truncates() {
     let mut env = Env::<Compact>::new(settings(r#"{"move_limit": 2}"#), 0);
     assert!(!env.step(Action::DEAL).unwrap().truncated);
@@ -140,7 +159,8 @@ fn the_move_limit_truncates() {
 fn a_refused_action_changes_nothing() {
     let mut env = env_at(one_move_from_winning(), "{}");
     let before = env.observe();
-    assert_eq!(env.step(Action::DEAL).err(), Some(RefusedAction::Illegal(220)));
+    assert_eq!(env.step(Action::DEAL).err(), Some(IllegalMove::NoStock.into()));
+    assert_eq!(env.step(Action::new(1).unwrap()).err(), Some(RefusedAction::NoFit));
     assert_eq!(env.step(Action::RESIGN).err(), Some(RefusedAction::EarlyResign));
     assert_eq!(env.observe(), before);
 }
@@ -171,6 +191,7 @@ fn bad_settings_and_starts_are_refused() {
         r#"{"suits": 3}"#,
         r#"{"move_limit": 0}"#,
         r#"{"suit": 2}"#,
+        r#"{"move_cost": -1}"#,
         r#"{"potential": {"win": 1e99}}"#,
     ] {
         assert!(serde_json::from_str::<Settings>(json).is_err(), "{json}");

@@ -26,7 +26,9 @@ fn plainly(position: &Position, dealing: Dealing, chosen: Move) -> Option<Positi
         next.columns[to].last().is_none_or(|top| top.rank() == moved[0].rank() + 1).then_some(())?;
         next.columns[to].extend(moved);
     } else {
-        (!next.stock.is_empty() && !(must_fill && next.columns.contains(&vec![]))).then_some(())?;
+        if next.stock.is_empty() || must_fill && next.columns.contains(&vec![]) {
+            return None;
+        }
         next.columns.iter_mut().zip(next.stock.drain(..10)).for_each(|(to, card)| to.push(card));
     }
     for index in 0..COLUMNS {

@@ -110,7 +110,11 @@ impl DealSet {
         let (mut set, mut entries, mut is_first) = (Self::default(), Entries::open(path)?, true);
         while let Some(entry) = entries.next()? {
             let added = match entry {
-                Entry::Text(header) if is_first && !header.contains(char::is_numeric) => Ok(()),
+                Entry::Text(header)
+                    if is_first && !header.contains(|c: char| c.is_numeric() || c == ':') =>
+                {
+                    Ok(())
+                }
                 Entry::Text(text) => set.add_ranges(&text),
                 Entry::Object(position) => set.add_position(position),
                 Entry::CutOff => Err("the file ends inside this position".to_owned()),
@@ -174,7 +178,7 @@ impl DealSet {
                 "{text:?}: a comma separates deals, so write thousands without one"
             ));
         }
-        let parts = text.split(',').map(|part| part.trim().trim_matches('"'));
+        let parts = text.split(',').map(|part| part.trim().trim_matches(['"', ']']));
         for part in parts.filter(|part| !part.is_empty()) {
             let range: Range = part.parse()?;
             match self.items.last_mut() {

@@ -62,6 +62,8 @@ fn a_bad_set_is_refused_with_the_cause() {
         let message = DealSet::from_argument(text).unwrap_err().to_string();
         assert!(message.contains(cause), "{text}: {message}");
     }
+    assert!(with_file("pysol:abc\n5\n", DealSet::read).is_err());
+    assert_eq!(with_file("[1, \"2\", 3]", DealSet::read).unwrap(), "1-3".parse().unwrap());
     let message = with_file("1\n\n2x\n", DealSet::read).unwrap_err().to_string();
     assert!(message.contains("file.txt, line 3: \"2x\""), "{message}");
 }

@@ -11,6 +11,7 @@ const RUNS: &str = "runs";
 const CONFIG: &str = "config.toml";
 const CHECKPOINT: &str = "checkpoint.safetensors";
 const SCALARS: &str = "scalars.csv";
+const TENSORBOARD: &str = "tensorboard";
 const LOCK: &str = ".lock";
 
 pub struct RunFolder {
@@ -24,7 +25,8 @@ impl RunFolder {
     pub fn create(path: &Path, overwrite: bool) -> Result<Self> {
         fs::create_dir_all(path).with_context(|| format!("can't create {}", path.display()))?;
         let folder = Self::lock(path)?;
-        let files = [CHECKPOINT, WEIGHTS_FILE, SCALARS, CONFIG].map(|name| path.join(name));
+        let files =
+            [CHECKPOINT, WEIGHTS_FILE, SCALARS, CONFIG, TENSORBOARD].map(|name| path.join(name));
         for file in files.iter().filter(|file| file.exists()) {
             ensure!(
                 overwrite,
@@ -32,7 +34,11 @@ impl RunFolder {
                  replace it, or another --out",
                 file.display()
             );
-            fs::remove_file(file).with_context(|| format!("can't remove {}", file.display()))?;
+            // The old events go when the new log opens.
+            if file.is_file() {
+                fs::remove_file(file)
+                    .with_context(|| format!("can't remove {}", file.display()))?;
+            }
         }
         Ok(folder)
     }
@@ -72,6 +78,27 @@ impl RunFolder {
         Ok(Self { path: path.to_owned(), _lock: lock })
     }
 
+    /// A run that was killed before its first checkpoint has nothing to lose by starting again.
+    pub fn has_checkpoint(&self) -> Result<bool> {
+        let exists = self.checkpoint().exists();
+        ensure!(
+            exists || !self.weights().exists(),
+            "{} is missing, so the run can't go on",
+            self.checkpoint().display()
+        );
+        Ok(exists)
+    }
+
+    /// Keeps a copy of weights that a checkpoint doesn't hold, before a resumed run replaces them.
+    pub fn set_aside_other_weights(&self, known: &[u8], steps: u64) -> Result<()> {
+        match fs::read(self.weights()) {
+            Ok(weights) if weights != known => {
+                replace(&self.path.join(format!("weights-{steps}.safetensors")), &weights)
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -93,7 +120,7 @@ impl RunFolder {
     }
 
     pub fn tensorboard(&self) -> PathBuf {
-        self.path.join("tensorboard")
+        self.path.join(TENSORBOARD)
     }
 }
 

@@ -12,7 +12,7 @@ use spider_gym_eval::cli::note;
 
 use crate::algorithm::{Algorithm, Lesson};
 use crate::checkpoint::{Checkpoint, Progress};
-use crate::config::{AgentName, Config};
+use crate::config::Config;
 use crate::folder::{RunFolder, replace};
 use crate::scalars::Scalars;
 use crate::validation::Score;
@@ -34,9 +34,8 @@ impl Trainer {
         mut algorithm: Box<dyn Algorithm>,
         resume: bool,
     ) -> Result<Self> {
-        let (mut progress, mut best_weights) = Default::default();
-        // A run that was killed before its first checkpoint starts again.
-        if resume && folder.checkpoint().exists() {
+        let (mut progress, mut best_weights) = (Progress::default(), Vec::new());
+        if resume && folder.has_checkpoint()? {
             let mut restore = || {
                 let checkpoint = Checkpoint::from_bytes(&fs::read(folder.checkpoint())?)?;
                 algorithm.restore(checkpoint.state)?;
@@ -45,7 +44,8 @@ impl Trainer {
             (progress, best_weights) =
                 restore().with_context(|| folder.checkpoint().display().to_string())?;
         }
-        let Progress { scalars_bytes, .. } = progress;
+        let Progress { scalars_bytes, steps, .. } = progress;
+        folder.set_aside_other_weights(&best_weights, steps)?;
         replace(&folder.config(), toml::to_string(&config)?.as_bytes())?;
         let scalars = Scalars::open(&folder.scalars(), &folder.tensorboard(), scalars_bytes)?;
         let line =
@@ -60,13 +60,14 @@ impl Trainer {
         ));
         let (began, seconds_before) = (Instant::now(), self.progress.seconds);
         if self.progress.first.is_none() {
-            self.progress.first = Some(self.validate_on_schedule()?);
+            // Saved first, so that weights are never without a checkpoint.
             self.save_checkpoint()?;
+            self.progress.first = Some(self.validate()?);
         }
         while !self.is_done() && !stop.load(Ordering::Relaxed) {
             self.update()?;
             if self.is_due(self.config.validation.every.0) {
-                self.validate_on_schedule()?;
+                self.validate()?;
             }
             self.progress.seconds = seconds_before + began.elapsed().as_secs_f64();
             if self.is_due(self.config.checkpoint_every.0) {
@@ -89,7 +90,7 @@ impl Trainer {
         let progress = self.config.progress(self.progress.steps);
         let stage = self.config.stage(progress).cloned().unwrap_or_default();
         let suits = stage.suits.unwrap_or(self.config.env.suits);
-        let teacher = stage.imitate.as_ref().map(AgentName::bot).transpose()?;
+        let teacher = stage.imitate.map(|teacher| teacher.0);
         let (began, imitating) = (Instant::now(), teacher.is_some());
         let mut update = self.algorithm.update(&Lesson { progress, suits, teacher })?;
         let speed = update.steps as f64 / began.elapsed().as_secs_f64();
@@ -112,16 +113,12 @@ impl Trainer {
         format!("{}:{:02}, {} steps", seconds / 60, seconds % 60, HumanCount(self.progress.steps))
     }
 
-    fn validate(&mut self) -> Result<(Score, Vec<u8>)> {
+    /// Keeps the weights if they are the best so far.
+    fn validate(&mut self) -> Result<Score> {
         let (bot, weights) = self.algorithm.export()?;
         let score = Score::of(bot, &self.config)?;
         self.line.suspend(|| note(format_args!("{}: {score}", self.clock())));
         self.scalars.write(self.progress.steps, self.progress.updates, &score.scalars())?;
-        Ok((score, weights))
-    }
-
-    fn validate_on_schedule(&mut self) -> Result<Score> {
-        let (score, weights) = self.validate()?;
         if score.beats(self.progress.best) {
             replace(&self.folder.weights(), &weights)?;
             (self.progress.best, self.best_weights) = (Some(score), weights);
@@ -143,7 +140,7 @@ impl Trainer {
     /// resumed run bears no trace of the stop.
     fn finish(mut self) -> Result<()> {
         if !self.is_due(self.config.validation.every.0) {
-            self.validate_on_schedule()?;
+            self.validate()?;
         }
         replace(&self.folder.weights(), &self.best_weights)?;
         self.line.finish_and_clear();

@@ -192,7 +192,23 @@ fn no_run_is_overwritten_or_changed_unasked() {
     assert!(place.refusal("--out nowhere --resume").contains("no run to resume"));
     fs::write(place.path().join("runs/tiny-1/checkpoint.safetensors"), "half a fil").unwrap();
     assert!(place.refusal("--out runs/tiny-1 --resume").contains("damaged"));
+    fs::remove_file(place.path().join("runs/tiny-1/checkpoint.safetensors")).unwrap();
+    assert!(place.refusal("--out runs/tiny-1 --resume").contains("is missing"));
     assert_eq!(place.outcome("runs/tiny-1"), before);
+
+    fs::create_dir_all(place.path().join("theirs/tensorboard")).unwrap();
+    assert!(place.refusal("--config tiny.toml --out theirs").contains("--overwrite"));
+}
+
+#[test]
+fn weights_that_only_a_stop_judged_outlive_a_resume() {
+    let place = Place::new(TINY);
+    let args = "--out run --set schedule=256 --set validation.every=50 --set env.move_limit=1";
+    place.train(&format!("{args} --steps 512"));
+    let (_, stopped) = place.outcome("run");
+    place.train(&format!("{args} --steps 768 --resume"));
+    assert_ne!(place.outcome("run").1, stopped);
+    assert_eq!(fs::read(place.path().join("run/weights-512.safetensors")).unwrap(), stopped);
 }
 
 #[test]

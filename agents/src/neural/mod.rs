@@ -41,6 +41,12 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
             "`neural` needs weights: write `neural:PATH`, with a folder from `train`".into(),
         )
     })?;
+    if let Some((start, setting)) = path.rsplit_once(',')
+        && !Path::new(&path).exists()
+        && weights_path(Path::new(start)).exists()
+    {
+        Options::new(setting).finish("neural")?;
+    }
     let path = weights_path(Path::new(&path));
     let failure = |cause: String| BotError::Weights { path: path.clone(), cause };
     let bytes = file::read(&path).map_err(|cause| failure(cause.to_string()))?;

@@ -123,6 +123,9 @@ impl Policy {
         move_limit: u16,
         mut tensor: impl FnMut(&str) -> Option<Vec<f32>>,
     ) -> Result<Self, WeightsError> {
+        if let Some(layer) = sizes.layers().iter().find(|layer| layer.outputs == 0) {
+            return Err(WeightsError::Tensor(format!("{}.weight", layer.name)));
+        }
         let mut values = |name: String, expected: usize| match tensor(&name) {
             Some(values) if values.len() != expected => Err(WeightsError::Tensor(name)),
             Some(values) if values.iter().all(|value| value.is_finite()) => Ok(values),

@@ -4,9 +4,10 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use super::format::Format;
 use super::mask::Flags;
 use crate::observation::Observation;
-use crate::{Action, DealId, Game, Masker, Move, Settings, Status, Suits};
+use crate::{Action, DealId, Game, IllegalMove, Masker, Move, Settings, Status, Suits};
 
 /// Where an episode starts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -90,8 +91,12 @@ impl Info {
 pub enum RefusedAction {
     #[error("the episode is over: reset the environment")]
     EpisodeOver,
-    #[error("action {0} is no legal move here")]
-    Illegal(usize),
+    #[error(transparent)]
+    Illegal(#[from] IllegalMove),
+    #[error("the action moves cards onto a card that is not higher, or onto no card")]
+    NoFit,
+    #[error("the action moves cards to an empty column, but there is none")]
+    NoEmptyColumn,
     #[error("{0} returns to an earlier position, which the mask forbids")]
     Repeats(Move),
     #[error("the mask allows resigning only when it allows nothing else")]
@@ -101,6 +106,7 @@ pub enum RefusedAction {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Episode<O: Observation> {
+    format: Format,
     pub game: Game,
     /// The mode of the next game.
     pub suits: Suits,
@@ -119,6 +125,7 @@ impl<O: Observation> Episode<O> {
     /// Each `stream` of a seed has deals of its own.
     pub fn new(settings: &Settings, seed: u64, stream: u64) -> Self {
         let mut episode = Self {
+            format: Format,
             game: Game::new(DealId::Own(0), settings.suits, settings.dealing),
             suits: settings.suits,
             deal: None,
@@ -186,13 +193,20 @@ impl<O: Observation> Episode<O> {
             Status::Lost(_) => Some(Ending::Lost),
         };
         let value = settings.reward.value(view, &settings.potential);
-        value - std::mem::replace(&mut self.value, value)
+        let cost = if info.played.is_some() { settings.move_cost } else { 0.0 };
+        value - std::mem::replace(&mut self.value, value) - cost
     }
 
     #[cold]
     fn check_resignation(&self, action: Action) -> Result<(), RefusedAction> {
+        // Any other action is here because it is illegal, and gets its error.
         if action != Action::RESIGN {
-            return Err(RefusedAction::Illegal(action.index()));
+            let view = self.game.view();
+            let meant = action.meaning(view).ok_or(RefusedAction::NoEmptyColumn)?;
+            if let Move::Shift { count: 0, .. } = meant {
+                return Err(RefusedAction::NoFit);
+            }
+            view.check(meant)?;
         }
         let mut mask = [false; _];
         self.write_mask(&mut mask);

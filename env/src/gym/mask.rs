@@ -4,6 +4,7 @@ use ndarray::{ArrayView1, ErrorKind, ShapeError};
 use serde::{Deserialize, Serialize};
 
 use super::action::{Action, LONGEST_BLOCK, TO_EMPTY};
+use super::format::Format;
 use crate::rules::COLUMNS;
 use crate::rules::lanes::lanes_equal;
 use crate::{Move, Status, View};
@@ -87,6 +88,7 @@ pub struct MaskSettings {
 /// Makes the masks of one game, remembering its positions if repeats are forbidden.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Masker {
+    format: Format,
     settings: MaskSettings,
     /// The unseen cards and the runs. No position recurs once either has changed.
     progress: (usize, usize),
@@ -100,7 +102,14 @@ pub struct Masker {
 impl Masker {
     /// A masker for a new game.
     pub fn new(settings: MaskSettings) -> Self {
-        Self { settings, progress: (0, 0), visited: Vec::new(), columns: [0; _], current: 0 }
+        Self {
+            format: Format,
+            settings,
+            progress: (0, 0),
+            visited: Vec::new(),
+            columns: [0; _],
+            current: 0,
+        }
     }
 
     /// The mask of the game's next position. Call it for each position in turn.

@@ -3,6 +3,7 @@
 pub mod action;
 pub mod env;
 pub mod episode;
+mod format;
 pub mod mask;
 pub mod reward;
 pub mod settings;

@@ -22,6 +22,9 @@ pub struct Settings {
     pub reward: Reward,
     /// The weights of [`Reward::Shaped`].
     pub potential: Potential,
+    /// Taken from each move's reward, so that stalling doesn't pay. 0 by default.
+    #[serde(deserialize_with = "cost")]
+    pub move_cost: f32,
     /// What the mask allows.
     pub mask: MaskSettings,
 }
@@ -34,7 +37,14 @@ impl Default for Settings {
             move_limit: const { NonZeroU16::new(1000).unwrap() },
             reward: Reward::default(),
             potential: Potential::default(),
+            move_cost: 0.0,
             mask: MaskSettings::default(),
         }
     }
+}
+
+/// A negative cost would pay for moving a card back and forth.
+fn cost<'de, D: serde::Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
+    let cost = Some(f32::deserialize(input)?).filter(|cost| (0.0..f32::INFINITY).contains(cost));
+    cost.ok_or_else(|| serde::de::Error::custom("expected a finite number, 0 or more"))
 }

@@ -64,22 +64,27 @@ impl FromStr for Amount {
     }
 }
 
-/// A name that `--agent` takes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String")]
-pub struct AgentName(String);
+/// A bot, written as its name. It is loaded once, so its weights can't change during a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Teacher(pub Bot);
 
-impl AgentName {
-    pub fn bot(&self) -> Result<Bot, BotError> {
-        Registry::standard().bot(&self.0)
+impl PartialEq for Teacher {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.name() == other.0.name()
     }
 }
 
-impl TryFrom<String> for AgentName {
+impl From<Teacher> for String {
+    fn from(teacher: Teacher) -> Self {
+        teacher.0.name().to_owned()
+    }
+}
+
+impl TryFrom<String> for Teacher {
     type Error = BotError;
 
-    fn try_from(text: String) -> Result<Self, BotError> {
-        let name = Self(text);
-        name.bot().map(|_| name)
+    fn try_from(name: String) -> Result<Self, BotError> {
+        Registry::standard().bot(&name).map(Self)
     }
 }

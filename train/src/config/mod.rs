@@ -11,7 +11,7 @@ use spider_gym_agents::neural::Sizes;
 use spider_gym_env::{DealId, Settings, Suits};
 use spider_gym_eval::cli::read_text;
 
-pub use checked::{AgentName, Amount, Count, Share};
+pub use checked::{Amount, Count, Share, Teacher};
 pub use overrides::Overrides;
 
 use crate::ppo::PpoConfig;
@@ -63,7 +63,7 @@ pub struct Stage {
     /// Its mode, if that is not the run's own.
     pub suits: Option<Suits>,
     /// An agent whose moves the net learns to copy.
-    pub imitate: Option<AgentName>,
+    pub imitate: Option<Teacher>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

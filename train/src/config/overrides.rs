@@ -34,7 +34,9 @@ impl Overrides {
     /// A longer run than the config's gets a longer schedule. A shorter one just stops early, so
     /// that resuming it gives the full run.
     pub fn stretch_schedule(&self, config: &mut Config) {
+        let is_set = self.set.iter().any(|assignment| assignment.trim().starts_with("schedule"));
         let wanted = match (self.steps, self.minutes, config.minutes) {
+            _ if is_set => 0,
             (Some(steps), ..) => steps,
             (_, Some(asked), Some(usual)) if usual.0 > 0.0 => {
                 (config.schedule.0 as f64 * asked.0 / usual.0) as u64

@@ -55,7 +55,7 @@ impl Default for PpoConfig {
             learning_rate: Share(0.002),
             final_learning_rate: Share(0.00005),
             discount: Share(0.995),
-            gae_lambda: Share(0.8),
+            gae_lambda: Share(0.9),
             clip: Share(0.2),
             entropy_weight: Amount(0.02),
             final_entropy_weight: Amount(0.005),
