@@ -35,7 +35,7 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
-    /// The default move limit: several times the longest win of any built-in bot.
+    /// The default move limit: about twice the longest win that a built-in bot has needed.
     pub const MOVE_LIMIT: u32 = 5000;
 
     /// An evaluation on the default terms.
