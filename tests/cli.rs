@@ -1,31 +1,16 @@
 //! The `spider` binary, as users run it.
 
+mod common;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use assert_cmd::assert::{Assert, OutputAssertExt};
+use assert_cmd::assert::OutputAssertExt;
+use common::*;
 use serde_json::{Value, json};
 use tempfile::tempdir;
-
-fn command(folder: &Path, args: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_spider"));
-    command.current_dir(folder).args(args.split_whitespace());
-    command
-}
-
-fn spider(folder: &Path, args: &str) -> Assert {
-    command(folder, args).assert()
-}
-
-fn stdout(folder: &Path, args: &str) -> String {
-    String::from_utf8(spider(folder, args).success().get_output().stdout.clone()).unwrap()
-}
-
-fn lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
 
 #[test]
 fn eval_records_games_that_replay_and_report_bear_out() {
@@ -97,6 +82,33 @@ fn names_from_files_stay_text() {
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert!(text.contains("[2Jb") && !text.contains('\u{1b}'), "{text}");
     }
+}
+
+#[test]
+fn the_html_report_escapes_names_and_gives_commands_that_work() {
+    let folder = tempdir().unwrap();
+    stdout(
+        folder.path(),
+        "eval --agent heuristic --agent greedy --suits 2 --deals 1-4 --record g.jsonl",
+    );
+    let games =
+        fs::read_to_string(folder.path().join("g.jsonl")).unwrap().replace("greedy", "<script>");
+    fs::write(folder.path().join("it's.jsonl"), &games).unwrap();
+    stdout(folder.path(), "report it's.jsonl --html r.html");
+    let page = fs::read_to_string(folder.path().join("r.html")).unwrap();
+    assert!(page.contains("&lt;script&gt;") && !page.contains("<script") && !page.contains("http"));
+
+    let won = lines(&games).iter().position(|game| game["result"] == "won").unwrap() + 1;
+    assert!(
+        page.contains(&format!("spider replay &quot;it's.jsonl&quot; --game {won}<")),
+        "{page}"
+    );
+    assert!(
+        stdout(folder.path(), &format!("replay it's.jsonl --game {won}"))
+            .contains("heuristic won in")
+    );
+    spider(folder.path(), "replay it's.jsonl --game 9").code(1);
+    spider(folder.path(), "report g.jsonl --html ./g.jsonl").code(1);
 }
 
 #[test]

@@ -46,12 +46,17 @@ impl Registry {
         self
     }
 
+    /// The registered names, in alphabetical order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.makers.keys().map(String::as_str)
+    }
+
     /// The bot for a name such as `heuristic`, `heuristic:effort=4` or `neural:runs/2suit`.
     pub fn bot(&self, text: &str) -> Result<Bot, BotError> {
         let (name, settings) = text.split_once(':').unwrap_or((text, ""));
         let (name, settings) = (name.trim().to_lowercase(), settings.trim());
         let Some(make) = self.makers.get(&name) else {
-            let known: Vec<_> = self.makers.keys().map(String::as_str).collect();
+            let known: Vec<_> = self.names().collect();
             return Err(BotError::UnknownAgent { advice: advise(&name, &known), name });
         };
         let mut options = Options::new(settings);

@@ -106,6 +106,10 @@ impl Entries {
         InputError::in_file(&self.path, Some(self.line), cause)
     }
 
+    pub fn file_error(&self, cause: impl Display) -> InputError {
+        InputError::in_file(&self.path, None, cause)
+    }
+
     pub fn next(&mut self) -> Result<Option<Entry>, InputError> {
         loop {
             let between = |c: char| c.is_whitespace() || "[],\u{feff}\u{1a}".contains(c);

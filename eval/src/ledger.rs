@@ -1,13 +1,15 @@
 //! A report from saved records.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::Arc;
 
-use spider_gym_env::{Dealing, Suits};
+use spider_gym_env::{DealId, Dealing, Suits};
 
 use crate::report::{Pairing, Tally, pairs};
-use crate::{Outcome, Record, Replay, Report};
+use crate::{Deal, InputError, Outcome, Record, RecordReader, Replay, Report};
 
 /// Gathers records from any files. Games played on different terms are never pooled, and only a
 /// player's first game on a deal counts.
@@ -15,6 +17,10 @@ use crate::{Outcome, Record, Replay, Report};
 pub struct Ledger {
     places: HashMap<Player, usize>,
     accounts: Vec<Account>,
+    /// Each deal's place in the order of appearance, by a hash of its cards.
+    deals: HashMap<u64, usize>,
+    /// The deals that each person has played.
+    seen: BTreeSet<(String, usize)>,
     repeats: u64,
 }
 
@@ -29,10 +35,9 @@ struct Player {
 
 impl Player {
     fn of(record: &Record) -> Self {
-        let helped = record.undos.unwrap_or(0) > 0 || record.hints.unwrap_or(0) > 0;
         let settings = record.settings.iter().map(|(key, value)| format!("{key}={value}"));
         let terms = [
-            helped.then(|| "with undos or hints".to_owned()),
+            (!record.is_honest()).then(|| "with help".to_owned()),
             record.seed.map(|seed| format!("seed {seed}")),
             record.move_limit.map(|limit| format!("move limit {limit}")),
             settings.reduce(|all, next| format!("{all}, {next}")),
@@ -51,27 +56,98 @@ impl Player {
 struct Account {
     player: Player,
     tally: Tally,
-    /// Whether each deal was won, by a hash of its cards.
-    won: HashMap<u64, bool>,
+    /// By the deal's place.
+    games: BTreeMap<usize, Entered>,
+}
+
+/// A game, and where to find it.
+#[derive(Debug)]
+pub struct Entered {
+    pub outcome: Outcome,
+    deal: Option<DealId>,
+    /// Its file, and its number there.
+    source: Option<(Arc<Path>, u64)>,
+}
+
+impl Entered {
+    pub fn won(&self) -> bool {
+        self.outcome == Outcome::Won
+    }
+
+    pub fn deal_name(&self) -> String {
+        self.deal.map_or("a position".to_owned(), |id| id.to_string())
+    }
+
+    /// The shell command that shows it.
+    pub fn command(&self) -> String {
+        let Some((path, number)) = &self.source else { return String::new() };
+        let path = path.to_string_lossy();
+        let dot = if path.starts_with('-') { "./" } else { "" };
+        format!(
+            "spider replay {dot}{} --game {number}",
+            shlex::try_quote(&path).unwrap_or_default()
+        )
+    }
+}
+
+/// The players in one mode.
+pub struct Contest<'a> {
+    pub suits: Suits,
+    pub dealing: Dealing,
+    pub names: Vec<String>,
+    accounts: Vec<&'a Account>,
+}
+
+impl Contest<'_> {
+    /// Each player's game on each deal that some won and some didn't.
+    pub fn split_deals(&self) -> Vec<Vec<Option<&Entered>>> {
+        let deals: BTreeSet<_> =
+            self.accounts.iter().flat_map(|account| account.games.keys()).collect();
+        let games = |deal| self.accounts.iter().map(|account| account.games.get(deal)).collect();
+        let is_split = |games: &Vec<Option<&Entered>>| {
+            [true, false].iter().all(|&won| games.iter().flatten().any(|game| game.won() == won))
+        };
+        deals.into_iter().map(games).filter(is_split).collect()
+    }
 }
 
 impl Ledger {
     /// Adds a checked game.
     pub fn add(&mut self, record: &Record, replay: &Replay) {
+        self.enter(record, replay, None);
+    }
+
+    /// Checks and adds a file's games. Returns the reader's [warning](RecordReader::warning).
+    pub fn add_file(&mut self, path: &Path) -> Result<Option<InputError>, InputError> {
+        let (mut reader, path, mut number) =
+            (RecordReader::open(path)?, Arc::<Path>::from(path), 0);
+        while let Some((record, replay)) = reader.read()? {
+            number += 1;
+            self.enter(&record, &replay, Some((Arc::clone(&path), number)));
+        }
+        Ok(reader.warning())
+    }
+
+    fn enter(&mut self, record: &Record, replay: &Replay, source: Option<(Arc<Path>, u64)>) {
         let place = *self.places.entry(Player::of(record)).or_insert_with_key(|player| {
-            let (tally, won) = Default::default();
-            self.accounts.push(Account { player: player.clone(), tally, won });
+            let (tally, games) = Default::default();
+            self.accounts.push(Account { player: player.clone(), tally, games });
             self.accounts.len() - 1
         });
         let account = &mut self.accounts[place];
-        let (start, mut hasher) = (replay.start.position(), DefaultHasher::new());
+        let (start, mut hasher, known) =
+            (replay.start.position(), DefaultHasher::new(), self.deals.len());
         (start.columns, start.face_down, start.stock).hash(&mut hasher);
-        match account.won.entry(hasher.finish()) {
-            Entry::Occupied(_) => self.repeats += 1,
-            Entry::Vacant(deal) => {
-                deal.insert(replay.outcome == Outcome::Won);
+        let deal = *self.deals.entry(hasher.finish()).or_insert(known);
+        // A person who has seen a deal with help can't then play it honestly.
+        let is_first = record.game_id.is_none() || self.seen.insert((record.agent.clone(), deal));
+        match account.games.entry(deal) {
+            Entry::Vacant(place) if is_first => {
+                let deal = if let Deal::Id(id) = record.deal { Some(id) } else { None };
+                place.insert(Entered { outcome: replay.outcome, deal, source });
                 account.tally.add(record, replay.outcome, replay.end.view(), None);
             }
+            _ => self.repeats += 1,
         }
     }
 
@@ -82,21 +158,16 @@ impl Ledger {
 
     /// The statistics so far, by mode and then in order of appearance.
     pub fn report(&self) -> Report {
-        let mut accounts: Vec<_> = self.accounts.iter().collect();
-        accounts.sort_by_key(|account| account.player.mode());
         let mut report = Report::default();
-        for rivals in accounts.chunk_by(|a, b| a.player.mode() == b.player.mode()) {
-            let (suits, dealing) = rivals[0].player.mode();
-            let names: Vec<_> =
-                rivals.iter().map(|account| name(&account.player, rivals)).collect();
-            for (account, name) in rivals.iter().zip(&names) {
+        for Contest { suits, dealing, names, accounts } in self.contests() {
+            for (account, name) in accounts.iter().zip(&names) {
                 report.results.extend(account.tally.clone().standing(name.clone(), suits, dealing));
             }
-            for pair @ [first, second] in pairs(rivals.len()) {
+            for pair @ [first, second] in pairs(accounts.len()) {
                 let mut pairing = Pairing::default();
-                for (deal, &won) in &rivals[first].won {
-                    if let Some(&other_won) = rivals[second].won.get(deal) {
-                        pairing.add([won, other_won]);
+                for (deal, game) in &accounts[first].games {
+                    if let Some(other) = accounts[second].games.get(deal) {
+                        pairing.add([game.won(), other.won()]);
                     }
                 }
                 report.comparisons.extend(pairing.comparison(
@@ -107,6 +178,19 @@ impl Ledger {
             }
         }
         report
+    }
+
+    pub(crate) fn contests(&self) -> Vec<Contest<'_>> {
+        let mut modes = BTreeMap::<_, Vec<_>>::new();
+        for account in self.accounts.iter().filter(|account| !account.games.is_empty()) {
+            modes.entry(account.player.mode()).or_default().push(account);
+        }
+        let mut contests = Vec::new();
+        for ((suits, dealing), accounts) in modes {
+            let names = accounts.iter().map(|account| name(&account.player, &accounts)).collect();
+            contests.push(Contest { suits, dealing, names, accounts });
+        }
+        contests
     }
 }
 

@@ -18,12 +18,14 @@ mod arena;
 pub mod cli;
 mod deals;
 mod evaluation;
+mod html;
 mod input;
 mod ledger;
 mod ordered;
 mod record;
 mod record_file;
 mod report;
+mod seat;
 mod statistics;
 mod table;
 

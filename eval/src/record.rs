@@ -8,7 +8,7 @@ use serde_json::Value;
 use spider_gym_env::{Dealing, Game, IllegalMove, Move, PositionError, Status, Suits, View};
 
 use crate::Deal;
-use crate::input::from_json;
+use crate::input::{InputError, from_json};
 
 const FORMAT: u32 = 1;
 
@@ -30,7 +30,7 @@ pub enum Outcome {
 
 impl Outcome {
     /// The outcome, if the rules have ended the game.
-    pub(crate) fn of(view: &View) -> Option<Self> {
+    pub fn of(view: &View) -> Option<Self> {
         match view.status() {
             Status::Won => Some(Self::Won),
             Status::Lost(_) => Some(Self::Lost),
@@ -75,6 +75,12 @@ pub struct Record {
     /// How many hints a person asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hints: Option<u32>,
+    /// How often the game passed between a person and a bot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handovers: Option<u32>,
+    /// Names a person's game, so that saving it again replaces its line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub game_id: Option<String>,
     /// The evaluation's seed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
@@ -145,12 +151,19 @@ impl Record {
             forfeit: None,
             undos: None,
             hints: None,
+            handovers: None,
+            game_id: None,
             seed: None,
             move_limit: None,
             settings: BTreeMap::new(),
             weights: None,
             version: Some(env!("CARGO_PKG_VERSION").to_owned()),
         }
+    }
+
+    /// Whether it was played with no undo, hint or hand-over.
+    pub fn is_honest(&self) -> bool {
+        [self.undos, self.hints, self.handovers].iter().all(|count| count.unwrap_or(0) == 0)
     }
 
     /// Plays the moves again, checking each.
@@ -179,7 +192,12 @@ impl Record {
         Ok(Replay { start, moves, end, outcome, score })
     }
 
-    pub(crate) fn from_json(mut json: Value) -> Result<Self, String> {
+    /// Reads a record's JSON, with the same tolerance and messages as a file gets.
+    pub fn from_json(json: Value) -> Result<Self, InputError> {
+        Self::read(json).map_err(InputError::new)
+    }
+
+    fn read(mut json: Value) -> Result<Self, String> {
         if let Some(format) = json.get("format").filter(|&format| *format != FORMAT) {
             return Err(format!(
                 "the record has format {format}, but this version reads format {FORMAT}"

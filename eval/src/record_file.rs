@@ -44,9 +44,11 @@ impl RecordReader {
         Ok(Some((record, replay)))
     }
 
-    /// A warning, if the file proved to end in the middle of a game, as a crash leaves it.
-    pub fn cut_off(&self) -> Option<&InputError> {
-        self.cut_off.as_ref()
+    /// Once all is read: a warning if the file was empty, or ended in the middle of a game, as a
+    /// crash leaves it.
+    pub fn warning(&mut self) -> Option<InputError> {
+        let empty = || (self.games == 0).then(|| self.entries.file_error("it holds no games"));
+        self.cut_off.take().or_else(empty)
     }
 }
 

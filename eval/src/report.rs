@@ -47,6 +47,8 @@ pub struct Standing {
     /// The processor time of a game's thread. Records don't keep it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ms_per_game: Option<f64>,
+    /// How many games ended with no runs completed, with one, and so on up to eight.
+    pub games_by_runs: [u64; 9],
     /// The most moves in a won game.
     pub longest_win: u32,
     /// How the games that weren't won ended.
@@ -84,6 +86,8 @@ pub struct Comparison {
     pub dealing: Dealing,
     /// How many deals both played.
     pub games: u64,
+    /// How many of those each won.
+    pub wins: [u64; 2],
     /// How many only the first won.
     pub only_first: u64,
     /// How many only the second won.
@@ -100,7 +104,7 @@ pub struct Comparison {
 pub struct Tally {
     games: u64,
     wins: u64,
-    runs: u64,
+    games_by_runs: [u64; 9],
     moves: u64,
     score: u64,
     time: Option<Duration>,
@@ -112,7 +116,7 @@ pub struct Tally {
 impl Tally {
     pub fn add(&mut self, record: &Record, outcome: Outcome, end: &View, time: Option<Duration>) {
         self.games += 1;
-        self.runs += end.runs() as u64;
+        self.games_by_runs[end.runs()] += 1;
         self.moves += u64::from(end.moves());
         self.score += u64::from(end.score(record.undos.unwrap_or(0)));
         self.time = time.map(|time| time + self.time.unwrap_or_default());
@@ -144,7 +148,8 @@ impl Tally {
             wins,
             win_rate: mean(wins),
             interval: wilson(wins, games),
-            mean_runs: mean(self.runs),
+            mean_runs: mean((0..).zip(self.games_by_runs).map(|(runs, games)| runs * games).sum()),
+            games_by_runs: self.games_by_runs,
             mean_moves: mean(self.moves),
             mean_score: mean(self.score),
             ms_per_game: self.time.map(|time| 1000.0 * time.as_secs_f64() / games as f64),
@@ -158,6 +163,7 @@ impl Tally {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pairing {
     games: u64,
+    both: u64,
     only_first: u64,
     only_second: u64,
 }
@@ -166,6 +172,7 @@ impl Pairing {
     /// Adds a deal, with whether each agent won it.
     pub fn add(&mut self, [first, second]: [bool; 2]) {
         self.games += 1;
+        self.both += u64::from(first && second);
         self.only_first += u64::from(first && !second);
         self.only_second += u64::from(second && !first);
     }
@@ -177,12 +184,13 @@ impl Pairing {
         suits: Suits,
         dealing: Dealing,
     ) -> Option<Comparison> {
-        let Self { games, only_first, only_second } = self;
+        let Self { games, both, only_first, only_second } = self;
         (games > 0).then(|| Comparison {
             agents,
             suits,
             dealing,
             games,
+            wins: [both + only_first, both + only_second],
             only_first,
             only_second,
             difference: (only_first as f64 - only_second as f64) / games as f64,

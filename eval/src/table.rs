@@ -37,8 +37,9 @@ impl fmt::Display for Report {
                 "first",
                 "second",
                 "suits",
-                "only first",
-                "only second",
+                "deals",
+                "wins",
+                "only one won",
                 "difference",
                 "95% interval",
                 "p",
@@ -65,14 +66,15 @@ fn standing_row(standing: &Standing) -> [String; 10] {
     ]
 }
 
-fn comparison_row(comparison: &Comparison) -> [String; 8] {
+pub fn comparison_row(comparison: &Comparison) -> [String; 9] {
     let [low, high] = comparison.interval.map(|bound| 100.0 * bound);
     [
         printable(&comparison.agents[0]),
         printable(&comparison.agents[1]),
         mode(comparison.suits, comparison.dealing),
-        comparison.only_first.to_string(),
-        comparison.only_second.to_string(),
+        comparison.games.to_string(),
+        format!("{} : {}", comparison.wins[0], comparison.wins[1]),
+        format!("{} : {}", comparison.only_first, comparison.only_second),
         format!("{:+.1}%", 100.0 * comparison.difference),
         format!("{low:+.1} to {high:+.1}"),
         if comparison.p_value < 1e-4 {
@@ -83,14 +85,14 @@ fn comparison_row(comparison: &Comparison) -> [String; 8] {
     ]
 }
 
-fn mode(suits: Suits, dealing: Dealing) -> String {
+pub fn mode(suits: Suits, dealing: Dealing) -> String {
     match dealing {
         Dealing::Strict => suits.to_string(),
         Dealing::Relaxed => format!("{suits} {dealing}"),
     }
 }
 
-fn endings(endings: Endings) -> String {
+pub fn endings(endings: Endings) -> String {
     let counts = [
         (endings.lost, "lost"),
         (endings.resigned, "resigned"),

@@ -2,15 +2,16 @@
 
 mod bench;
 mod deal;
+mod play;
 mod replay;
 mod report;
-
-use std::path::Path;
+mod serve;
+mod table;
+mod watch;
 
 use anyhow::Result;
 use spider_gym_agents::Registry;
-use spider_gym_eval::cli::{EvalArgs, warn};
-use spider_gym_eval::{Record, RecordReader, Replay};
+use spider_gym_eval::cli::EvalArgs;
 
 /// Spider Solitaire for people who write bots
 #[derive(clap::Parser)]
@@ -20,6 +21,9 @@ pub enum Command {
     Report(report::Args),
     Deal(deal::Args),
     Replay(replay::Args),
+    Watch(watch::Args),
+    Play(play::Args),
+    Serve(serve::Args),
     Bench(bench::Args),
 }
 
@@ -29,22 +33,11 @@ impl Command {
             Self::Eval(args) => args.run(registry),
             Self::Report(args) => args.run(),
             Self::Deal(args) => args.run(),
-            Self::Replay(args) => args.run(),
+            Self::Replay(args) => args.run(registry),
+            Self::Watch(args) => args.run(registry),
+            Self::Play(args) => args.run(registry),
+            Self::Serve(args) => args.run(registry),
             Self::Bench(args) => args.run(),
         }
     }
-}
-
-fn for_each_game(path: &Path, mut each: impl FnMut(&Record, &Replay) -> Result<()>) -> Result<()> {
-    let (mut reader, mut any) = (RecordReader::open(path)?, false);
-    while let Some((record, replay)) = reader.read()? {
-        each(&record, &replay)?;
-        any = true;
-    }
-    if let Some(cut_off) = reader.cut_off() {
-        warn(cut_off);
-    } else if !any {
-        warn(format_args!("{} holds no games", path.display()));
-    }
-    Ok(())
 }

@@ -1,26 +1,34 @@
 //! `spider replay`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde::Serialize;
+use spider_gym_agents::Registry;
 use spider_gym_env::Position;
-use spider_gym_eval::cli::{printable, write_json};
-use spider_gym_eval::{Record, Replay};
+use spider_gym_eval::cli::{warn, write_json};
+use spider_gym_eval::{Record, RecordReader, Replay};
+use spider_gym_play::{Session, plain, terminal};
 
-/// Check saved games move by move, and show them
+use super::table::{Checks, People};
+
+/// Check saved games move by move, and step through them
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  spider replay games.jsonl --boards | less")]
+#[command(after_help = "Example:\n  spider replay games.jsonl --game 3")]
 pub struct Args {
     /// A record file
     file: PathBuf,
-    /// Show the table after every move, not only at the start and the end
-    #[arg(long, conflicts_with = "json")]
-    boards: bool,
+    /// Only this game of the file, counting from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    game: Option<u32>,
     /// Print where each game ends, as a line of JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    checks: Checks,
+    #[command(flatten)]
+    people: People,
 }
 
 #[derive(Serialize)]
@@ -33,45 +41,38 @@ struct End {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
-        let mut out = io::BufWriter::new(io::stdout().lock());
-        super::for_each_game(&self.file, |record, replay| {
-            if self.json {
-                write_json(&mut out, &end(replay))?;
+    pub fn run(self, registry: &Registry) -> Result<()> {
+        let mut reader = RecordReader::open(&self.file)?;
+        let mut games = self.chosen(&mut reader);
+        if self.json {
+            let mut out = io::BufWriter::new(io::stdout().lock());
+            games.try_for_each(|game| anyhow::Ok(write_json(&mut out, &end(&game?.1))?))?;
+            out.flush()?;
+        } else {
+            let sessions = games
+                .by_ref()
+                .map(|game| game.map(|(record, replay)| Session::replay(record, replay)));
+            if io::stdout().is_terminal() {
+                terminal::run(&self.people.house(registry, &[])?, sessions, self.checks.into())?;
             } else {
-                self.show(&mut out, record, replay)?;
+                plain::watch(sessions, self.checks.into())?;
             }
-            Ok(out.flush()?)
-        })
+        }
+        let read_all = self.game.is_none() && games.next().is_none();
+        drop(games);
+        reader.warning().into_iter().filter(|_| read_all).for_each(warn);
+        Ok(())
     }
 
-    fn show(&self, out: &mut impl Write, record: &Record, replay: &Replay) -> Result<()> {
-        let Record { deal, suits, dealing, .. } = record;
-        writeln!(out, "{} on {deal}, {suits}-suit, {dealing} dealing", printable(&record.agent))?;
-        writeln!(out, "{}\n", replay.start.view())?;
-        if self.boards {
-            let mut game = replay.start.clone();
-            for (&played, number) in replay.moves.iter().zip(1..) {
-                game.play(played)?;
-                writeln!(out, "move {number}: {played}\n{}\n", game.view())?;
-            }
-        } else {
-            for line in replay.moves.chunks(10) {
-                let line: String =
-                    line.iter().map(|played| format!("{:<7} ", played.to_string())).collect();
-                writeln!(out, "{}", line.trim_end())?;
-            }
-            writeln!(out, "\n{}", replay.end.view())?;
-        }
-        let forfeit =
-            record.forfeit.as_ref().map(|cause| format!(" (forfeit: {})", printable(cause)));
-        Ok(writeln!(
-            out,
-            "{}{}, score {}\n",
-            replay.outcome,
-            forfeit.unwrap_or_default(),
-            replay.score
-        )?)
+    fn chosen<'a>(
+        &'a self,
+        reader: &'a mut RecordReader,
+    ) -> Box<dyn Iterator<Item = Result<(Record, Replay)>> + 'a> {
+        let games = std::iter::from_fn(|| reader.read().map_err(Into::into).transpose());
+        let Some(number) = self.game else { return Box::new(games) };
+        let found = games.zip(1..).find(|(game, at)| game.is_err() || *at == number);
+        let missing = || Err(anyhow!("{} has no game {number}", self.file.display()));
+        Box::new(std::iter::once(found.map_or_else(missing, |(game, _)| game)))
     }
 }
 

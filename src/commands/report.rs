@@ -1,37 +1,58 @@
 //! `spider report`.
 
+use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use spider_gym_eval::Ledger;
 use spider_gym_eval::cli::{print_report, warn};
+use spider_gym_play::Saves;
 
 /// Give eval's statistics for saved games
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  spider report monday.jsonl tuesday.jsonl")]
+#[command(after_help = "Example:\n  spider report bots.jsonl --mine --html report.html")]
 pub struct Args {
-    /// Record files
-    #[arg(value_name = "FILE", required = true)]
+    /// Record files [default: your own saved games]
+    #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Add your own saved games to those in the files
+    #[arg(long)]
+    mine: bool,
+    /// Also write the report as one page of HTML
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        if self.mine || self.files.is_empty() {
+            self.files.insert(0, Saves::usual_path()?);
+        }
         let mut ledger = Ledger::default();
         for path in &self.files {
-            super::for_each_game(path, |record, replay| {
-                ledger.add(record, replay);
-                Ok(())
-            })?;
+            ledger.add_file(path)?.into_iter().for_each(warn);
         }
         if ledger.repeats() > 0 {
             let count = ledger.repeats();
             warn(format_args!(
                 "left out {count} game(s) on deals that their agent had already played"
             ));
+        }
+        if let Some(page) = &self.html {
+            let is_page = |file: &PathBuf| {
+                file.canonicalize()
+                    .is_ok_and(|file| page.canonicalize().is_ok_and(|page| page == file))
+            };
+            ensure!(
+                !self.files.iter().any(is_page),
+                "--html would overwrite the games in {}",
+                page.display()
+            );
+            fs::write(page, ledger.html())
+                .with_context(|| format!("can't write {}", page.display()))?;
         }
         print_report(&ledger.report(), self.json)
     }

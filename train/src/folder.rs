@@ -1,11 +1,12 @@
 //! A run's folder, and the care that keeps runs from harming each other.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use spider_gym_agents::neural::WEIGHTS_FILE;
+use spider_gym_eval::cli::replace;
 
 const RUNS: &str = "runs";
 const CONFIG: &str = "config.toml";
@@ -137,18 +138,4 @@ fn latest_number(config: &Path) -> u64 {
     let numbers =
         names.filter_map(|name| name.to_str()?.strip_prefix(&prefix(config))?.parse::<u32>().ok());
     numbers.max().map_or(0, u64::from)
-}
-
-/// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
-pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
-    let partial = path.with_extension("partial");
-    let write = || {
-        let mut file = File::create(&partial)?;
-        file.write_all(contents)?;
-        file.sync_all()?;
-        fs::rename(&partial, path)
-    };
-    write()
-        .inspect_err(|_| drop(fs::remove_file(&partial)))
-        .with_context(|| format!("can't write {}", path.display()))
 }

@@ -8,12 +8,12 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use spider_gym_env::Dealing;
-use spider_gym_eval::cli::note;
+use spider_gym_eval::cli::{invocation, note, replace};
 
 use crate::algorithm::{Algorithm, Lesson};
 use crate::checkpoint::{Checkpoint, Progress};
 use crate::config::Config;
-use crate::folder::{RunFolder, replace};
+use crate::folder::RunFolder;
 use crate::scalars::Scalars;
 use crate::validation::Score;
 
@@ -151,11 +151,7 @@ impl Trainer {
             writeln!(out, "On validation deals\n  untrained: {first}\n  best:      {best}")?;
         }
         writeln!(out, "The run is in {folder}")?;
-        // Under `cargo train`, the same alias starts the other commands.
-        let (eval, train) = match std::env::var_os("CARGO") {
-            Some(_) => ("cargo eval", "cargo train"),
-            None => ("spider eval", "train"),
-        };
+        let (eval, train) = (invocation("spider eval"), invocation("train"));
         let relaxed = if self.config.env.dealing == Dealing::Relaxed { " --relaxed" } else { "" };
         let (agent, suits) =
             (shlex::try_quote(&format!("neural:{folder}"))?.into_owned(), self.config.env.suits);

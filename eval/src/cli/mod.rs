@@ -3,8 +3,10 @@
 mod eval;
 
 use std::fmt::Display;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,6 +19,7 @@ use spider_gym_env::Suits;
 pub use eval::EvalArgs;
 
 pub use crate::input::read_text;
+pub use crate::seat::Seat;
 pub use crate::table::{printable, write_table};
 use crate::{DealSet, Report};
 
@@ -89,9 +92,47 @@ pub fn parse_threads(text: &str) -> Result<NonZeroUsize, String> {
 /// Reads `--deals`, and gives the modes in `--suits` once each.
 pub fn deals_and_modes(deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Suits>)> {
     let set = DealSet::from_argument(deals).context("--deals")?;
-    if let Some(mode) = set.modes_of_positions().find(|mode| !suits.contains(mode)) {
-        bail!("{deals} holds a {mode}-suit position, but --suits leaves that mode out");
-    }
+    check_modes(&set, deals, suits)?;
     let firsts = suits.iter().enumerate().filter(|(at, mode)| !suits[..*at].contains(mode));
     Ok((set, firsts.map(|(_, &mode)| mode).collect()))
+}
+
+/// Reads `--deals` for one mode: that of `--suits`, or else of the set's positions, or else one suit.
+pub fn deals_and_mode(deals: &str, suits: Option<Suits>) -> Result<(DealSet, Suits)> {
+    let set = DealSet::from_argument(deals).context("--deals")?;
+    let suits = suits.or(set.modes_of_positions().next()).unwrap_or(Suits::One);
+    check_modes(&set, deals, &[suits])?;
+    Ok((set, suits))
+}
+
+fn check_modes(set: &DealSet, name: &str, suits: &[Suits]) -> Result<()> {
+    match set.modes_of_positions().find(|mode| !suits.contains(mode)) {
+        Some(mode) => {
+            bail!("{name} holds a {mode}-suit position, but --suits leaves that mode out")
+        }
+        None => Ok(()),
+    }
+}
+
+/// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
+pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
+    let mut partial = path.as_os_str().to_owned();
+    partial.push(".partial");
+    let write = || {
+        let mut file = File::create(&partial)?;
+        if let Ok(old) = path.metadata() {
+            file.set_permissions(old.permissions())?;
+        }
+        file.write_all(contents)?;
+        file.sync_all()?;
+        fs::rename(&partial, path)
+    };
+    let written = write().inspect_err(|_| drop(fs::remove_file(&partial)));
+    written.with_context(|| format!("can't write {}", path.display()))
+}
+
+/// How the user starts `program`: through its alias if cargo started this one.
+pub fn invocation(program: &str) -> String {
+    let alias = if std::env::var_os("CARGO").is_some() { "cargo " } else { "" };
+    format!("{alias}{program}")
 }

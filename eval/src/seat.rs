@@ -1,0 +1,50 @@
+//! An agent at the table, whose faults forfeit its game and harm nothing else.
+
+use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use spider_gym_agents::{Agent, Bot, Choice};
+use spider_gym_env::{Move, View};
+
+/// A bot's agent for one game, or why it could not be made.
+pub struct Seat(Result<Box<dyn Agent>, String>);
+
+impl Seat {
+    /// For a game whose first view is `first`.
+    pub fn new(bot: &Bot, first: &View, seed: u64) -> Self {
+        Self(catching_panics(|| bot.agent(first, seed)))
+    }
+
+    /// A legal move, `None` for resigning, or the cause of a forfeit. The view is a copy, so that
+    /// the agent holds no reference into the game.
+    pub fn choose(&mut self, view: View) -> Result<Option<Move>, String> {
+        let agent = self.0.as_mut().map_err(|cause| cause.clone())?;
+        let Choice::Play(chosen) = catching_panics(|| agent.choose(&view))? else {
+            return Ok(None);
+        };
+        view.check(chosen).map_err(|rule| format!("illegal move {chosen}: {rule}"))?;
+        Ok(Some(chosen))
+    }
+}
+
+thread_local! {
+    /// `Some` while this thread's panics are being caught, with the message of the last one.
+    static CAUGHT: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// Turns a panic into an error, without printing it: a faulty agent may panic in every game.
+fn catching_panics<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| match CAUGHT.take() {
+            Some(_) => CAUGHT.set(Some(panic.to_string().replace('\n', " "))),
+            None => usual(panic),
+        }));
+    });
+    CAUGHT.set(Some(String::new()));
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    let message = CAUGHT.take().filter(|message| !message.is_empty());
+    result.map_err(|_| message.unwrap_or_else(|| "panicked".to_owned()))
+}

@@ -1,0 +1,53 @@
+// Short animations, worked out from which cards left each pile and which came.
+
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+const EASING = "cubic-bezier(0.2, 0.7, 0.3, 1)";
+
+/** Where each card is now. */
+export function snapshot(cards) {
+  return new Map([...cards].map((card) => [card, card.getBoundingClientRect()]));
+}
+
+function offset(from, to) {
+  return `translate(${from.x - to.x}px, ${from.y - to.y}px) scale(${from.width / to.width})`;
+}
+
+function flyIn(card, from, duration, delay = 0) {
+  const start = { transform: offset(from, card.getBoundingClientRect()), transformOrigin: "0 0", zIndex: 10 };
+  card.animate([start, { ...start, transform: "none" }], { duration, delay, easing: EASING, fill: "backwards" });
+}
+
+/** The card has left the table, so it flies as a ghost above the page. */
+function flyOut(card, from, to, duration, delay) {
+  card.className = `card ghost ${card.classList.contains("court") ? "court" : ""}`;
+  Object.assign(card.style, { left: `${from.x}px`, top: `${from.y}px`, transform: "", transformOrigin: "0 0" });
+  document.body.append(card);
+  card.animate({ transform: offset(to, from) }, { duration, delay, easing: EASING }).onfinish = () => card.remove();
+}
+
+export function animate({ before, changes, stock, runs }, pace) {
+  if (!pace || calm.matches) return;
+  const gone = changes.flatMap((change) => change.gone).filter((card) => card.dataset.name);
+  const dealtFrom = before.get(stock.gone[0]);
+
+  changes.forEach(({ come }, index) => {
+    for (const card of come.filter(({ dataset }) => dataset.name)) {
+      const isTurned = card === come[0] && changes[index].gone.some(({ dataset }) => !dataset.name);
+      const source = gone.findIndex(({ dataset }) => dataset.name === card.dataset.name);
+      if (isTurned) {
+        card.animate({ transform: ["scaleX(0)", "none"] }, pace);
+      } else if (dealtFrom) {
+        flyIn(card, dealtFrom, pace, (index * pace) / 6);
+      } else if (source >= 0) {
+        flyIn(card, before.get(gone.splice(source, 1)[0]), pace);
+      }
+    }
+  });
+
+  const home = (runs.come.length > runs.gone.length ? runs.come : stock.come).at(-1)?.getBoundingClientRect();
+  if (home) {
+    const order = [..."KQJT98765432A"];
+    gone.sort((a, b) => order.indexOf(a.dataset.name[0]) - order.indexOf(b.dataset.name[0]));
+    gone.forEach((card, at) => flyOut(card, before.get(card), home, 2 * pace, ((gone.length - at) * pace) / 6));
+  }
+}

@@ -1,0 +1,80 @@
+// Draws the server's state. Elements of cards that haven't moved are kept, so a drag survives it.
+
+import { cardElement, spoken } from "./cards.js";
+import { animate, snapshot } from "./motion.js";
+
+const byId = (id) => document.getElementById(id);
+
+export const columns = Array.from({ length: 10 }, (_, index) => {
+  const column = document.createElement("div");
+  Object.assign(column, { className: "column", role: "button", tabIndex: 0 });
+  column.dataset.number = index + 1;
+  return column;
+});
+byId("columns").append(...columns);
+
+/** Makes a pile hold these cards, and returns the elements that left and those that came. */
+function restack(pile, names) {
+  const old = [...pile.children];
+  const differs = names.findIndex((name, at) => !old[at] || old[at].dataset.name !== name);
+  const kept = differs < 0 ? names.length : differs;
+  const gone = old.slice(kept);
+  const come = names.slice(kept).map(cardElement);
+  gone.forEach((card) => card.remove());
+  pile.append(...come);
+  [...pile.children].forEach((card, at) => card.style.setProperty("--at", at));
+  return { gone, come };
+}
+
+/** Fans a column out, more tightly if it would otherwise leave the window. */
+function spread(column) {
+  const cards = [...column.children];
+  const width = column.offsetWidth;
+  const steps = cards.slice(0, -1).map((card) => width * (card.dataset.name ? 0.33 : 0.1));
+  const room = byId("scroller").clientHeight - 1.4 * width - 30;
+  const squeeze = Math.max(0.7, Math.min(1, room / steps.reduce((sum, step) => sum + step, 1)));
+  let top = 0;
+  cards.forEach((card, at) => {
+    card.style.top = `${Math.round(top)}px`;
+    top += (steps[at] ?? 0) * squeeze;
+  });
+  column.style.minHeight = `${top + 1.4 * width}px`;
+}
+
+function mark(column, index, state) {
+  const { face_down: down, cards, block } = state.columns[index];
+  const { selection, hint, last } = state;
+  const counts = {
+    movable: block,
+    held: selection?.column === index ? selection.count : 0,
+    hinted: hint?.from === index ? hint.count : Number(hint?.to === index),
+    moved: !state.persons_turn && last?.to === index ? Math.min(last.count, block) : 0,
+  };
+  [...column.children].reverse().forEach((card, depth) => {
+    for (const [name, count] of Object.entries(counts)) card.classList.toggle(name, depth < count);
+  });
+  column.classList.toggle("destination", state.destinations.includes(index));
+  column.classList.toggle("hinted", hint?.to === index);
+  const contents = [down && `${down} face down`, ...cards.map(spoken)].filter(Boolean);
+  column.ariaLabel = `Column ${index + 1}: ${contents.join(", ") || "empty"}`;
+}
+
+/** `pace` is how long a card takes to fly, in milliseconds. */
+export function drawTable(state, pace) {
+  const before = snapshot(document.querySelectorAll("main .card"));
+  const changes = state.columns.map(({ face_down: down, cards }, index) =>
+    restack(columns[index], [...Array(down), ...cards]),
+  );
+  const stock = restack(byId("stock"), [...Array(state.deals_left)]);
+  const runs = restack(byId("runs"), state.runs.map((suit) => `K${suit}`));
+  columns.forEach((column, index) => mark(column, index, state));
+  columns.forEach(spread);
+
+  byId("columns").classList.toggle("yours", state.persons_turn);
+  byId("stock").classList.toggle("hinted", state.hint?.kind === "deal");
+  byId("stock").ariaLabel = `Deal from the stock: ${state.deals_left} left`;
+  byId("runs").ariaLabel = `${state.runs.length} of 8 runs finished`;
+  animate({ before, changes, stock, runs }, pace);
+}
+
+addEventListener("resize", () => columns.forEach(spread));

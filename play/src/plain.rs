@@ -1,0 +1,190 @@
+//! Watching and playing as lines of text, for scripts and screen readers.
+
+use std::io::{self, BufRead, Read, Write};
+
+use anyhow::{Result, ensure};
+use spider_gym_env::Dealing;
+use spider_gym_eval::Deal;
+use spider_gym_eval::cli::{invocation, printable};
+
+use crate::deals::Start;
+use crate::house::{Command, House, Reply};
+use crate::inspect::{self, Showing};
+use crate::session::Session;
+use crate::words;
+
+const MAX_LINE: u64 = 4096;
+const HELP: &str = "\
+4>8          move cards from column 4 to column 8; 4>8:2 moves just two
+deal         deal from the stock
+undo, redo, restart, resign
+hint [AGENT] ask a bot for a move
+bot [AGENT]  let a bot finish the game
+board        show the columns again
+inspect      show what an agent is given
+hidden       show the hidden cards, which counts as a hint
+save         save the position, which counts as a hint
+next         go to the next deal of a set
+quit         stop; the game is saved";
+
+fn say(out: &mut impl Write, lines: impl IntoIterator<Item = String>) -> io::Result<()> {
+    lines
+        .into_iter()
+        .filter(|line| !line.is_empty())
+        .try_for_each(|line| writeln!(out, "{}", printable(&line)))
+}
+
+/// Prints each game, with the table after every move.
+pub fn watch(sessions: impl Iterator<Item = Result<Session>>, showing: Showing) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    for session in sessions {
+        let mut session = session?;
+        say(&mut out, [format!("{} on {}", session.player(), words::title(&session))])?;
+        let mut shown = None;
+        // Resigning moves no card, so there is nothing new to show.
+        while shown.replace(session.cursor()) != Some(session.cursor()) {
+            say(&mut out, [words::last_move(&session)])?;
+            writeln!(out, "{}", session.view())?;
+            say(
+                &mut out,
+                showing.hidden.then(|| inspect::hidden_cards(&session)).unwrap_or_default(),
+            )?;
+            say(&mut out, showing.inspect.then(|| inspect::given(&session)).unwrap_or_default())?;
+            writeln!(out)?;
+            out.flush()?;
+            session.forward();
+        }
+        say(&mut out, [words::ending(&session).unwrap_or("The game is unfinished.".to_owned())])?;
+        writeln!(out)?;
+    }
+    Ok(out.flush()?)
+}
+
+enum Then {
+    Stay,
+    NextDeal,
+    Quit,
+}
+
+/// Reads a move or a command from each line.
+pub fn play(house: &House, sessions: impl Iterator<Item = Result<Session>>) -> Result<()> {
+    let (mut sessions, mut out) = (sessions.peekable(), io::stdout().lock());
+    'games: while let Some(session) = sessions.next() {
+        let mut session = session?;
+        let resumed = if session.cursor() > 0 { ", resumed" } else { "" };
+        say(
+            &mut out,
+            [format!(
+                "Playing {}{resumed}. Type a move such as 4>8, or help.",
+                words::title(&session)
+            )],
+        )?;
+        say(&mut out, board(&session))?;
+        while let Some(line) = read_line()? {
+            match answer(house, &mut session, &line, &mut out)? {
+                Then::Quit => break,
+                Then::NextDeal => continue 'games,
+                Then::Stay if session.outcome().is_some() && sessions.peek().is_some() => {
+                    continue 'games;
+                }
+                Then::Stay => {}
+            }
+        }
+        break;
+    }
+    Ok(())
+}
+
+fn read_line() -> Result<Option<String>> {
+    let mut bytes = Vec::new();
+    io::stdin().lock().take(MAX_LINE).read_until(b'\n', &mut bytes)?;
+    ensure!((bytes.len() as u64) < MAX_LINE, "a line of input is longer than {MAX_LINE} bytes");
+    let line = String::from_utf8_lossy(&bytes);
+    let line = line.split('#').next().unwrap_or_default().trim_start_matches('\u{feff}').trim();
+    Ok((!bytes.is_empty()).then(|| line.to_owned()))
+}
+
+fn board(session: &Session) -> Vec<String> {
+    let view = session.view();
+    let (deals, runs, moves, score) =
+        (view.deals_left(), view.runs(), view.moves(), session.score());
+    let mut lines = inspect::columns(view);
+    lines.push(format!("deals left {deals}, runs {runs}, moves {moves}, score {score}"));
+    lines
+}
+
+fn answer(house: &House, session: &mut Session, line: &str, out: &mut impl Write) -> Result<Then> {
+    let (word, agent) = line
+        .split_once(' ')
+        .map_or((line, None), |(word, rest)| (word, Some(rest.trim().to_owned())));
+    let before = (session.cursor(), session.outcome());
+    let mut lines = Vec::new();
+    let reply = match &word.to_lowercase()[..] {
+        "" => Reply::default(),
+        "quit" | "exit" | "q" => return Ok(Then::Quit),
+        "next" => return Ok(Then::NextDeal),
+        "undo" => house.obey(session, Command::Back),
+        "redo" => house.obey(session, Command::Forward),
+        "restart" => house.obey(session, Command::Seek { to: 0 }),
+        "resign" => house.obey(session, Command::Resign),
+        "hint" => house.obey(session, Command::Hint { agent }),
+        "bot" => let_bot_finish(house, session, agent),
+        "save" => {
+            house.obey(session, Command::Peek);
+            inspect::save_position(session).into()
+        }
+        "hidden" => {
+            lines = inspect::hidden_cards(session);
+            house.obey(session, Command::Peek)
+        }
+        shown @ ("help" | "?" | "board" | "inspect") => {
+            lines = match shown {
+                "board" => board(session),
+                "inspect" => inspect::given(session),
+                _ => HELP.lines().map(str::to_owned).collect(),
+            };
+            Reply::default()
+        }
+        _ => house.obey(session, Command::Move { text: line.to_owned() }),
+    };
+    say(out, [if reply.refused { format!("Refused: {}", reply.text) } else { reply.text }])?;
+    say(out, lines)?;
+    if session.cursor() != before.0 {
+        say(out, board(session))?;
+    }
+    if let Some(ending) =
+        words::ending(session).filter(|_| before != (session.cursor(), session.outcome()))
+    {
+        say(out, [ending])?;
+        say(out, rivals(house, session)?)?;
+    }
+    Ok(Then::Stay)
+}
+
+fn let_bot_finish(house: &House, session: &mut Session, agent: Option<String>) -> Reply {
+    let mut reply = house.obey(session, Command::HandOver { agent });
+    if !reply.refused {
+        // One save at the end is enough, since nobody is thinking.
+        while session.can_go_forward() {
+            session.forward();
+        }
+        reply = house.save(session).map(|()| reply.text).into();
+    }
+    reply
+}
+
+fn rivals(house: &House, session: &Session) -> Result<Vec<String>> {
+    let start = Start::of(session.header());
+    let rivals = house.rivals(&start)?;
+    let mut lines = vec!["The bots on this deal:".to_owned()];
+    lines.extend(rivals.iter().map(|rival| format!("  {} {}", rival.agent, rival.result)));
+    if let (Deal::Id(id), Some(first)) = (&start.deal, rivals.first()) {
+        let relaxed = if start.dealing == Dealing::Relaxed { " --relaxed" } else { "" };
+        let (spider, agent) = (invocation("spider"), shlex::try_quote(&first.agent)?);
+        lines.push(format!(
+            "Watch one: {spider} watch --agent {agent} --suits {} --deal {id}{relaxed}",
+            start.suits
+        ));
+    }
+    Ok(lines)
+}

@@ -1,0 +1,309 @@
+//! One game as someone follows it: a line of moves, a place in that line, and who plays on.
+
+use anyhow::{Result, bail, ensure};
+use spider_gym_agents::Bot;
+use spider_gym_env::{Game, Move, View};
+use spider_gym_eval::cli::Seat;
+use spider_gym_eval::{Evaluation, Outcome, Record, Replay};
+
+use crate::deals::Start;
+use crate::selection::Selection;
+
+/// No person plays this many, and it bounds what a server holds for a game.
+const MAX_PERSON_MOVES: usize = 100_000;
+
+/// Who adds moves to the line.
+enum Pilot {
+    Person,
+    /// The bot's name and agent, and the move at which it is truncated.
+    Bot(String, Seat, usize),
+    /// A saved game is being read.
+    Nobody,
+}
+
+/// The agent that gave the last hint. It keeps its plan while its advice is followed, since a new
+/// one might advise taking the last move back.
+struct Adviser {
+    name: String,
+    seat: Seat,
+    expects: View,
+}
+
+pub struct Session {
+    /// Everything but the moves, which are in `line`.
+    record: Record,
+    start: Game,
+    line: Vec<Move>,
+    /// How the line ends, if the rules don't say.
+    ending: Option<Outcome>,
+    /// How many of its moves have been played in `game`.
+    cursor: usize,
+    game: Game,
+    /// The view before the last of those.
+    previous: Option<View>,
+    pilot: Pilot,
+    adviser: Option<Adviser>,
+    pub selection: Option<Selection>,
+    pub hint: Option<Move>,
+}
+
+impl Session {
+    /// A saved game, at its start.
+    pub fn replay(mut record: Record, replay: Replay) -> Self {
+        record.moves = Vec::new();
+        Self {
+            record,
+            game: replay.start.clone(),
+            start: replay.start,
+            line: replay.moves,
+            ending: Some(replay.outcome)
+                .filter(|end| matches!(end, Outcome::Resigned | Outcome::Truncated)),
+            cursor: 0,
+            previous: None,
+            pilot: Pilot::Nobody,
+            adviser: None,
+            selection: None,
+            hint: None,
+        }
+    }
+
+    /// A person's game, from where its record ends.
+    pub fn resume(record: Record) -> Result<Self> {
+        let replay = record.replay()?;
+        let mut session = Self::replay(record, replay);
+        session.go_to(session.line.len());
+        session.become_personal();
+        Ok(session)
+    }
+
+    /// A bot's game, just as `eval` would play it.
+    pub fn watch(start: Start, bot: &Bot, seed: u64) -> Result<Self> {
+        let record = start.record(bot.name());
+        let replay = record.replay()?;
+        let mut session = Self::replay(record, replay);
+        session.hand_over(bot, seed);
+        Ok(session)
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    pub fn view(&self) -> &View {
+        self.game.view()
+    }
+
+    /// The game's record without its moves.
+    pub fn header(&self) -> &Record {
+        &self.record
+    }
+
+    pub fn cursor(&self) -> usize {
+        self.cursor
+    }
+
+    pub fn line(&self) -> &[Move] {
+        &self.line
+    }
+
+    pub fn start(&self) -> &Game {
+        &self.start
+    }
+
+    /// The last move played, and the view before it.
+    pub fn last(&self) -> Option<(Move, &View)> {
+        Some((self.line[self.cursor.checked_sub(1)?], self.previous.as_ref()?))
+    }
+
+    pub fn is_persons_turn(&self) -> bool {
+        matches!(self.pilot, Pilot::Person)
+    }
+
+    /// Whether a person has played in it, which makes it a game to save.
+    pub fn is_personal(&self) -> bool {
+        self.record.game_id.is_some() && !matches!(self.pilot, Pilot::Nobody)
+    }
+
+    pub fn player(&self) -> &str {
+        if let Pilot::Bot(name, ..) = &self.pilot { name } else { &self.record.agent }
+    }
+
+    pub fn score(&self) -> u32 {
+        self.view().score(self.record.undos.unwrap_or(0))
+    }
+
+    /// How the game has ended, if the cursor is at such an end.
+    pub fn outcome(&self) -> Option<Outcome> {
+        Outcome::of(self.view()).or(self.ending.filter(|_| self.cursor == self.line.len()))
+    }
+
+    /// Whether [`forward`](Self::forward) has anything to do.
+    pub fn can_go_forward(&self) -> bool {
+        self.cursor < self.line.len()
+            || matches!(self.pilot, Pilot::Bot(..)) && self.outcome().is_none()
+    }
+
+    /// The record to save. A person's undone moves are no part of it, but a bot's are.
+    pub fn record(&self) -> Record {
+        let moves =
+            &self.line[..if self.is_persons_turn() { self.cursor } else { self.line.len() }];
+        let ending = self.ending.filter(|_| moves.len() == self.line.len());
+        let mut record = self.record.clone();
+        record.moves = moves.iter().map(Move::to_string).collect();
+        record.result =
+            Outcome::of(self.game_after(moves).view()).or(ending).or(Some(Outcome::Unfinished));
+        record
+    }
+
+    pub fn play(&mut self, chosen: Move) -> Result<()> {
+        self.expect_person()?;
+        ensure!(
+            self.cursor < MAX_PERSON_MOVES,
+            "a game can't have more than {MAX_PERSON_MOVES} moves"
+        );
+        self.view().check(chosen)?;
+        if self.line.get(self.cursor) != Some(&chosen) {
+            self.cut_line();
+            self.line.push(chosen);
+        }
+        self.go_to(self.cursor + 1);
+        Ok(())
+    }
+
+    /// Plays the line's next move, or else asks the bot for one.
+    pub fn forward(&mut self) {
+        if self.cursor == self.line.len()
+            && self.outcome().is_none()
+            && let Pilot::Bot(_, seat, limit) = &mut self.pilot
+        {
+            match seat.choose(*self.game.view()) {
+                Ok(Some(chosen)) => {
+                    self.line.push(chosen);
+                    self.ending = (self.line.len() >= *limit).then_some(Outcome::Truncated);
+                }
+                given_up => {
+                    (self.ending, self.record.forfeit) = (Some(Outcome::Resigned), given_up.err())
+                }
+            }
+        }
+        self.go_to(self.line.len().min(self.cursor + 1));
+    }
+
+    /// Moves along the line. Each move that a person takes back counts as an undo.
+    pub fn seek(&mut self, cursor: usize) {
+        if self.is_persons_turn() && cursor < self.cursor {
+            add(&mut self.record.undos, self.cursor - cursor);
+            self.ending = None;
+        }
+        self.go_to(cursor.min(self.line.len()));
+    }
+
+    pub fn resign(&mut self) -> Result<()> {
+        self.expect_person()?;
+        self.cut_line();
+        self.ending = Some(Outcome::Resigned);
+        self.selection = None;
+        Ok(())
+    }
+
+    /// Asks a bot what it would do. `None` means that it would resign.
+    pub fn ask_for_hint(&mut self, bot: &Bot, seed: u64) -> Result<Option<Move>> {
+        self.expect_person()?;
+        let view = *self.view();
+        let is_repeat = self.hint.is_some()
+            && self.adviser.as_ref().is_some_and(|last| last.name == bot.name());
+        if !is_repeat {
+            let kept =
+                self.adviser.take().filter(|last| last.name == bot.name() && last.expects == view);
+            let mut seat = kept.map_or_else(|| Seat::new(bot, &view, seed), |adviser| adviser.seat);
+            self.hint = seat
+                .choose(view)
+                .map_err(|cause| anyhow::anyhow!("{} failed: {cause}", bot.name()))?;
+            let expects = *self
+                .game_after(&[&self.line[..self.cursor], self.hint.as_slice()].concat())
+                .view();
+            self.adviser = Some(Adviser { name: bot.name().to_owned(), seat, expects });
+            add(&mut self.record.hints, 1);
+        }
+        Ok(self.hint)
+    }
+
+    /// Seeing the hidden cards of one's own game counts as a hint.
+    pub fn note_peek(&mut self) {
+        if self.is_personal() && Outcome::of(self.view()) != Some(Outcome::Won) {
+            add(&mut self.record.hints, 1);
+        }
+    }
+
+    /// Lets a bot play on from here.
+    pub fn hand_over(&mut self, bot: &Bot, seed: u64) {
+        if self.is_personal() {
+            add(&mut self.record.handovers, 1);
+        } else {
+            self.record = Start::of(&self.record).record(bot.name());
+            self.record.settings = bot.settings().clone();
+        }
+        self.cut_line();
+        let limit = self.cursor + Evaluation::MOVE_LIMIT as usize;
+        self.pilot = Pilot::Bot(bot.name().to_owned(), Seat::new(bot, self.view(), seed), limit);
+        (self.selection, self.hint) = (None, None);
+    }
+
+    /// Lets the person play on from here.
+    pub fn take_over(&mut self, name: &str) {
+        if self.is_persons_turn() {
+            return;
+        }
+        if self.is_personal() {
+            add(&mut self.record.undos, self.line.len() - self.cursor);
+        } else {
+            self.record = Start::of(&self.record).record(name);
+        }
+        add(&mut self.record.handovers, 1);
+        self.cut_line();
+        self.become_personal();
+    }
+
+    pub fn expect_person(&self) -> Result<()> {
+        if !self.is_persons_turn() {
+            bail!("{} is playing: take the game over first", self.player());
+        }
+        ensure!(self.outcome().is_none(), "the game is over");
+        Ok(())
+    }
+
+    fn become_personal(&mut self) {
+        self.pilot = Pilot::Person;
+        self.record.game_id.get_or_insert_with(|| format!("{:016x}", rand::random::<u64>()));
+        add(&mut self.record.undos, 0);
+        add(&mut self.record.hints, 0);
+    }
+
+    /// Forgets what came after the cursor.
+    fn cut_line(&mut self) {
+        self.line.truncate(self.cursor);
+        (self.ending, self.record.forfeit) = (None, None);
+    }
+
+    /// Going back plays the line again from the start, which needs no memory and can't drift.
+    fn go_to(&mut self, cursor: usize) {
+        if cursor < self.cursor {
+            (self.game, self.cursor, self.previous) = (self.start.clone(), 0, None);
+        }
+        for &next in &self.line[self.cursor..cursor] {
+            self.previous = Some(*self.game.view());
+            self.game.play(next).expect("the line holds only checked moves");
+        }
+        (self.cursor, self.selection, self.hint) = (cursor, None, None);
+    }
+
+    fn game_after(&self, moves: &[Move]) -> Game {
+        let mut game = self.start.clone();
+        moves.iter().for_each(|&next| drop(game.play(next)));
+        game
+    }
+}
+
+fn add(counter: &mut Option<u32>, more: usize) {
+    *counter = Some(counter.unwrap_or(0).saturating_add(more as u32));
+}

@@ -1,0 +1,148 @@
+//! The state of the screen around a session.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::theme::Theme;
+use crate::deals::Start;
+use crate::house::{Command, Reply, Rival};
+use crate::{House, Session, Showing, inspect};
+
+pub const MOVES_PER_SECOND: [u32; 7] = [1, 2, 4, 8, 16, 40, 200];
+
+type Sessions<'a> = Box<dyn Iterator<Item = Result<Session>> + 'a>;
+
+pub enum Overlay {
+    Help,
+    /// How the bots did on the deal that the person has just ended.
+    Rivals(Vec<Rival>),
+    ConfirmResign,
+}
+
+pub struct App<'a> {
+    pub house: &'a House,
+    sessions: Sessions<'a>,
+    pub session: Session,
+    pub reply: Reply,
+    pub overlay: Option<Overlay>,
+    pub showing: Showing,
+    pub theme: Theme,
+    /// The column that the arrow keys are on, once they have been used.
+    pub focus: Option<usize>,
+    /// The bot for hints and hand-overs, by its place in the house's list.
+    bot: usize,
+    pub speed: usize,
+    pub is_paused: bool,
+    pub has_saved: bool,
+    pub is_done: bool,
+}
+
+impl<'a> App<'a> {
+    /// There is none without a game to show.
+    pub fn new(
+        house: &'a House,
+        mut sessions: Sessions<'a>,
+        showing: Showing,
+        theme: Theme,
+    ) -> Result<Option<Self>> {
+        let Some(session) = sessions.next().transpose()? else { return Ok(None) };
+        let mut app = Self {
+            house,
+            sessions,
+            session,
+            reply: Reply::default(),
+            overlay: None,
+            showing,
+            theme,
+            focus: None,
+            bot: 0,
+            speed: 2,
+            is_paused: false,
+            has_saved: false,
+            is_done: false,
+        };
+        app.greet();
+        Ok(Some(app))
+    }
+
+    pub fn bot_name(&self) -> &'a str {
+        self.house.bot_names()[self.bot]
+    }
+
+    pub fn next_bot(&mut self) {
+        self.bot = (self.bot + 1) % self.house.bot_names().len();
+        self.say(format!("Hints and hand-overs now go to {}.", self.bot_name()));
+    }
+
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.reply = Ok(text.into()).into();
+    }
+
+    pub fn obey(&mut self, command: Command) {
+        let (was_over, was_personal) =
+            (self.session.outcome().is_some(), self.session.is_personal());
+        self.reply = self.house.obey(&mut self.session, command);
+        self.has_saved |= self.session.is_personal() && self.session.cursor() > 0;
+        if !was_personal && self.session.is_personal() {
+            self.showing = Showing::default();
+        }
+        if !was_over && self.session.outcome().is_some() && self.session.is_persons_turn() {
+            self.overlay =
+                self.house.rivals(&Start::of(self.session.header())).ok().map(Overlay::Rivals);
+        }
+    }
+
+    /// How long to wait before [`step`](Self::step), if the game is running by itself.
+    pub fn pause_between_moves(&self) -> Option<Duration> {
+        let is_running =
+            !self.is_paused && self.overlay.is_none() && !self.session.is_persons_turn();
+        (is_running && self.session.can_go_forward())
+            .then(|| Duration::from_secs(1) / MOVES_PER_SECOND[self.speed])
+    }
+
+    pub fn step(&mut self) {
+        self.obey(Command::Forward);
+    }
+
+    pub fn toggle_hidden(&mut self) {
+        self.showing.hidden = !self.showing.hidden;
+        if self.showing.hidden {
+            self.obey(Command::Peek);
+        }
+    }
+
+    /// The file holds the hidden cards, so this is a peek too.
+    pub fn save_position(&mut self) {
+        self.obey(Command::Peek);
+        self.reply = inspect::save_position(&self.session).into();
+    }
+
+    pub fn next_game(&mut self) -> Result<()> {
+        match self.sessions.next().transpose()? {
+            Some(session) => self.show(session),
+            None => self.say("That was the last one."),
+        }
+        Ok(())
+    }
+
+    /// Watches a bot play this deal from its start.
+    pub fn watch(&mut self, agent: &str) -> Result<()> {
+        self.show(self.house.watch(Start::of(self.session.header()), Some(agent))?);
+        Ok(())
+    }
+
+    fn show(&mut self, session: Session) {
+        (self.session, self.overlay, self.is_paused) = (session, None, false);
+        self.greet();
+    }
+
+    fn greet(&mut self) {
+        self.showing.hidden &= !self.session.is_personal();
+        self.say(match (self.session.is_persons_turn(), self.session.cursor()) {
+            (true, 0) => "Choose a column with 1-0 or the mouse, and then where its cards go.",
+            (true, _) => "This is where you stopped.",
+            (false, _) => "",
+        });
+    }
+}

@@ -1,0 +1,88 @@
+//! What the front ends say.
+
+use spider_gym_env::{Card, Dealing, Loss, Move, Status, View};
+use spider_gym_eval::Outcome;
+
+use crate::session::Session;
+
+pub fn count(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn title(session: &Session) -> String {
+    let header = session.header();
+    let relaxed = if header.dealing == Dealing::Relaxed { ", relaxed" } else { "" };
+    format!("{}, {}{relaxed}", header.deal, count(header.suits.count(), "suit"))
+}
+
+fn cards(cards: &[Card]) -> String {
+    match cards {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => cards.iter().map(Card::to_string).collect(),
+    }
+}
+
+/// A move that is legal in `view`, with its notation first.
+fn describe(chosen: Move, view: &View) -> String {
+    let Move::Shift { from, to, count } = chosen else { return chosen.to_string() };
+    let source = view.tableau().column(from.into()).face_up();
+    let onto = view.tableau().column(to.into()).top();
+    let onto = onto.map_or("the empty column".to_owned(), |card| card.to_string());
+    format!("{chosen}, {} to {onto}", cards(&source[source.len() - usize::from(count)..]))
+}
+
+pub fn last_move(session: &Session) -> String {
+    let Some((played, before)) = session.last() else { return String::new() };
+    let runs = match session.view().runs() - before.runs() {
+        0 => String::new(),
+        runs => format!(" That completes {}.", count(runs, "run")),
+    };
+    format!("Move {}: {}.{runs}", session.cursor(), describe(played, before))
+}
+
+pub fn selection(session: &Session) -> String {
+    let Some(held) = session.selection else { return String::new() };
+    let source = session.view().tableau().column(held.column).face_up();
+    let places: Vec<_> =
+        held.destinations(session.view()).iter().map(|to| (to + 1).to_string()).collect();
+    let held = cards(&source[source.len() - held.count..]);
+    if places.is_empty() {
+        format!("{held} has nowhere to go.")
+    } else {
+        format!("{held} can go to column {}.", places.join(" or "))
+    }
+}
+
+pub fn hint(agent: &str, advice: Option<Move>, view: &View) -> String {
+    match advice {
+        Some(chosen) => format!("Hint from {agent}: {}.", describe(chosen, view)),
+        None => format!("{agent} finds no way to make progress, and would resign."),
+    }
+}
+
+/// The announcement of the game's end.
+pub fn ending(session: &Session) -> Option<String> {
+    let who = if session.is_persons_turn() { "You" } else { session.player() };
+    let moves = count(session.cursor(), "move");
+    Some(match (session.outcome()?, session.view().status(), &session.header().forfeit) {
+        (_, Status::Won, _) => {
+            format!("{who} won in {moves}, with a score of {}!", session.score())
+        }
+        (_, Status::Lost(Loss::NoMoves), _) => {
+            format!("{who} lost: the stock is gone, and no card can move.")
+        }
+        (_, Status::Lost(Loss::TooFewCards), _) => {
+            format!("{who} lost: too few cards are left to fill ten columns and deal.")
+        }
+        (Outcome::Truncated, ..) => format!("{who} reached the limit of {moves}."),
+        (.., Some(cause)) => format!("{who} forfeited: {cause}"),
+        _ => format!("{who} resigned after {moves}."),
+    })
+}
+
+/// The game's end in a few words, to set beside others.
+pub fn result(session: &Session) -> String {
+    let outcome = session.outcome().unwrap_or(Outcome::Unfinished);
+    let (runs, moves) = (count(session.view().runs(), "run"), count(session.cursor(), "move"));
+    format!("{outcome}: {runs}, {moves}, score {}", session.score())
+}

@@ -1,0 +1,67 @@
+//! `spider play`.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::Result;
+use spider_gym_agents::Registry;
+use spider_gym_eval::cli::note;
+use spider_gym_play::{Deals, Earlier, Showing, plain, terminal};
+
+use super::table::{People, Which};
+
+/// Play the bots' deals yourself
+///
+/// Each game is saved as it goes. Piped, it reads one move or command a line: try `help`.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  spider play --suits 2 --deals 1-20")]
+pub struct Args {
+    #[command(flatten)]
+    which: Which,
+    /// The bot that gives hints. Repeat it to offer others [default: heuristic]
+    #[arg(long = "agent", value_name = "AGENT")]
+    agents: Vec<String>,
+    /// Go on with an unfinished game. This is the default, except for a piped --deal
+    #[arg(long)]
+    resume: bool,
+    /// Start afresh, whatever has been played before
+    #[arg(long, conflicts_with = "resume")]
+    new: bool,
+    #[command(flatten)]
+    people: People,
+}
+
+impl Args {
+    pub fn run(mut self, registry: &Registry) -> Result<()> {
+        let house = self.people.house(registry, &self.agents)?;
+        let on_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
+        let earlier = match (&self.which.deal, &self.which.deals) {
+            _ if self.new => Earlier::Ignore,
+            (_, Some(_)) => Earlier::SkipFinished,
+            // A script's moves are meant for the start of its deal.
+            (Some(_), _) if !on_screen && !self.resume => Earlier::Ignore,
+            _ => Earlier::Resume,
+        };
+        let saved = house.saved_games()?;
+        let mut last = None;
+        if !self.new && self.which.deal.is_none() && self.which.deals.is_none() {
+            last = house.resume_last(&saved, self.which.suits, self.which.relaxed);
+            self.which.suits =
+                self.which.suits.or(last.as_ref().map(|session| session.view().suits()));
+        }
+        let deals = self.which.deals(Deals::random_id(), on_screen)?;
+        let is_enough = last.is_some() && !on_screen;
+        let more = deals.starts().take_while(|_| !is_enough);
+        let more = more.filter_map(|start| house.play(start, &saved, earlier).transpose());
+        let mut sessions = last.map(Ok).into_iter().chain(more).peekable();
+        if sessions.peek().is_none() {
+            note(
+                "You have played all of these deals. `spider report` gives your results, and --new plays them again.",
+            );
+            Ok(())
+        } else if on_screen {
+            terminal::run(&house, sessions, Showing::default())
+        } else {
+            plain::play(&house, sessions)
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! `spider serve`.
+
+use anyhow::Result;
+use spider_gym_agents::Registry;
+use spider_gym_play::web;
+
+use super::table::People;
+
+/// Play and watch in a browser
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  spider serve --agent neural:runs/2suit-1")]
+pub struct Args {
+    /// 0 takes any free port
+    #[arg(long, value_name = "N", default_value_t = 8104)]
+    port: u16,
+    /// The address to listen on. Anyone who can reach it can play as you
+    #[arg(long, default_value = "127.0.0.1")]
+    host: String,
+    /// A bot to offer beside the built-in ones. The page can name no others
+    #[arg(long = "agent", value_name = "AGENT")]
+    agents: Vec<String>,
+    #[command(flatten)]
+    people: People,
+}
+
+impl Args {
+    pub fn run(self, registry: &Registry) -> Result<()> {
+        web::serve(self.people.house(registry, &self.agents)?, &self.host, self.port)
+    }
+}

@@ -1,0 +1,41 @@
+//! `spider watch`.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::Result;
+use spider_gym_agents::Registry;
+use spider_gym_env::DealId;
+use spider_gym_play::{plain, terminal};
+
+use super::table::{Checks, People, Which};
+
+/// Watch a bot play
+///
+/// Piped, it prints plain boards and moves.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  spider watch --agent heuristic --suits 4 --deal 17")]
+pub struct Args {
+    /// The bot to watch. Repeat it to offer others for a hand-over [default: heuristic]
+    #[arg(long = "agent", value_name = "AGENT")]
+    agents: Vec<String>,
+    #[command(flatten)]
+    which: Which,
+    #[command(flatten)]
+    checks: Checks,
+    #[command(flatten)]
+    people: People,
+}
+
+impl Args {
+    pub fn run(self, registry: &Registry) -> Result<()> {
+        let (house, on_screen) =
+            (self.people.house(registry, &self.agents)?, io::stdout().is_terminal());
+        let deals = self.which.deals(DealId::Own(1), on_screen)?;
+        let sessions = deals.starts().map(|start| house.watch(start, None));
+        if on_screen {
+            terminal::run(&house, sessions, self.checks.into())
+        } else {
+            plain::watch(sessions, self.checks.into())
+        }
+    }
+}
