@@ -133,7 +133,7 @@ fn bad_input_exits_with_1_and_bad_usage_with_2() {
 
 #[test]
 fn bench_measures_each_mode_and_observation() {
-    let speeds = lines(&stdout(Path::new("."), "bench --rounds 1 --json")).remove(0);
+    let speeds = lines(&stdout(Path::new("."), "bench --passes 1 --rounds 1 --json")).remove(0);
     let rows = speeds["env"].as_array().unwrap().iter().filter(|row| row["threads"] == 2);
     let rows: Vec<_> = rows
         .map(|row| format!("{} {}", row["suits"], row["observation"].as_str().unwrap()))

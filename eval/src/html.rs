@@ -63,7 +63,7 @@ fn win_rates(standings: &[&Standing]) -> Markup {
                 } }
                 td { (format!("{:.0}", standing.mean_moves)) }
                 td { (format!("{:.0}", standing.mean_score)) }
-                td.words { (endings(standing.endings)) }
+                td { (endings(standing.endings)) }
             }
         }
     };
@@ -105,7 +105,7 @@ fn differences(contest: &Contest<'_>) -> Markup {
             tr {
                 th { @if let Some(game) = games.iter().flatten().next() { (game.deal_name()) } }
                 @for game in games {
-                    td.words { @if let Some(game) = game {
+                    td { @if let Some(game) = game {
                         span.won[game.won()] { (game.outcome) } br; code { (game.command()) }
                     } }
                 }

@@ -32,7 +32,8 @@ function spread(column) {
   const width = column.offsetWidth;
   const steps = cards.slice(0, -1).map((card) => width * (card.dataset.name ? 0.33 : 0.1));
   const room = byId("scroller").clientHeight - 1.4 * width - 30;
-  const squeeze = Math.max(0.7, Math.min(1, room / steps.reduce((sum, step) => sum + step, 1)));
+  const squeeze = Math.max(0.55, Math.min(1, room / steps.reduce((sum, step) => sum + step, 1)));
+  column.style.setProperty("--squeeze", squeeze);
   let top = 0;
   cards.forEach((card, at) => {
     card.style.top = `${Math.round(top)}px`;
@@ -74,6 +75,7 @@ export function drawTable(state, pace) {
   byId("stock").classList.toggle("hinted", state.hint?.kind === "deal");
   byId("stock").ariaLabel = `Deal from the stock: ${state.deals_left} left`;
   byId("runs").ariaLabel = `${state.runs.length} of 8 runs finished`;
+  columns[state.hint?.from]?.lastChild.scrollIntoView({ block: "nearest" });
   animate({ before, changes, stock, runs }, pace);
 }
 

@@ -202,7 +202,7 @@ impl Session {
         self.expect_person()?;
         self.cut_line();
         self.ending = Some(Outcome::Resigned);
-        self.selection = None;
+        (self.selection, self.hint) = (None, None);
         Ok(())
     }
 

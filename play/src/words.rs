@@ -15,6 +15,22 @@ pub fn title(session: &Session) -> String {
     format!("{}, {}{relaxed}", header.deal, count(header.suits.count(), "suit"))
 }
 
+/// Writes each card in a message as it looks on the table: `TS` as `10♠`.
+pub fn with_symbols(text: &str) -> String {
+    let piece = |piece: &str| {
+        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+        match word.parse::<Card>().ok().filter(|card| card.to_string() == word) {
+            Some(card) => format!("{}{}{}", rank(card), card.suit().symbol(), &piece[word.len()..]),
+            None => piece.to_owned(),
+        }
+    };
+    text.split_inclusive([' ', '-']).map(piece).collect()
+}
+
+pub fn rank(card: Card) -> String {
+    card.to_string()[..1].replace('T', "10")
+}
+
 fn cards(cards: &[Card]) -> String {
     match cards {
         [first, .., last] => format!("{first}-{last}"),
@@ -46,10 +62,10 @@ pub fn selection(session: &Session) -> String {
     let places: Vec<_> =
         held.destinations(session.view()).iter().map(|to| (to + 1).to_string()).collect();
     let held = cards(&source[source.len() - held.count..]);
-    if places.is_empty() {
-        format!("{held} has nowhere to go.")
-    } else {
-        format!("{held} can go to column {}.", places.join(" or "))
+    match &places[..] {
+        [] => format!("{held} has nowhere to go."),
+        [only] => format!("{held} can go to column {only}."),
+        [others @ .., last] => format!("{held} can go to column {} or {last}.", others.join(", ")),
     }
 }
 

@@ -19,14 +19,16 @@ const MOVE_LIMIT: u16 = 1000;
 /// Measure the environment's speed
 ///
 /// It steps 1,024 games with random legal actions and a limit of 1,000 moves. Observations, masks
-/// and resets are timed. Choosing the actions is not. Each figure is the median of several rounds
-/// of 1,000 steps, so that a busy moment doesn't sway it.
+/// and resets are timed. Choosing the actions is not. Each figure is the median of several passes
+/// over all settings, so that a busy moment doesn't sway it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spider bench --json")]
 pub struct Args {
-    /// Rounds for each figure
-    #[arg(long, value_name = "N", default_value_t = 15)]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
+    /// Passes over all settings
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
+    passes: u16,
+    /// Rounds of 1,000 steps for a setting in each pass
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
     /// Print the results as JSON
     #[arg(long)]
@@ -43,13 +45,12 @@ struct Speed {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let thread_counts = || [1, 2].into_iter().chain(Some(cores).filter(|&all| all > 2));
-        let mut speeds = Vec::new();
-        for suits in Suits::ALL {
-            speeds.extend(self.measure::<Compact>(suits, thread_counts())?);
-            speeds.extend(self.measure::<Features>(suits, thread_counts())?);
-        }
+        let passes = (0..self.passes).map(|_| self.pass()).collect::<Result<Vec<_>>>()?;
+        let typical = |(at, speed): (usize, &Speed)| Speed {
+            steps_per_second: median(passes.iter().map(|pass| pass[at].steps_per_second).collect()),
+            ..*speed
+        };
+        let speeds: Vec<_> = passes[0].iter().enumerate().map(typical).collect();
 
         let mut out = io::stdout().lock();
         if self.json {
@@ -74,22 +75,31 @@ impl Args {
         Ok(out.write_all(table.as_bytes())?)
     }
 
-    fn measure<O: Observation>(
-        &self,
-        suits: Suits,
-        thread_counts: impl Iterator<Item = usize>,
-    ) -> Result<Vec<Speed>> {
-        let speed = |threads| {
-            let mut run = Run::<O>::new(suits, threads)?;
-            let mut rounds =
-                (0..self.rounds).map(|_| run.play_round()).collect::<Result<Vec<_>>>()?;
-            rounds.sort_unstable();
-            let seconds = rounds[rounds.len() / 2].as_secs_f64();
-            let steps_per_second = (GAMES as f64 * f64::from(MOVE_LIMIT) / seconds).round();
-            Ok(Speed { suits, threads, observation: O::NAME, steps_per_second })
-        };
-        thread_counts.map(speed).collect()
+    fn pass(&self) -> Result<Vec<Speed>> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let mut speeds = Vec::new();
+        for suits in Suits::ALL {
+            for measure in [Self::measure::<Compact>, Self::measure::<Features>] {
+                for threads in [1, 2].into_iter().chain(Some(cores).filter(|&all| all > 2)) {
+                    speeds.push(measure(self, suits, threads)?);
+                }
+            }
+        }
+        Ok(speeds)
     }
+
+    fn measure<O: Observation>(&self, suits: Suits, threads: usize) -> Result<Speed> {
+        let mut run = Run::<O>::new(suits, threads)?;
+        let rounds = (0..self.rounds).map(|_| Ok(run.play_round()?.as_secs_f64()));
+        let seconds = median(rounds.collect::<Result<_>>()?);
+        let steps_per_second = (GAMES as f64 * f64::from(MOVE_LIMIT) / seconds).round();
+        Ok(Speed { suits, threads, observation: O::NAME, steps_per_second })
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 struct Run<O: Observation> {

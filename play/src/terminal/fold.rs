@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use spider_gym_env::Card;
 
+use crate::words::rank;
+
 /// A row holds this many face-down cards by name.
 const PEEKED_IN_A_ROW: usize = 3;
 
@@ -72,10 +74,6 @@ fn is_block(cards: &[Card]) -> bool {
 
 fn is_sequence(cards: &[Card]) -> bool {
     cards.windows(2).all(|pair| pair[1].goes_on(pair[0]))
-}
-
-fn rank(card: Card) -> String {
-    card.to_string()[..1].replace('T', "10")
 }
 
 /// Two characters, with `T` for a ten.

@@ -142,7 +142,7 @@ fn draw_bars(app: &App<'_>, screen: Rect, buffer: &mut Buffer) {
         }
         _ => (app.reply.text.clone(), app.theme.bar()),
     };
-    bar(screen.height - 2, &message, "", style);
+    bar(screen.height - 2, &words::with_symbols(&message), "", style);
     let keys = if session.is_persons_turn() { PLAYING_KEYS } else { WATCHING_KEYS };
     bar(screen.height - 1, keys, "", app.theme.bar().add_modifier(Modifier::DIM));
 }
@@ -198,7 +198,8 @@ fn draw_column(app: &App<'_>, pile: Pile<'_>, column: usize, area: Rect, buffer:
     for (y, row) in (CARDS_ROW..).zip(pile.rows(card_rows(area))) {
         let label = pile.label(row.clone());
         if row.start < pile.face_down {
-            buffer.set_string(x, y, format!("{label:░^7}"), app.theme.back());
+            let text = if label.is_empty() { "░".repeat(7) } else { format!("{label:^7}") };
+            buffer.set_string(x, y, text, app.theme.back());
             continue;
         }
         let (cards, length) = (&pile.cards[row.clone()], pile.cards.len());

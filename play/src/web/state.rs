@@ -90,7 +90,7 @@ impl PageState {
             hint: session.hint.map(Into::into),
             selection: session.selection,
             destinations: session.selection.map(|held| held.destinations(view)).unwrap_or_default(),
-            reply,
+            reply: Reply { text: words::with_symbols(&reply.text), ..reply },
             outcome: session.outcome(),
             ending: words::ending(session),
         }
