@@ -101,6 +101,51 @@ fn each_kind_of_help_is_counted_apart_and_a_second_try_is_not_counted() {
 }
 
 #[test]
+fn nothing_that_follows_a_game_s_end_changes_its_record() {
+    let folder = tempdir().unwrap();
+    play(folder.path(), "--deal 1", "deal\nresign\nhidden\nrestart\nresign\nrestart\ndeal");
+    let games = saved(folder.path())
+        .into_iter()
+        .map(|game| json!([game["moves"], game["result"], game["undos"], game["hints"]]));
+    assert_eq!(
+        games.collect::<Value>(),
+        json!([
+            [["deal"], "resigned", 0, 0],
+            [[], "resigned", 1, 0],
+            [["deal"], "unfinished", 2, 0]
+        ])
+    );
+    let report = lines(&stdout(folder.path(), "report me.jsonl --json")).remove(0);
+    assert_eq!(report["results"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        [&report["results"][0]["agent"], &report["results"][0]["games"]],
+        [&json!("person"), &json!(1)]
+    );
+}
+
+#[test]
+fn a_stale_window_overwrites_nothing_and_a_failed_save_is_an_error() {
+    let folder = tempdir().unwrap();
+    play(folder.path(), "--deal 1", "deal");
+    let mut stale = command(folder.path(), "play --record me.jsonl");
+    let mut stale =
+        stale.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut said = BufReader::new(stale.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(said.next().unwrap().contains("resumed"));
+    play(folder.path(), "", "hint\ndeal\ndeal");
+
+    stale.stdin.as_mut().unwrap().write_all(b"deal\n").unwrap();
+    assert!(said.any(|line| line.starts_with("Move 2")));
+    let lengths =
+        saved(folder.path()).into_iter().map(|game| game["moves"].as_array().unwrap().len());
+    assert_eq!(lengths.collect::<Vec<_>>(), [3, 2]);
+
+    fs::write(folder.path().join("me.jsonl"), "something else").unwrap();
+    stale.stdin.take().unwrap().write_all(b"deal\n").unwrap();
+    assert_eq!(stale.wait().unwrap().code(), Some(1));
+}
+
+#[test]
 fn a_kill_loses_nothing_and_the_game_goes_on() {
     let folder = tempdir().unwrap();
     let mut child = command(folder.path(), "play --suits 4 --deal pysol:1")

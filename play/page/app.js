@@ -62,7 +62,8 @@ function showControls(isNewGame) {
   const enabled = {
     undo: cursor > 0,
     back: cursor > 0,
-    restart: cursor > 0,
+    restart: cursor > 0 || outcome,
+    "take-over": outcome !== "won" && outcome !== "lost",
     redo: canGoOn,
     forward: canGoOn,
     pause: canGoOn,

@@ -67,12 +67,15 @@ impl Command {
 pub struct Reply {
     pub text: String,
     pub refused: bool,
+    /// The command was carried out, but saving the game failed.
+    #[serde(skip)]
+    pub unsaved: bool,
 }
 
 impl From<Result<String>> for Reply {
     fn from(result: Result<String>) -> Self {
         let refused = result.is_err();
-        Self { text: result.unwrap_or_else(|cause| format!("{cause:#}")), refused }
+        Self { text: result.unwrap_or_else(|cause| format!("{cause:#}")), refused, unsaved: false }
     }
 }
 
@@ -155,13 +158,16 @@ impl House {
         saved: &[Record],
         earlier: Earlier,
     ) -> Result<Option<Session>> {
-        let last =
-            saved.iter().rfind(|game| earlier != Earlier::Ignore && Start::of(game) == start);
-        match last {
-            Some(game) if is_unfinished(game) => Session::resume(game.clone()).map(Some),
-            Some(_) if earlier == Earlier::SkipFinished => Ok(None),
-            _ => Session::resume(start.record(&self.name)).map(Some),
+        let games =
+            || saved.iter().filter(|game| earlier != Earlier::Ignore && Start::of(game) == start);
+        // The first game on a deal is the one that counts.
+        if earlier == Earlier::SkipFinished
+            && games().next().is_some_and(|game| !is_unfinished(game))
+        {
+            return Ok(None);
         }
+        let unfinished = games().find(|game| is_unfinished(game)).cloned();
+        Session::resume(unfinished.unwrap_or_else(|| start.record(&self.name))).map(Some)
     }
 
     pub fn watch(&self, start: Start, agent: Option<&str>) -> Result<Session> {
@@ -172,9 +178,7 @@ impl House {
     pub fn rivals(&self, start: &Start) -> Result<Vec<Rival>> {
         let rival = |bot: &Bot| {
             let mut session = Session::watch(start.clone(), bot, self.seed)?;
-            while session.can_go_forward() {
-                session.forward();
-            }
+            session.play_out();
             Ok(Rival { agent: bot.name().to_owned(), result: words::result(&session) })
         };
         self.bots.iter().map(rival).collect()
@@ -182,14 +186,32 @@ impl House {
 
     /// Carries out a command, and saves the game if it is the person's and has changed.
     pub fn obey(&self, session: &mut Session, command: Command) -> Reply {
-        let before = session.is_personal().then(|| session.record());
-        let said = self.carry_out(session, command);
-        let has_changed = session.is_personal().then(|| session.record()) != before;
-        if has_changed { self.save(session).and(said).into() } else { said.into() }
+        self.change(session, |session| self.carry_out(session, command))
     }
 
-    pub fn save(&self, session: &Session) -> Result<()> {
-        self.saves.save(&session.record()).context("the game is not saved")
+    /// Hands the game to a bot, which plays it to its end.
+    pub fn let_bot_finish(&self, session: &mut Session, agent: Option<String>) -> Reply {
+        self.change(session, |session| {
+            let said = self.carry_out(session, Command::HandOver { agent })?;
+            session.play_out();
+            Ok(said)
+        })
+    }
+
+    fn change(
+        &self,
+        session: &mut Session,
+        work: impl FnOnce(&mut Session) -> Result<String>,
+    ) -> Reply {
+        let personal_record = |session: &Session| session.is_personal().then(|| session.record());
+        let before = personal_record(session);
+        let said = work(session);
+        if personal_record(session) != before
+            && let Err(cause) = session.save(&self.saves)
+        {
+            return Reply { unsaved: true, ..Err(cause).into() };
+        }
+        said.into()
     }
 
     fn carry_out(&self, session: &mut Session, command: Command) -> Result<String> {
@@ -242,6 +264,7 @@ impl House {
             }
             Command::Resign => return session.resign().map(|()| String::new()),
             Command::TakeOver => {
+                ensure!(view.status() == Status::Playing, "the game is over: step back first");
                 session.take_over(&self.name);
                 return Ok("Your turn.".to_owned());
             }

@@ -45,11 +45,12 @@ pub fn watch(sessions: impl Iterator<Item = Result<Session>>, showing: Showing) 
         while shown.replace(session.cursor()) != Some(session.cursor()) {
             say(&mut out, [words::last_move(&session)])?;
             writeln!(out, "{}", session.view())?;
-            say(
-                &mut out,
-                showing.hidden.then(|| inspect::hidden_cards(&session)).unwrap_or_default(),
-            )?;
-            say(&mut out, showing.inspect.then(|| inspect::given(&session)).unwrap_or_default())?;
+            if showing.hidden {
+                say(&mut out, inspect::hidden_cards(&session))?;
+            }
+            if showing.inspect {
+                say(&mut out, inspect::given(&session))?;
+            }
             writeln!(out)?;
             out.flush()?;
             session.forward();
@@ -128,7 +129,7 @@ fn answer(house: &House, session: &mut Session, line: &str, out: &mut impl Write
         "restart" => house.obey(session, Command::Seek { to: 0 }),
         "resign" => house.obey(session, Command::Resign),
         "hint" => house.obey(session, Command::Hint { agent }),
-        "bot" => let_bot_finish(house, session, agent),
+        "bot" => house.let_bot_finish(session, agent),
         "save" => {
             house.obey(session, Command::Peek);
             inspect::save_position(session).into()
@@ -147,6 +148,7 @@ fn answer(house: &House, session: &mut Session, line: &str, out: &mut impl Write
         }
         _ => house.obey(session, Command::Move { text: line.to_owned() }),
     };
+    ensure!(!reply.unsaved, "{}", reply.text);
     say(out, [if reply.refused { format!("Refused: {}", reply.text) } else { reply.text }])?;
     say(out, lines)?;
     if session.cursor() != before.0 {
@@ -159,18 +161,6 @@ fn answer(house: &House, session: &mut Session, line: &str, out: &mut impl Write
         say(out, rivals(house, session)?)?;
     }
     Ok(Then::Stay)
-}
-
-fn let_bot_finish(house: &House, session: &mut Session, agent: Option<String>) -> Reply {
-    let mut reply = house.obey(session, Command::HandOver { agent });
-    if !reply.refused {
-        // One save at the end is enough, since nobody is thinking.
-        while session.can_go_forward() {
-            session.forward();
-        }
-        reply = house.save(session).map(|()| reply.text).into();
-    }
-    reply
 }
 
 fn rivals(house: &House, session: &Session) -> Result<Vec<String>> {

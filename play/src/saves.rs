@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use spider_gym_eval::cli::replace;
 use spider_gym_eval::{Outcome, Record, RecordReader, RecordWriter};
 
@@ -34,33 +34,46 @@ impl Saves {
         let mut games = Vec::new();
         let Some((path, _lock)) = self.open()? else { return Ok(games) };
         let mut reader = RecordReader::open(&path)?;
-        while let Some((mut record, replay)) = reader.read()? {
+        while let Some((record, _)) = reader.read()? {
             if record.agent == name && record.game_id.is_some() {
-                record.result = Some(replay.outcome);
                 games.push(record);
             }
         }
         Ok(games)
     }
 
-    pub fn save(&self, record: &Record) -> Result<()> {
+    /// Replaces the line that `known` was saved as. If that game is finished, or has gone on in
+    /// another window, it stays, and `record` is added as a new game, with a new id.
+    pub fn save(&self, record: &mut Record, known: Option<&Record>) -> Result<()> {
         let Some((path, _lock)) = self.open()? else { return Ok(()) };
         let old = fs::read(&path).with_context(|| format!("can't read {}", path.display()))?;
         let mut lines: Vec<_> = old.split_inclusive(|&byte| byte == b'\n').collect();
+        let is_known =
+            |line: &&[u8]| known.is_some_and(|known| is_unfinished(known) && holds(line, known));
+        let place = lines.iter().rposition(is_known);
+        if place.is_none() {
+            record.game_id = Some(new_game_id());
+        }
         let line = serde_json::to_string(record)? + "\n";
-        match lines.iter_mut().rfind(|old| is_same_game(old, record)) {
-            Some(old) => *old = line.as_bytes(),
+        match place {
+            Some(place) => lines[place] = line.as_bytes(),
             None => lines.push(line.as_bytes()),
         }
         replace(&path, &lines.concat())
     }
 
     /// The real file, ready to be added to, and a lock that makes other players wait. There is
-    /// none for a device such as `/dev/null`.
+    /// none for `/dev/null`.
     fn open(&self) -> Result<Option<(PathBuf, Option<File>)>> {
-        if self.path.metadata().is_ok_and(|kind| !kind.is_file() && !kind.is_dir()) {
+        if self.path == Path::new("/dev/null") {
             return Ok(None);
         }
+        let is_special = self.path.metadata().is_ok_and(|kind| !kind.is_file());
+        ensure!(
+            !is_special,
+            "{} is not a plain file, so games can't be saved in it",
+            self.path.display()
+        );
         if let Some(folder) = self.path.parent().filter(|_| self.is_usual) {
             fs::create_dir_all(folder)
                 .with_context(|| format!("can't create {}", folder.display()))?;
@@ -76,14 +89,18 @@ impl Saves {
     }
 }
 
+pub fn new_game_id() -> String {
+    format!("{:016x}", rand::random::<u64>())
+}
+
 pub fn is_unfinished(record: &Record) -> bool {
     record.result == Some(Outcome::Unfinished)
 }
 
-fn is_same_game(line: &[u8], record: &Record) -> bool {
-    let (line, Some(id)) = (String::from_utf8_lossy(line), &record.game_id) else { return false };
-    let mut values = serde_json::Deserializer::from_str(line.trim_start_matches('\u{feff}'))
-        .into_iter::<serde_json::Value>();
-    line.contains(id)
-        && values.next().is_some_and(|json| json.is_ok_and(|json| json["game_id"] == *id))
+fn holds(line: &[u8], record: &Record) -> bool {
+    let line = String::from_utf8_lossy(line);
+    let mut records = serde_json::Deserializer::from_str(line.trim_start_matches('\u{feff}'))
+        .into_iter::<Record>();
+    record.game_id.as_ref().is_some_and(|id| line.contains(id))
+        && records.next().is_some_and(|read| read.is_ok_and(|read| read == *record))
 }

@@ -1,12 +1,13 @@
 //! One game as someone follows it: a line of moves, a place in that line, and who plays on.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use spider_gym_agents::Bot;
 use spider_gym_env::{Game, Move, View};
 use spider_gym_eval::cli::Seat;
 use spider_gym_eval::{Evaluation, Outcome, Record, Replay};
 
 use crate::deals::Start;
+use crate::saves::{Saves, new_game_id};
 use crate::selection::Selection;
 
 /// No person plays this many, and it bounds what a server holds for a game.
@@ -32,6 +33,8 @@ struct Adviser {
 pub struct Session {
     /// Everything but the moves, which are in `line`.
     record: Record,
+    /// The game as its file last had it.
+    saved: Option<Record>,
     start: Game,
     line: Vec<Move>,
     /// How the line ends, if the rules don't say.
@@ -53,6 +56,7 @@ impl Session {
         record.moves = Vec::new();
         Self {
             record,
+            saved: None,
             game: replay.start.clone(),
             start: replay.start,
             line: replay.moves,
@@ -70,7 +74,8 @@ impl Session {
     /// A person's game, from where its record ends.
     pub fn resume(record: Record) -> Result<Self> {
         let replay = record.replay()?;
-        let mut session = Self::replay(record, replay);
+        let mut session = Self::replay(record.clone(), replay);
+        session.saved = Some(record);
         session.go_to(session.line.len());
         session.become_personal();
         Ok(session)
@@ -155,6 +160,14 @@ impl Session {
         record
     }
 
+    pub fn save(&mut self, saves: &Saves) -> Result<()> {
+        let mut record = self.record();
+        saves.save(&mut record, self.saved.as_ref()).context("the game is not saved")?;
+        self.record.game_id.clone_from(&record.game_id);
+        self.saved = Some(record);
+        Ok(())
+    }
+
     pub fn play(&mut self, chosen: Move) -> Result<()> {
         self.expect_person()?;
         ensure!(
@@ -189,10 +202,17 @@ impl Session {
         self.go_to(self.line.len().min(self.cursor + 1));
     }
 
-    /// Moves along the line. Each move that a person takes back counts as an undo.
+    pub fn play_out(&mut self) {
+        while self.can_go_forward() {
+            self.forward();
+        }
+    }
+
+    /// Moves along the line. Each move that a person takes back counts as an undo, and so
+    /// does a resignation.
     pub fn seek(&mut self, cursor: usize) {
-        if self.is_persons_turn() && cursor < self.cursor {
-            add(&mut self.record.undos, self.cursor - cursor);
+        if self.is_persons_turn() && (cursor < self.cursor || self.ending.is_some()) {
+            add(&mut self.record.undos, self.cursor.saturating_sub(cursor).max(1));
             self.ending = None;
         }
         self.go_to(cursor.min(self.line.len()));
@@ -228,9 +248,9 @@ impl Session {
         Ok(self.hint)
     }
 
-    /// Seeing the hidden cards of one's own game counts as a hint.
+    /// Seeing the hidden cards of one's own unfinished game counts as a hint.
     pub fn note_peek(&mut self) {
-        if self.is_personal() && Outcome::of(self.view()) != Some(Outcome::Won) {
+        if self.is_personal() && self.outcome().is_none() {
             add(&mut self.record.hints, 1);
         }
     }
@@ -274,7 +294,7 @@ impl Session {
 
     fn become_personal(&mut self) {
         self.pilot = Pilot::Person;
-        self.record.game_id.get_or_insert_with(|| format!("{:016x}", rand::random::<u64>()));
+        self.record.game_id.get_or_insert_with(new_game_id);
         add(&mut self.record.undos, 0);
         add(&mut self.record.hints, 0);
     }

@@ -29,7 +29,10 @@ pub struct Args {
 impl Args {
     pub fn run(mut self) -> Result<()> {
         if self.mine || self.files.is_empty() {
-            self.files.insert(0, Saves::usual_path()?);
+            match Saves::usual_path()? {
+                mine if mine.exists() => self.files.insert(0, mine),
+                _ => warn("you have no saved games yet: `spider play` starts one"),
+            }
         }
         let mut ledger = Ledger::default();
         for path in &self.files {

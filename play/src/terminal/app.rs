@@ -32,6 +32,7 @@ pub struct App<'a> {
     pub focus: Option<usize>,
     /// The bot for hints and hand-overs, by its place in the house's list.
     bot: usize,
+    wants_rivals: bool,
     pub speed: usize,
     pub is_paused: bool,
     pub has_saved: bool,
@@ -57,6 +58,7 @@ impl<'a> App<'a> {
             theme,
             focus: None,
             bot: 0,
+            wants_rivals: false,
             speed: 2,
             is_paused: false,
             has_saved: false,
@@ -87,10 +89,19 @@ impl<'a> App<'a> {
         if !was_personal && self.session.is_personal() {
             self.showing = Showing::default();
         }
-        if !was_over && self.session.outcome().is_some() && self.session.is_persons_turn() {
+        self.wants_rivals =
+            !was_over && self.session.outcome().is_some() && self.session.is_persons_turn();
+    }
+
+    /// Lets the bots play the deal that has just ended, if one has. They may be slow, so the end
+    /// is drawn first.
+    pub fn fetch_rivals(&mut self) -> bool {
+        let is_wanted = std::mem::take(&mut self.wants_rivals);
+        if is_wanted {
             self.overlay =
                 self.house.rivals(&Start::of(self.session.header())).ok().map(Overlay::Rivals);
         }
+        is_wanted
     }
 
     /// How long to wait before [`step`](Self::step), if the game is running by itself.

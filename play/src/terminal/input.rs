@@ -14,9 +14,7 @@ use crate::house::Command;
 pub fn handle(app: &mut App<'_>, event: &Event, area: Rect) -> Result<()> {
     match *event {
         Event::Key(key) if key.kind == KeyEventKind::Release => {}
-        Event::Key(key) if key.modifiers.contains(KeyModifiers::CONTROL) => {
-            app.is_done = matches!(key.code, KeyCode::Char('c' | 'd'));
-        }
+        Event::Key(key) if key.modifiers.contains(KeyModifiers::CONTROL) => {}
         Event::Key(key) => match app.overlay.take() {
             Some(overlay) => overlay_key(app, &overlay, key.code)?,
             None => table_key(app, key.code)?,

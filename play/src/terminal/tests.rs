@@ -118,6 +118,7 @@ fn no_size_or_overlay_breaks_the_screen() {
             |_| longest_column(),
             |app| {
                 type_in(app, keys);
+                app.fetch_rivals();
                 for (width, height) in
                     [(1, 0), (1, 1), (79, 24), (80, 9), (80, 10), (81, 11), (300, 120)]
                 {
@@ -161,6 +162,7 @@ fn the_end_shows_the_bots_and_offers_to_watch_them() {
         type_in(app, "?");
         insta::assert_snapshot!("help", shown(app, 80, 24));
         type_in(app, " gy");
+        assert!(app.fetch_rivals());
         assert!(shown(app, 80, 24).to_string().contains("2  heuristic  "));
         type_in(app, "2");
         assert_eq!(
