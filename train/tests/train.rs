@@ -160,6 +160,7 @@ fn a_bad_config_is_refused_with_its_line_before_any_work() {
         assert!(!place.path().join("runs").exists());
     }
     let place = Place::new("");
+    assert!(place.refusal("--config tiny.toml").contains("tiny.toml is empty"));
     assert!(
         place
             .refusal("--config 2suit.toml --set ppo.nope=1")

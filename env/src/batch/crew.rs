@@ -38,6 +38,22 @@ struct Helper {
     thread: Thread,
     /// How many items it gets.
     share: usize,
+    /// How much more often it has finished early than late, since its share last changed.
+    lead: i32,
+}
+
+impl Helper {
+    /// Cores differ in speed, so shares drift until all threads finish together. An item that
+    /// changes hands misses the cache, so one job alone changes nothing.
+    fn balance(&mut self, was_early: bool) {
+        self.lead += if was_early { 1 } else { -1 };
+        if self.lead.abs() == 6 {
+            let step = self.share / 64 + 1;
+            self.share =
+                if was_early { self.share + step } else { self.share.saturating_sub(step) };
+            self.lead = 0;
+        }
+    }
 }
 
 /// The caller's thread and its helpers.
@@ -52,7 +68,7 @@ impl Crew {
             let desk = Arc::new(Desk::default());
             let theirs = Arc::clone(&desk);
             let handle = thread::Builder::new().spawn(move || theirs.serve())?;
-            Ok(Helper { desk, thread: handle.thread().clone(), share: items / threads })
+            Ok(Helper { desk, thread: handle.thread().clone(), share: items / threads, lead: 0 })
         };
         Ok(Self { helpers: (1..threads).map(hire).collect::<io::Result<_>>()? })
     }
@@ -78,7 +94,8 @@ fn share_out<W: FnMut() + Send>(
         next_part(items)();
         return Instant::now();
     };
-    let share = helper.share.min(items);
+    helper.share = helper.share.min(items);
+    let share = helper.share;
     let mut work = next_part(share);
     let mut part = Part { work: &mut work, finished: None };
     helper.desk.done.store(false, Relaxed);
@@ -98,11 +115,8 @@ fn share_out<W: FnMut() + Send>(
     let caller_finished = rest.unwrap_or_else(|cause| panic::resume_unwind(cause));
     let finished = part.finished.expect("a thread of the batch panicked");
 
-    // Cores differ in speed, so shares drift until all threads finish together.
     if !absent {
-        let step = share / 128 + 1;
-        helper.share =
-            if finished < caller_finished { share + step } else { share.saturating_sub(step) };
+        helper.balance(finished < caller_finished);
     }
     caller_finished
 }

@@ -5,7 +5,7 @@ mod overrides;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::neural::Sizes;
 use spider_gym_env::{DealId, Settings, Suits};
@@ -119,7 +119,9 @@ impl Config {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        toml::from_str(&read_text(path)?).with_context(|| path.display().to_string())
+        let text = read_text(path)?;
+        ensure!(!text.trim().is_empty(), "{} is empty", path.display());
+        toml::from_str(&text).with_context(|| path.display().to_string())
     }
 
     /// How much of the schedule has passed, from 0 to 1.
