@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use spider_gym_agents::Bot;
-use spider_gym_env::{Game, Move, View};
+use spider_gym_env::{Game, Move, Suit, View};
 use spider_gym_eval::cli::Seat;
 use spider_gym_eval::{Evaluation, Outcome, Record, Replay};
 
@@ -137,6 +137,11 @@ impl Session {
         self.view().score(self.record.undos.unwrap_or(0))
     }
 
+    /// The suit of each run that has left.
+    pub fn runs(&self) -> impl Iterator<Item = Suit> {
+        Suit::ALL.into_iter().flat_map(|suit| std::iter::repeat_n(suit, self.view().runs_of(suit)))
+    }
+
     /// How the game has ended, if the cursor is at such an end.
     pub fn outcome(&self) -> Option<Outcome> {
         Outcome::of(self.view()).or(self.ending.filter(|_| self.cursor == self.line.len()))
@@ -239,9 +244,9 @@ impl Session {
             self.hint = seat
                 .choose(view)
                 .map_err(|cause| anyhow::anyhow!("{} failed: {cause}", bot.name()))?;
-            let expects = *self
-                .game_after(&[&self.line[..self.cursor], self.hint.as_slice()].concat())
-                .view();
+            let mut followed = self.game.clone();
+            self.hint.map(|advice| followed.play(advice)).transpose()?;
+            let expects = *followed.view();
             self.adviser = Some(Adviser { name: bot.name().to_owned(), seat, expects });
             add(&mut self.record.hints, 1);
         }

@@ -8,7 +8,7 @@ use ratatui::layout::{Constraint, Rect};
 use ratatui::style::{Modifier, Style};
 use ratatui::text::Line;
 use ratatui::widgets::{Block, Clear, Padding, Paragraph, Widget, Wrap};
-use spider_gym_env::{COLUMNS, Move, Position, Suit};
+use spider_gym_env::{COLUMNS, Move, Position};
 use spider_gym_eval::cli::printable;
 
 use super::app::{App, MOVES_PER_SECOND, Overlay};
@@ -168,8 +168,7 @@ fn draw_shelf(app: &App<'_>, position: &Position, area: Rect, buffer: &mut Buffe
         put(x, " ? ", app.theme.card(None, Some(Mark::Hinted), true));
     }
 
-    let mut runs =
-        Suit::ALL.into_iter().flat_map(|suit| std::iter::repeat_n(suit, view.runs_of(suit)));
+    let mut runs = app.session.runs();
     x = put(area.right() - 37, "runs", Style::new());
     for _ in 0..8 {
         x = match runs.next() {

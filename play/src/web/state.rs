@@ -78,10 +78,7 @@ impl PageState {
             bots: house.bot_names().into_iter().map(str::to_owned).collect(),
             columns: columns.collect(),
             deals_left: view.deals_left(),
-            runs: Suit::ALL
-                .into_iter()
-                .flat_map(|suit| vec![suit.letter(); view.runs_of(suit)])
-                .collect(),
+            runs: session.runs().map(Suit::letter).collect(),
             score: session.score(),
             cursor: session.cursor(),
             length: session.line().len(),
