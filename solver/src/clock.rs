@@ -1,0 +1,25 @@
+//! When a search has to end.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Reading the time costs as much as looking at a position, so it is read once in this many.
+const POSITIONS_PER_READING: usize = 256;
+
+pub struct Clock<'a> {
+    started: Instant,
+    limit: Duration,
+    stop: &'a AtomicBool,
+}
+
+impl<'a> Clock<'a> {
+    pub fn start(limit: Duration, stop: &'a AtomicBool) -> Self {
+        Self { started: Instant::now(), limit, stop }
+    }
+
+    /// Whether a loop that has visited this many positions must end.
+    pub fn has_run_out(&self, visited: usize) -> bool {
+        visited.is_multiple_of(POSITIONS_PER_READING)
+            && (self.stop.load(Ordering::Relaxed) || self.started.elapsed() >= self.limit)
+    }
+}

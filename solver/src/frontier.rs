@@ -1,0 +1,104 @@
+//! The positions that wait to be visited, and whose turn it is.
+//!
+//! The cheapest goes first. But a good position has thousands of cousins that differ only by
+//! shuffling, so each family pays a toll that grows with the visits that it has had.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+
+use spider_gym_env::Move;
+
+use crate::evaluation::Appraisal;
+use crate::tree::Node;
+
+/// What a family pays each time its visits double, in the units of the evaluation.
+const TOLL: i32 = 150;
+
+/// A position that is in the tree, or one move from it.
+#[derive(Clone, Copy)]
+pub struct Lead {
+    pub node: Node,
+    pub step: Option<Move>,
+}
+
+struct Waiting {
+    lead: Lead,
+    /// With the toll.
+    cost: i32,
+    /// As it was when this lead last came up.
+    toll: i32,
+    family: u32,
+}
+
+pub struct Frontier {
+    waiting: BinaryHeap<Waiting>,
+    /// By family. Two that share a place just share a toll.
+    visits: Vec<u32>,
+}
+
+impl Frontier {
+    pub const BYTES_PER_LEAD: usize = size_of::<Waiting>() + size_of::<u32>();
+
+    pub fn with_room(leads: usize) -> Self {
+        Self { waiting: BinaryHeap::with_capacity(leads), visits: vec![0; leads] }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.waiting.len() == self.visits.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.waiting.clear();
+        self.visits.fill(0);
+    }
+
+    pub fn push(&mut self, lead: Lead, appraisal: Appraisal) {
+        let family = appraisal.family as u32 % self.visits.len() as u32;
+        let toll = toll(self.visits[family as usize]);
+        self.waiting.push(Waiting { lead, cost: appraisal.cost + toll, toll, family });
+    }
+
+    pub fn pop(&mut self) -> Option<Lead> {
+        loop {
+            let mut first = self.waiting.peek_mut()?;
+            let visits = &mut self.visits[first.family as usize];
+            let due = toll(*visits);
+            if due == first.toll {
+                *visits += 1;
+                return Some(PeekMut::pop(first).lead);
+            }
+            first.cost += due - first.toll;
+            first.toll = due;
+        }
+    }
+}
+
+/// It rises only when the visits double, so that a lead is seldom sent back to wait.
+fn toll(visits: u32) -> i32 {
+    TOLL * (visits + 1).ilog2() as i32
+}
+
+impl Ord for Waiting {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.cost.cmp(&self.cost)
+    }
+}
+
+impl PartialOrd for Waiting {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Waiting {
+    fn eq(&self, other: &Self) -> bool {
+        self.cost == other.cost
+    }
+}
+
+impl Eq for Waiting {}

@@ -1,0 +1,27 @@
+//! Which moves a sweep tries.
+
+use spider_gym_env::{Move, Tableau};
+
+use crate::stage::Aim;
+
+/// The moves of blocks to try. Dealing is no part of a stage: it leads to the next.
+pub fn shifts(tableau: &Tableau, aim: Aim) -> impl Iterator<Item = Move> {
+    // Before a deal, any move may matter, since it decides what the new cards land on.
+    tableau.shifts().filter(move |&shift| aim == Aim::Deal || is_promising(shift, tableau))
+}
+
+/// Splitting a block is promising only if it makes another, and one empty column is like the next.
+fn is_promising(shift: Move, tableau: &Tableau) -> bool {
+    let Move::Shift { from, to, count } = shift else { return false };
+    let (source, count) = (tableau.column(from.into()), usize::from(count));
+    let block = source.block();
+    let is_whole_block = count == block.len();
+    match tableau.column(to.into()).top() {
+        Some(top) => is_whole_block || block[block.len() - count].joins(top),
+        None => {
+            let is_whole_column = source.face_down() == 0 && count == source.face_up().len();
+            let is_first_gap = tableau.empty_columns().next() == Some(to.into());
+            is_whole_block && !is_whole_column && is_first_gap
+        }
+    }
+}
