@@ -11,6 +11,7 @@ use clap::Parser;
 pub use spider_gym_agents as agents;
 pub use spider_gym_env as env;
 pub use spider_gym_eval as eval;
+pub use spider_gym_solver as solver;
 
 /// Runs the `spider` command line on this process's arguments, with the agents in `registry`.
 ///
@@ -27,4 +28,5 @@ pub fn run(registry: &agents::Registry) -> ExitCode {
 #[doc = include_str!("../docs/environment.md")]
 #[doc = include_str!("../docs/agents.md")]
 #[doc = include_str!("../docs/evaluating.md")]
+#[doc = include_str!("../docs/solving.md")]
 struct Manual;

@@ -6,6 +6,7 @@ mod play;
 mod replay;
 mod report;
 mod serve;
+mod solve;
 mod table;
 mod watch;
 
@@ -21,6 +22,7 @@ pub enum Command {
     Report(report::Args),
     Deal(deal::Args),
     Replay(replay::Args),
+    Solve(solve::Args),
     Watch(watch::Args),
     Play(play::Args),
     Serve(serve::Args),
@@ -34,6 +36,7 @@ impl Command {
             Self::Report(args) => args.run(),
             Self::Deal(args) => args.run(),
             Self::Replay(args) => args.run(registry),
+            Self::Solve(args) => args.run(),
             Self::Watch(args) => args.run(registry),
             Self::Play(args) => args.run(registry),
             Self::Serve(args) => args.run(registry),

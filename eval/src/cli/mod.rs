@@ -19,6 +19,7 @@ use spider_gym_env::Suits;
 pub use eval::EvalArgs;
 
 pub use crate::input::read_text;
+pub use crate::ordered::map_in_order;
 pub use crate::seat::Seat;
 pub use crate::table::{printable, write_table};
 use crate::{DealSet, Report};

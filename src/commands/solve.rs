@@ -1,0 +1,196 @@
+//! `spider solve`.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use spider_gym_env::{Dealing, Suits};
+use spider_gym_eval::cli::{
+    deals_and_mode, map_in_order, note, parse_threads, stop_on_interrupt, write_json,
+};
+use spider_gym_eval::{Deal, Outcome, Record, RecordWriter};
+use spider_gym_solver::{Solver, Verdict};
+
+/// The `agent` of its records, and so its name in every report.
+const NAME: &str = "solver (sees every card)";
+const MIB: usize = 1 << 20;
+/// Fewer threads are started rather than leave each with less memory than this.
+const THREAD_MEMORY: usize = 16 * MIB;
+
+/// Seeing every card, find out whether deals can be won
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  spider solve --suits 4 --deals pysol:1-20 --record wins.jsonl")]
+pub struct Args {
+    /// 1, 2 or 4
+    #[arg(long, value_name = "N")]
+    suits: Suits,
+    /// Ids and ranges, such as 7,20-30,pysol:1-200, or a file of ids, ranges and positions
+    #[arg(long, value_name = "SET")]
+    deals: String,
+    /// The most time to spend on one deal
+    #[arg(long, value_name = "S", default_value = "10", value_parser = parse_seconds)]
+    #[arg(allow_negative_numbers = true)]
+    seconds: Duration,
+    /// The most memory to search in, shared between the threads
+    #[arg(long, value_name = "MIB", default_value = "1024", value_parser = parse_memory)]
+    memory: usize,
+    /// Allow dealing while a column is empty
+    #[arg(long)]
+    relaxed: bool,
+    /// Deals to solve at once [default: all cores]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+    /// Add the wins to this JSON Lines file
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Print each verdict as a line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let (set, suits) = deals_and_mode(&self.deals, Some(self.suits))?;
+        let count = set.count(suits);
+        let threads = self.thread_count(count);
+        let mut solver = Solver::default();
+        solver.time_limit = self.seconds;
+        solver.memory = self.memory / threads;
+        solver.stop = stop_on_interrupt()?;
+
+        let mut writer = self.record.as_deref().map(RecordWriter::append).transpose()?;
+        let style =
+            ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} deals, {eta} left")?;
+        let bar = ProgressBar::new(count.try_into().unwrap_or(u64::MAX)).with_style(style);
+        let mut summary = Summary::default();
+        let mut take = |finding: Finding| {
+            if let (Some(writer), Some(record)) = (&mut writer, self.record_of(&finding)) {
+                writer.write(&record)?;
+            }
+            bar.suspend(|| finding.print(self.json))?;
+            bar.inc(1);
+            summary.add(&finding);
+            io::Result::Ok(())
+        };
+        let solve = |deal| self.solve(&solver, deal);
+        let taken = map_in_order(set.deals(suits), threads, solve, |findings| {
+            let taken = findings.map_while(|finding| finding).try_for_each(&mut take);
+            // After a failure to write, nobody wants the searches that are under way.
+            solver.stop.store(true, Ordering::Relaxed);
+            taken
+        });
+        bar.finish_and_clear();
+        taken?;
+        if (summary.times.len() as u128) < count {
+            note("Stopped early. These are the results so far.");
+        }
+        Ok(if self.json { Ok(()) } else { summary.print() }?)
+    }
+
+    /// A thread with no deal to solve would only take memory from the others.
+    fn thread_count(&self, deals: u128) -> usize {
+        let wanted = self.threads.or(std::thread::available_parallelism().ok());
+        let useful = deals.min((self.memory / THREAD_MEMORY) as u128) as usize;
+        wanted.map_or(1, NonZeroUsize::get).min(useful).max(1)
+    }
+
+    fn dealing(&self) -> Dealing {
+        if self.relaxed { Dealing::Relaxed } else { Dealing::Strict }
+    }
+
+    /// `None` if it was interrupted, since such a deal has not had its time.
+    fn solve(&self, solver: &Solver, deal: Deal) -> Option<Finding> {
+        let game = deal.game(self.suits, self.dealing());
+        let started = Instant::now();
+        let verdict = solver.solve(&game.expect("a set holds only checked positions"));
+        let time = started.elapsed();
+        (!solver.stop.load(Ordering::Relaxed)).then_some(Finding { deal, verdict, time })
+    }
+
+    fn record_of(&self, finding: &Finding) -> Option<Record> {
+        let Verdict::Won(moves) = &finding.verdict else { return None };
+        let mut record = Record::new(finding.deal.clone(), self.suits, self.dealing(), NAME);
+        record.moves = moves.iter().map(ToString::to_string).collect();
+        record.result = Some(Outcome::Won);
+        Some(record)
+    }
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0, such as 2.5")
+}
+
+fn parse_memory(text: &str) -> Result<usize, &'static str> {
+    let bytes = text.parse().ok().and_then(|mebibytes: usize| mebibytes.checked_mul(MIB));
+    bytes.filter(|&bytes| bytes > 0).ok_or("expected a whole number of MiB above 0, such as 512")
+}
+
+/// What the solver made of one deal.
+struct Finding {
+    deal: Deal,
+    verdict: Verdict,
+    time: Duration,
+}
+
+#[derive(Serialize)]
+struct JsonLine<'a> {
+    deal: &'a Deal,
+    verdict: String,
+    seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves: Option<usize>,
+}
+
+impl Finding {
+    fn print(&self, json: bool) -> io::Result<()> {
+        let Self { deal, verdict, time } = self;
+        let moves = if let Verdict::Won(moves) = verdict { Some(moves.len()) } else { None };
+        let (mut out, seconds) = (io::stdout().lock(), time.as_secs_f64());
+        if json {
+            write_json(&mut out, &JsonLine { deal, verdict: verdict.to_string(), seconds, moves })
+        } else {
+            let length = moves.map(|moves| format!(" in {moves} move(s)")).unwrap_or_default();
+            writeln!(out, "{deal}: {verdict}{length}, {seconds:.3} s")
+        }
+    }
+}
+
+#[derive(Default)]
+struct Summary {
+    won: usize,
+    unwinnable: usize,
+    unknown: usize,
+    times: Vec<Duration>,
+}
+
+impl Summary {
+    fn add(&mut self, finding: &Finding) {
+        match finding.verdict {
+            Verdict::Won(_) => self.won += 1,
+            Verdict::Unwinnable => self.unwinnable += 1,
+            Verdict::Unknown => self.unknown += 1,
+        }
+        self.times.push(finding.time);
+    }
+
+    fn print(self) -> io::Result<()> {
+        let Self { won, unwinnable, unknown, mut times } = self;
+        times.sort_unstable();
+        let Some(longest) = times.last().map(Duration::as_secs_f64) else { return Ok(()) };
+        let count = times.len();
+        let median = (times[(count - 1) / 2] + times[count / 2]).as_secs_f64() / 2.0;
+        let mean = times.iter().sum::<Duration>().as_secs_f64() / count as f64;
+        writeln!(
+            io::stdout(),
+            "\nThe solver, which sees every card: {won} won, {unwinnable} unwinnable and \
+             {unknown} unknown, of {count}.\n\
+             Seconds a deal: median {median:.3}, mean {mean:.3}, longest {longest:.3}."
+        )
+    }
+}
