@@ -211,3 +211,19 @@ fn refusals_and_losses_say_why_and_splitting_a_block_still_deals() {
     assert!(expected.iter().all(|text| said.contains(text)), "{said}");
     assert_eq!(said.matches("You lost").count(), 1);
 }
+
+#[test]
+fn asking_the_solver_gives_only_a_verdict_and_counts_as_a_hint() {
+    let folder = tempdir().unwrap();
+    let mut columns = vec![vec![]; 10];
+    columns[0] = vec!["KS", "QS", "JS", "TS", "9S", "8S", "7S", "6S", "5S", "4S", "3S", "2S"];
+    columns[1] = vec!["AS"];
+    let position = json!({"suits": 1, "columns": columns, "face_down": vec![0; 10], "stock": []});
+    fs::write(folder.path().join("p.json"), position.to_string()).unwrap();
+    let said = play(folder.path(), "--deals p.json", "winnable\n2>1\nwinnable\n");
+    assert!(
+        said.contains("\nThe solver, which sees every card, says this can still be won.\nMove 1")
+    );
+    assert!(said.ends_with("Refused: the game is over\n"), "{said}");
+    assert_eq!(saved(folder.path())[0]["hints"], 1);
+}

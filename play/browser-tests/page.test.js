@@ -182,6 +182,14 @@ test("a bot is watched, stepped, and taken over", async (t) => {
   await page.waitForSelector(".hinted");
 });
 
+test("the solver gives its verdict, which counts as a hint", async (t) => {
+  const page = await open(t, "?suits=1&deal=1000000");
+  await page.keyboard.press("w");
+  await settled(page);
+  assert.match(await page.textContent("#message"), /^The solver, which sees every card/);
+  assert.equal(lines(readFileSync(saves, "utf8")).at(-1).hints, 1);
+});
+
 test("a record is stepped through, and its names stay text", async (t) => {
   const file = join(folder, "odd.jsonl");
   writeFileSync(file, `\ufeff# {\r\n${JSON.stringify({ ...wins[0], agent: "<img src=x>}" }, null, 1)}`, "utf16le");

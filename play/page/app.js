@@ -68,6 +68,7 @@ function showControls(isNewGame) {
     forward: canGoOn,
     pause: canGoOn,
     hint: !outcome,
+    winnable: !outcome,
     resign: !outcome,
     "hand-over": outcome !== "won" && outcome !== "lost",
     next: state.deal !== null,
@@ -156,6 +157,10 @@ const buttons = {
   redo: () => state.persons_turn && send({ do: "forward" }),
   restart: () => send({ do: "seek", to: 0 }),
   hint: () => send({ do: "hint", agent: byId("agent").value }),
+  winnable: () => {
+    inTurn(() => say({ text: "Asking the solver…", refused: false }));
+    send({ do: "winnable" });
+  },
   resign: () => confirm("Give up this game?") && send({ do: "resign" }),
   back: () => pauseAnd({ do: "back" }),
   forward: () => pauseAnd({ do: "forward" }),

@@ -96,7 +96,7 @@ export function listenToPointer(send, state) {
 export function listenToKeys(send, state, press) {
   function playing(key, focused) {
     const held = state().selection;
-    const button = { d: "stock", u: "undo", r: "redo", h: "hint" }[key];
+    const button = { d: "stock", u: "undo", r: "redo", h: "hint", w: "winnable" }[key];
     if (button) return press(button);
     if (/^\d$/.test(key)) return send({ do: "touch", column: (Number(key) + 9) % 10 });
     if ((key === "enter" || key === " ") && focused >= 0) return send({ do: "touch", column: focused });

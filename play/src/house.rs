@@ -9,6 +9,7 @@ use spider_gym_env::{Dealing, Status, Suits};
 use spider_gym_eval::Record;
 
 use crate::deals::Start;
+use crate::oracle::Oracle;
 use crate::saves::{Saves, is_unfinished};
 use crate::selection::Selection;
 use crate::session::Session;
@@ -47,6 +48,8 @@ pub enum Command {
     Hint {
         agent: Option<String>,
     },
+    /// Asks the solver whether the game can still be won.
+    Winnable,
     /// Notes that the hidden cards are being shown.
     Peek,
     Resign,
@@ -101,6 +104,7 @@ pub struct House {
     name: String,
     seed: u64,
     saves: Saves,
+    oracle: Oracle,
 }
 
 impl House {
@@ -121,7 +125,7 @@ impl House {
                 bots.push(bot);
             }
         }
-        Ok(Self { bots, name: name.to_owned(), seed, saves })
+        Ok(Self { bots, name: name.to_owned(), seed, saves, oracle: Oracle::default() })
     }
 
     pub fn bot_names(&self) -> Vec<&str> {
@@ -256,6 +260,11 @@ impl House {
             Command::Hint { agent } => {
                 let bot = self.bot(agent.as_deref())?;
                 return Ok(words::hint(bot.name(), session.ask_for_hint(bot, self.seed)?, &view));
+            }
+            Command::Winnable => {
+                session.expect_person()?;
+                session.note_peek();
+                return Ok(words::verdict(&self.oracle.ask(session.game())).to_owned());
             }
             Command::Deselect => return Ok(String::new()),
             Command::Peek => {

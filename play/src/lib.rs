@@ -6,6 +6,7 @@
 mod deals;
 mod house;
 mod inspect;
+mod oracle;
 pub mod plain;
 mod saves;
 mod selection;

@@ -19,6 +19,7 @@ const HELP: &str = "\
 deal         deal from the stock
 undo, redo, restart, resign
 hint [AGENT] ask a bot for a move
+winnable     ask the solver if this can still be won, which counts as a hint
 bot [AGENT]  let a bot finish the game
 board        show the columns again
 inspect      show what an agent is given
@@ -129,6 +130,7 @@ fn answer(house: &House, session: &mut Session, line: &str, out: &mut impl Write
         "restart" => house.obey(session, Command::Seek { to: 0 }),
         "resign" => house.obey(session, Command::Resign),
         "hint" => house.obey(session, Command::Hint { agent }),
+        "winnable" => house.obey(session, Command::Winnable),
         "bot" => house.let_bot_finish(session, agent),
         "save" => {
             house.obey(session, Command::Peek);

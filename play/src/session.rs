@@ -253,7 +253,8 @@ impl Session {
         Ok(self.hint)
     }
 
-    /// Seeing the hidden cards of one's own unfinished game counts as a hint.
+    /// Seeing the hidden cards of one's own unfinished game, or hearing from the solver that has
+    /// seen them, counts as a hint.
     pub fn note_peek(&mut self) {
         if self.is_personal() && self.outcome().is_none() {
             add(&mut self.record.hints, 1);

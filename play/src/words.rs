@@ -2,6 +2,7 @@
 
 use spider_gym_env::{Card, Dealing, Loss, Move, Status, View};
 use spider_gym_eval::Outcome;
+use spider_gym_solver::Verdict;
 
 use crate::session::Session;
 
@@ -73,6 +74,17 @@ pub fn hint(agent: &str, advice: Option<Move>, view: &View) -> String {
     match advice {
         Some(chosen) => format!("Hint from {agent}: {}.", describe(chosen, view)),
         None => format!("{agent} finds no way to make progress, and would resign."),
+    }
+}
+
+/// The verdict alone: a winning line would give the hidden cards away.
+pub fn verdict(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Won(_) => "The solver, which sees every card, says this can still be won.",
+        Verdict::Unwinnable => "The solver, which sees every card, says this can't be won.",
+        Verdict::Unknown => {
+            "The solver, which sees every card, can't tell whether this can be won."
+        }
     }
 }
 

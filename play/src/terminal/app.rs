@@ -33,6 +33,7 @@ pub struct App<'a> {
     /// The bot for hints and hand-overs, by its place in the house's list.
     bot: usize,
     wants_rivals: bool,
+    wants_verdict: bool,
     pub speed: usize,
     pub is_paused: bool,
     pub has_saved: bool,
@@ -59,6 +60,7 @@ impl<'a> App<'a> {
             focus: None,
             bot: 0,
             wants_rivals: false,
+            wants_verdict: false,
             speed: 2,
             is_paused: false,
             has_saved: false,
@@ -100,6 +102,21 @@ impl<'a> App<'a> {
         if is_wanted {
             self.overlay =
                 self.house.rivals(&Start::of(self.session.header())).ok().map(Overlay::Rivals);
+        }
+        is_wanted
+    }
+
+    /// The solver may take seconds, so the screen says so before it starts.
+    pub fn ask_solver(&mut self) {
+        self.say("Asking the solver…");
+        self.wants_verdict = true;
+    }
+
+    /// Runs the solver, if it has been asked.
+    pub fn fetch_verdict(&mut self) -> bool {
+        let is_wanted = std::mem::take(&mut self.wants_verdict);
+        if is_wanted {
+            self.obey(Command::Winnable);
         }
         is_wanted
     }

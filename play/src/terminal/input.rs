@@ -93,6 +93,7 @@ fn playing_key(app: &mut App<'_>, key: KeyCode, agent: Option<String>) {
         (KeyCode::Char('r'), _) => Command::Forward,
         (KeyCode::Char('R') | KeyCode::Home, _) => Command::Seek { to: 0 },
         (KeyCode::Char('h'), _) => Command::Hint { agent },
+        (KeyCode::Char('w'), _) => return app.ask_solver(),
         (KeyCode::Char('g'), _) if app.session.outcome().is_none() => {
             app.overlay = Some(Overlay::ConfirmResign);
             return;

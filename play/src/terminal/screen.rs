@@ -42,7 +42,7 @@ m, right click send to the best place  + -        speed
 d, click stock deal                    p          take the game over
 u r R          undo, redo, restart
 h g            hint, give up           At any time
-                                       a b        choose a bot, hand over
+w              can this still be won?  a b        choose a bot, hand over
 Folded rows                            x i        hidden cards, agent's view
 ×4      four face-down cards           s          save the position
 K-9♠    King to 9, all spades          c          four colours

@@ -189,3 +189,14 @@ fn a_watched_game_steps_shows_its_secrets_and_is_taken_over() {
         assert_eq!((saved.moves.len(), saved.is_honest(), app.showing.hidden), (2, false, false));
     });
 }
+
+#[test]
+fn the_screen_says_that_the_solver_is_at_work_and_then_what_it_found() {
+    playing(|app| {
+        type_in(app, "w");
+        assert!(shown(app, 80, 24).to_string().contains("Asking the solver"));
+        assert!(app.fetch_verdict() && !app.fetch_verdict());
+        assert!(shown(app, 80, 24).to_string().contains("The solver, which sees every card"));
+        assert_eq!((app.session.record().hints, moves(app).len()), (Some(1), 0));
+    });
+}

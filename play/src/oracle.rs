@@ -1,0 +1,28 @@
+//! The solver, on terms that suit a person who is waiting for it.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use spider_gym_env::Game;
+use spider_gym_solver::{Solver, Verdict};
+
+const PATIENCE: Duration = Duration::from_secs(3);
+const MEMORY: usize = 256 << 20;
+
+/// Answers one question at a time, so that a server's many games share one memory cap.
+#[derive(Default)]
+pub struct Oracle {
+    turn: Mutex<()>,
+}
+
+impl Oracle {
+    /// Waiting for a turn counts towards the time.
+    pub fn ask(&self, game: &Game) -> Verdict {
+        let asked = Instant::now();
+        let _turn = self.turn.lock();
+        let mut solver = Solver::default();
+        solver.time_limit = PATIENCE.saturating_sub(asked.elapsed());
+        solver.memory = MEMORY;
+        solver.solve(game)
+    }
+}
