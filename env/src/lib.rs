@@ -32,6 +32,7 @@ pub use gym::settings::Settings;
 pub use observation::{Compact, Features, Observation, ObservationError};
 pub use rules::card::{Card, ParseCardError, Suit};
 pub use rules::column::Column;
+pub use rules::future::Future;
 pub use rules::game::{Game, Undo};
 pub use rules::mode::{Dealing, ParseSuitsError, Suits};
 pub use rules::moves::{IllegalMove, Move};

@@ -4,6 +4,7 @@ mod common;
 
 use common::*;
 use proptest::prelude::*;
+use rand::seq::IteratorRandom;
 use spider_gym_env::Suit::{Hearts, Spades};
 use spider_gym_env::*;
 
@@ -249,6 +250,43 @@ fn samples_follow_the_odds() {
         let share = dealt.iter().filter(|&&other| other == card).count() as f64 / 20_000.0;
         assert!((share - chance).abs() < 0.006, "{card}: {share} against {chance}");
     }
+}
+
+#[test]
+fn a_future_follows_the_odds_and_turns_the_same_card_in_any_column() {
+    let start = game(Suits::One, &["KS QS | 5S", "JS TS 9S | 4S", "8S 7S 6S 3S | 2S", "AS"], "");
+    let (mut rng, mut turned) = (rng(0), Vec::new());
+    for _ in 0..9000 {
+        let future = start.view().future(&mut rng);
+        let [first, second] = [0, 1].map(|from| {
+            let mut future = future.clone();
+            future.play(Move::shift(from, 9, 1)).unwrap();
+            future.view().tableau().column(from).top().unwrap()
+        });
+        assert_eq!(first, second);
+        turned.push(first);
+    }
+    for (card, _) in start.view().odds() {
+        let count = turned.iter().filter(|&&other| other == card).count();
+        assert!((880..1120).contains(&count), "{card}: {count}");
+    }
+}
+
+#[test]
+fn a_future_deals_each_unseen_card_once() {
+    let mut future =
+        Game::new(DealId::Own(3), Suits::Four, Dealing::Relaxed).view().future(&mut rng(0));
+    let mut rng = rng(1);
+    while let Some(chosen) =
+        future.view().legal_moves().choose(&mut rng).filter(|_| future.view().moves() < 500)
+    {
+        future.play(chosen).unwrap();
+        assert!(
+            Game::from_position(&future.view().sample(&mut rng).position(), Dealing::Relaxed)
+                .is_ok()
+        );
+    }
+    assert_eq!((future.view().deals_left(), future.play(Move::Deal).is_err()), (0, true));
 }
 
 #[test]

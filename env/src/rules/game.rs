@@ -5,6 +5,7 @@ use std::array;
 use rand::RngCore;
 use serde::{Deserialize, Serialize};
 
+use super::advance::Stock;
 use super::card::{Card, Suit};
 use super::deck::Deck;
 use super::mode::{Dealing, Suits};
@@ -22,8 +23,7 @@ pub struct Game {
     view: View,
     // Play never changes these two: the view's counts say how much of each is still hidden.
     face_down: [[Card; MAX_FACE_DOWN]; COLUMNS],
-    /// The last deal comes first.
-    stock: [[Card; COLUMNS]; DEALS],
+    stock: Stock,
 }
 
 /// Takes a game back to where it was before a move: see [`Game::undo`].
@@ -85,38 +85,10 @@ impl Game {
 
     #[inline(always)]
     pub(crate) fn play_unchecked(&mut self, chosen: Move) {
-        match chosen {
-            Move::Shift { from, to, count } => {
-                let run = self.view.tableau.carry(from.into(), to.into(), count.into());
-                self.settle(from.into(), None);
-                self.settle(to.into(), run);
-            }
-            Move::Deal => self.deal(),
-        }
-        self.view.moves = self.view.moves.saturating_add(1);
-    }
-
-    fn deal(&mut self) {
-        self.view.deals_left -= 1;
-        for (index, card) in self.stock[self.view.deals_left()].into_iter().enumerate() {
-            self.view.unseen[card.index()] -= 1;
-            let run = self.view.tableau.lay(index, card);
-            self.settle(index, run);
-        }
-    }
-
-    /// Counts a run that has left the column, and turns its last card if that is face down.
-    #[inline(always)]
-    fn settle(&mut self, index: usize, run: Option<Suit>) {
-        let view = &mut self.view;
-        if let Some(suit) = run {
-            view.runs[usize::from(view.deck.number(suit))] += 1;
-        }
-        if view.tableau.is_uncovered(index) {
-            let card = self.face_down[index][view.tableau.column(index).face_down() - 1];
-            view.unseen[card.index()] -= 1;
-            view.tableau.turn(index, card);
-        }
+        let turned = |tableau: &Tableau, index: usize| {
+            self.face_down[index][tableau.column(index).face_down() - 1]
+        };
+        self.view.advance(chosen, &self.stock, turned);
     }
 
     fn from_position_with(
@@ -163,6 +135,11 @@ impl Game {
 impl View {
     /// A game with this view, whose unseen cards are dealt at random: the honest way to look ahead.
     pub fn sample(&self, rng: &mut (impl RngCore + ?Sized)) -> Game {
+        Game::hiding(*self, &mut self.shuffled_unseen(rng).into_iter())
+    }
+
+    /// The unseen cards in random order, and then blanks.
+    pub(super) fn shuffled_unseen(&self, rng: &mut (impl RngCore + ?Sized)) -> [Card; CARDS] {
         let mut cards = [Card::BLANK; CARDS];
         let mut count = 0;
         for card in self.deck.cards() {
@@ -170,7 +147,7 @@ impl View {
             count += self.unseen(card);
         }
         shuffle(&mut cards[..count], rng);
-        Game::hiding(*self, &mut cards.into_iter())
+        cards
     }
 }
 

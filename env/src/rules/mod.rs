@@ -1,8 +1,10 @@
 //! The game itself, from a card up to a game with hidden cards.
 
+mod advance;
 pub mod card;
 pub mod column;
 pub mod deck;
+pub mod future;
 pub mod game;
 pub mod lanes;
 pub mod mode;

@@ -1,0 +1,58 @@
+//! What a legal move does to a view, given the cards that it brings to light.
+
+use super::card::{Card, Suit};
+use super::moves::Move;
+use super::tableau::Tableau;
+use super::view::View;
+use super::{COLUMNS, DEALS};
+
+/// The last deal comes first.
+pub type Stock = [[Card; COLUMNS]; DEALS];
+
+impl View {
+    /// `turned` gives the face-down card that a column ends in.
+    #[inline(always)]
+    pub(super) fn advance(
+        &mut self,
+        chosen: Move,
+        stock: &Stock,
+        turned: impl Fn(&Tableau, usize) -> Card + Copy,
+    ) {
+        match chosen {
+            Move::Shift { from, to, count } => {
+                let run = self.tableau.carry(from.into(), to.into(), count.into());
+                self.settle(from.into(), None, turned);
+                self.settle(to.into(), run, turned);
+            }
+            Move::Deal => self.deal(stock, turned),
+        }
+        self.moves = self.moves.saturating_add(1);
+    }
+
+    fn deal(&mut self, stock: &Stock, turned: impl Fn(&Tableau, usize) -> Card + Copy) {
+        self.deals_left -= 1;
+        for (index, card) in stock[self.deals_left()].into_iter().enumerate() {
+            self.unseen[card.index()] -= 1;
+            let run = self.tableau.lay(index, card);
+            self.settle(index, run, turned);
+        }
+    }
+
+    /// Counts a run that has left the column, and turns its last card if that is face down.
+    #[inline(always)]
+    fn settle(
+        &mut self,
+        index: usize,
+        run: Option<Suit>,
+        turned: impl Fn(&Tableau, usize) -> Card,
+    ) {
+        if let Some(suit) = run {
+            self.runs[usize::from(self.deck.number(suit))] += 1;
+        }
+        if self.tableau.is_uncovered(index) {
+            let card = turned(&self.tableau, index);
+            self.unseen[card.index()] -= 1;
+            self.tableau.turn(index, card);
+        }
+    }
+}
