@@ -128,7 +128,7 @@ fn requests_games_and_agents_are_bounded() {
 
 #[test]
 fn a_thinking_bot_blocks_no_other_request() {
-    let server = Server::start("--agent heuristic:effort=10000");
+    let server = Server::start("--agent search:effort=10000");
     let game = server.new_game(json!({"mode": "play", "suits": 4, "deal": "1"}));
     let mut thinking = server.send(&format!("{game}/rivals"), "Host: localhost", "{}");
     for _ in 0..10 {

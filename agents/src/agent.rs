@@ -40,6 +40,29 @@ impl From<Option<Move>> for Choice {
 pub trait Agent: Send {
     /// Chooses a move in a game that is not over.
     fn choose(&mut self, view: &View) -> Choice;
+
+    /// The plan that its last move was part of, and then the rivals that it weighed, best first.
+    /// `watch` and hints show them.
+    fn prospects(&self) -> &[Prospect] {
+        &[]
+    }
+}
+
+/// A plan that an agent has weighed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Prospect {
+    /// Its moves, from the position in which the agent weighed it.
+    pub plan: Vec<Move>,
+    /// The agent's estimate of winning after them, from 0 to 1.
+    pub chance: f64,
+}
+
+impl Prospect {
+    /// A plan, and the chance of winning after it.
+    pub fn new(plan: Vec<Move>, chance: f64) -> Self {
+        Self { plan, chance }
+    }
 }
 
 /// A named way to play. It makes a fresh agent for each game, so no game can sway the next.

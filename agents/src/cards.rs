@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use spider_gym_env::Card;
+use spider_gym_env::{Card, Suit};
 
 /// 16 bits for each suit, in which the next higher card is the next bit.
 #[derive(Clone, Copy, Default)]
@@ -31,14 +31,27 @@ impl Cards {
         self.ranks() & others.ranks() != 0
     }
 
-    /// The cards of `card`'s suit that are higher than it: bit 1 for one rank higher, and so on.
+    /// Those of these that go on one of `others` in suit.
     #[inline(always)]
-    pub fn above(self, card: Card) -> u16 {
-        (self.0 >> (16 * card.suit() as u8)) as u16 >> card.rank() & !1
+    pub fn joining(self, others: Self) -> Self {
+        Self(self.0 & others.0 >> 1)
     }
 
     #[inline(always)]
-    fn ranks(self) -> u16 {
+    pub fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
+    /// The card of this rank, of which there must be one.
+    #[inline(always)]
+    pub fn with_rank(self, rank: u8) -> Card {
+        let suit = (self.0 >> rank & 0x0001_0001_0001_0001).trailing_zeros() / 16;
+        Card::new(rank, Suit::ALL[suit as usize]).expect("a rank in the set is a card's")
+    }
+
+    /// A bit for each of their ranks.
+    #[inline(always)]
+    pub fn ranks(self) -> u16 {
         (self.0 | self.0 >> 16 | self.0 >> 32 | self.0 >> 48) as u16
     }
 }

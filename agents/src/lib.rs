@@ -19,18 +19,28 @@
 //! ```
 
 mod agent;
+mod autopsy;
 mod cards;
 mod error;
+mod evaluation;
+mod files;
+mod follower;
 mod greedy;
-pub mod heuristic;
+mod heuristic;
 pub mod neural;
 mod options;
+mod planner;
 mod random;
 mod registry;
+mod search;
 mod team;
+mod tuning;
 
-pub use agent::{Agent, Bot, Choice};
+pub use agent::{Agent, Bot, Choice, Prospect};
+pub use autopsy::{Autopsy, Regret};
 pub use error::BotError;
+pub use evaluation::Weights;
 pub use options::Options;
 pub use registry::Registry;
 pub use team::Team;
+pub use tuning::Tuner;

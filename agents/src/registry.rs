@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::error::advise;
 use crate::greedy::Greedy;
 use crate::random::Random;
-use crate::{Agent, Bot, BotError, Options, heuristic, neural};
+use crate::{Agent, Bot, BotError, Options, heuristic, neural, search};
 
 type Maker = Box<dyn Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync>;
 
@@ -15,12 +15,13 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// `random`, `greedy`, `heuristic` and `neural`.
+    /// `random`, `greedy`, `heuristic`, `search` and `neural`.
     pub fn standard() -> Self {
         Self { makers: BTreeMap::new() }
             .with("random", Random::new)
             .with("greedy", |_| Greedy::new())
             .with_options("heuristic", heuristic::from_options)
+            .with_options("search", search::from_options)
             .with_options("neural", neural::from_options)
     }
 

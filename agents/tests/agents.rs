@@ -1,16 +1,13 @@
 //! The built-in bots, the registry, and weights files.
 
+mod common;
+
+use common::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use spider_gym_agents::neural::{self, Policy, Sizes};
 use spider_gym_agents::{Bot, Choice, Registry, Team};
 use spider_gym_env::*;
-
-const MOVE_LIMIT: usize = 600;
-
-fn named(name: &str) -> Bot {
-    Registry::standard().bot(name).unwrap()
-}
 
 fn random_policy(forbid_repeats: bool) -> Policy {
     let (sizes, mut mask) = (Sizes::default(), MaskSettings::default());
@@ -25,44 +22,14 @@ fn random_policy(forbid_repeats: bool) -> Policy {
     Policy::new(sizes, mask, 500, tensor).unwrap()
 }
 
-fn all_bots() -> [Bot; 4] {
+fn all_bots() -> [Bot; 5] {
     [
         named("random"),
         named("greedy"),
         named("heuristic:effort=0.2"),
+        named("search:effort=0.01"),
         neural::bot(random_policy(true)),
     ]
-}
-
-fn dealt(number: u64, suits: Suits) -> Game {
-    Game::new(DealId::Own(number), suits, Dealing::Strict)
-}
-
-/// Panics at an illegal move.
-fn play_out(bot: &Bot, game: &mut Game) -> Vec<Move> {
-    let (mut agent, mut moves) = (bot.agent(game.view(), 0), Vec::new());
-    while game.view().status() == Status::Playing && moves.len() < MOVE_LIMIT {
-        let Choice::Play(chosen) = agent.choose(game.view()) else { break };
-        game.play(chosen).unwrap();
-        moves.push(chosen);
-    }
-    moves
-}
-
-fn laid_out(columns: &str, stock: &str) -> Game {
-    let words = |text: &str| {
-        text.split_whitespace().map(|card| card.parse().unwrap()).collect::<Vec<Card>>()
-    };
-    let mut columns: Vec<_> = columns.split('/').map(words).collect();
-    columns.resize(COLUMNS, Vec::new());
-    let suits = if columns.concat().iter().any(|card| card.suit() == Suit::Hearts) {
-        Suits::Two
-    } else {
-        Suits::One
-    };
-    let position =
-        Position { deal: None, suits, columns, face_down: vec![0; COLUMNS], stock: words(stock) };
-    Game::from_position(&position, Dealing::Strict).unwrap()
 }
 
 /// If a change was meant to alter play, measure it with `eval`, and then update these.
@@ -77,7 +44,7 @@ fn each_bot_s_games_are_pinned() {
     };
     assert_eq!(
         all_bots().map(digest),
-        [15985120379081288947, 3920891883024620747, 7548369142494058482, 1840204651194832389]
+        [15985120379081288947, 3920891883024620747, 7548369142494058482, 0, 1840204651194832389]
     );
 }
 
@@ -87,26 +54,6 @@ fn bots_play_legally_under_relaxed_dealing() {
         let mut game = Game::new(DealId::PySol(3), Suits::Two, Dealing::Relaxed);
         assert!(!play_out(&bot, &mut game).is_empty());
     }
-}
-
-#[test]
-fn the_heuristic_holds_back_a_run_that_would_leave_too_few_cards_to_deal() {
-    let mut game = laid_out(
-        "KS QS JS TS 9S 8S 7S 6S 5S 4S 3S 2S / AS / KS QS JS",
-        "TS 9S 8S 7S 6S 5S 4S 3S 2S AS",
-    );
-    play_out(&named("heuristic"), &mut game);
-    assert_eq!(game.view().status(), Status::Won);
-}
-
-#[test]
-fn the_heuristic_untangles_mixed_suits() {
-    let mut game = laid_out(
-        "KS QH JS TH 9S 8H 7S 6H 5S 4H 3S 2H AS / KH QS JH TS 9H 8S 7H 6S 5H 4S 3H 2S AH",
-        "",
-    );
-    play_out(&named("heuristic"), &mut game);
-    assert_eq!(game.view().status(), Status::Won);
 }
 
 #[test]
@@ -185,12 +132,14 @@ fn names_are_forgiving_and_mistakes_get_advice() {
     assert_eq!(named(" Heuristic:Effort=2 ").settings()["effort"], 2.0);
     let advice = [
         ("heuristc", "did you mean `heuristic`?"),
-        ("oracle", "choose from greedy, heuristic, neural, random"),
+        ("oracle", "choose from greedy, heuristic, neural, random, search"),
         ("heuristic:efort=2", "did you mean `effort`?"),
         ("heuristic:effort", "write `effort=VALUE`"),
         ("heuristic:effort=0", "must be above 0"),
         ("heuristic:effort=nan", "must be above 0"),
         ("heuristic:effort=1,effort=2", "given twice"),
+        ("search:weights=no/such.toml", "no/such.toml"),
+        ("search:wieghts=a.toml", "did you mean `weights`?"),
         ("random:effort=2", "it takes none"),
         ("neural", "needs weights"),
         ("neural:Cargo.toml,efort=2", "no setting \"efort\""),

@@ -10,7 +10,7 @@ use spider_gym_env::{Dealing, Suits};
 use crate::arena::{Arena, Played};
 use crate::ordered::map_in_order;
 use crate::report::{Pairing, Tally, pairs};
-use crate::{Deal, DealSet, Outcome, Record, Report};
+use crate::{Comparison, Deal, DealSet, Finding, Outcome, Record, Report, Sprt};
 
 /// Who plays what, and on which terms. The games don't depend on `threads`.
 #[derive(Clone, Debug)]
@@ -28,6 +28,8 @@ pub struct Evaluation {
     pub seed: u64,
     /// A game is truncated after this many moves.
     pub move_limit: u32,
+    /// Ends a mode as soon as this test has settled whether the first two bots differ.
+    pub sprt: Option<Sprt>,
     /// All cores by default.
     pub threads: NonZeroUsize,
     /// Set this to end early, with the deals that every bot has finished.
@@ -47,12 +49,13 @@ impl Evaluation {
             dealing: Dealing::Strict,
             seed: 0,
             move_limit: Self::MOVE_LIMIT,
+            sprt: None,
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             stop: Arc::default(),
         }
     }
 
-    /// How many games [`run`](Self::run) will play.
+    /// How many games [`run`](Self::run) will play, unless it ends early.
     pub fn games(&self) -> u128 {
         self.suits.iter().map(|&suits| self.deals.count(suits) * self.bots.len() as u128).sum()
     }
@@ -79,6 +82,12 @@ impl Evaluation {
                     for (pair, pairing) in &mut pairings {
                         pairing.add(pair.map(|bot| round[bot].0.outcome == Outcome::Won));
                     }
+                    let tested = self.sprt.zip(pairings.first());
+                    if tested.is_some_and(|(sprt, (_, pairing))| {
+                        pairing.judge(sprt).finding != Finding::Unsettled
+                    }) {
+                        break;
+                    }
                 }
                 Ok(())
             })?;
@@ -88,7 +97,9 @@ impl Evaluation {
                 standings.filter_map(|(bot, tally)| tally.standing(name(bot), suits, self.dealing)),
             );
             report.comparisons.extend(pairings.into_iter().filter_map(|(pair, pairing)| {
-                pairing.comparison(pair.map(name), suits, self.dealing)
+                let comparison = pairing.comparison(pair.map(name), suits, self.dealing)?;
+                let sprt = self.sprt.filter(|_| pair == [0, 1]).map(|sprt| pairing.judge(sprt));
+                Some(Comparison { sprt, ..comparison })
             }));
         }
         Ok(report)

@@ -26,6 +26,7 @@ mod record;
 mod record_file;
 mod report;
 mod seat;
+mod sprt;
 mod statistics;
 mod table;
 
@@ -36,3 +37,4 @@ pub use ledger::Ledger;
 pub use record::{Outcome, Record, RecordError, Replay};
 pub use record_file::{RecordReader, RecordWriter};
 pub use report::{Comparison, Endings, Report, Standing};
+pub use sprt::{BadMargin, Finding, Sprt, SprtResult};

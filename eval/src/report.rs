@@ -6,7 +6,7 @@ use serde::Serialize;
 use spider_gym_env::{Dealing, Suits, View};
 
 use crate::statistics::{mcnemar, paired_interval, wilson};
-use crate::{Outcome, Record};
+use crate::{Outcome, Record, Sprt, SprtResult};
 
 /// The statistics of some games. It displays as tables, and serialises as `--json` prints it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -98,6 +98,9 @@ pub struct Comparison {
     pub interval: [f64; 2],
     /// From McNemar's exact test, two-sided.
     pub p_value: f64,
+    /// The sequential test that stopped the games, if one did. Then it is the test to go by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sprt: Option<SprtResult>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -177,6 +180,10 @@ impl Pairing {
         self.only_second += u64::from(second && !first);
     }
 
+    pub fn judge(&self, sprt: Sprt) -> SprtResult {
+        sprt.judge([self.only_first, self.only_second], self.games)
+    }
+
     /// There is none without shared deals.
     pub fn comparison(
         self,
@@ -196,6 +203,7 @@ impl Pairing {
             difference: (only_first as f64 - only_second as f64) / games as f64,
             interval: paired_interval(only_first, only_second, games),
             p_value: mcnemar(only_first, only_second),
+            sprt: None,
         })
     }
 }

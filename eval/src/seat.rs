@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use spider_gym_agents::{Agent, Bot, Choice};
+use spider_gym_agents::{Agent, Bot, Choice, Prospect};
 use spider_gym_env::{Move, View};
 
 /// A bot's agent for one game, or why it could not be made.
@@ -25,6 +25,12 @@ impl Seat {
         };
         view.check(chosen).map_err(|rule| format!("illegal move {chosen}: {rule}"))?;
         Ok(Some(chosen))
+    }
+
+    /// The plans that the agent weighed for its last move.
+    pub fn prospects(&self) -> Vec<Prospect> {
+        let ask = |agent: &dyn Agent| catching_panics(|| agent.prospects().to_vec()).ok();
+        self.0.as_deref().ok().and_then(ask).unwrap_or_default()
     }
 }
 

@@ -46,6 +46,13 @@ impl fmt::Display for Report {
             ];
             write_table(f, header, self.comparisons.iter().map(comparison_row), &[0, 1])?;
         }
+        for comparison in &self.comparisons {
+            if let Some(sprt) = &comparison.sprt {
+                let [first, second] = comparison.agents.each_ref().map(|name| printable(name));
+                let (finding, suits) = (sprt.describe([&first, &second]), comparison.suits);
+                writeln!(f, "SPRT, {suits}-suit games: {finding}.")?;
+            }
+        }
         Ok(())
     }
 }

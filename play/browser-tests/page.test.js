@@ -203,3 +203,13 @@ test("a record is stepped through, and its names stay text", async (t) => {
   assert.match(await page.textContent("#message"), /^<img src=x>} won in/);
   assert.equal(await page.locator("img").count(), 0);
 });
+
+test("a hint from search shows its plans until the next move", async (t) => {
+  const page = await open(t, "?suits=4&deal=1000000");
+  await page.selectOption("#agent", "search");
+  await page.click("#hint");
+  await page.waitForSelector("#prospects");
+  assert.match(await page.textContent("#prospects"), /^Plan: [\d.]+% to win by .*\nRival: /);
+  await page.click("#stock");
+  await page.waitForSelector("#prospects", { state: "hidden" });
+});

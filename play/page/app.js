@@ -81,6 +81,7 @@ function showControls(isNewGame) {
     if (state.bots.includes(state.player)) byId("agent").value = state.player;
   }
   byId("tally").textContent = `${isYours ? "" : `${state.player} · `}Moves ${cursor} · Score ${state.score}`;
+  Object.assign(byId("prospects"), { textContent: state.prospects.join("\n"), hidden: state.prospects.length === 0 });
   document.title = state.deal === null ? "Spider" : `Spider, deal ${state.deal}`;
 }
 

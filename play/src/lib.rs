@@ -20,3 +20,4 @@ pub use house::{Earlier, House};
 pub use inspect::Showing;
 pub use saves::Saves;
 pub use session::Session;
+pub use words::brief;

@@ -41,9 +41,13 @@ pub fn watch(sessions: impl Iterator<Item = Result<Session>>, showing: Showing) 
     for session in sessions {
         let mut session = session?;
         say(&mut out, [format!("{} on {}", session.player(), words::title(&session))])?;
-        let mut shown = None;
+        let (mut shown, mut prospects) = (None, Vec::new());
         // Resigning moves no card, so there is nothing new to show.
         while shown.replace(session.cursor()) != Some(session.cursor()) {
+            let earlier = std::mem::replace(&mut prospects, words::prospects(&session));
+            if earlier != prospects {
+                say(&mut out, prospects.clone())?;
+            }
             say(&mut out, [words::last_move(&session)])?;
             writeln!(out, "{}", session.view())?;
             if showing.hidden {
@@ -129,13 +133,17 @@ fn answer(house: &House, session: &mut Session, line: &str, out: &mut impl Write
         "redo" => house.obey(session, Command::Forward),
         "restart" => house.obey(session, Command::Seek { to: 0 }),
         "resign" => house.obey(session, Command::Resign),
-        "hint" => house.obey(session, Command::Hint { agent }),
+        "hint" => {
+            let reply = house.obey(session, Command::Hint { agent });
+            lines = if reply.refused { Vec::new() } else { words::prospects(session) };
+            reply
+        }
         "winnable" => house.obey(session, Command::Winnable),
         "bot" => house.let_bot_finish(session, agent),
-        "save" => {
-            house.obey(session, Command::Peek);
-            inspect::save_position(session).into()
-        }
+        "save" => match house.obey(session, Command::Peek) {
+            reply if reply.refused => reply,
+            _ => inspect::save_position(session).into(),
+        },
         "hidden" => {
             lines = inspect::hidden_cards(session);
             house.obey(session, Command::Peek)

@@ -1,7 +1,9 @@
 //! One game as someone follows it: a line of moves, a place in that line, and who plays on.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, bail, ensure};
-use spider_gym_agents::Bot;
+use spider_gym_agents::{Bot, Prospect};
 use spider_gym_env::{Game, Move, Suit, View};
 use spider_gym_eval::cli::Seat;
 use spider_gym_eval::{Evaluation, Outcome, Record, Replay};
@@ -45,6 +47,8 @@ pub struct Session {
     /// The view before the last of those.
     previous: Option<View>,
     pilot: Pilot,
+    /// What a bot weighed, by the place in the line of the first move that it is about.
+    prospects: BTreeMap<usize, Vec<Prospect>>,
     adviser: Option<Adviser>,
     pub selection: Option<Selection>,
     pub hint: Option<Move>,
@@ -65,6 +69,7 @@ impl Session {
             cursor: 0,
             previous: None,
             pilot: Pilot::Nobody,
+            prospects: BTreeMap::new(),
             adviser: None,
             selection: None,
             hint: None,
@@ -118,6 +123,20 @@ impl Session {
     /// The last move played, and the view before it.
     pub fn last(&self) -> Option<(Move, &View)> {
         Some((self.line[self.cursor.checked_sub(1)?], self.previous.as_ref()?))
+    }
+
+    /// The plans that were weighed for the hint, or for a bot's last move.
+    pub fn prospects(&self) -> Vec<Prospect> {
+        match &self.adviser {
+            Some(adviser) if self.hint.is_some() => adviser.seat.prospects(),
+            _ if self.is_persons_turn() => Vec::new(),
+            _ => self
+                .prospects
+                .range(..self.cursor)
+                .next_back()
+                .map(|(_, known)| known.clone())
+                .unwrap_or_default(),
+        }
     }
 
     pub fn is_persons_turn(&self) -> bool {
@@ -196,6 +215,10 @@ impl Session {
         {
             match seat.choose(*self.game.view()) {
                 Ok(Some(chosen)) => {
+                    let prospects = seat.prospects();
+                    if self.prospects.values().next_back() != Some(&prospects) {
+                        self.prospects.insert(self.line.len(), prospects);
+                    }
                     self.line.push(chosen);
                     self.ending = (self.line.len() >= *limit).then_some(Outcome::Truncated);
                 }
@@ -308,6 +331,7 @@ impl Session {
     /// Forgets what came after the cursor.
     fn cut_line(&mut self) {
         self.line.truncate(self.cursor);
+        self.prospects.clear();
         (self.ending, self.record.forfeit) = (None, None);
     }
 

@@ -1,10 +1,15 @@
 //! What the front ends say.
 
+use spider_gym_agents::Prospect;
 use spider_gym_env::{Card, Dealing, Loss, Move, Status, View};
 use spider_gym_eval::Outcome;
 use spider_gym_solver::Verdict;
 
 use crate::session::Session;
+
+const SHOWN_RIVALS: usize = 2;
+/// As many as fit on a line.
+const SHOWN_MOVES: usize = 6;
 
 pub fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
@@ -75,6 +80,33 @@ pub fn hint(agent: &str, advice: Option<Move>, view: &View) -> String {
         Some(chosen) => format!("Hint from {agent}: {}.", describe(chosen, view)),
         None => format!("{agent} finds no way to make progress, and would resign."),
     }
+}
+
+/// At most so many moves of a plan: its first ones, and its last.
+pub fn brief(plan: &[Move], most: usize) -> String {
+    let mut words: Vec<_> = plan.iter().map(Move::to_string).collect();
+    if plan.len() > most {
+        words.splice(most - 1..plan.len() - 1, ["…".to_owned()]);
+    }
+    words.join(" ")
+}
+
+/// A line for each of a bot's best plans. A rival is shown from where it differs from the first.
+pub fn prospects(session: &Session) -> Vec<String> {
+    let prospects = session.prospects();
+    let Some((best, rivals)) = prospects.split_first() else { return Vec::new() };
+    let line = |lead: &str, prospect: &Prospect, skipped: usize| {
+        let (percent, gap) = (100.0 * prospect.chance, if skipped > 0 { "… " } else { "" });
+        format!(
+            "{lead}: {percent:.1}% to win by {gap}{}",
+            brief(&prospect.plan[skipped..], SHOWN_MOVES)
+        )
+    };
+    let rival = |rival: &Prospect| {
+        let shared = best.plan.iter().zip(&rival.plan).take_while(|(a, b)| a == b).count();
+        line("Rival", rival, shared.min(rival.plan.len().saturating_sub(1)))
+    };
+    [line("Plan", best, 0)].into_iter().chain(rivals.iter().take(SHOWN_RIVALS).map(rival)).collect()
 }
 
 /// The verdict alone: a winning line would give the hidden cards away.

@@ -21,6 +21,7 @@ mod clock;
 mod detours;
 mod evaluation;
 mod frontier;
+mod hindsight;
 mod moves;
 #[cfg(test)]
 mod positions;
@@ -33,4 +34,5 @@ mod tests;
 mod tree;
 mod weights;
 
+pub use hindsight::Hindsight;
 pub use solver::{Solver, Verdict};

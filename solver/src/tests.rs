@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use spider_gym_env::{DealId, Dealing, Game, Status, Suits};
+use spider_gym_env::{DealId, Dealing, Game, Move, Status, Suits};
 
 use crate::clock::Clock;
 use crate::moves::shifts;
@@ -127,4 +127,19 @@ fn each_search_takes_no_more_memory_than_it_is_given() {
 fn widening_stops_at_the_memory_cap() {
     let solver = Solver { time_limit: Duration::from_millis(300), memory: MIB, ..untimed() };
     assert!(peak_bytes(|| drop(solver.solve(&hard_deal()))) <= MIB);
+}
+
+#[test]
+fn hindsight_finds_the_move_that_lost_the_game() {
+    let columns = ["KS QS JS TS 9S 8S 7S 6S 5S 4S 3S 2S", "AS", "KS QS JS"];
+    let start = game(Suits::One, Dealing::Strict, &columns, "TS 9S 8S 7S 6S 5S 4S 3S 2S AS");
+    let moves = [(2, 3), (1, 4), (4, 0)].map(|(from, to)| Move::shift(from, to, 1));
+    let found = |start: &Game, moves: &[Move]| {
+        let hindsight = untimed().hindsight(start, moves).unwrap();
+        (hindsight.last_win, hindsight.is_proved)
+    };
+    assert_eq!(found(&start, &moves), (Some(2), true));
+    assert_eq!(found(&start, &moves[..1]), (Some(1), false));
+    assert_eq!(found(&after(&start, Move::shift(1, 0, 1)), &[]), (None, true));
+    assert!(untimed().hindsight(&start, &[Move::Deal]).is_err());
 }

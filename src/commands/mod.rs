@@ -1,14 +1,19 @@
 //! The subcommands: arguments in, one call out, printing.
 
+mod autopsy;
 mod bench;
 mod deal;
+mod games;
 mod play;
 mod replay;
 mod report;
 mod serve;
 mod solve;
 mod table;
+mod tune;
 mod watch;
+
+use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use spider_gym_agents::Registry;
@@ -23,6 +28,8 @@ pub enum Command {
     Deal(deal::Args),
     Replay(replay::Args),
     Solve(solve::Args),
+    Autopsy(autopsy::Args),
+    Tune(tune::Args),
     Watch(watch::Args),
     Play(play::Args),
     Serve(serve::Args),
@@ -37,10 +44,17 @@ impl Command {
             Self::Deal(args) => args.run(),
             Self::Replay(args) => args.run(registry),
             Self::Solve(args) => args.run(),
+            Self::Autopsy(args) => args.run(),
+            Self::Tune(args) => args.run(),
             Self::Watch(args) => args.run(registry),
             Self::Play(args) => args.run(registry),
             Self::Serve(args) => args.run(registry),
             Self::Bench(args) => args.run(),
         }
     }
+}
+
+/// With no number, it has a thread for each core.
+fn thread_pool(threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get)).build()?)
 }

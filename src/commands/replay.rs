@@ -1,27 +1,24 @@
 //! `spider replay`.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde::Serialize;
 use spider_gym_agents::Registry;
 use spider_gym_env::Position;
 use spider_gym_eval::cli::{warn, write_json};
-use spider_gym_eval::{Record, RecordReader, Replay};
+use spider_gym_eval::{RecordReader, Replay};
 use spider_gym_play::{Session, plain, terminal};
 
+use super::games::Games;
 use super::table::{Checks, People};
 
 /// Check saved games move by move, and step through them
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spider replay games.jsonl --game 3")]
 pub struct Args {
-    /// A record file
-    file: PathBuf,
-    /// Only this game of the file, counting from 1
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    game: Option<u32>,
+    #[command(flatten)]
+    games: Games,
     /// Print where each game ends, as a line of JSON
     #[arg(long)]
     json: bool,
@@ -42,8 +39,8 @@ struct End {
 
 impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
-        let mut reader = RecordReader::open(&self.file)?;
-        let mut games = self.chosen(&mut reader);
+        let mut reader = RecordReader::open(&self.games.file)?;
+        let mut games = self.games.chosen(&mut reader);
         if self.json {
             let mut out = io::BufWriter::new(io::stdout().lock());
             games.try_for_each(|game| anyhow::Ok(write_json(&mut out, &end(&game?.1))?))?;
@@ -58,21 +55,10 @@ impl Args {
                 plain::watch(sessions, self.checks.into())?;
             }
         }
-        let read_all = self.game.is_none() && games.next().is_none();
+        let read_all = self.games.game.is_none() && games.next().is_none();
         drop(games);
         reader.warning().into_iter().filter(|_| read_all).for_each(warn);
         Ok(())
-    }
-
-    fn chosen<'a>(
-        &'a self,
-        reader: &'a mut RecordReader,
-    ) -> Box<dyn Iterator<Item = Result<(Record, Replay)>> + 'a> {
-        let games = std::iter::from_fn(|| reader.read().map_err(Into::into).transpose());
-        let Some(number) = self.game else { return Box::new(games) };
-        let found = games.zip(1..).find(|(game, at)| game.is_err() || *at == number);
-        let missing = || Err(anyhow!("{} has no game {number}", self.file.display()));
-        Box::new(std::iter::once(found.map_or_else(missing, |(game, _)| game)))
     }
 }
 

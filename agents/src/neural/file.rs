@@ -1,9 +1,6 @@
 //! A policy as a safetensors file that says what it needs.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
 
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
@@ -19,7 +16,6 @@ pub const WEIGHTS_FILE: &str = "weights.safetensors";
 const HEADER_KEY: &str = "spider-gym";
 const FORMAT: u32 = 1;
 const ARCHITECTURE: &str = "candidate-policy-1";
-const MAX_BYTES: u64 = 512 << 20;
 
 /// Why bytes are not a policy.
 #[derive(Debug, thiserror::Error)]
@@ -105,13 +101,4 @@ impl Policy {
             })
         })
     }
-}
-
-pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(io::Error::other(format!("weights are at most {} MiB", MAX_BYTES >> 20)));
-    }
-    Ok(bytes)
 }

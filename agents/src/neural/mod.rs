@@ -17,6 +17,7 @@ pub use file::{WEIGHTS_FILE, WeightsError};
 pub use inputs::Inputs;
 pub use network::{LayerShape, Policy, Sizes};
 
+use crate::files::{expand_home, read_bytes};
 use crate::{Agent, Bot, BotError, Choice, Options};
 
 /// The bot that plays a policy's favourite action.
@@ -49,18 +50,14 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     }
     let path = weights_path(Path::new(&path));
     let failure = |cause: String| BotError::Weights { path: path.clone(), cause };
-    let bytes = file::read(&path).map_err(|cause| failure(cause.to_string()))?;
+    let bytes = read_bytes(&path).map_err(|cause| failure(cause.to_string()))?;
     let policy = Policy::from_bytes(&bytes).map_err(|cause| failure(cause.to_string()))?;
     let mask = serde_json::json!(policy.mask);
     Ok(bot(policy).with_setting("mask", mask).with_weights(&bytes))
 }
 
 fn weights_path(path: &Path) -> PathBuf {
-    // No shell expands the tilde in `neural:~/runs/1`.
-    let path = match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.to_owned(),
-    };
+    let path = expand_home(path);
     if path.is_dir() { path.join(WEIGHTS_FILE) } else { path }
 }
 

@@ -1,16 +1,18 @@
 //! The `eval` command.
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use spider_gym_agents::{Bot, Registry};
-use spider_gym_env::{Dealing, Suits};
+use spider_gym_env::{DealId, Dealing, Suits};
 
 use super::{deals_and_modes, note, parse_threads, print_report, stop_on_interrupt, warn};
-use crate::{Evaluation, RecordWriter};
+use crate::{Evaluation, RecordWriter, Sprt};
 
+const USUAL_DEALS: Range<u64> = 1..1001;
 const MAX_MOVE_LIMIT: i64 = 1_000_000;
 
 /// Play agents on the same deals, and compare them
@@ -19,15 +21,19 @@ const MAX_MOVE_LIMIT: i64 = 1_000_000;
     after_help = "Example:\n  spider eval --agent greedy --agent heuristic --suits 2 --deals 1-500"
 )]
 pub struct EvalArgs {
-    /// random, greedy, heuristic[:effort=N] or neural:PATH. Repeat it to compare agents
+    /// random, greedy, heuristic, search or neural:PATH, with settings as in search:effort=4. Repeat it to compare agents
     #[arg(long = "agent", value_name = "AGENT", required = true)]
     agents: Vec<String>,
     /// The modes to play
     #[arg(long, value_delimiter = ',', default_value = "1,2,4")]
     suits: Vec<Suits>,
     /// Ids and ranges, such as 7,20-30,pysol:1-200, or a file of ids, ranges and positions
-    #[arg(long, value_name = "SET", default_value = "1-1000")]
-    deals: String,
+    /// [default: 1-1000, or with --sprt the validation deals]
+    #[arg(long, value_name = "SET")]
+    deals: Option<String>,
+    /// Compare two agents until it is settled whether they differ by this many percentage points
+    #[arg(long, value_name = "POINTS", num_args = 0..=1, default_missing_value = "2")]
+    sprt: Option<Sprt>,
     /// Allow dealing while a column is empty
     #[arg(long)]
     relaxed: bool,
@@ -51,21 +57,28 @@ pub struct EvalArgs {
 
 impl EvalArgs {
     pub fn run(self, registry: &Registry) -> Result<()> {
-        let (deals, suits) = deals_and_modes(&self.deals, &self.suits)?;
+        ensure!(
+            self.sprt.is_none() || self.agents.len() == 2,
+            "--sprt compares exactly two agents"
+        );
+        let (deals, suits) = deals_and_modes(&self.deals(), &self.suits)?;
         if let Some(id) = deals.repeated_id() {
             warn(format_args!("deal {id} is listed twice, which makes the intervals too narrow"));
         }
         let mut evaluation = Evaluation::new(self.bots(registry)?, deals);
         evaluation.suits = suits;
         evaluation.dealing = if self.relaxed { Dealing::Relaxed } else { Dealing::Strict };
+        evaluation.sprt = self.sprt;
         evaluation.seed = self.seed;
         evaluation.move_limit = self.move_limit;
         evaluation.threads = self.threads.unwrap_or(evaluation.threads);
         evaluation.stop = stop_on_interrupt()?;
 
         let mut writer = self.record.as_deref().map(RecordWriter::append).transpose()?;
-        let style =
-            ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} games, {eta} left")?;
+        let style = ProgressStyle::with_template(match self.sprt {
+            Some(_) => "{spinner} {human_pos} games, not settled yet",
+            None => "{wide_bar} {human_pos}/{human_len} games, {eta} left",
+        })?;
         let bar =
             ProgressBar::new(evaluation.games().try_into().unwrap_or(u64::MAX)).with_style(style);
         let report = evaluation.run(|record| {
@@ -78,6 +91,13 @@ impl EvalArgs {
             note("Stopped early. These are the results so far.");
         }
         print_report(&report, self.json)
+    }
+
+    /// A sequential test serves to choose between agents, which the reported deals must not.
+    fn deals(&self) -> String {
+        let Range { start, end } =
+            if self.sprt.is_some() { DealId::VALIDATION } else { USUAL_DEALS };
+        self.deals.clone().unwrap_or_else(|| format!("{start}-{}", end - 1))
     }
 
     fn bots(&self, registry: &Registry) -> Result<Vec<Bot>> {

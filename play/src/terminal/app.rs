@@ -143,7 +143,9 @@ impl<'a> App<'a> {
     /// The file holds the hidden cards, so this is a peek too.
     pub fn save_position(&mut self) {
         self.obey(Command::Peek);
-        self.reply = inspect::save_position(&self.session).into();
+        if !self.reply.refused {
+            self.reply = inspect::save_position(&self.session).into();
+        }
     }
 
     pub fn next_game(&mut self) -> Result<()> {

@@ -65,8 +65,19 @@ fn table_area(screen: Rect) -> Rect {
     screen.centered_horizontally(Constraint::Length(WIDTH))
 }
 
-fn card_rows(screen: Rect) -> usize {
-    screen.height.saturating_sub(CARDS_ROW + FOOT_ROWS).into()
+/// A bot's plans take the rows above the message, as far as the cards can spare them.
+fn prospects(app: &App<'_>, screen: Rect) -> Vec<String> {
+    let mut lines = words::prospects(&app.session);
+    lines.truncate(if app.showing.inspect {
+        0
+    } else {
+        screen.height.saturating_sub(MIN_HEIGHT).into()
+    });
+    lines
+}
+
+fn card_rows(app: &App<'_>, screen: Rect) -> usize {
+    usize::from(screen.height.saturating_sub(CARDS_ROW + FOOT_ROWS)) - prospects(app, screen).len()
 }
 
 fn pile<'a>(app: &App<'_>, position: &'a Position, column: usize) -> Pile<'a> {
@@ -87,7 +98,7 @@ pub fn spot_at(app: &App<'_>, screen: Rect, x: u16, y: u16) -> Option<Spot> {
     let pile = pile(app, &position, column);
     let row = y
         .checked_sub(CARDS_ROW)
-        .and_then(|row| pile.rows(card_rows(screen)).get(usize::from(row)).cloned());
+        .and_then(|row| pile.rows(card_rows(app, screen)).get(usize::from(row)).cloned());
     Some(Spot::Cards { column, count: row.map(|row| pile.cards.len() - row.start) })
 }
 
@@ -142,6 +153,9 @@ fn draw_bars(app: &App<'_>, screen: Rect, buffer: &mut Buffer) {
         }
         _ => (app.reply.text.clone(), app.theme.bar()),
     };
+    for (y, line) in (0..screen.height - FOOT_ROWS).rev().zip(prospects(app, screen).iter().rev()) {
+        bar(y, line, "", app.theme.bar());
+    }
     bar(screen.height - 2, &words::with_symbols(&message), "", style);
     let keys = if session.is_persons_turn() { PLAYING_KEYS } else { WATCHING_KEYS };
     bar(screen.height - 1, keys, "", app.theme.bar().add_modifier(Modifier::DIM));
@@ -194,7 +208,7 @@ fn draw_column(app: &App<'_>, pile: Pile<'_>, column: usize, area: Rect, buffer:
         let style = mark.map_or(Style::new(), |_| app.theme.card(None, mark, true));
         buffer.set_string(x, CARDS_ROW, format!("[  {}  ]", mark.map_or(' ', Mark::sign)), style);
     }
-    for (y, row) in (CARDS_ROW..).zip(pile.rows(card_rows(area))) {
+    for (y, row) in (CARDS_ROW..).zip(pile.rows(card_rows(app, area))) {
         let label = pile.label(row.clone());
         if row.start < pile.face_down {
             let text = if label.is_empty() { "░".repeat(7) } else { format!("{label:^7}") };

@@ -16,6 +16,7 @@ use super::app::App;
 use super::theme::Theme;
 use super::{input, screen};
 use crate::deals::Start;
+use crate::house::Command;
 use crate::{House, Saves, Session, Showing};
 
 const SCREEN: Rect = Rect::new(0, 0, 80, 24);
@@ -198,5 +199,16 @@ fn the_screen_says_that_the_solver_is_at_work_and_then_what_it_found() {
         assert!(app.fetch_verdict() && !app.fetch_verdict());
         assert!(shown(app, 80, 24).to_string().contains("The solver, which sees every card"));
         assert_eq!((app.session.record().hints, moves(app).len()), (Some(1), 0));
+    });
+}
+
+#[test]
+fn a_hint_from_search_shows_its_plans_until_the_next_move() {
+    playing(|app| {
+        app.obey(Command::Hint { agent: Some("search".to_owned()) });
+        insta::assert_snapshot!("plans", shown(app, 80, 14));
+        assert!(!shown(app, 80, 10).to_string().contains("Plan:"));
+        type_in(app, "d");
+        assert!(!shown(app, 80, 24).to_string().contains("Plan:"));
     });
 }

@@ -33,6 +33,8 @@ pub struct PageState {
     destinations: Vec<usize>,
 
     reply: Reply,
+    /// The plans that a bot weighed, in words.
+    prospects: Vec<String>,
     outcome: Option<Outcome>,
     ending: Option<String>,
 }
@@ -88,6 +90,7 @@ impl PageState {
             selection: session.selection,
             destinations: session.selection.map(|held| held.destinations(view)).unwrap_or_default(),
             reply: Reply { text: words::with_symbols(&reply.text), ..reply },
+            prospects: words::prospects(session),
             outcome: session.outcome(),
             ending: words::ending(session),
         }

@@ -1,0 +1,114 @@
+//! Weights as a TOML file, and the ones that are shipped.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use spider_gym_env::Suits;
+
+use super::Weights;
+use crate::files::{expand_home, read_text};
+use crate::{Bot, BotError, Options};
+
+const FORMAT: i64 = 1;
+const SHIPPED: [&str; 3] = [
+    include_str!("../../weights/1suit.toml"),
+    include_str!("../../weights/2suit.toml"),
+    include_str!("../../weights/4suit.toml"),
+];
+
+impl Weights {
+    /// The weights that `heuristic` and `search` play this mode with.
+    pub fn shipped(suits: Suits) -> Self {
+        static PARSED: LazyLock<Modes> = LazyLock::new(|| Modes(SHIPPED.map(Weights::built_in)));
+        PARSED.of(suits)
+    }
+
+    /// The untuned weights that the shipped ones started from.
+    pub fn untuned() -> Self {
+        Self::built_in(include_str!("../../weights/start.toml"))
+    }
+
+    /// Reads a weights file.
+    pub fn read(path: &Path) -> Result<Self, BotError> {
+        let weights =
+            read_text(path).map_err(|cause| cause.to_string()).and_then(|text| text.parse());
+        weights.map_err(|cause| BotError::Weights { path: path.to_owned(), cause })
+    }
+
+    pub(crate) fn built_in(text: &str) -> Self {
+        text.parse().expect("the built-in weights are tested")
+    }
+}
+
+/// Reads the text of a weights file. A weight that it leaves out is 0.
+impl FromStr for Weights {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        // The format is checked first, since a later one may have other keys.
+        let table: toml::Table = toml::from_str(text).map_err(|cause| cause.to_string())?;
+        match table.get("format") {
+            Some(toml::Value::Integer(FORMAT)) => {}
+            Some(other) => {
+                return Err(format!(
+                    "it has format {other}, but this version reads format {FORMAT}"
+                ));
+            }
+            None => return Err("it has no `format`, so it is no file from `spider tune`".into()),
+        }
+        let File { play, outlook, deal, endgame, .. } =
+            toml::from_str(text).map_err(|cause| cause.to_string())?;
+        Ok(Self { play, outlook, deal, endgame })
+    }
+}
+
+/// The text of its file.
+impl fmt::Display for Weights {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { play, outlook, deal, endgame } = *self;
+        let file = File { format: FORMAT, play, outlook, deal, endgame };
+        let text = toml::to_string(&file).map_err(|_| fmt::Error)?;
+        let is_zero = |value: &str| value.chars().all(|c| "[0, ]".contains(c));
+        let mut lines = text
+            .lines()
+            .filter(|line| !line.split_once('=').is_some_and(|(_, value)| is_zero(value)));
+        lines.try_for_each(|line| writeln!(f, "{line}"))
+    }
+}
+
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    format: i64,
+    play: super::Staged,
+    outlook: super::Staged,
+    deal: super::Terms,
+    endgame: super::Terms,
+}
+
+/// Weights for one, two and four suits.
+#[derive(Clone)]
+pub struct Modes([Weights; 3]);
+
+impl Modes {
+    /// The file in the setting `weights` for all modes, or else the shipped ones.
+    pub fn from_options(options: &mut Options) -> Result<Self, BotError> {
+        Ok(Self(match options.take::<String>("weights")? {
+            Some(path) => [Weights::read(&expand_home(Path::new(&path)))?; 3],
+            None => Suits::ALL.map(Weights::shipped),
+        }))
+    }
+
+    pub fn of(&self, suits: Suits) -> Weights {
+        self.0[suits.count().ilog2() as usize]
+    }
+
+    /// Notes their hash, for records. It is that of the file, if `spider tune` wrote it.
+    pub fn sign(&self, bot: Bot) -> Bot {
+        let mut texts = self.0.map(|weights| weights.to_string()).to_vec();
+        texts.dedup();
+        bot.with_weights(texts.concat().as_bytes())
+    }
+}

@@ -1,0 +1,164 @@
+//! What a position is worth: a weighted sum of hand-made traits, nearly all of single columns.
+
+mod census;
+mod file;
+mod ranks;
+mod shape;
+mod tally;
+mod terms;
+mod weights;
+
+use spider_gym_env::{Card, RANKS, View};
+
+use census::Census;
+pub use file::Modes;
+pub use shape::{Ends, Shape};
+pub use tally::{Tally, Traits, chance, log_odds};
+pub use terms::Terms;
+pub use weights::{Flat, Stage, Staged, Weights};
+
+/// Values the positions that can be reached from one view without seeing a card.
+#[derive(Clone, Copy, Default)]
+pub struct Evaluation {
+    pub terms: Terms,
+    census: Census,
+}
+
+impl Evaluation {
+    pub fn new(terms: Terms, view: &View) -> Self {
+        Self { terms, census: Census::of(view) }
+    }
+
+    /// The log-odds of winning from a view that is about to be dealt on.
+    pub fn outlook(&self, view: &View, tally: &mut impl Tally) {
+        let mut ends = Ends::default();
+        for column in view.tableau().columns() {
+            let mut shape = Shape::bare(column.face_down());
+            self.face_down(shape, tally);
+            for &card in column.face_up() {
+                self.card(card, shape, tally);
+                shape = shape.with(card);
+            }
+            self.column(shape, tally);
+            ends = ends + shape.ends();
+        }
+        (0..view.runs()).for_each(|_| self.run(tally));
+        self.table(ends, tally);
+        tally.pick(&self.terms.constant, view.deals_left().saturating_sub(1) as u8);
+        for missing in self.census.missing {
+            tally.pick(&self.terms.suit_with_missing, missing);
+        }
+    }
+
+    /// A column's face-down cards.
+    pub fn face_down(&self, shape: Shape, tally: &mut impl Tally) {
+        tally.each(&self.terms.face_down, shape.face_down.into());
+    }
+
+    /// A face-up card, and how it lies on the column under it.
+    #[inline(always)]
+    pub fn card(&self, card: Card, under: Shape, tally: &mut impl Tally) {
+        let (terms, rank) = (&self.terms, card.rank() - 1);
+        match under.top {
+            Some(top) if card.joins(top) => {
+                tally.add(terms.suited_link, 1);
+                tally.pick(&terms.suited_rank, rank);
+                tally.add(terms.longer_block, under.block - 1);
+                tally.pick(&terms.nth_link, under.block - 1);
+                tally.pick(&terms.link_with_missing, self.census.missing[card.suit() as usize]);
+                tally.add(terms.suited_over_hidden, under.face_down > 0);
+                return;
+            }
+            Some(top) if card.goes_on(top) => {
+                tally.add(terms.mixed_link, 1);
+                tally.pick(&terms.mixed_rank, rank);
+                tally.add(terms.mixed_on_block, under.block - 1);
+                tally.pick(&terms.mixed_over_breaks, under.sequences - 1);
+                return;
+            }
+            Some(top) => {
+                let step = (i32::from(card.rank()) - i32::from(top.rank())).clamp(-3, 2);
+                // A step of -1 would be a link, so the list has no entry for it.
+                tally.add(terms.any_break, 1);
+                tally.pick(&terms.break_rank, rank);
+                tally.pick(&terms.covered_rank, top.rank() - 1);
+                tally.pick(&terms.break_step, (step + 2 + i32::from(step < 0)) as u8);
+                tally.add(terms.break_on_block, under.block - 1);
+                tally.add(terms.break_on_cards, under.face_up);
+                tally.add(terms.break_over_king, under.has(Card::KING));
+                tally.add(terms.break_over_host, under.has(card.rank() + 1));
+            }
+            None if under.face_down > 0 => tally.pick(&terms.rank_on_hidden, rank),
+            None => tally.pick(&terms.rank_on_floor, rank),
+        }
+        if card.rank() == Card::KING {
+            tally.add(terms.king_over_king, under.has(Card::KING));
+            tally.add(terms.king_on_obstacles, under.face_down + under.sequences);
+        } else {
+            tally.add(terms.head_surplus, self.census.surplus(card));
+            tally.add(terms.head_hosts, self.census.hosts(card));
+        }
+    }
+
+    /// A column as a whole.
+    #[inline(always)]
+    pub fn column(&self, shape: Shape, tally: &mut impl Tally) {
+        let terms = &self.terms;
+        let Some(top) = shape.top else {
+            if shape.face_down > 0 {
+                tally.add(terms.uncovered, 1);
+                tally.pick(&terms.uncovered_with, shape.face_down - 1);
+            }
+            return;
+        };
+        tally.pick(&terms.obstacles, shape.face_down + shape.sequences - 1);
+        if shape.face_down > 0 {
+            tally.pick(&terms.blocks_on_hidden, shape.blocks - 1);
+            tally.add(terms.king_on_hidden, shape.has(Card::KING));
+            tally.pick(&terms.sequences_on_hidden, shape.sequences - 1);
+        } else {
+            tally.pick(&terms.blocks_on_floor, shape.blocks - 1);
+        }
+        tally.pick(&terms.last_blocks, shape.last_blocks - 1);
+        tally.add(terms.last_links, shape.block - 1);
+        tally.pick(&terms.top_rank, top.rank() - 1);
+    }
+
+    /// The part that is no sum over columns.
+    #[inline(always)]
+    pub fn table(&self, ends: Ends, tally: &mut impl Tally) {
+        let (terms, hosted, heads) = (&self.terms, ends.hosted(), ends.heads());
+        tally.each(&terms.empty, ends.empty());
+        tally.each(&terms.loose, ends.loose());
+        tally.each(&terms.turns, ends.uncovered());
+        tally.add(terms.turn_with_space, (ends.uncovered() > 0) & (ends.empty() > 0));
+        tally.add(terms.open_rank, hosted.len());
+        tally.add(terms.head_rank, heads.len());
+        tally.add(terms.waiting_move, ends.waiting_moves());
+        tally.add_sixteenths(terms.odds_hosted, self.census.odds(hosted));
+        tally.add_sixteenths(terms.odds_hosting, self.census.odds(heads.one_higher()));
+    }
+
+    /// What a plan commits to before its first card turns, which is best put off until then.
+    pub fn first_turn(&self, start: Ends, ends: Ends, face_down: u8, tally: &mut impl Tally) {
+        let change = |count: fn(Ends) -> i32| count(ends) - count(start);
+        let terms = &self.terms;
+        tally.add(terms.empty_by_turn, change(Ends::empty));
+        tally.add(terms.open_by_turn, change(|ends| ends.hosted().len()));
+        tally.add(terms.waiting_by_turn, change(Ends::waiting_moves));
+        tally.add(terms.sequences_by_turn, ends.sequences - start.sequences);
+        tally.add(terms.blocks_by_turn, ends.blocks - start.blocks);
+        tally.add(terms.hidden_under_turn, face_down - 1);
+    }
+
+    /// A run that has left.
+    pub fn run(&self, tally: &mut impl Tally) {
+        let (terms, links) = (&self.terms, RANKS as i32 - 1);
+        tally.add(terms.run, 1);
+        tally.add(terms.suited_link, links);
+        tally.add(terms.link_with_missing[0], links);
+        tally.add(terms.longer_block, links * (links - 1) / 2);
+        tally.each(&terms.suited_rank, links);
+        tally.each(&terms.nth_link, links);
+    }
+}

@@ -1,0 +1,85 @@
+//! A small count for each rank, all in one word.
+
+use std::ops::{Add, BitAnd, Sub};
+
+/// Four bits for each rank. The deck has eight cards of a rank, so a count of cards fits.
+#[derive(Clone, Copy, Default)]
+pub struct Ranks(u64);
+
+const ONES: u64 = 0x1111_1111_1111_1111;
+const ACE_TO_KING: u64 = ONES >> 12 << 4;
+
+impl Ranks {
+    /// Ranks 0, 14 and 15 are no card's, and are free for counting other things.
+    pub fn of(rank: u8) -> Self {
+        Self(1 << (4 * rank))
+    }
+
+    /// The same count for each rank from Ace to King.
+    pub fn each(count: usize) -> Self {
+        Self(ACE_TO_KING * count as u64)
+    }
+
+    pub fn count(self, rank: u8) -> i32 {
+        (self.0 >> (4 * rank) & 15) as i32
+    }
+
+    pub fn total(self) -> i32 {
+        const LOW_HALVES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+        let bytes = (self.0 & LOW_HALVES) + (self.0 >> 4 & LOW_HALVES);
+        (bytes.wrapping_mul(0x0101_0101_0101_0101) >> 56) as i32
+    }
+
+    /// Which of the ranks from Ace to King are here at all.
+    pub fn present(self) -> RankSet {
+        let pairs = self.0 | self.0 >> 2;
+        RankSet((pairs | pairs >> 1) & ACE_TO_KING)
+    }
+
+    /// The total over some ranks only.
+    pub fn total_of(self, ranks: RankSet) -> i32 {
+        Self(self.0 & (15 * ranks.0)).total()
+    }
+}
+
+impl Add for Ranks {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+impl Sub for Ranks {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 - other.0)
+    }
+}
+
+/// A count of 0 or 1 for each rank.
+#[derive(Clone, Copy)]
+pub struct RankSet(u64);
+
+impl RankSet {
+    pub fn len(self) -> i32 {
+        (self.0.wrapping_mul(ONES) >> 60) as i32
+    }
+
+    pub fn one_lower(self) -> Self {
+        Self(self.0 >> 4 & ACE_TO_KING)
+    }
+
+    pub fn one_higher(self) -> Self {
+        Self(self.0 << 4 & ACE_TO_KING)
+    }
+}
+
+impl BitAnd for RankSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}

@@ -1,0 +1,82 @@
+//! Turns plays into single moves, by parking blocks on the way.
+
+use std::ops::ControlFlow;
+
+use spider_gym_env::{Card, Move, Tableau, View};
+
+use super::Plan;
+use super::plays::Play;
+
+/// A route that reveals nothing ends with a deal, if there is stock.
+pub fn moves_along(view: &View, route: &[Play]) -> Plan {
+    let mut carrier = Carrier { tableau: *view.tableau(), moves: Vec::with_capacity(16) };
+    let played = route.iter().try_for_each(|&play| carrier.play(play));
+    if played.is_continue() && view.deals_left() > 0 {
+        carrier.moves.push(Move::Deal);
+    }
+    carrier.moves
+}
+
+/// Plays moves on a tableau, and lists them.
+struct Carrier {
+    tableau: Tableau,
+    moves: Vec<Move>,
+}
+
+impl Carrier {
+    /// Stops when a card is uncovered or a run leaves: what follows needs a new plan.
+    fn play(&mut self, play: Play) -> ControlFlow<()> {
+        let (from, to) = (usize::from(play.from), usize::from(play.to));
+        let [ours, theirs] = [from, to].map(|index| {
+            let top = self.tableau.column(index).top().map_or(0, Card::rank);
+            usize::from((play.rank + 1).saturating_sub(top))
+        });
+        if !play.swap {
+            return self.carry(from, to, ours);
+        }
+        let parking = self.host(play.rank).unwrap_or_else(|| self.space(to));
+        self.carry(from, parking, ours)?;
+        self.carry(to, from, theirs)?;
+        self.carry(parking, to, ours)
+    }
+
+    /// Takes the last `count` cards of `from`, which are a sequence, to `to`.
+    fn carry(&mut self, from: usize, to: usize, count: usize) -> ControlFlow<()> {
+        if count > self.tableau.column(from).block().len() {
+            let (upper, parking) = self.parking(from, to, count);
+            self.carry(from, parking, upper)?;
+            self.carry(from, to, count - upper)?;
+            return self.carry(parking, to, upper);
+        }
+        self.moves.push(Move::shift(from, to, count));
+        let run = self.tableau.carry(from, to, count);
+        let source = self.tableau.column(from);
+        match run.is_some() || source.top().is_none() && !source.is_empty() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    }
+
+    /// How many cards of a mixed sequence to park, and where.
+    fn parking(&self, from: usize, to: usize, count: usize) -> (usize, usize) {
+        let cards = self.tableau.column(from).face_up();
+        let pairs = cards[cards.len() - count..].windows(2).rev();
+        let mut cuts = (1..).zip(pairs).filter(|(_, pair)| !pair[1].joins(pair[0]));
+        let hosted =
+            cuts.clone().find_map(|(upper, pair)| Some((upper, self.host(pair[1].rank())?)));
+        hosted.unwrap_or_else(|| {
+            let (upper, _) = cuts.nth(cuts.clone().count() / 2).expect("the suit changes");
+            (upper, self.space(to))
+        })
+    }
+
+    fn host(&self, rank: u8) -> Option<usize> {
+        self.tableau.columns_ending_in(rank + 1).next()
+    }
+
+    /// An empty column other than `to`.
+    fn space(&self, to: usize) -> usize {
+        let space = self.tableau.empty_columns().find(|&index| index != to);
+        space.expect("a play is only made if there is room for it")
+    }
+}

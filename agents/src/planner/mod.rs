@@ -1,0 +1,95 @@
+//! Plans the way to the next card or deal, with moves that need no hidden card.
+
+mod attempts;
+mod candidates;
+mod carry;
+mod piles;
+mod plays;
+mod rollout;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use spider_gym_env::{Move, View};
+
+pub use candidates::Candidate;
+use carry::moves_along;
+use tree::{Goal, NodeId, ROOT, Tree};
+
+use crate::evaluation::{Stage, Weights};
+
+/// Moves that end with a deal, a card turning or a run leaving, or else in a better position.
+pub type Plan = Vec<Move>;
+
+/// How many nodes in a row may lead to nothing better before a search ends.
+#[derive(Clone, Copy)]
+pub struct Patience {
+    pub usual: usize,
+    /// Before a game is given up.
+    pub last_resort: usize,
+}
+
+impl Patience {
+    /// For rollouts.
+    pub const QUICK: Self = Self { usual: 20, last_resort: 40 };
+
+    pub fn times(self, factor: f64) -> Self {
+        let [usual, last_resort] =
+            [self.usual, self.last_resort].map(|nodes| (nodes as f64 * factor).ceil() as usize);
+        Self { usual, last_resort }
+    }
+}
+
+/// Its plans depend only on the view, its weights and its patience.
+pub struct Planner {
+    pub weights: Weights,
+    patience: Patience,
+    tree: Tree,
+}
+
+impl Planner {
+    pub fn new(weights: Weights, patience: Patience) -> Self {
+        Self { weights, patience, tree: Tree::default() }
+    }
+
+    /// The nodes that it has expanded so far.
+    pub fn work(&self) -> u64 {
+        self.tree.work
+    }
+
+    /// The terms that its last search went by.
+    pub fn stage(&self) -> Stage {
+        if self.tree.goal == Goal::Deal { Stage::Deal } else { Stage::Play }
+    }
+
+    /// The best plan found. There is none if the game is best given up.
+    pub fn plan(&mut self, view: &View) -> Option<Plan> {
+        let best = self.search(view)?;
+        Some(moves_along(view, &self.tree.route(best)))
+    }
+
+    /// Looks for the best position of any kind. If going there would be no progress, it looks for
+    /// the best way to see a card at any cost.
+    fn search(&mut self, view: &View) -> Option<NodeId> {
+        self.tree.plant(view, self.weights.terms(Stage::Play, view.deals_left()), Goal::Improve);
+        self.tree.grow(self.patience.usual);
+        let best = self.tree.best?;
+        let node = &self.tree.nodes[best];
+        if node.turn().is_some() || node.runs > 0 || view.deals_left() == 0 && best != ROOT {
+            return Some(best);
+        }
+
+        let (tidying, terms) =
+            (self.tree.route(best), self.weights.terms(Stage::Deal, view.deals_left()));
+        if view.deals_left() == 0 {
+            self.tree.plant(view, terms, Goal::Escape);
+            self.tree.grow(self.patience.last_resort);
+        } else {
+            self.tree.plant(view, terms, Goal::Deal);
+            let tidy = self.tree.follow(&tidying);
+            self.tree.fill(tidy);
+            self.tree.grow(self.patience.usual);
+        }
+        self.tree.best
+    }
+}

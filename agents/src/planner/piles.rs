@@ -1,0 +1,224 @@
+//! The columns met in one search, each stored and valued once.
+
+use std::ops::{Add, Index, Sub};
+
+use spider_gym_env::{Card, Column, RANKS};
+
+use super::plays::Play;
+use crate::cards::Cards;
+use crate::evaluation::{Ends, Evaluation, Shape};
+
+/// A pile's hash is its cards read as digits in this base. So the hash after a move follows from
+/// three others, without a look at the cards.
+const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+const POWERS: [u64; 16] = {
+    let (mut powers, mut at) = ([1u64; 16], 1);
+    while at < powers.len() {
+        powers[at] = powers[at - 1].wrapping_mul(BASE);
+        at += 1;
+    }
+    powers
+};
+
+/// Positions compete for a pile's record only within a league. Higher ones count as the last.
+const LEAGUES: usize = 3;
+const SLOTS: usize = 4096;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct PileId(pub u16);
+
+/// What adds up over columns.
+#[derive(Clone, Copy, Default)]
+pub struct Sums {
+    /// Being a sum, it ignores the order of the columns.
+    pub fingerprint: u64,
+    pub ends: Ends,
+    pub score: i32,
+}
+
+impl Add for Sums {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
+        Self {
+            fingerprint,
+            ends: self.ends + other.ends,
+            score: self.score.wrapping_add(other.score),
+        }
+    }
+}
+
+impl Sub for Sums {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        let fingerprint = self.fingerprint.wrapping_sub(other.fingerprint);
+        Self {
+            fingerprint,
+            ends: self.ends - other.ends,
+            score: self.score.wrapping_sub(other.score),
+        }
+    }
+}
+
+/// A column's contents, wherever it stands. A tail is the end of its last sequence, and is named
+/// by the rank of its first card.
+#[derive(Clone, Copy, Default)]
+pub struct Pile {
+    pub sums: Sums,
+    pub shape: Shape,
+    /// Its last card, and that card's rank, or 0.
+    pub top: Cards,
+    pub top_rank: u8,
+    /// The cards of its last sequence.
+    pub sequence: Cards,
+    /// A bit for each of its tails, and for those that split no block.
+    pub tails: u16,
+    pub whole_tails: u16,
+    /// In each league, the best score of a position in which a play left it.
+    records: [i32; LEAGUES],
+    /// What each tail lies on.
+    under: [PileId; RANKS + 1],
+    hash: u64,
+    /// The score of its cards, to which a longer pile adds.
+    cards_score: i32,
+}
+
+impl Pile {
+    pub fn is_empty(&self) -> bool {
+        self.shape.face_up | self.shape.face_down == 0
+    }
+
+    pub fn without(&self, tail: u8) -> PileId {
+        self.under[usize::from(tail)]
+    }
+}
+
+pub struct Piles {
+    pub evaluation: Evaluation,
+    piles: Vec<Pile>,
+    /// The last pile whose hash led to each slot. Stale entries fail the check of the hash.
+    slots: Box<[PileId; SLOTS]>,
+}
+
+impl Default for Piles {
+    fn default() -> Self {
+        let slots = Box::new([PileId::default(); SLOTS]);
+        Self { evaluation: Evaluation::default(), piles: Vec::new(), slots }
+    }
+}
+
+impl Index<PileId> for Piles {
+    type Output = Pile;
+
+    fn index(&self, id: PileId) -> &Pile {
+        &self.piles[usize::from(id.0)]
+    }
+}
+
+impl Piles {
+    pub fn restart(&mut self, evaluation: Evaluation) {
+        self.evaluation = evaluation;
+        self.piles.clear();
+    }
+
+    pub fn of(&mut self, column: Column<'_>) -> PileId {
+        let shape = Shape::bare(column.face_down());
+        let hash = (u64::from(shape.face_down) + 1) << 8;
+        let bare = self.find(hash).unwrap_or_else(|| {
+            let mut bare = Pile { shape, hash, ..Pile::default() };
+            self.evaluation.face_down(shape, &mut bare.cards_score);
+            self.store(bare)
+        });
+        column.face_up().iter().fold(bare, |pile, &card| self.with_card(pile, card))
+    }
+
+    /// What a play makes of its two piles. A run that it completes is still there.
+    #[inline(always)]
+    pub fn after(&mut self, [from, to]: [PileId; 2], play: Play) -> [PileId; 2] {
+        let rest = self[from].without(play.rank);
+        if !play.swap {
+            return [rest, self.with_tail(to, from, play.rank)];
+        }
+        let other_rest = self[to].without(play.rank);
+        [self.with_tail(rest, to, play.rank), self.with_tail(other_rest, from, play.rank)]
+    }
+
+    /// `target` with a tail of `source` on it.
+    #[inline(always)]
+    fn with_tail(&mut self, target: PileId, source: PileId, tail: u8) -> PileId {
+        let (pile, length) = (&self[source], tail + 1 - self[source].top_rank);
+        let foot = self[target].hash.wrapping_sub(self[pile.without(tail)].hash);
+        let hash = foot.wrapping_mul(POWERS[usize::from(length % 16)]).wrapping_add(pile.hash);
+        self.find(hash).unwrap_or_else(|| self.build(target, source, tail))
+    }
+
+    /// Whether no better position has had this pile.
+    #[inline(always)]
+    pub fn sets_record(&mut self, id: PileId, league: usize, score: i32) -> bool {
+        let record = &mut self.piles[usize::from(id.0)].records[league.min(LEAGUES - 1)];
+        score > std::mem::replace(record, score.max(*record))
+    }
+
+    /// Whether the piles of one more position's plays might not get a number.
+    pub fn is_full(&self) -> bool {
+        self.piles.len() > 50_000
+    }
+
+    pub fn forget_records(&mut self) {
+        self.piles.iter_mut().for_each(|pile| pile.records = [i32::MIN; LEAGUES]);
+    }
+
+    #[inline(always)]
+    fn find(&self, hash: u64) -> Option<PileId> {
+        let id = self.slots[slot(hash)];
+        self.piles.get(usize::from(id.0)).filter(|pile| pile.hash == hash).map(|_| id)
+    }
+
+    #[inline(never)]
+    fn build(&mut self, target: PileId, source: PileId, tail: u8) -> PileId {
+        let Pile { sequence, top_rank, .. } = self[source];
+        let ranks = (top_rank..tail + 1).rev();
+        ranks.fold(target, |pile, rank| self.with_card(pile, sequence.with_rank(rank)))
+    }
+
+    #[inline(always)]
+    fn with_card(&mut self, id: PileId, card: Card) -> PileId {
+        let digit = 16 * card.suit() as u64 + u64::from(card.rank());
+        let hash = self[id].hash.wrapping_mul(BASE).wrapping_add(digit);
+        if let Some(known) = self.find(hash) {
+            return known;
+        }
+        let mut pile = Pile { hash, ..self[id] };
+        self.evaluation.card(card, pile.shape, &mut pile.cards_score);
+        pile.shape = pile.shape.with(card);
+        (pile.top, pile.top_rank) = (Cards::of(Some(&card)), card.rank());
+        if pile.shape.head == card.rank() {
+            (pile.sequence, pile.tails, pile.whole_tails) = Default::default();
+        }
+        pile.sequence |= pile.top;
+        pile.tails |= 1 << card.rank();
+        pile.whole_tails |= u16::from(pile.shape.block == 1) << card.rank();
+        pile.under[usize::from(card.rank())] = id;
+        self.store(pile)
+    }
+
+    #[inline(always)]
+    fn store(&mut self, mut pile: Pile) -> PileId {
+        let product = u128::from(pile.hash) * u128::from(BASE.rotate_left(32) | 1);
+        let fingerprint = product as u64 ^ (product >> 64) as u64;
+        pile.sums = Sums { fingerprint, ends: pile.shape.ends(), score: pile.cards_score };
+        self.evaluation.column(pile.shape, &mut pile.sums.score);
+        pile.records = [i32::MIN; LEAGUES];
+        let id = PileId(self.piles.len() as u16);
+        self.slots[slot(pile.hash)] = id;
+        self.piles.push(pile);
+        id
+    }
+}
+
+#[inline(always)]
+fn slot(hash: u64) -> usize {
+    (hash.wrapping_mul(BASE) >> (u64::BITS - SLOTS.ilog2())) as usize
+}

@@ -1,0 +1,66 @@
+//! The search's short cuts, held against the rules.
+
+use spider_gym_env::{DealId, Dealing, Game, Move, Suits, View};
+
+use super::carry::moves_along;
+use super::tree::{Goal, ROOT, Tree};
+use super::{Patience, Planner};
+use crate::evaluation::{Stage, Weights};
+
+/// Where the planner made a plan, in a few games.
+fn positions() -> Vec<Game> {
+    let mut positions = Vec::new();
+    for (number, suits) in (1_000_000..1_000_009).zip(Suits::ALL.into_iter().cycle()) {
+        let mut planner = Planner::new(Weights::shipped(suits), Patience::QUICK);
+        let mut game = Game::new(DealId::Own(number), suits, Dealing::Strict);
+        while let Some(plan) = planner.plan(game.view()) {
+            positions.push(game.clone());
+            plan.into_iter().for_each(|planned| _ = game.play(planned).unwrap());
+        }
+    }
+    positions
+}
+
+#[test]
+fn each_node_is_reached_by_legal_moves_and_valued_as_if_from_scratch() {
+    let (mut tree, mut fresh, mut checked) = (Tree::default(), Tree::default(), [0; 2]);
+    for (start, goal) in
+        positions().iter().zip([Goal::Improve, Goal::Deal, Goal::Escape].into_iter().cycle())
+    {
+        let terms =
+            Weights::shipped(start.view().suits()).terms(Stage::Play, start.view().deals_left());
+        tree.plant(start.view(), terms, goal);
+        tree.grow(30);
+        for (id, node) in tree.nodes.iter().enumerate() {
+            let mut game = start.clone();
+            for planned in moves_along(start.view(), &tree.route(id)) {
+                if planned != Move::Deal {
+                    game.play(planned).unwrap();
+                }
+            }
+            let seen = |view: &View| (view.unseen_count(), view.runs());
+            if seen(game.view()) != seen(start.view()) {
+                // Else only a parked block that completes a run ends a plan.
+                assert!(node.turn().is_some() || game.view().runs() > start.view().runs());
+                continue;
+            }
+            fresh.plant(game.view(), terms, goal);
+            let [found, expected] =
+                [node, &fresh.nodes[ROOT]].map(|node| (node.sums.fingerprint, node.sums.score));
+            assert_eq!((found, node.turn(), node.runs), (expected, None, 0));
+            checked[usize::from(node.play.swap)] += 1;
+        }
+    }
+    assert!(checked[0] > 1000 && checked[1] > 100, "{checked:?}");
+}
+
+#[test]
+fn a_plan_does_not_depend_on_the_searches_before_it() {
+    let weights = Weights::shipped(Suits::Four);
+    let mut veteran = Planner::new(weights, Patience::QUICK);
+    for game in positions() {
+        let plan = Planner::new(weights, Patience::QUICK).plan(game.view());
+        assert_eq!(veteran.plan(game.view()), plan);
+        assert_eq!(veteran.candidates(game.view(), 1).pop().map(|best| best.plan), plan);
+    }
+}

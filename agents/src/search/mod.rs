@@ -1,0 +1,105 @@
+//! `search`: tries the planner's best plans on made-up hidden cards, and plays the one that wins most.
+
+mod race;
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use spider_gym_env::{Move, View};
+
+use crate::evaluation::{Modes, Stage, Weights, log_odds};
+use crate::follower::{Follower, Strategy};
+use crate::planner::{Candidate, Patience, Plan, Planner};
+use crate::{Bot, BotError, Options, Prospect};
+use race::{Prior, Race};
+
+// These are for effort 1.
+const PATIENCE: Patience = Patience { usual: 400, last_resort: 10_000 };
+const CANDIDATES: f64 = 8.0;
+/// The winning chance that a node of a rollout must be expected to gain.
+const NODE_PRICE: f64 = 1e-7;
+/// The most nodes for one choice.
+const BUDGET: f64 = 200_000.0;
+/// Even a clear choice gets this many rollouts, for the estimate of winning.
+const MIN_LAPS: f64 = 4.0;
+
+/// What a rollout costs beside its nodes, in nodes.
+const OVERHEAD: f64 = 5.0;
+
+pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
+    let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
+    let start = move |weights, seed| Search::new(weights, effort, seed);
+    Ok(Follower::bot("search", modes, start).with_setting("effort", effort))
+}
+
+pub struct Search {
+    /// Finds the plans to compare.
+    thorough: Planner,
+    /// Plays the rollouts.
+    quick: Planner,
+    effort: f64,
+    rng: ChaCha8Rng,
+    prospects: Vec<Prospect>,
+}
+
+impl Search {
+    /// More effort goes mostly into more rollouts, and a little into better ones and more plans.
+    pub fn new(weights: Weights, effort: f64, seed: u64) -> Self {
+        Self {
+            thorough: Planner::new(weights, PATIENCE.times(effort.sqrt())),
+            quick: Planner::new(weights, Patience::QUICK.times(effort.sqrt().sqrt())),
+            effort,
+            rng: ChaCha8Rng::seed_from_u64(seed),
+            prospects: Vec::new(),
+        }
+    }
+
+    fn race(&mut self, view: &View, candidates: &[Candidate]) -> Race {
+        let (horizon, prior) = terms_of_race(view, self.thorough.stage(), &candidates[0].plan);
+        let mut race =
+            Race::new(prior, candidates.iter().map(|candidate| log_odds(candidate.score)));
+        let (began, mut spent) = (self.quick.work(), 0.0);
+        let price = NODE_PRICE / (self.effort * self.effort.sqrt());
+        let min_laps = MIN_LAPS * self.effort.sqrt();
+        while (race.laps() as f64) < min_laps || !race.is_settled() && spent < BUDGET * self.effort
+        {
+            let future = view.future(&mut self.rng);
+            race.lap(|at| self.quick.rollout(future.clone(), &candidates[at].plan, horizon));
+            let rollouts = race.rollouts() as f64;
+            spent = (self.quick.work() - began) as f64 + OVERHEAD * rollouts;
+            race.judge(price * spent / rollouts);
+        }
+        race
+    }
+}
+
+impl Strategy for Search {
+    fn plan(&mut self, view: &View) -> Option<Plan> {
+        let most = (CANDIDATES * self.effort.sqrt().sqrt()).ceil() as usize;
+        // With no card unseen, each future is the same, and the thorough planner sees further.
+        let most = if view.unseen_count() == 0 { 1 } else { most };
+        let candidates = self.thorough.candidates(view, most);
+        self.prospects.clear();
+        candidates.first()?;
+        for (at, chance) in self.race(view, &candidates).standings() {
+            self.prospects.push(Prospect::new(candidates[at].plan.clone(), chance));
+        }
+        Some(self.prospects[0].plan.clone())
+    }
+
+    fn prospects(&self) -> &[Prospect] {
+        &self.prospects
+    }
+}
+
+/// The horizon of the rollouts, and what to expect of them. A short rollout is far less noisy, and
+/// tells nearly as much. The priors were measured on four-suit training deals.
+fn terms_of_race(view: &View, stage: Stage, favourite: &[Move]) -> (usize, Prior) {
+    let prior = |trust, rollouts, noise| Prior { trust, rollouts, noise };
+    match (view.deals_left(), favourite.last() == Some(&Move::Deal), stage) {
+        (0, ..) => (0, prior(0.9, 25.0, 1.6)),
+        (1, true, _) => (0, prior(0.9, 200.0, 2.2)),
+        (left, true, _) => (left - 1, prior(0.6, 50.0, 0.6)),
+        (left, false, Stage::Deal) => (left, prior(0.7, 22.0, 0.28)),
+        (left, false, Stage::Play) => (left, prior(0.5, 30.0, 0.35)),
+    }
+}

@@ -1,0 +1,164 @@
+//! Decides which plans are worth another rollout.
+//!
+//! All runners play the same futures, so luck mostly cancels between them. A plan drops out once
+//! the winning chance that more rollouts could gain by it is not worth their price.
+
+/// The usual noise counts for as much as this many measured differences.
+const NOISE_WEIGHT: f64 = 4.0;
+
+/// What is known of a kind of choice before any rollout.
+#[derive(Clone, Copy)]
+pub struct Prior {
+    /// The share of a lead in the planner's scores that is real.
+    pub trust: f64,
+    /// The scores tell as much as this many rollouts.
+    pub rollouts: f64,
+    /// The usual spread of the difference between two plans' rollouts, in log-odds.
+    pub noise: f64,
+}
+
+struct Runner {
+    /// The planner's score, in log-odds.
+    score: f64,
+    results: Vec<f64>,
+    is_running: bool,
+    /// How far it trailed the leader when it was last judged.
+    gap: f64,
+}
+
+impl Runner {
+    fn total(&self) -> f64 {
+        self.results.iter().sum()
+    }
+
+    /// The sum of squares of its differences from another, about their mean.
+    fn scatter(&self, other: &Self) -> f64 {
+        let mean = (self.total() - other.total()) / self.results.len() as f64;
+        let errors =
+            self.results.iter().zip(&other.results).map(|(ours, theirs)| ours - theirs - mean);
+        errors.map(|error| error * error).sum()
+    }
+}
+
+pub struct Race {
+    prior: Prior,
+    runners: Vec<Runner>,
+    leader: usize,
+}
+
+impl Race {
+    /// There must be a score at least.
+    pub fn new(prior: Prior, scores: impl IntoIterator<Item = f64>) -> Self {
+        let runner = |score| Runner { score, results: Vec::new(), is_running: true, gap: 0.0 };
+        Self { prior, runners: scores.into_iter().map(runner).collect(), leader: 0 }
+    }
+
+    /// How many futures the runners still in the race have played.
+    pub fn laps(&self) -> usize {
+        self.runners[self.leader].results.len()
+    }
+
+    pub fn rollouts(&self) -> usize {
+        self.runners.iter().map(|runner| runner.results.len()).sum()
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.running().count() == 1
+    }
+
+    /// Plays one more future with each runner still in the race.
+    pub fn lap(&mut self, mut rollout: impl FnMut(usize) -> f64) {
+        for (at, runner) in
+            self.runners.iter_mut().enumerate().filter(|(_, runner)| runner.is_running)
+        {
+            runner.results.push(rollout(at));
+        }
+    }
+
+    /// After a lap, finds the leader, and drops each runner whose next rollout is worth less than
+    /// `price`.
+    pub fn judge(&mut self, price: f64) {
+        let Prior { trust, rollouts, noise } = self.prior;
+        let (laps, slope) = (self.laps() as f64, self.slope());
+        let known = laps + rollouts;
+        let merit =
+            |runner: &Runner| (runner.total() + rollouts * trust * slope * runner.score) / known;
+        let merits: Vec<_> = self.running().map(|(at, runner)| (at, merit(runner))).collect();
+        let best = merits.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1));
+        let (leader, lead) = best.copied().unwrap_or_default();
+        self.leader = leader;
+
+        let usual = NOISE_WEIGHT * (noise * slope) * (noise * slope);
+        for (at, merit) in merits {
+            let scatter = self.runners[at].scatter(&self.runners[leader]);
+            let doubt = ((scatter + usual) / (laps - 1.0 + NOISE_WEIGHT) / known).sqrt();
+            // Settling the doubt would take about as many rollouts again as are known.
+            let worth = doubt * expected_excess((lead - merit) / doubt) / known;
+            self.runners[at].is_running = at == leader || worth >= price;
+            self.runners[at].gap = lead - merit;
+        }
+    }
+
+    /// The runners and their chances of winning, the leader first.
+    pub fn standings(&self) -> Vec<(usize, f64)> {
+        let best = self.runners[self.leader].total() / self.laps() as f64;
+        let chances = self.runners.iter().map(|runner| (best - runner.gap).max(0.0));
+        let mut standings: Vec<_> = chances.enumerate().collect();
+        standings.sort_by(|a, b| {
+            (b.0 == self.leader).cmp(&(a.0 == self.leader)).then(b.1.total_cmp(&a.1))
+        });
+        standings
+    }
+
+    /// How far the chance moves with the log-odds. A few sure results don't make it 0.
+    fn slope(&self) -> f64 {
+        let total: f64 = self.running().map(|(_, runner)| runner.total()).sum();
+        let chance = (total / self.running().count() as f64 + 0.1) / (self.laps() as f64 + 0.2);
+        chance * (1.0 - chance)
+    }
+
+    fn running(&self) -> impl Iterator<Item = (usize, &Runner)> {
+        self.runners.iter().enumerate().filter(|(_, runner)| runner.is_running)
+    }
+}
+
+/// How far a standard normal value passes `bar` on average, counting 0 where it doesn't.
+fn expected_excess(bar: f64) -> f64 {
+    use std::f64::consts::{SQRT_2, TAU};
+    libm::exp(-bar * bar / 2.0) / TAU.sqrt() - bar * libm::erfc(bar / SQRT_2) / 2.0
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    /// Races plans with these true chances, which the scores rank the wrong way round.
+    fn race(chances: [f64; 3], price: f64) -> Race {
+        let prior = Prior { trust: 0.5, rollouts: 20.0, noise: 0.4 };
+        let (mut race, mut rng) =
+            (Race::new(prior, [0.0, -0.05, -0.1]), ChaCha8Rng::seed_from_u64(0));
+        while !race.is_settled() {
+            let luck = rng.random_range(-0.2..0.2);
+            race.lap(|at| chances[at] + luck + rng.random_range(-0.1..0.1));
+            race.judge(price);
+        }
+        race
+    }
+
+    #[test]
+    fn rollouts_overrule_the_scores_and_go_to_the_close_rivals() {
+        let race = race([0.35, 0.49, 0.5], 1e-7);
+        assert_eq!(race.standings().iter().map(|&(at, _)| at).collect::<Vec<_>>(), [2, 1, 0]);
+        assert!((race.standings()[0].1 - 0.5).abs() < 0.03);
+        assert!(race.runners[1].results.len() > 5 * race.runners[0].results.len());
+    }
+
+    #[test]
+    fn dear_rollouts_leave_the_choice_to_the_scores() {
+        let race = race([0.49, 0.5, 0.5], 1.0);
+        assert_eq!((race.laps(), race.standings()[0].0), (1, 0));
+    }
+}

@@ -1,0 +1,98 @@
+//! Tunes the weights of `heuristic` and `search`, on training deals.
+//!
+//! The outlook is fitted to the games by TD(λ). The other weights follow SPSA, whose trials last
+//! for only a deal or two and are judged by the outlook, which leaves them far less to luck.
+
+mod lessons;
+mod regression;
+mod trial;
+
+use rand::{RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use spider_gym_env::Suits;
+
+use crate::evaluation::{Flat, Staged, Weights};
+use crate::planner::{Patience, Planner};
+use lessons::Lessons;
+use regression::Regression;
+use trial::Trial;
+
+/// At first, a trial with a typical gain moves the weights by this share of its nudge.
+const RATE: f64 = 0.003;
+/// λ falls from 1 to this while the outlook becomes worth trusting.
+const LAMBDA: f64 = 0.4;
+const LAMBDA_FALL: f64 = 0.05;
+
+/// Improves weights round by round, on rayon's threads. They come out the same on any machine.
+pub struct Tuner {
+    suits: Suits,
+    rng: ChaCha8Rng,
+    played: u32,
+    rounds: u32,
+    spreads: Weights,
+    weights: Vec<f64>,
+    outlook: Regression,
+}
+
+impl Tuner {
+    /// A tuner that goes on from `start`, in steps that shrink to nothing over `rounds`.
+    pub fn new(suits: Suits, start: &Weights, rounds: u32, seed: u64) -> Self {
+        let spreads = Weights::built_in(include_str!("../../weights/spreads.toml"));
+        let prior = start.outlook.numbers().iter().zip(spreads.outlook.numbers());
+        Self {
+            suits,
+            rng: ChaCha8Rng::seed_from_u64(seed),
+            played: 0,
+            rounds,
+            spreads,
+            weights: start.numbers().iter().map(|&weight| weight.into()).collect(),
+            outlook: Regression::new(prior.map(|(&mean, &spread)| (mean.into(), spread.into()))),
+        }
+    }
+
+    /// Plays so many games and learns from them. Returns how many it won, at a low effort.
+    pub fn round(&mut self, games: usize) -> usize {
+        let (weights, seeds) = (self.weights(), (0..games).map(|_| self.rng.next_u64()));
+        let seeds: Vec<_> = seeds.collect();
+        let lambda = (1.0 - LAMBDA_FALL * f64::from(self.played)).max(LAMBDA);
+        let learn = |planner: &mut Planner, &seed: &u64| {
+            Lessons::learn(planner, self.suits, &self.spreads, lambda, seed)
+        };
+        let lessons: Vec<_> =
+            seeds.par_iter().map_init(|| Planner::new(weights, Patience::QUICK), learn).collect();
+
+        self.climb(&lessons.iter().flat_map(|lessons| &lessons.trials).collect::<Vec<_>>());
+        for example in lessons.iter().flat_map(|lessons| &lessons.examples) {
+            self.outlook.add(example);
+        }
+        // It remembers about the last third of the rounds.
+        self.outlook.step(1.0 - 3.0 / (f64::from(self.played) + 6.0));
+        self.played += 1;
+        lessons.iter().filter(|lessons| lessons.won).count()
+    }
+
+    /// The weights so far.
+    pub fn weights(&self) -> Weights {
+        let whole = |weight: &f64| weight.round() as i16;
+        Weights {
+            outlook: Staged::from_numbers(self.outlook.weights.iter().map(whole)),
+            ..Weights::from_numbers(self.weights.iter().map(whole))
+        }
+    }
+
+    fn climb(&mut self, trials: &[&Trial]) {
+        let rate = RATE * (1.0 - f64::from(self.played) / f64::from(self.rounds)).max(0.0);
+        let mut trials = trials.to_vec();
+        trials.sort_by_key(|trial| trial.kind);
+        for alike in trials.chunk_by(|a, b| a.kind == b.kind) {
+            let squares: f64 = alike.iter().map(|trial| trial.gain * trial.gain).sum();
+            let typical = (squares / alike.len() as f64).sqrt();
+            for trial in alike.iter().filter(|trial| trial.gain != 0.0) {
+                for (weight, &nudge) in self.weights.iter_mut().zip(trial.nudge.numbers()) {
+                    *weight += rate * trial.gain / typical * f64::from(nudge);
+                }
+            }
+        }
+    }
+}

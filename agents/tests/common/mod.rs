@@ -1,0 +1,42 @@
+//! Bots and games for tests.
+#![allow(dead_code, reason = "each test file uses a part")]
+
+use spider_gym_agents::{Bot, Choice, Registry};
+use spider_gym_env::*;
+
+pub const MOVE_LIMIT: usize = 1500;
+
+pub fn named(name: &str) -> Bot {
+    Registry::standard().bot(name).unwrap()
+}
+
+pub fn dealt(number: u64, suits: Suits) -> Game {
+    Game::new(DealId::Own(number), suits, Dealing::Strict)
+}
+
+/// Panics at an illegal move.
+pub fn play_out(bot: &Bot, game: &mut Game) -> Vec<Move> {
+    let (mut agent, mut moves) = (bot.agent(game.view(), 0), Vec::new());
+    while game.view().status() == Status::Playing && moves.len() < MOVE_LIMIT {
+        let Choice::Play(chosen) = agent.choose(game.view()) else { break };
+        game.play(chosen).unwrap();
+        moves.push(chosen);
+    }
+    moves
+}
+
+pub fn laid_out(columns: &str, stock: &str) -> Game {
+    let words = |text: &str| {
+        text.split_whitespace().map(|card| card.parse().unwrap()).collect::<Vec<Card>>()
+    };
+    let mut columns: Vec<_> = columns.split('/').map(words).collect();
+    columns.resize(COLUMNS, Vec::new());
+    let suits = if columns.concat().iter().any(|card| card.suit() == Suit::Hearts) {
+        Suits::Two
+    } else {
+        Suits::One
+    };
+    let position =
+        Position { deal: None, suits, columns, face_down: vec![0; COLUMNS], stock: words(stock) };
+    Game::from_position(&position, Dealing::Strict).unwrap()
+}

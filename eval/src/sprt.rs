@@ -1,0 +1,153 @@
+//! A sequential test that stops a comparison as soon as it is settled.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Serialize;
+
+/// The chance of calling either of two equal agents the better, for each of them.
+const FALSE_ALARM: f64 = 0.025;
+/// The chance of missing a difference as large as the margin.
+const MISS: f64 = 0.05;
+
+/// Two of Wald's sequential probability ratio tests, one for each agent being the better, on the
+/// deals that both have played.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sprt {
+    margin: f64,
+}
+
+/// What a sequential test has found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Finding {
+    /// The first agent wins more.
+    FirstBetter,
+    /// The second agent wins more.
+    SecondBetter,
+    /// Neither wins more by as much as the margin.
+    WithinMargin,
+    /// The deals ran out first.
+    Unsettled,
+}
+
+/// Where a sequential test ended.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SprtResult {
+    /// The smallest difference of win rates that it was to find.
+    pub margin: f64,
+    /// What it found.
+    pub finding: Finding,
+    /// For each agent, the log-likelihood ratio of its leading by the margin to a tie.
+    pub llr: [f64; 2],
+}
+
+/// A margin that no test can use.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("expected a margin from 0.01 to 50 percentage points")]
+pub struct BadMargin;
+
+impl Sprt {
+    /// A test that finds a difference of `margin` between win rates: 0.02 is two points.
+    pub fn new(margin: f64) -> Result<Self, BadMargin> {
+        (0.0001..=0.5).contains(&margin).then_some(Self { margin }).ok_or(BadMargin)
+    }
+
+    pub(crate) fn judge(self, [first, second]: [u64; 2], games: u64) -> SprtResult {
+        let ratio = |ahead: u64, behind: u64| {
+            let fit = |lead| log_likelihood(lead, [ahead, behind, games - ahead - behind]);
+            fit(self.margin) - fit(0.0)
+        };
+        let llr = [ratio(first, second), ratio(second, first)];
+        let (accept, reject) =
+            (libm::log((1.0 - MISS) / FALSE_ALARM), libm::log(MISS / (1.0 - FALSE_ALARM)));
+        let finding = match llr {
+            [first, _] if first >= accept => Finding::FirstBetter,
+            [_, second] if second >= accept => Finding::SecondBetter,
+            [first, second] if first.max(second) <= reject => Finding::WithinMargin,
+            _ => Finding::Unsettled,
+        };
+        SprtResult { margin: self.margin, finding, llr }
+    }
+}
+
+/// Reads a margin in percentage points.
+impl FromStr for Sprt {
+    type Err = BadMargin;
+
+    fn from_str(text: &str) -> Result<Self, BadMargin> {
+        let points: f64 = text.trim().trim_end_matches('%').parse().map_err(|_| BadMargin)?;
+        Self::new(points / 100.0)
+    }
+}
+
+impl SprtResult {
+    pub(crate) fn describe(&self, [first, second]: [&str; 2]) -> impl fmt::Display {
+        let points = (self.margin * 1e6).round() / 1e4;
+        match self.finding {
+            Finding::FirstBetter => format!("{first} wins more than {second}"),
+            Finding::SecondBetter => format!("{second} wins more than {first}"),
+            Finding::WithinMargin => format!("they differ by less than {points} points"),
+            Finding::Unsettled => "not settled: it needs more deals".to_owned(),
+        }
+    }
+}
+
+/// Of the deals that only one agent won, only the other, and both or neither, at the likeliest
+/// rates that give the one this lead.
+fn log_likelihood(lead: f64, counts: [u64; 3]) -> f64 {
+    let [ahead, behind, tied] = counts.map(|count| count as f64);
+    let games = ahead + behind + tied;
+    // Setting the slope to zero gives a quadratic in the rate of deals that only the other wins.
+    let linear = (2.0 * games - ahead + behind) * lead - ahead - behind;
+    let root = (linear * linear + 8.0 * games * behind * lead * (1.0 - lead)).sqrt();
+    let rate = (root - linear) / (4.0 * games);
+    let terms = [(ahead, rate + lead), (behind, rate), (tied, 1.0 - 2.0 * rate - lead)];
+    terms
+        .iter()
+        .filter(|(count, _)| *count > 0.0)
+        .map(|&(count, rate)| count * libm::log(rate))
+        .sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    /// How often 1,000 tests with a margin of ten points end in `wanted`.
+    fn share(wanted: Finding, only_first: f64, only_second: f64) -> f64 {
+        let (sprt, mut rng) = (Sprt::new(0.1).unwrap(), ChaCha8Rng::seed_from_u64(0));
+        let mut run = || {
+            let mut only = [0, 0];
+            let mut findings = (1..).map(|games| {
+                let draw: f64 = rng.random();
+                only[0] += u64::from(draw < only_first);
+                only[1] += u64::from(draw >= 1.0 - only_second);
+                sprt.judge(only, games).finding
+            });
+            findings.find(|&finding| finding != Finding::Unsettled).unwrap()
+        };
+        (0..1000).filter(|_| run() == wanted).count() as f64 / 1000.0
+    }
+
+    #[test]
+    fn it_errs_about_as_often_as_it_says() {
+        assert!((0.93..0.98).contains(&share(Finding::WithinMargin, 0.15, 0.15)));
+        assert!((0.93..0.98).contains(&share(Finding::FirstBetter, 0.2, 0.1)));
+        assert!((0.93..0.98).contains(&share(Finding::SecondBetter, 0.1, 0.2)));
+    }
+
+    #[test]
+    fn agents_that_always_agree_or_never_do_are_settled() {
+        let sprt = Sprt::new(0.02).unwrap();
+        // 0.98^147 is just above 0.05 / 0.975.
+        assert_eq!(sprt.judge([0, 0], 147).finding, Finding::Unsettled);
+        assert_eq!(sprt.judge([0, 0], 148).finding, Finding::WithinMargin);
+        assert_eq!(sprt.judge([0, 200], 200).finding, Finding::SecondBetter);
+    }
+}

@@ -1,0 +1,191 @@
+//! `spider autopsy`.
+
+use std::fmt::{self, Write as _};
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::json;
+use spider_gym_agents::{Autopsy, Regret};
+use spider_gym_env::Move;
+use spider_gym_eval::cli::{note, parse_threads, printable, warn, write_json, write_table};
+use spider_gym_eval::{Outcome, Record, RecordReader, Replay};
+use spider_gym_play::brief;
+use spider_gym_solver::{Hindsight, Solver};
+
+use super::games::Games;
+use super::solve::parse_seconds;
+
+/// A choice is a blunder if the whole interval of its cost is above this.
+const BLUNDER: f64 = 0.05;
+/// The moves of a plan that a table has room for.
+const SHOWN_MOVES: usize = 3;
+
+/// Was a loss a blunder or bad luck? Rank a game's choices by the winning chance that they gave up
+///
+/// Without --game, it takes each game in the file that was not won.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  spider autopsy games.jsonl --game 3")]
+pub struct Args {
+    #[command(flatten)]
+    games: Games,
+    /// Pairs of rollouts for each choice
+    #[arg(long, value_name = "N", default_value_t = Autopsy::default().samples as u32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(20..=1_000_000))]
+    samples: u32,
+    /// How many choices to list. JSON has them all
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    top: usize,
+    /// The solver's time for each position that it tries
+    #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds)]
+    #[arg(allow_negative_numbers = true)]
+    seconds: Duration,
+    /// Seeds the samples
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The costs don't depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+    /// Print each game's findings as a line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let (threads, mut reader) =
+            (super::thread_pool(self.threads)?, RecordReader::open(&self.games.file)?);
+        let mut has_examined = false;
+        for (game, number) in
+            self.games.chosen(&mut reader).zip(self.games.game.map_or(1, u64::from)..)
+        {
+            let (record, replay) = game?;
+            if replay.outcome == Outcome::Won && self.games.game.is_none() {
+                continue;
+            }
+            let findings = threads.install(|| self.examine(number, record, &replay))?;
+            let mut out = io::stdout().lock();
+            match self.json {
+                true => write_json(&mut out, &findings.to_json())?,
+                false => writeln!(out, "{}", findings.to_text(self.top)?)?,
+            }
+            has_examined = true;
+        }
+        reader.warning().into_iter().filter(|_| self.games.game.is_none()).for_each(warn);
+        if !has_examined {
+            note(format_args!("{} has no game that was not won.", self.games.file.display()));
+        }
+        Ok(())
+    }
+
+    fn examine(&self, number: u64, record: Record, replay: &Replay) -> Result<Findings> {
+        let Replay { start, moves, outcome, .. } = replay;
+        let (mut autopsy, mut solver) = (Autopsy::default(), Solver::default());
+        (autopsy.samples, autopsy.seed) = (self.samples as usize, self.seed);
+        solver.time_limit = self.seconds;
+        let gave_up = !matches!(outcome, Outcome::Won | Outcome::Unfinished);
+        Ok(Findings {
+            number,
+            record,
+            outcome: *outcome,
+            length: moves.len(),
+            regrets: autopsy.examine(start, moves, gave_up)?,
+            hindsight: solver.hindsight(start, moves)?,
+        })
+    }
+}
+
+struct Findings {
+    number: u64,
+    record: Record,
+    outcome: Outcome,
+    length: usize,
+    regrets: Vec<Regret>,
+    hindsight: Hindsight,
+}
+
+impl Findings {
+    fn blunders(&self) -> usize {
+        self.regrets.iter().filter(|regret| regret.interval[0] > BLUNDER).count()
+    }
+
+    fn to_json(&self) -> serde_json::Value {
+        let texts = |moves: &[Move]| moves.iter().map(Move::to_string).collect::<Vec<_>>();
+        let choice = |regret: &Regret| {
+            json!({
+                "move": regret.at + 1,
+                "played": texts(&regret.played),
+                "gave_up": regret.gave_up,
+                "rival": texts(&regret.rival),
+                "chance": regret.chances[0],
+                "rival_chance": regret.chances[1],
+                "cost": regret.cost,
+                "interval": regret.interval,
+            })
+        };
+        json!({
+            "game": self.number,
+            "deal": self.record.deal,
+            "suits": self.record.suits,
+            "agent": self.record.agent,
+            "result": self.outcome,
+            "blunders": self.blunders(),
+            "choices": self.regrets.iter().map(choice).collect::<Vec<_>>(),
+            "hindsight": { "last_win": self.hindsight.last_win, "proved": self.hindsight.is_proved },
+        })
+    }
+
+    fn to_text(&self, top: usize) -> Result<String, fmt::Error> {
+        let Self { number, record, outcome, length, .. } = self;
+        let (agent, deal, suits) = (printable(&record.agent), &record.deal, record.suits);
+        let mut text = format!(
+            "Game {number}: {agent} on {deal}, {suits}-suit, {outcome} after {length} move(s).\n\n"
+        );
+        if self.regrets.is_empty() {
+            writeln!(text, "`search` would have made the same choices.")?;
+        } else {
+            writeln!(text, "The costliest choices, by what the player could know:")?;
+            let header = ["move", "cost", "95% interval", "chance", "played", "`search` plays"];
+            write_table(&mut text, header, self.regrets.iter().take(top).map(row), &[4, 5])?;
+        }
+        let points = 100.0 * BLUNDER;
+        match self.blunders() {
+            0 => writeln!(text, "No blunder: no choice clearly cost more than {points} points.")?,
+            count => writeln!(text, "{count} blunder(s) clearly cost more than {points} points.")?,
+        }
+        writeln!(text, "\nIn hindsight, seeing every card: {}", self.hindsight_text())?;
+        Ok(text)
+    }
+
+    fn hindsight_text(&self) -> String {
+        let none = match self.hindsight.is_proved {
+            true => "it proves that there is none",
+            false => "it finds none in its time",
+        };
+        match self.hindsight.last_win {
+            None => format!("the solver looks for a win from the start, and {none}."),
+            Some(last) if last == self.length => {
+                "the solver finds a win even after the last move.".to_owned()
+            }
+            Some(0) => format!("the solver finds a win from the start. After move 1 {none}."),
+            Some(last) => format!(
+                "the solver still finds a win after move {last}. After move {} {none}.",
+                last + 1
+            ),
+        }
+    }
+}
+
+fn row(regret: &Regret) -> [String; 6] {
+    let [low, high] = regret.interval.map(|bound| 100.0 * bound);
+    let ending = if regret.gave_up { " (the end)" } else { "" };
+    [
+        (regret.at + 1).to_string(),
+        format!("{:+.1}", 100.0 * regret.cost),
+        format!("{low:+.1} to {high:+.1}"),
+        format!("{:.0}%", 100.0 * regret.chances[0]),
+        (brief(&regret.played, SHOWN_MOVES) + ending).trim().to_owned(),
+        brief(&regret.rival, SHOWN_MOVES),
+    ]
+}
