@@ -59,7 +59,7 @@ struct Decision<'a> {
 }
 
 impl Autopsy {
-    /// The choices in which `search` differs, the costliest first, found on rayon's threads.
+    /// The choices in which `search` has another plan, the costliest first, found on rayon's threads.
     /// `gave_up` says that the game ended without a win, and was not just left unfinished.
     pub fn examine(
         &self,
@@ -77,8 +77,11 @@ impl Autopsy {
     fn regret(&self, &Decision { at, ref view, played, gave_up }: &Decision<'_>) -> Option<Regret> {
         // The rival is found on other samples than it is measured on, or its luck would count.
         let weights = Weights::shipped(view.suits());
-        let rival: Plan = Search::new(weights, 1.0, self.seed ^ view.fingerprint()).plan(view)?;
-        if !gave_up && ending(view, played) == ending(view, &rival) {
+        let mut search = Search::new(weights, 1.0, self.seed ^ view.fingerprint());
+        let (rival, has_hope) = complete(&mut search, view, &[]);
+        let (completed, _) =
+            if gave_up { Default::default() } else { complete(&mut search, view, played) };
+        if !has_hope || !gave_up && ending(view, &completed) == ending(view, &rival) {
             return None;
         }
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
@@ -87,7 +90,8 @@ impl Autopsy {
             (Planner::new(weights, PATIENCE), view.deals_left().saturating_sub(1));
         let pair = |_| {
             let future = view.future(&mut rng);
-            let ours = if gave_up { 0.0 } else { planner.rollout(future.clone(), played, horizon) };
+            let ours =
+                if gave_up { 0.0 } else { planner.rollout(future.clone(), &completed, horizon) };
             [ours, planner.rollout(future, &rival, horizon)]
         };
         let pairs: Vec<_> = (0..self.samples.max(2)).map(pair).collect();
@@ -106,6 +110,24 @@ impl Autopsy {
         let (played, rival) = (played[shared..].to_vec(), rival[shared..].to_vec());
         Some(Regret { at: at + shared, played, gave_up, rival, chances, cost, interval })
     }
+}
+
+/// Lets `search` go on from some moves until a card is seen. Says too whether it got so far, or won.
+fn complete(search: &mut Search, view: &View, moves: &[Move]) -> (Plan, bool) {
+    // Any future will do, since play stops at its first card.
+    let mut future = view.future(&mut ChaCha8Rng::seed_from_u64(0));
+    let (mut plan, mut more) = (Vec::new(), Some(moves.to_vec()));
+    while let Some(moves) = more.filter(|moves| moves.iter().all(|&next| future.play(next).is_ok()))
+    {
+        plan.extend(moves);
+        if future.view().unseen_count() < view.unseen_count()
+            || future.view().status() == Status::Won
+        {
+            return (plan, true);
+        }
+        more = search.plan(future.view());
+    }
+    (plan, false)
 }
 
 /// Cuts a game after each move that shows a card.

@@ -8,7 +8,7 @@ use crate::planner::{Patience, Plan, Planner};
 use crate::{Bot, BotError, Options};
 
 /// At effort 1.
-const PATIENCE: Patience = Patience { usual: 100, last_resort: 1000 };
+const PATIENCE: Patience = Patience { usual: 100, last_resort: 500 };
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);

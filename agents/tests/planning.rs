@@ -111,6 +111,17 @@ fn an_autopsy_blames_resigning_a_won_game_but_not_stopping_or_winning_it() {
 }
 
 #[test]
+fn an_autopsy_has_no_quarrel_with_a_run_taken_off_on_the_way_to_a_deal() {
+    let start = laid_out(
+        "KS QS JS TS 9S 8S 7S 6S 5S 4S 3S 2S / AS / KS QS JS TS 9S / 8S / 7S / 6S / KS QS JS / 5S 4S 3S 2S AS",
+        "TS 9S 8S 7S 6S 5S 4S 3S 2S AS",
+    );
+    let moves = play_out(&named("heuristic"), &mut start.clone());
+    let regrets = autopsy().examine(&start, &moves, false).unwrap();
+    assert!(regrets.iter().all(|regret| !regret.rival.is_empty()), "{regrets:?}");
+}
+
+#[test]
 fn an_autopsy_sees_no_hidden_card() {
     let start = dealt(1_000_001, Suits::Four);
     let mut position = start.position();

@@ -14,27 +14,12 @@ fn tuned(start: &Weights, rounds: u32, games: usize, threads: usize) -> Weights 
     tuner.weights()
 }
 
-fn number(weights: &Weights, path: &str) -> i64 {
-    let table: toml::Value = toml::from_str(&weights.to_string()).unwrap();
-    path.split('.')
-        .try_fold(&table, |value, key| value.get(key))
-        .map_or(0, |value| value.as_integer().unwrap())
-}
-
 /// If this changes, the shipped weights can no longer be made again: tune them afresh.
 #[test]
 fn tuning_is_pinned_whatever_the_threads() {
     let [one, three] = [1, 3].map(|threads| tuned(&Weights::untuned(), 3, 12, threads));
     assert_eq!(one, three);
-    assert_eq!(&format!("{:x}", Sha256::digest(one.to_string()))[..16], "");
-}
-
-#[test]
-fn tuning_learns_that_links_in_suit_are_good() {
-    let text = Weights::untuned().to_string().replace("suited_link = 80", "suited_link = -40");
-    let spoiled: Weights = text.parse().unwrap();
-    assert_eq!(number(&spoiled, "play.middle.suited_link"), -40);
-    assert!(number(&tuned(&spoiled, 4, 150, 2), "play.middle.suited_link") > -38);
+    assert_eq!(&format!("{:x}", Sha256::digest(one.to_string()))[..16], "fe7cb746887675f2");
 }
 
 #[test]

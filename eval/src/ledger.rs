@@ -36,8 +36,9 @@ struct Player {
 impl Player {
     fn of(record: &Record) -> Self {
         let settings = record.settings.iter().map(|(key, value)| format!("{key}={value}"));
+        let help = if record.sees_all { "sees every card" } else { "with help" };
         let terms = [
-            (!record.is_honest()).then(|| "with help".to_owned()),
+            (!record.is_honest()).then(|| help.to_owned()),
             record.seed.map(|seed| format!("seed {seed}")),
             record.move_limit.map(|limit| format!("move limit {limit}")),
             settings.reduce(|all, next| format!("{all}, {next}")),

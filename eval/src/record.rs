@@ -69,6 +69,9 @@ pub struct Record {
     /// Why the agent forfeited, if it did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forfeit: Option<String>,
+    /// Whether the player saw every card, as the solver does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sees_all: bool,
     /// How many moves a person took back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undos: Option<u32>,
@@ -149,6 +152,7 @@ impl Record {
             moves: Vec::new(),
             result: None,
             forfeit: None,
+            sees_all: false,
             undos: None,
             hints: None,
             handovers: None,
@@ -161,9 +165,10 @@ impl Record {
         }
     }
 
-    /// Whether it was played with no undo, hint or hand-over.
+    /// Whether it was played with no undo, hint or hand-over, and no sight of hidden cards.
     pub fn is_honest(&self) -> bool {
-        [self.undos, self.hints, self.handovers].iter().all(|count| count.unwrap_or(0) == 0)
+        let help = [self.undos, self.hints, self.handovers];
+        !self.sees_all && help.iter().all(|count| count.unwrap_or(0) == 0)
     }
 
     /// Plays the moves again, checking each.

@@ -98,7 +98,7 @@ pub struct Comparison {
     pub interval: [f64; 2],
     /// From McNemar's exact test, two-sided.
     pub p_value: f64,
-    /// The sequential test that stopped the games, if one did. Then it is the test to go by.
+    /// The sequential test, if one was run. Stopping early biases the other two, so go by this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sprt: Option<SprtResult>,
 }

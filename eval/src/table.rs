@@ -53,6 +53,9 @@ impl fmt::Display for Report {
                 writeln!(f, "SPRT, {suits}-suit games: {finding}.")?;
             }
         }
+        if self.comparisons.iter().any(|comparison| comparison.sprt.is_some()) {
+            writeln!(f, "Go by that: stopping early biases the intervals and p above.")?;
+        }
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! How long a game that was played could still have been won.
 
-use spider_gym_env::{Game, IllegalMove, Move};
+use spider_gym_env::{Game, IllegalMove, Move, Status};
 
 use crate::{Solver, Verdict};
 
@@ -22,7 +22,9 @@ impl Solver {
             let mut game = start.clone();
             moves[..count].iter().try_for_each(|&played| game.play(played).map(drop)).map(|()| game)
         };
-        after(moves.len())?;
+        if after(moves.len())?.view().status() == Status::Won {
+            return Ok(Hindsight { last_win: Some(moves.len()), is_proved: false });
+        }
         let mut found = Hindsight { last_win: None, is_proved: false };
         let mut open = 0..moves.len() + 1;
         while !open.is_empty() {

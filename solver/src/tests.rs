@@ -142,4 +142,8 @@ fn hindsight_finds_the_move_that_lost_the_game() {
     assert_eq!(found(&start, &moves[..1]), (Some(1), false));
     assert_eq!(found(&after(&start, Move::shift(1, 0, 1)), &[]), (None, true));
     assert!(untimed().hindsight(&start, &[Move::Deal]).is_err());
+
+    let Verdict::Won(line) = untimed().solve(&start) else { panic!("no win") };
+    let hurried = Solver { time_limit: Duration::ZERO, ..Solver::default() };
+    assert_eq!(hurried.hindsight(&start, &line).unwrap().last_win, Some(line.len()));
 }

@@ -143,7 +143,7 @@ impl Findings {
             "Game {number}: {agent} on {deal}, {suits}-suit, {outcome} after {length} move(s).\n\n"
         );
         if self.regrets.is_empty() {
-            writeln!(text, "`search` would have made the same choices.")?;
+            writeln!(text, "`search` has no other plan for any choice.")?;
         } else {
             writeln!(text, "The costliest choices, by what the player could know:")?;
             let header = ["move", "cost", "95% interval", "chance", "played", "`search` plays"];
@@ -165,6 +165,7 @@ impl Findings {
         };
         match self.hindsight.last_win {
             None => format!("the solver looks for a win from the start, and {none}."),
+            _ if self.outcome == Outcome::Won => "the game was won.".to_owned(),
             Some(last) if last == self.length => {
                 "the solver finds a win even after the last move.".to_owned()
             }

@@ -16,8 +16,6 @@ use spider_gym_eval::cli::{
 use spider_gym_eval::{Deal, Outcome, Record, RecordWriter};
 use spider_gym_solver::{Solver, Verdict};
 
-/// The `agent` of its records, and so its name in every report.
-const NAME: &str = "solver (sees every card)";
 const MIB: usize = 1 << 20;
 /// Fewer threads are started rather than leave each with less memory than this.
 const THREAD_MEMORY: usize = 16 * MIB;
@@ -114,7 +112,8 @@ impl Args {
 
     fn record_of(&self, finding: &Finding) -> Option<Record> {
         let Verdict::Won(moves) = &finding.verdict else { return None };
-        let mut record = Record::new(finding.deal.clone(), self.suits, self.dealing(), NAME);
+        let mut record = Record::new(finding.deal.clone(), self.suits, self.dealing(), "solver");
+        record.sees_all = true;
         record.moves = moves.iter().map(ToString::to_string).collect();
         record.result = Some(Outcome::Won);
         Some(record)

@@ -52,6 +52,10 @@ impl Args {
             self.overwrite || !self.out.exists(),
             "{out} is already there: use --overwrite, or another --out"
         );
+        ensure!(
+            !out.contains(','),
+            "an agent's name can't hold a path with a comma: use another --out"
+        );
         let (threads, stop) = (super::thread_pool(self.threads)?, stop_on_interrupt()?);
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} rounds, {eta} left")?;
         let bar = ProgressBar::new(self.rounds.into()).with_style(style);

@@ -5,9 +5,11 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
 use spider_gym_env::Suits;
+use toml::Value;
 
-use super::Weights;
+use super::{Staged, Terms, Weights};
 use crate::files::{expand_home, read_text};
 use crate::{Bot, BotError, Options};
 
@@ -50,7 +52,7 @@ impl FromStr for Weights {
         // The format is checked first, since a later one may have other keys.
         let table: toml::Table = toml::from_str(text).map_err(|cause| cause.to_string())?;
         match table.get("format") {
-            Some(toml::Value::Integer(FORMAT)) => {}
+            Some(Value::Integer(FORMAT)) => {}
             Some(other) => {
                 return Err(format!(
                     "it has format {other}, but this version reads format {FORMAT}"
@@ -58,10 +60,25 @@ impl FromStr for Weights {
             }
             None => return Err("it has no `format`, so it is no file from `spider tune`".into()),
         }
-        let File { play, outlook, deal, endgame, .. } =
-            toml::from_str(text).map_err(|cause| cause.to_string())?;
+        let file: File = toml::from_str(text).map_err(|cause| cause.to_string())?;
+        let read = toml::Table::try_from(&file).map_err(|cause| cause.to_string())?;
+        check_lengths(&table, &read, "")?;
+        let File { play, outlook, deal, endgame, .. } = file;
         Ok(Self { play, outlook, deal, endgame })
     }
+}
+
+/// `toml` drops the end of a list that is too long, without a word.
+fn check_lengths(given: &toml::Table, read: &toml::Table, prefix: &str) -> Result<(), String> {
+    given.iter().try_for_each(|(key, value)| match (value, read.get(key)) {
+        (Value::Table(given), Some(Value::Table(read))) => {
+            check_lengths(given, read, &format!("{prefix}{key}."))
+        }
+        (Value::Array(given), Some(Value::Array(read))) if given.len() != read.len() => Err(
+            format!("`{prefix}{key}` has length {}, but takes {} numbers", given.len(), read.len()),
+        ),
+        _ => Ok(()),
+    })
 }
 
 /// The text of its file.
@@ -78,14 +95,14 @@ impl fmt::Display for Weights {
     }
 }
 
-#[derive(Default, serde::Serialize, serde::Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct File {
     format: i64,
-    play: super::Staged,
-    outlook: super::Staged,
-    deal: super::Terms,
-    endgame: super::Terms,
+    play: Staged,
+    outlook: Staged,
+    deal: Terms,
+    endgame: Terms,
 }
 
 /// Weights for one, two and four suits.

@@ -44,6 +44,9 @@ impl Evaluation {
         }
         (0..view.runs()).for_each(|_| self.run(tally));
         self.table(ends, tally);
+        // Only relaxed dealing, which is not tuned for, leaves a column empty. It will hold one
+        // card, where a loose column will hold a card too many.
+        tally.add(self.terms.loose[0], 2 * ends.empty());
         tally.pick(&self.terms.constant, view.deals_left().saturating_sub(1) as u8);
         for missing in self.census.missing {
             tally.pick(&self.terms.suit_with_missing, missing);

@@ -58,7 +58,7 @@ impl Traits {
     pub fn of(view: &View) -> Self {
         let mut traits = Self([0; _]);
         // Each weight is its own place, so the evaluation names the traits as it finds them.
-        Evaluation::new(Terms::from_numbers(0..), view).outlook(view, &mut traits);
+        Evaluation::new(Terms::from_numbers(&mut (0..)), view).outlook(view, &mut traits);
         traits
     }
 }

@@ -1,13 +1,11 @@
 //! The weights for one mode.
 
-use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::Terms;
 
 /// What `heuristic` and `search` judge positions by, in one mode. It displays as its file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Weights {
     /// While stock remains.
     pub(crate) play: Staged,
@@ -20,9 +18,8 @@ pub struct Weights {
 }
 
 /// Terms that change as the stock runs out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[repr(C)]
 pub struct Staged {
     /// With three deals left.
     pub middle: Terms,
@@ -62,25 +59,64 @@ impl Weights {
 }
 
 /// Weights as one list of numbers.
-pub trait Flat: Pod {
-    const COUNT: usize = size_of::<Self>() / size_of::<i16>();
+pub trait Flat: Sized {
+    fn numbers(&self) -> impl Iterator<Item = i16>;
 
-    fn numbers(&self) -> &[i16] {
-        bytemuck::cast_slice(std::slice::from_ref(self))
-    }
-
-    fn from_numbers(numbers: impl IntoIterator<Item = i16>) -> Self {
-        let mut weights = Self::zeroed();
-        let places: &mut [i16] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut weights));
-        places.iter_mut().zip(numbers).for_each(|(place, number)| *place = number);
-        weights
-    }
+    /// Takes as many numbers as it needs.
+    fn from_numbers(numbers: &mut impl Iterator<Item = i16>) -> Self;
 
     fn zip(&self, other: &Self, combine: impl Fn(i16, i16) -> i16) -> Self {
-        Self::from_numbers(self.numbers().iter().zip(other.numbers()).map(|(&a, &b)| combine(a, b)))
+        Self::from_numbers(&mut self.numbers().zip(other.numbers()).map(|(a, b)| combine(a, b)))
     }
 }
 
-impl Flat for Terms {}
-impl Flat for Staged {}
-impl Flat for Weights {}
+impl Terms {
+    pub const COUNT: usize = size_of::<Self>() / size_of::<i16>();
+
+    fn list(&self) -> &[i16; Self::COUNT] {
+        bytemuck::cast_ref(self)
+    }
+}
+
+impl Flat for Terms {
+    fn numbers(&self) -> impl Iterator<Item = i16> {
+        self.list().iter().copied()
+    }
+
+    fn from_numbers(numbers: &mut impl Iterator<Item = i16>) -> Self {
+        bytemuck::cast([(); Self::COUNT].map(|()| numbers.next().unwrap_or(0)))
+    }
+
+    // Each search starts with this, and going by place lets it use vector instructions.
+    fn zip(&self, other: &Self, combine: impl Fn(i16, i16) -> i16) -> Self {
+        let combined: [i16; Self::COUNT] =
+            std::array::from_fn(|at| combine(self.list()[at], other.list()[at]));
+        bytemuck::cast(combined)
+    }
+}
+
+impl Flat for Staged {
+    fn numbers(&self) -> impl Iterator<Item = i16> {
+        self.middle.numbers().chain(self.trend.numbers())
+    }
+
+    fn from_numbers(numbers: &mut impl Iterator<Item = i16>) -> Self {
+        Self { middle: Flat::from_numbers(numbers), trend: Flat::from_numbers(numbers) }
+    }
+}
+
+impl Flat for Weights {
+    fn numbers(&self) -> impl Iterator<Item = i16> {
+        let staged = self.play.numbers().chain(self.outlook.numbers());
+        staged.chain(self.deal.numbers()).chain(self.endgame.numbers())
+    }
+
+    fn from_numbers(numbers: &mut impl Iterator<Item = i16>) -> Self {
+        Self {
+            play: Flat::from_numbers(numbers),
+            outlook: Flat::from_numbers(numbers),
+            deal: Flat::from_numbers(numbers),
+            endgame: Flat::from_numbers(numbers),
+        }
+    }
+}

@@ -38,7 +38,8 @@ impl Planner {
             // Only a search for a deal knows how to prepare one.
             let is_ready =
                 self.tree.goal == Goal::Deal || plan.last().is_some_and(|&last| last != Move::Deal);
-            if is_ready && !known.contains(&key) {
+            let is_new = candidates.iter().all(|other: &Candidate| other.plan != plan);
+            if is_ready && is_new && !known.contains(&key) {
                 known.push(key);
                 candidates.push(Candidate { plan, score: end.score });
             }

@@ -59,8 +59,10 @@ fn a_plan_does_not_depend_on_the_searches_before_it() {
     let weights = Weights::shipped(Suits::Four);
     let mut veteran = Planner::new(weights, Patience::QUICK);
     for game in positions() {
-        let plan = Planner::new(weights, Patience::QUICK).plan(game.view());
-        assert_eq!(veteran.plan(game.view()), plan);
-        assert_eq!(veteran.candidates(game.view(), 1).pop().map(|best| best.plan), plan);
+        let plans = |planner: &mut Planner| {
+            let rivals = planner.candidates(game.view(), 3).into_iter().map(|rival| rival.plan);
+            rivals.chain(planner.plan(game.view())).collect::<Vec<_>>()
+        };
+        assert_eq!(plans(&mut veteran), plans(&mut Planner::new(weights, Patience::QUICK)));
     }
 }

@@ -4,7 +4,7 @@ mod race;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use spider_gym_env::{Move, View};
+use spider_gym_env::{Move, Suits, View};
 
 use crate::evaluation::{Modes, Stage, Weights, log_odds};
 use crate::follower::{Follower, Strategy};
@@ -15,12 +15,12 @@ use race::{Prior, Race};
 // These are for effort 1.
 const PATIENCE: Patience = Patience { usual: 400, last_resort: 10_000 };
 const CANDIDATES: f64 = 8.0;
-/// The winning chance that a node of a rollout must be expected to gain.
-const NODE_PRICE: f64 = 1e-7;
 /// The most nodes for one choice.
 const BUDGET: f64 = 200_000.0;
 /// Even a clear choice gets this many rollouts, for the estimate of winning.
 const MIN_LAPS: f64 = 4.0;
+/// The log-odds that it gains on the quick planner from one deal to the next.
+const EDGE: f64 = 0.2;
 
 /// What a rollout costs beside its nodes, in nodes.
 const OVERHEAD: f64 = 5.0;
@@ -55,10 +55,10 @@ impl Search {
 
     fn race(&mut self, view: &View, candidates: &[Candidate]) -> Race {
         let (horizon, prior) = terms_of_race(view, self.thorough.stage(), &candidates[0].plan);
-        let mut race =
-            Race::new(prior, candidates.iter().map(|candidate| log_odds(candidate.score)));
+        let scores: Vec<_> = candidates.iter().map(|candidate| log_odds(candidate.score)).collect();
+        let mut race = Race::new(prior, &scores);
         let (began, mut spent) = (self.quick.work(), 0.0);
-        let price = NODE_PRICE / (self.effort * self.effort.sqrt());
+        let price = node_price(view.suits()) / (self.effort * self.effort.sqrt());
         let min_laps = MIN_LAPS * self.effort.sqrt();
         while (race.laps() as f64) < min_laps || !race.is_settled() && spent < BUDGET * self.effort
         {
@@ -74,13 +74,19 @@ impl Search {
 
 impl Strategy for Search {
     fn plan(&mut self, view: &View) -> Option<Plan> {
-        let most = (CANDIDATES * self.effort.sqrt().sqrt()).ceil() as usize;
-        // With no card unseen, each future is the same, and the thorough planner sees further.
-        let most = if view.unseen_count() == 0 { 1 } else { most };
-        let candidates = self.thorough.candidates(view, most);
         self.prospects.clear();
+        if view.unseen_count() == 0 {
+            // There is only one future, so its own play tells how the game will end.
+            let plan = self.thorough.plan(view)?;
+            let result = self.thorough.rollout(view.future(&mut self.rng), &plan, 0);
+            self.prospects.push(Prospect::new(plan.clone(), result));
+            return Some(plan);
+        }
+        let most = (CANDIDATES * self.effort.sqrt().sqrt()).ceil() as usize;
+        let candidates = self.thorough.candidates(view, most);
         candidates.first()?;
         for (at, chance) in self.race(view, &candidates).standings() {
+            let chance = own_chance(chance, view.deals_left());
             self.prospects.push(Prospect::new(candidates[at].plan.clone(), chance));
         }
         Some(self.prospects[0].plan.clone())
@@ -91,15 +97,32 @@ impl Strategy for Search {
     }
 }
 
+/// The winning chance that a node of a rollout must be expected to gain, at effort 1. With fewer
+/// suits less is at stake, so there is time for smaller gains.
+fn node_price(suits: Suits) -> f64 {
+    match suits {
+        Suits::One => 1e-8,
+        Suits::Two => 7e-8,
+        Suits::Four => 1e-7,
+    }
+}
+
+/// Rollouts tell how often the quick planner wins, and `search` goes on to play better than that.
+fn own_chance(quick: f64, deals_left: usize) -> f64 {
+    let odds = quick * libm::exp(EDGE * (deals_left as f64 + 0.5));
+    odds / (odds + 1.0 - quick)
+}
+
 /// The horizon of the rollouts, and what to expect of them. A short rollout is far less noisy, and
 /// tells nearly as much. The priors were measured on four-suit training deals.
 fn terms_of_race(view: &View, stage: Stage, favourite: &[Move]) -> (usize, Prior) {
-    let prior = |trust, rollouts, noise| Prior { trust, rollouts, noise };
-    match (view.deals_left(), favourite.last() == Some(&Move::Deal), stage) {
-        (0, ..) => (0, prior(0.9, 25.0, 1.6)),
-        (1, true, _) => (0, prior(0.9, 200.0, 2.2)),
-        (left, true, _) => (left - 1, prior(0.6, 50.0, 0.6)),
-        (left, false, Stage::Deal) => (left, prior(0.7, 22.0, 0.28)),
-        (left, false, Stage::Play) => (left, prior(0.5, 30.0, 0.35)),
-    }
+    let (horizon, trust, rollouts, noise) =
+        match (view.deals_left(), favourite.last() == Some(&Move::Deal), stage) {
+            (0, ..) => (0, 0.9, 25.0, 1.6),
+            (1, true, _) => (0, 0.9, 200.0, 2.2),
+            (left, true, _) => (left - 1, 0.6, 50.0, 0.6),
+            (left, false, Stage::Deal) => (left, 0.7, 22.0, 0.28),
+            (left, false, Stage::Play) => (left, 0.5, 30.0, 0.35),
+        };
+    (horizon, Prior { trust, rollouts, noise, is_win_or_loss: horizon == 0 })
 }

@@ -15,29 +15,21 @@ pub struct Prior {
     pub rollouts: f64,
     /// The usual spread of the difference between two plans' rollouts, in log-odds.
     pub noise: f64,
+    /// Whether the rollouts play to the end.
+    pub is_win_or_loss: bool,
 }
 
 struct Runner {
     /// The planner's score, in log-odds.
     score: f64,
-    results: Vec<f64>,
+    /// The sum of its results.
+    total: f64,
+    /// For each other runner, the sum of the squares of the differences of their results.
+    squares: Vec<f64>,
+    laps: usize,
     is_running: bool,
     /// How far it trailed the leader when it was last judged.
     gap: f64,
-}
-
-impl Runner {
-    fn total(&self) -> f64 {
-        self.results.iter().sum()
-    }
-
-    /// The sum of squares of its differences from another, about their mean.
-    fn scatter(&self, other: &Self) -> f64 {
-        let mean = (self.total() - other.total()) / self.results.len() as f64;
-        let errors =
-            self.results.iter().zip(&other.results).map(|(ours, theirs)| ours - theirs - mean);
-        errors.map(|error| error * error).sum()
-    }
 }
 
 pub struct Race {
@@ -48,18 +40,21 @@ pub struct Race {
 
 impl Race {
     /// There must be a score at least.
-    pub fn new(prior: Prior, scores: impl IntoIterator<Item = f64>) -> Self {
-        let runner = |score| Runner { score, results: Vec::new(), is_running: true, gap: 0.0 };
-        Self { prior, runners: scores.into_iter().map(runner).collect(), leader: 0 }
+    pub fn new(prior: Prior, scores: &[f64]) -> Self {
+        let runner = |&score| {
+            let squares = vec![0.0; scores.len()];
+            Runner { score, total: 0.0, squares, laps: 0, is_running: true, gap: 0.0 }
+        };
+        Self { prior, runners: scores.iter().map(runner).collect(), leader: 0 }
     }
 
     /// How many futures the runners still in the race have played.
     pub fn laps(&self) -> usize {
-        self.runners[self.leader].results.len()
+        self.runners[self.leader].laps
     }
 
     pub fn rollouts(&self) -> usize {
-        self.runners.iter().map(|runner| runner.results.len()).sum()
+        self.runners.iter().map(|runner| runner.laps).sum()
     }
 
     pub fn is_settled(&self) -> bool {
@@ -68,21 +63,25 @@ impl Race {
 
     /// Plays one more future with each runner still in the race.
     pub fn lap(&mut self, mut rollout: impl FnMut(usize) -> f64) {
-        for (at, runner) in
-            self.runners.iter_mut().enumerate().filter(|(_, runner)| runner.is_running)
-        {
-            runner.results.push(rollout(at));
+        let results: Vec<_> = self.running().map(|(at, _)| (at, rollout(at))).collect();
+        for &(at, ours) in &results {
+            let runner = &mut self.runners[at];
+            runner.total += ours;
+            runner.laps += 1;
+            for &(other, theirs) in &results {
+                runner.squares[other] += (ours - theirs) * (ours - theirs);
+            }
         }
     }
 
     /// After a lap, finds the leader, and drops each runner whose next rollout is worth less than
     /// `price`.
     pub fn judge(&mut self, price: f64) {
-        let Prior { trust, rollouts, noise } = self.prior;
+        let Prior { trust, rollouts, noise, .. } = self.prior;
         let (laps, slope) = (self.laps() as f64, self.slope());
         let known = laps + rollouts;
         let merit =
-            |runner: &Runner| (runner.total() + rollouts * trust * slope * runner.score) / known;
+            |runner: &Runner| (runner.total + rollouts * trust * slope * runner.score) / known;
         let merits: Vec<_> = self.running().map(|(at, runner)| (at, merit(runner))).collect();
         let best = merits.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1));
         let (leader, lead) = best.copied().unwrap_or_default();
@@ -90,7 +89,9 @@ impl Race {
 
         let usual = NOISE_WEIGHT * (noise * slope) * (noise * slope);
         for (at, merit) in merits {
-            let scatter = self.runners[at].scatter(&self.runners[leader]);
+            let difference = self.runners[at].total - self.runners[leader].total;
+            let scatter =
+                (self.runners[at].squares[leader] - difference * difference / laps).max(0.0);
             let doubt = ((scatter + usual) / (laps - 1.0 + NOISE_WEIGHT) / known).sqrt();
             // Settling the doubt would take about as many rollouts again as are known.
             let worth = doubt * expected_excess((lead - merit) / doubt) / known;
@@ -101,7 +102,10 @@ impl Race {
 
     /// The runners and their chances of winning, the leader first.
     pub fn standings(&self) -> Vec<(usize, f64)> {
-        let best = self.runners[self.leader].total() / self.laps() as f64;
+        // A few wins or losses that all agree are no proof.
+        let caution = if self.prior.is_win_or_loss { 0.25 } else { 0.0 };
+        let best =
+            (self.runners[self.leader].total + caution) / (self.laps() as f64 + 2.0 * caution);
         let chances = self.runners.iter().map(|runner| (best - runner.gap).max(0.0));
         let mut standings: Vec<_> = chances.enumerate().collect();
         standings.sort_by(|a, b| {
@@ -112,7 +116,7 @@ impl Race {
 
     /// How far the chance moves with the log-odds. A few sure results don't make it 0.
     fn slope(&self) -> f64 {
-        let total: f64 = self.running().map(|(_, runner)| runner.total()).sum();
+        let total: f64 = self.running().map(|(_, runner)| runner.total).sum();
         let chance = (total / self.running().count() as f64 + 0.1) / (self.laps() as f64 + 0.2);
         chance * (1.0 - chance)
     }
@@ -137,9 +141,9 @@ mod tests {
 
     /// Races plans with these true chances, which the scores rank the wrong way round.
     fn race(chances: [f64; 3], price: f64) -> Race {
-        let prior = Prior { trust: 0.5, rollouts: 20.0, noise: 0.4 };
+        let prior = Prior { trust: 0.5, rollouts: 20.0, noise: 0.4, is_win_or_loss: false };
         let (mut race, mut rng) =
-            (Race::new(prior, [0.0, -0.05, -0.1]), ChaCha8Rng::seed_from_u64(0));
+            (Race::new(prior, &[0.0, -0.05, -0.1]), ChaCha8Rng::seed_from_u64(0));
         while !race.is_settled() {
             let luck = rng.random_range(-0.2..0.2);
             race.lap(|at| chances[at] + luck + rng.random_range(-0.1..0.1));
@@ -153,7 +157,7 @@ mod tests {
         let race = race([0.35, 0.49, 0.5], 1e-7);
         assert_eq!(race.standings().iter().map(|&(at, _)| at).collect::<Vec<_>>(), [2, 1, 0]);
         assert!((race.standings()[0].1 - 0.5).abs() < 0.03);
-        assert!(race.runners[1].results.len() > 5 * race.runners[0].results.len());
+        assert!(race.runners[1].laps > 5 * race.runners[0].laps);
     }
 
     #[test]

@@ -39,15 +39,15 @@ impl Tuner {
     /// A tuner that goes on from `start`, in steps that shrink to nothing over `rounds`.
     pub fn new(suits: Suits, start: &Weights, rounds: u32, seed: u64) -> Self {
         let spreads = Weights::built_in(include_str!("../../weights/spreads.toml"));
-        let prior = start.outlook.numbers().iter().zip(spreads.outlook.numbers());
+        let prior = start.outlook.numbers().zip(spreads.outlook.numbers());
         Self {
             suits,
             rng: ChaCha8Rng::seed_from_u64(seed),
             played: 0,
             rounds,
             spreads,
-            weights: start.numbers().iter().map(|&weight| weight.into()).collect(),
-            outlook: Regression::new(prior.map(|(&mean, &spread)| (mean.into(), spread.into()))),
+            weights: start.numbers().map(f64::from).collect(),
+            outlook: Regression::new(prior.map(|(mean, spread)| (mean.into(), spread.into()))),
         }
     }
 
@@ -76,8 +76,8 @@ impl Tuner {
     pub fn weights(&self) -> Weights {
         let whole = |weight: &f64| weight.round() as i16;
         Weights {
-            outlook: Staged::from_numbers(self.outlook.weights.iter().map(whole)),
-            ..Weights::from_numbers(self.weights.iter().map(whole))
+            outlook: Staged::from_numbers(&mut self.outlook.weights.iter().map(whole)),
+            ..Weights::from_numbers(&mut self.weights.iter().map(whole))
         }
     }
 
@@ -89,10 +89,44 @@ impl Tuner {
             let squares: f64 = alike.iter().map(|trial| trial.gain * trial.gain).sum();
             let typical = (squares / alike.len() as f64).sqrt();
             for trial in alike.iter().filter(|trial| trial.gain != 0.0) {
-                for (weight, &nudge) in self.weights.iter_mut().zip(trial.nudge.numbers()) {
+                for (weight, nudge) in self.weights.iter_mut().zip(trial.nudge.numbers()) {
                     *weight += rate * trial.gain / typical * f64::from(nudge);
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use spider_gym_env::{DealId, Dealing, Game};
+
+    use super::*;
+
+    #[test]
+    fn trials_find_that_links_in_suit_are_good() {
+        let mut start = Weights::untuned();
+        start.play.middle.suited_link = 0;
+        start.endgame.suited_link = 0;
+        let mut tuner = Tuner::new(Suits::Two, &start, 1, 0);
+        tuner.spreads = Weights::default();
+        tuner.spreads.play.middle.suited_link = 100;
+        tuner.spreads.endgame.suited_link = 100;
+        tuner.round(100);
+        let Weights { play, endgame, deal, .. } = tuner.weights();
+        assert!(play.middle.suited_link > 30 && endgame.suited_link > 0, "{}", tuner.weights());
+        assert_eq!((play.middle.empty, deal), (start.play.middle.empty, start.deal));
+    }
+
+    #[test]
+    fn the_outlook_learns_that_one_suit_is_easier_than_four() {
+        let hope = |suits| {
+            let mut tuner = Tuner::new(suits, &Weights::untuned(), 3, 0);
+            tuner.spreads = Weights { outlook: tuner.spreads.outlook, ..Weights::default() };
+            (0..3).for_each(|_| _ = tuner.round(40));
+            let game = Game::new(DealId::Own(1_000_000), Suits::Two, Dealing::Strict);
+            Planner::new(tuner.weights(), Patience::QUICK).outlook(game.view())
+        };
+        assert!(hope(Suits::One) > hope(Suits::Four) + 0.2);
     }
 }

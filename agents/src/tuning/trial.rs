@@ -48,8 +48,8 @@ impl Trial {
         spreads: &Weights,
         rng: &mut impl Rng,
     ) -> Self {
-        let either_way = |&size: &i16| if size != 0 && rng.random() { -size } else { size };
-        let nudge = Weights::from_numbers(part.of(spreads).numbers().iter().map(either_way));
+        let either_way = |size: i16| if size != 0 && rng.random() { -size } else { size };
+        let nudge = Weights::from_numbers(&mut part.of(spreads).numbers().map(either_way));
         let (usual, future) = (planner.weights, view.future(rng));
         let sides =
             [i16::saturating_add, i16::saturating_sub].map(|apply| usual.zip(&nudge, apply));

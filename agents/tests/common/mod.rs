@@ -4,7 +4,7 @@
 use spider_gym_agents::{Bot, Choice, Registry};
 use spider_gym_env::*;
 
-pub const MOVE_LIMIT: usize = 1500;
+pub const MOVE_LIMIT: usize = 600;
 
 pub fn named(name: &str) -> Bot {
     Registry::standard().bot(name).unwrap()

@@ -91,7 +91,7 @@ pub fn spot_at(app: &App<'_>, screen: Rect, x: u16, y: u16) -> Option<Spot> {
     if y == SHELF_ROW && x < STOCK_WIDTH {
         return Some(Spot::Stock);
     }
-    if !(NUMBERS_ROW..screen.height.saturating_sub(FOOT_ROWS)).contains(&y) {
+    if !(NUMBERS_ROW..CARDS_ROW + card_rows(app, screen) as u16).contains(&y) {
         return None;
     }
     let (column, position) = (usize::from(x / PITCH), app.session.game().position());
