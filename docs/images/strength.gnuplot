@@ -1,7 +1,7 @@
 # Draws strength.svg from the first table in results.md. In this folder: gnuplot strength.gnuplot
 
 # A line for each of a bot's rows that has this mode: ms a game, win rate, and its interval.
-rows(bot, mode) = sprintf("< awk -F'|' '$2 ~ /^ `%s/ && $%d ~ /%%/ { n = split($7, ms, \",\"); \
+rows(bot, mode) = sprintf("< awk -F'|' '$2 ~ /^ .%s/ && $%d ~ /%%/ { n = split($7, ms, \",\"); \
     line = ms[n == 1 ? 1 : %d] \" \" $%d; gsub(/[^0-9.]+/, \" \", line); print line }' ../results.md", \
     bot, mode + 3, mode, mode + 3)
 
@@ -16,15 +16,15 @@ set xlabel "one core's time a game"
 set ylabel "games won, with 95% intervals"
 set border 3
 set grid linetype 1 linecolor "#e4e4e4"
-set key below horizontal
+set key bottom right
 set errorbars small
 
 array name = ["1 suit", "2 suits", "4 suits"]
 array colour = ["#1b7f4b", "#1f63b5", "#c2410c"]
 do for [mode = 1:3] { set style line mode linecolor rgb colour[mode] linewidth 1.5 pointsize 0.7 }
-set label name[1] at 2500, 96 textcolor rgb colour[1]
-set label name[2] at 2500, 86 textcolor rgb colour[2]
-set label name[3] at 2500, 65 textcolor rgb colour[3]
+set label name[1] at 1000, 97 textcolor rgb colour[1]
+set label name[2] at 1000, 84 textcolor rgb colour[2]
+set label name[3] at 1000, 55 textcolor rgb colour[3]
 set arrow from 1, 48.7 to 20000, 48.7 nohead linestyle 3 dashtype 3
 set label "an expert person" at 1.1, 51.5 textcolor rgb colour[3]
 
