@@ -85,6 +85,34 @@ fn names_from_files_stay_text() {
 }
 
 #[test]
+fn a_report_takes_the_seeds_of_a_method_together() {
+    let folder = tempdir().unwrap();
+    let agents = "--agent heuristic:effort=0.01 --agent heuristic:effort=0.1 --agent greedy";
+    stdout(folder.path(), &format!("eval {agents} --suits 2 --deals 1-12 --record g.jsonl"));
+    stdout(
+        folder.path(),
+        "eval --agent heuristic:effort=0.1 --suits 2 --deals 13 --record more.jsonl",
+    );
+    let report = |args: &str| format!("report g.jsonl {args}");
+    let json = |args| lines(&stdout(folder.path(), &report(args))).remove(0);
+
+    let grouped = json("--group <b>=heuristic:* --json --html r.html");
+    let (group, results) = (&grouped["groups"][0], &grouped["results"]);
+    let wins = results[0]["wins"].as_f64().unwrap() + results[1]["wins"].as_f64().unwrap();
+    assert!((group["win_rate"].as_f64().unwrap() - wins / 24.0).abs() < 1e-9);
+    assert!(group["interval"][0].as_f64() < group["win_rate"].as_f64());
+    assert_eq!(json("more.jsonl --group <b>=heuristic:* --json")["groups"][0], *group);
+    assert!(fs::read_to_string(folder.path().join("r.html")).unwrap().contains("&lt;b&gt;"));
+    assert!(stdout(folder.path(), &report("--group all=*")).contains("seeds"));
+
+    for (pattern, cause) in [("a=gredy", "no agent fits"), ("a=greedy", "one seed")] {
+        let failed = spider(folder.path(), &report(&format!("--group {pattern}"))).code(1);
+        assert!(String::from_utf8_lossy(&failed.get_output().stderr).contains(cause));
+    }
+    spider(folder.path(), &report("--group nameless")).code(2);
+}
+
+#[test]
 fn the_html_report_escapes_names_and_gives_commands_that_work() {
     let folder = tempdir().unwrap();
     stdout(

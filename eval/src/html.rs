@@ -3,8 +3,8 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::ledger::{Contest, Ledger};
-use crate::table::{comparison_row, endings, mode};
-use crate::{Comparison, Standing};
+use crate::table::{comparison_row, endings, group_row, mode};
+use crate::{Comparison, GroupStanding, Standing};
 
 /// More would make a page that nobody reads.
 const DEALS_SHOWN: usize = 200;
@@ -30,6 +30,7 @@ impl Ledger {
                         @let standings: Vec<_> = report.results.iter().filter(|s| here(s.suits, s.dealing)).collect();
                         h2 { "Suits: " (mode(contest.suits, contest.dealing)) }
                         (win_rates(&standings))
+                        (groups(report.groups.iter().filter(|g| here(g.suits, g.dealing)).collect()))
                         (comparisons(report.comparisons.iter().filter(|c| here(c.suits, c.dealing)).collect()))
                         (runs(&standings))
                         (differences(&contest))
@@ -69,6 +70,16 @@ fn win_rates(standings: &[&Standing]) -> Markup {
     };
     let header = ["agent", "games", "won", "95% interval", "", "moves", "score", "other endings"];
     table("Win rates", &header, rows)
+}
+
+fn groups(groups: Vec<&GroupStanding>) -> Markup {
+    let rows = html! {
+        @for [name, _, numbers @ ..] in groups.iter().map(|&group| group_row(group)) {
+            tr { th { (name) } @for number in numbers { td { (number) } } }
+        }
+    };
+    let header = ["group", "seeds", "deals", "won", "95% interval"];
+    html! { @if !groups.is_empty() { (table("Over training seeds", &header, rows)) } }
 }
 
 fn comparisons(comparisons: Vec<&Comparison>) -> Markup {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use spider_gym_env::{DealId, Dealing, Suits};
 
 use crate::report::{Pairing, Tally, pairs};
-use crate::{Deal, InputError, Outcome, Record, RecordReader, Replay, Report};
+use crate::{Deal, Group, GroupError, InputError, Outcome, Record, RecordReader, Replay, Report};
 
 /// Gathers records from any files. Games played on different terms are never pooled, and only a
 /// player's first game on a deal counts.
@@ -22,6 +22,7 @@ pub struct Ledger {
     /// The deals that each person has played.
     seen: BTreeSet<(String, usize)>,
     repeats: u64,
+    groups: Vec<Group>,
 }
 
 /// An agent, with everything that sways its results.
@@ -100,6 +101,12 @@ pub struct Contest<'a> {
 }
 
 impl Contest<'_> {
+    /// Each player's agent, full name and games.
+    pub fn players(&self) -> impl Iterator<Item = (&str, &str, &BTreeMap<usize, Entered>)> {
+        let players = self.accounts.iter().zip(&self.names);
+        players.map(|(account, name)| (&account.player.agent[..], &name[..], &account.games))
+    }
+
     /// Each player's game on each deal that some won and some didn't.
     pub fn split_deals(&self) -> Vec<Vec<Option<&Entered>>> {
         let deals: BTreeSet<_> =
@@ -152,6 +159,13 @@ impl Ledger {
         }
     }
 
+    /// Adds a group to the report. Its games must have been added first.
+    pub fn group(&mut self, group: Group) -> Result<(), GroupError> {
+        group.standings(&self.contests())?;
+        self.groups.push(group);
+        Ok(())
+    }
+
     /// How many games were left out because their player had already played the deal.
     pub fn repeats(&self) -> u64 {
         self.repeats
@@ -160,7 +174,10 @@ impl Ledger {
     /// The statistics so far, by mode and then in order of appearance.
     pub fn report(&self) -> Report {
         let mut report = Report::default();
-        for Contest { suits, dealing, names, accounts } in self.contests() {
+        let contests = self.contests();
+        let groups = self.groups.iter().flat_map(|group| group.standings(&contests));
+        report.groups = groups.flatten().collect();
+        for Contest { suits, dealing, names, accounts } in contests {
             for (account, name) in accounts.iter().zip(&names) {
                 report.results.extend(account.tally.clone().standing(name.clone(), suits, dealing));
             }

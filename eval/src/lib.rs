@@ -18,6 +18,7 @@ mod arena;
 pub mod cli;
 mod deals;
 mod evaluation;
+mod groups;
 mod html;
 mod input;
 mod ledger;
@@ -32,6 +33,7 @@ mod table;
 
 pub use deals::{Deal, DealSet};
 pub use evaluation::Evaluation;
+pub use groups::{BadGroup, Group, GroupError, GroupStanding};
 pub use input::InputError;
 pub use ledger::Ledger;
 pub use record::{Outcome, Record, RecordError, Replay};

@@ -6,7 +6,7 @@ use serde::Serialize;
 use spider_gym_env::{Dealing, Suits, View};
 
 use crate::statistics::{mcnemar, paired_interval, wilson};
-use crate::{Outcome, Record, Sprt, SprtResult};
+use crate::{GroupStanding, Outcome, Record, Sprt, SprtResult};
 
 /// The statistics of some games. It displays as tables, and serialises as `--json` prints it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -16,6 +16,9 @@ pub struct Report {
     pub results: Vec<Standing>,
     /// One for each pair of agents that share deals in a mode.
     pub comparisons: Vec<Comparison>,
+    /// One for each group of seeds in each mode.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupStanding>,
     /// The evaluation was stopped before its last deal.
     pub interrupted: bool,
 }

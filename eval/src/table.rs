@@ -4,7 +4,7 @@ use std::fmt;
 
 use spider_gym_env::{Dealing, Suits};
 
-use crate::{Comparison, Endings, Report, Standing};
+use crate::{Comparison, Endings, GroupStanding, Report, Standing};
 
 /// Text from a file, with nothing in it that a terminal would obey.
 pub fn printable(text: &str) -> String {
@@ -31,6 +31,11 @@ impl fmt::Display for Report {
             "other endings",
         ];
         write_table(f, header, self.results.iter().map(standing_row), &[0, 9])?;
+        if !self.groups.is_empty() {
+            writeln!(f)?;
+            let header = ["group", "suits", "seeds", "deals", "won", "95% interval"];
+            write_table(f, header, self.groups.iter().map(group_row), &[0])?;
+        }
         if !self.comparisons.is_empty() {
             writeln!(f)?;
             let header = [
@@ -73,6 +78,18 @@ fn standing_row(standing: &Standing) -> [String; 10] {
         format!("{:.0}", standing.mean_score),
         standing.ms_per_game.map_or("-".to_owned(), |ms| format!("{ms:.2}")),
         endings(standing.endings),
+    ]
+}
+
+pub fn group_row(standing: &GroupStanding) -> [String; 6] {
+    let [low, high] = standing.interval.map(|bound| 100.0 * bound);
+    [
+        printable(&standing.group),
+        mode(standing.suits, standing.dealing),
+        standing.agents.len().to_string(),
+        standing.deals.to_string(),
+        format!("{:.1}%", 100.0 * standing.win_rate),
+        format!("{low:.1} to {high:.1}"),
     ]
 }
 

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use spider_gym_eval::Ledger;
 use spider_gym_eval::cli::{print_report, warn};
+use spider_gym_eval::{Group, Ledger};
 use spider_gym_play::Saves;
 
 /// Give eval's statistics for saved games
@@ -18,6 +18,9 @@ pub struct Args {
     /// Add your own saved games to those in the files
     #[arg(long)]
     mine: bool,
+    /// Also take several training seeds together, as in 'td=neural:runs/2suit-*'. Repeat it for more methods
+    #[arg(long = "group", value_name = "NAME=PATTERN")]
+    groups: Vec<Group>,
     /// Also write the report as one page of HTML
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -43,6 +46,9 @@ impl Args {
             warn(format_args!(
                 "left out {count} game(s) on deals that their agent had already played"
             ));
+        }
+        for group in self.groups {
+            ledger.group(group).context("--group")?;
         }
         if let Some(page) = &self.html {
             let is_page = |file: &PathBuf| {

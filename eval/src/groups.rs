@@ -1,0 +1,111 @@
+//! Several training seeds of one method, taken together.
+
+use std::str::FromStr;
+
+use serde::Serialize;
+use spider_gym_env::{Dealing, Suits};
+use wildmatch::WildMatch;
+
+use crate::ledger::Contest;
+use crate::statistics::over_seeds_and_deals;
+
+/// A name for the agents whose names fit a pattern: `td=neural:runs/2suit-*`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group {
+    name: String,
+    pattern: String,
+}
+
+/// Why text names no group.
+#[derive(Debug, thiserror::Error)]
+#[error("expected NAME=PATTERN, as in td=neural:runs/2suit-*")]
+#[non_exhaustive]
+pub struct BadGroup;
+
+impl FromStr for Group {
+    type Err = BadGroup;
+
+    fn from_str(text: &str) -> Result<Self, BadGroup> {
+        let (name, pattern) = text.split_once('=').ok_or(BadGroup)?;
+        let [name, pattern] = [name, pattern].map(|part| part.trim().to_owned());
+        if name.is_empty() || pattern.is_empty() {
+            Err(BadGroup)
+        } else {
+            Ok(Self { name, pattern })
+        }
+    }
+}
+
+/// How a method did in one mode, over its seeds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct GroupStanding {
+    /// The group's name.
+    pub group: String,
+    /// Its members, one for each seed.
+    pub agents: Vec<String>,
+    /// The mode.
+    pub suits: Suits,
+    /// The dealing rule.
+    pub dealing: Dealing,
+    /// How many deals all of them played. Only those count.
+    pub deals: u64,
+    /// The mean of their win rates.
+    pub win_rate: f64,
+    /// A 95% interval for the method's win rate, over both seeds and deals.
+    pub interval: [f64; 2],
+}
+
+/// Why a group can't be reported.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message describes its variant")]
+pub enum GroupError {
+    #[error("no agent fits `{0}`")]
+    NoMembers(String),
+    #[error(
+        "in {suits}-suit games only {agent} fits `{pattern}`, and one seed says nothing of others"
+    )]
+    OneMember { pattern: String, agent: String, suits: Suits },
+    #[error("in {suits}-suit games the agents that fit `{pattern}` share fewer than two deals")]
+    NoDeals { pattern: String, suits: Suits },
+}
+
+impl Group {
+    /// One for each mode in which it has members.
+    pub(crate) fn standings(
+        &self,
+        contests: &[Contest<'_>],
+    ) -> Result<Vec<GroupStanding>, GroupError> {
+        let standings = contests.iter().filter_map(|contest| self.standing(contest).transpose());
+        let standings = standings.collect::<Result<Vec<_>, _>>()?;
+        if standings.is_empty() {
+            Err(GroupError::NoMembers(self.pattern.clone()))
+        } else {
+            Ok(standings)
+        }
+    }
+
+    fn standing(&self, contest: &Contest<'_>) -> Result<Option<GroupStanding>, GroupError> {
+        let (glob, suits, dealing) =
+            (WildMatch::new(&self.pattern), contest.suits, contest.dealing);
+        let members =
+            contest.players().filter(|(agent, name, _)| glob.matches(agent) || glob.matches(name));
+        let (agents, games): (Vec<_>, Vec<_>) =
+            members.map(|(_, name, games)| (name.to_owned(), games)).unzip();
+        let pattern = self.pattern.clone();
+        match &agents[..] {
+            [] => return Ok(None),
+            [agent] => return Err(GroupError::OneMember { pattern, agent: agent.clone(), suits }),
+            _ => {}
+        }
+        let results = |deal| games.iter().map(|games| Some(games.get(deal)?.won())).collect();
+        let wins: Vec<Vec<bool>> = games[0].keys().filter_map(results).collect();
+        if wins.len() < 2 {
+            return Err(GroupError::NoDeals { pattern, suits });
+        }
+        let (win_rate, interval) = over_seeds_and_deals(&wins);
+        let (group, deals) = (self.name.clone(), wins.len() as u64);
+        Ok(Some(GroupStanding { group, agents, suits, dealing, deals, win_rate, interval }))
+    }
+}
