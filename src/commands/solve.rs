@@ -7,11 +7,10 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_eval::cli::{
-    deals_and_mode, map_in_order, note, parse_threads, stop_on_interrupt, write_json,
+    deals_and_mode, map_in_order, note, parse_threads, progress_bar, stop_on_interrupt, write_json,
 };
 use spider_gym_eval::{Deal, Outcome, Record, RecordWriter};
 use spider_gym_solver::{Solver, Verdict};
@@ -62,9 +61,7 @@ impl Args {
         solver.stop = stop_on_interrupt()?;
 
         let mut writer = self.record.as_deref().map(RecordWriter::append).transpose()?;
-        let style =
-            ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} deals, {eta} left")?;
-        let bar = ProgressBar::new(count.try_into().unwrap_or(u64::MAX)).with_style(style);
+        let bar = progress_bar(count, "deals")?;
         let mut summary = Summary::default();
         let mut take = |finding: Finding| {
             if let (Some(writer), Some(record)) = (&mut writer, self.record_of(&finding)) {

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 use spider_gym_agents::{Tuner, Weights};
 use spider_gym_env::Suits;
-use spider_gym_eval::cli::{invocation, note, parse_threads, replace, stop_on_interrupt};
+use spider_gym_eval::cli::{
+    invocation, note, parse_threads, progress_bar, replace, stop_on_interrupt,
+};
 
 /// Rounds between lines of progress.
 const REPORT_EVERY: u32 = 10;
@@ -57,8 +58,7 @@ impl Args {
             "an agent's name can't hold a path with a comma: use another --out"
         );
         let (threads, stop) = (super::thread_pool(self.threads)?, stop_on_interrupt()?);
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} rounds, {eta} left")?;
-        let bar = ProgressBar::new(self.rounds.into()).with_style(style);
+        let bar = progress_bar(self.rounds, "rounds")?;
         let (mut wins, mut games) = (0, 0);
         for round in 1..=self.rounds {
             wins += threads.install(|| tuner.round(self.games.into()));

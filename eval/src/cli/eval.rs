@@ -5,11 +5,13 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressStyle;
 use spider_gym_agents::{Bot, Registry};
 use spider_gym_env::{DealId, Dealing, Suits};
 
-use super::{deals_and_modes, note, parse_threads, print_report, stop_on_interrupt, warn};
+use super::{
+    deals_and_modes, note, parse_threads, print_report, progress_bar, stop_on_interrupt, warn,
+};
 use crate::{Evaluation, RecordWriter, Sprt};
 
 const USUAL_DEALS: Range<u64> = 1..1001;
@@ -21,7 +23,7 @@ const MAX_MOVE_LIMIT: i64 = 1_000_000;
     after_help = "Example:\n  spider eval --agent greedy --agent heuristic --suits 2 --deals 1-500"
 )]
 pub struct EvalArgs {
-    /// random, greedy, heuristic, search or neural:PATH, with settings as in search:effort=4. Repeat it to compare agents
+    /// random, greedy, heuristic, search, neural or neural:PATH, with settings as in search:effort=4. Repeat it to compare agents
     #[arg(long = "agent", value_name = "AGENT", required = true)]
     agents: Vec<String>,
     /// The modes to play
@@ -75,12 +77,11 @@ impl EvalArgs {
         evaluation.stop = stop_on_interrupt()?;
 
         let mut writer = self.record.as_deref().map(RecordWriter::append).transpose()?;
-        let style = ProgressStyle::with_template(match self.sprt {
-            Some(_) => "{spinner} {human_pos} games, not settled yet",
-            None => "{wide_bar} {human_pos}/{human_len} games, {eta} left",
-        })?;
-        let bar =
-            ProgressBar::new(evaluation.games().try_into().unwrap_or(u64::MAX)).with_style(style);
+        let bar = progress_bar(evaluation.games(), "games")?;
+        if self.sprt.is_some() {
+            let template = "{spinner} {human_pos} games, not settled yet";
+            bar.set_style(ProgressStyle::with_template(template)?);
+        }
         let report = evaluation.run(|record| {
             bar.inc(1);
             writer.as_mut().map_or(Ok(()), |writer| writer.write(record))

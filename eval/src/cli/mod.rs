@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use spider_gym_env::Suits;
 
@@ -47,6 +48,13 @@ pub fn note(message: impl Display) {
 
 pub fn warn(message: impl Display) {
     note(format_args!("warning: {message}"));
+}
+
+/// A bar on standard error that counts `things`, and shows only on a terminal.
+pub fn progress_bar(count: impl TryInto<u64>, things: &str) -> Result<ProgressBar> {
+    let template = format!("{{wide_bar}} {{human_pos}}/{{human_len}} {things}, {{eta}} left");
+    let style = ProgressStyle::with_template(&template)?;
+    Ok(ProgressBar::new(count.try_into().unwrap_or(u64::MAX)).with_style(style))
 }
 
 /// Writes a value as one line of JSON.
