@@ -71,8 +71,10 @@ pub struct Bot {
     pub(crate) name: String,
     settings: BTreeMap<String, serde_json::Value>,
     weights_hash: Option<String>,
-    new_agent: Arc<dyn Fn(u64) -> Box<dyn Agent> + Send + Sync>,
+    new_agent: Arc<NewAgent>,
 }
+
+type NewAgent = dyn Fn(&View, u64) -> Box<dyn Agent> + Send + Sync;
 
 impl Bot {
     /// A bot whose agents come from `new_agent`, which is given a seed for the game.
@@ -80,11 +82,19 @@ impl Bot {
         name: &str,
         new_agent: impl Fn(u64) -> A + Send + Sync + 'static,
     ) -> Self {
+        Self::by_view(name, move |_, seed| new_agent(seed))
+    }
+
+    /// The same, where `new_agent` is also given the game's first view.
+    pub(crate) fn by_view<A: Agent + 'static>(
+        name: &str,
+        new_agent: impl Fn(&View, u64) -> A + Send + Sync + 'static,
+    ) -> Self {
         Self {
             name: name.to_owned(),
             settings: BTreeMap::new(),
             weights_hash: None,
-            new_agent: Arc::new(move |seed| Box::new(new_agent(seed))),
+            new_agent: Arc::new(move |first, seed| Box::new(new_agent(first, seed))),
         }
     }
 
@@ -121,7 +131,7 @@ impl Bot {
     pub fn agent(&self, first: &View, seed: u64) -> Box<dyn Agent> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(first.fingerprint());
-        (self.new_agent)(rng.next_u64())
+        (self.new_agent)(first, rng.next_u64())
     }
 }
 

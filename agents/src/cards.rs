@@ -14,6 +14,11 @@ impl Cards {
         Self(card.map_or(0, |card| 1 << (16 * card.suit() as u8 + card.rank())))
     }
 
+    #[inline(always)]
+    pub fn count_of(self, suit: Suit) -> u8 {
+        ((self.0 >> (16 * suit as u8)) as u16).count_ones() as u8
+    }
+
     /// Whether one of these goes on one of `others`.
     #[inline(always)]
     pub fn go_on(self, others: Self) -> bool {

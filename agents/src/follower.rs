@@ -1,11 +1,9 @@
 //! An agent that makes a plan, and follows it move by move.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
-use spider_gym_env::{Move, Tableau, View};
+use spider_gym_env::{Move, Suits, Tableau, View};
 
-use crate::evaluation::{Modes, Weights};
 use crate::planner::Plan;
 use crate::{Agent, Bot, Choice, Prospect};
 
@@ -21,31 +19,23 @@ pub trait Strategy: Send + 'static {
 }
 
 pub struct Follower<S> {
-    /// The weights depend on the mode, so the strategy is made at the first view.
-    start: Box<dyn Fn(&View) -> S + Send>,
-    strategy: Option<S>,
+    strategy: S,
     /// Each move still to play, with the fingerprints before and after it. They ignore the order
     /// of columns, so the plan holds even if a move lands in another empty column than was meant.
     steps: VecDeque<(Move, [u64; 2])>,
 }
 
 impl<S: Strategy> Follower<S> {
-    /// A bot whose strategies come from `start`, which is given weights and a seed.
-    pub fn bot(
-        name: &str,
-        modes: Modes,
-        start: impl Fn(Weights, u64) -> S + Copy + Send + Sync + 'static,
-    ) -> Bot {
-        let shared = Arc::new(modes.clone());
-        modes.sign(Bot::new(name, move |seed| {
-            let modes = Arc::clone(&shared);
-            let start = Box::new(move |view: &View| start(modes.of(view.suits()), seed));
-            Self { start, strategy: None, steps: VecDeque::new() }
-        }))
+    /// A bot whose strategies come from `start`, which is given the mode and a seed.
+    pub fn bot(name: &str, start: impl Fn(Suits, u64) -> S + Send + Sync + 'static) -> Bot {
+        Bot::by_view(name, move |first, seed| Self {
+            strategy: start(first.suits(), seed),
+            steps: VecDeque::new(),
+        })
     }
 
     fn make_plan(&mut self, view: &View) {
-        let plan = self.strategy.get_or_insert_with(|| (self.start)(view)).plan(view);
+        let plan = self.strategy.plan(view);
         let mut tableau = *view.tableau();
         let step = |planned| {
             let before = tableau.fingerprint();
@@ -77,7 +67,7 @@ impl<S: Strategy> Agent for Follower<S> {
     }
 
     fn prospects(&self) -> &[Prospect] {
-        self.strategy.as_ref().map_or(&[], S::prospects)
+        self.strategy.prospects()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use spider_gym_env::View;
 
-use crate::evaluation::{Modes, Weights};
+use crate::evaluation::Modes;
 use crate::follower::{Follower, Strategy};
 use crate::planner::{Patience, Plan, Planner};
 use crate::{Bot, BotError, Options};
@@ -12,8 +12,9 @@ const PATIENCE: Patience = Patience { usual: 100, last_resort: 500 };
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
-    let start = move |weights: Weights, _seed| Planner::new(weights, PATIENCE.times(effort));
-    Ok(Follower::bot("heuristic", modes, start).with_setting("effort", effort))
+    let file = modes.file();
+    let start = move |suits, _seed| Planner::new(modes.of(suits), PATIENCE.times(effort));
+    Ok(Follower::bot("heuristic", start).with_setting("effort", effort).with_weights(&file))
 }
 
 impl Strategy for Planner {

@@ -30,6 +30,7 @@ mod heuristic;
 pub mod neural;
 mod options;
 mod planner;
+mod race;
 mod random;
 mod registry;
 mod search;

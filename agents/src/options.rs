@@ -6,8 +6,6 @@ use std::str::FromStr;
 use crate::BotError;
 use crate::error::advise;
 
-const MAX_EFFORT: f64 = 10_000.0;
-
 /// What follows the colon in a name such as `heuristic:effort=4`. Whatever a bot leaves untaken
 /// is refused.
 #[derive(Debug)]
@@ -17,6 +15,9 @@ pub struct Options {
 }
 
 impl Options {
+    /// The most that `effort` can be.
+    pub const MAX_EFFORT: f64 = 10_000.0;
+
     pub(crate) fn new(text: &str) -> Self {
         Self {
             parts: text.split_terminator(',').map(str::to_owned).collect(),
@@ -46,11 +47,11 @@ impl Options {
     /// Takes `effort`, which scales an agent's work and is 1 by default.
     pub fn take_effort(&mut self) -> Result<f64, BotError> {
         match self.take("effort")?.unwrap_or(1.0) {
-            effort if effort > 0.0 && effort <= MAX_EFFORT => Ok(effort),
+            effort if effort > 0.0 && effort <= Self::MAX_EFFORT => Ok(effort),
             effort => Err(bad_setting(
                 "effort",
                 effort,
-                format!("it must be above 0 and at most {MAX_EFFORT}"),
+                format!("it must be above 0 and at most {}", Self::MAX_EFFORT),
             )),
         }
     }
@@ -61,10 +62,13 @@ impl Options {
     }
 
     pub(crate) fn finish(self, agent: &str) -> Result<(), BotError> {
-        let Some(part) = self.parts.iter().find(|part| !part.trim().is_empty()) else {
-            return Ok(());
-        };
-        let setting = part.split_once('=').map_or(&part[..], |(key, _)| key).trim().to_owned();
+        let mut untaken = self.parts.iter().filter(|part| !part.trim().is_empty());
+        untaken.try_for_each(|part| self.refuse(agent, part))
+    }
+
+    /// Always fails, since `part` is no setting of the agent's.
+    pub(crate) fn refuse(&self, agent: &str, part: &str) -> Result<(), BotError> {
+        let setting = part.split_once('=').map_or(part, |(key, _)| key).trim().to_owned();
         let advice = if self.asked_for.contains(&&setting[..]) {
             format!("write `{setting}=VALUE`")
         } else {

@@ -3,6 +3,8 @@
 //! All runners play the same futures, so luck mostly cancels between them. A plan drops out once
 //! the winning chance that more rollouts could gain by it is not worth their price.
 
+use spider_gym_env::Suits;
+
 /// The usual noise counts for as much as this many measured differences.
 const NOISE_WEIGHT: f64 = 4.0;
 
@@ -15,8 +17,10 @@ pub struct Prior {
     pub rollouts: f64,
     /// The usual spread of the difference between two plans' rollouts, in log-odds.
     pub noise: f64,
-    /// Whether the rollouts play to the end.
-    pub is_win_or_loss: bool,
+    /// A guess at the chance of winning.
+    pub chance: f64,
+    /// In the standings, that guess counts as this many rollouts.
+    pub confidence: f64,
 }
 
 struct Runner {
@@ -74,8 +78,7 @@ impl Race {
         }
     }
 
-    /// After a lap, finds the leader, and drops each runner whose next rollout is worth less than
-    /// `price`.
+    /// Finds the leader, and drops each runner whose next rollout is worth less than `price`.
     pub fn judge(&mut self, price: f64) {
         let Prior { trust, rollouts, noise, .. } = self.prior;
         let (laps, slope) = (self.laps() as f64, self.slope());
@@ -90,8 +93,9 @@ impl Race {
         let usual = NOISE_WEIGHT * (noise * slope) * (noise * slope);
         for (at, merit) in merits {
             let difference = self.runners[at].total - self.runners[leader].total;
-            let scatter =
-                (self.runners[at].squares[leader] - difference * difference / laps).max(0.0);
+            let scatter = (self.runners[at].squares[leader]
+                - difference * difference / laps.max(1.0))
+            .max(0.0);
             let doubt = ((scatter + usual) / (laps - 1.0 + NOISE_WEIGHT) / known).sqrt();
             // Settling the doubt would take about as many rollouts again as are known.
             let worth = doubt * expected_excess((lead - merit) / doubt) / known;
@@ -102,10 +106,9 @@ impl Race {
 
     /// The runners and their chances of winning, the leader first.
     pub fn standings(&self) -> Vec<(usize, f64)> {
-        // A few wins or losses that all agree are no proof.
-        let caution = if self.prior.is_win_or_loss { 0.25 } else { 0.0 };
-        let best =
-            (self.runners[self.leader].total + caution) / (self.laps() as f64 + 2.0 * caution);
+        let Prior { chance, confidence, .. } = self.prior;
+        let total = self.runners[self.leader].total + confidence * chance;
+        let best = total / (self.laps() as f64 + confidence);
         let chances = self.runners.iter().map(|runner| (best - runner.gap).max(0.0));
         let mut standings: Vec<_> = chances.enumerate().collect();
         standings.sort_by(|a, b| {
@@ -117,13 +120,25 @@ impl Race {
     /// How far the chance moves with the log-odds. A few sure results don't make it 0.
     fn slope(&self) -> f64 {
         let total: f64 = self.running().map(|(_, runner)| runner.total).sum();
-        let chance = (total / self.running().count() as f64 + 0.1) / (self.laps() as f64 + 0.2);
+        let total = total / self.running().count() as f64 + 0.2 * self.prior.chance;
+        let chance = total / (self.laps() as f64 + 0.2);
         chance * (1.0 - chance)
     }
 
     fn running(&self) -> impl Iterator<Item = (usize, &Runner)> {
         self.runners.iter().enumerate().filter(|(_, runner)| runner.is_running)
     }
+}
+
+/// The winning chance that a node of a rollout must be expected to gain. With fewer suits less is
+/// at stake, so there is time for smaller gains.
+pub fn node_price(suits: Suits, effort: f64) -> f64 {
+    let usual = match suits {
+        Suits::One => 1e-8,
+        Suits::Two => 7e-8,
+        Suits::Four => 1e-7,
+    };
+    usual / (effort * effort.sqrt())
 }
 
 /// How far a standard normal value passes `bar` on average, counting 0 where it doesn't.
@@ -141,7 +156,7 @@ mod tests {
 
     /// Races plans with these true chances, which the scores rank the wrong way round.
     fn race(chances: [f64; 3], price: f64) -> Race {
-        let prior = Prior { trust: 0.5, rollouts: 20.0, noise: 0.4, is_win_or_loss: false };
+        let prior = Prior { trust: 0.5, rollouts: 20.0, noise: 0.4, chance: 0.5, confidence: 0.0 };
         let (mut race, mut rng) =
             (Race::new(prior, &[0.0, -0.05, -0.1]), ChaCha8Rng::seed_from_u64(0));
         while !race.is_settled() {

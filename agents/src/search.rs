@@ -1,16 +1,14 @@
 //! `search`: tries the planner's best plans on made-up hidden cards, and plays the one that wins most.
 
-mod race;
-
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use spider_gym_env::{Move, Suits, View};
+use spider_gym_env::{Move, View};
 
 use crate::evaluation::{Modes, Stage, Weights, log_odds};
 use crate::follower::{Follower, Strategy};
 use crate::planner::{Candidate, Patience, Plan, Planner};
+use crate::race::{Prior, Race, node_price};
 use crate::{Bot, BotError, Options, Prospect};
-use race::{Prior, Race};
 
 // These are for effort 1.
 const PATIENCE: Patience = Patience { usual: 400, last_resort: 10_000 };
@@ -27,8 +25,9 @@ const OVERHEAD: f64 = 5.0;
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
-    let start = move |weights, seed| Search::new(weights, effort, seed);
-    Ok(Follower::bot("search", modes, start).with_setting("effort", effort))
+    let file = modes.file();
+    let start = move |suits, seed| Search::new(modes.of(suits), effort, seed);
+    Ok(Follower::bot("search", start).with_setting("effort", effort).with_weights(&file))
 }
 
 pub struct Search {
@@ -58,7 +57,7 @@ impl Search {
         let scores: Vec<_> = candidates.iter().map(|candidate| log_odds(candidate.score)).collect();
         let mut race = Race::new(prior, &scores);
         let (began, mut spent) = (self.quick.work(), 0.0);
-        let price = node_price(view.suits()) / (self.effort * self.effort.sqrt());
+        let price = node_price(view.suits(), self.effort);
         let min_laps = MIN_LAPS * self.effort.sqrt();
         while (race.laps() as f64) < min_laps || !race.is_settled() && spent < BUDGET * self.effort
         {
@@ -97,16 +96,6 @@ impl Strategy for Search {
     }
 }
 
-/// The winning chance that a node of a rollout must be expected to gain, at effort 1. With fewer
-/// suits less is at stake, so there is time for smaller gains.
-fn node_price(suits: Suits) -> f64 {
-    match suits {
-        Suits::One => 1e-8,
-        Suits::Two => 7e-8,
-        Suits::Four => 1e-7,
-    }
-}
-
 /// Rollouts tell how often the quick planner wins, and `search` goes on to play better than that.
 fn own_chance(quick: f64, deals_left: usize) -> f64 {
     let odds = quick * libm::exp(EDGE * (deals_left as f64 + 0.5));
@@ -124,5 +113,7 @@ fn terms_of_race(view: &View, stage: Stage, favourite: &[Move]) -> (usize, Prior
             (left, false, Stage::Deal) => (left, 0.7, 22.0, 0.28),
             (left, false, Stage::Play) => (left, 0.5, 30.0, 0.35),
         };
-    (horizon, Prior { trust, rollouts, noise, is_win_or_loss: horizon == 0 })
+    // A few wins or losses that all agree are no proof.
+    let confidence = if horizon == 0 { 0.5 } else { 0.0 };
+    (horizon, Prior { trust, rollouts, noise, chance: 0.5, confidence })
 }

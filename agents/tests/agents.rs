@@ -5,8 +5,8 @@ mod common;
 use common::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use spider_gym_agents::neural::{self, Policy, Sizes};
-use spider_gym_agents::{Bot, Choice, Registry, Team};
+use spider_gym_agents::neural::{self, Policy, Sizes, ValueNet};
+use spider_gym_agents::{Bot, Choice, Registry, Team, Weights};
 use spider_gym_env::*;
 
 fn random_policy(forbid_repeats: bool) -> Policy {
@@ -22,13 +22,14 @@ fn random_policy(forbid_repeats: bool) -> Policy {
     Policy::new(sizes, mask, 500, tensor).unwrap()
 }
 
-fn all_bots() -> [Bot; 5] {
+fn all_bots() -> [Bot; 6] {
     [
         named("random"),
         named("greedy"),
         named("heuristic:effort=0.2"),
         named("search:effort=0.01"),
-        neural::bot(random_policy(true)),
+        random_policy(true).bot(),
+        named("neural:effort=0.05"),
     ]
 }
 
@@ -49,7 +50,8 @@ fn each_bot_s_games_are_pinned() {
             3920891883024620747,
             9134478219124046744,
             2985403014709219474,
-            1840204651194832389
+            1840204651194832389,
+            16575879033460596705
         ]
     );
 }
@@ -112,25 +114,59 @@ fn a_saved_policy_plays_under_the_mask_that_it_was_trained_with() {
 
 #[test]
 fn bad_weights_are_refused_with_the_cause() {
-    let good = random_policy(true).to_bytes();
-    assert_eq!(Policy::from_bytes(&good).unwrap(), random_policy(true));
-    let refusal = |bytes: &[u8]| Policy::from_bytes(bytes).unwrap_err().to_string();
-    let edited = |from: &str, to: &str| {
-        let at = good.windows(from.len()).position(|window| window == from.as_bytes()).unwrap();
-        refusal(&[&good[..at], to.as_bytes(), &good[at + from.len()..]].concat())
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(neural::WEIGHTS_FILE);
+    let load = |bytes: &[u8]| {
+        std::fs::write(&path, bytes).unwrap();
+        Registry::standard().bot(&format!("neural:{}", path.display()))
     };
-    assert!(refusal(&good[..good.len() - 1]).contains("damaged"));
-    assert!(
-        refusal(&[&good[..good.len() - 4], &f32::NAN.to_le_bytes()].concat())
-            .contains("not a finite")
-    );
-    assert!(edited(r#"format\":1"#, r#"format\":9"#).contains("format 9"));
-    assert!(
-        edited(r#"observation_version\":1"#, r#"observation_version\":2"#)
-            .contains("observation_version 2")
-    );
-    assert!(edited("judge.bias", "fudge.bias").contains("judge.bias"));
-    assert!(edited("spider-gym", "spider-gum").contains("not weights that `train` saved"));
+    let refusal = |bytes: &[u8]| load(bytes).unwrap_err().to_string();
+    let policy = random_policy(true).to_bytes();
+    assert_eq!(Policy::from_bytes(&policy).unwrap(), random_policy(true));
+
+    let value_net = ValueNet::shipped(Suits::Two).to_bytes();
+    for (good, [tensor, misspelt], setting) in [
+        (policy, ["judge.bias", "judge.bios"], "move_limit"),
+        (value_net, ["hidden\"", "hiddem\""], "suited_link"),
+    ] {
+        assert!(load(&good).is_ok());
+        let edited = |from: &str, to: &str| {
+            let at = good.windows(from.len()).position(|window| window == from.as_bytes()).unwrap();
+            refusal(&[&good[..at], to.as_bytes(), &good[at + from.len()..]].concat())
+        };
+        assert!(refusal(&good[..good.len() - 1]).contains("damaged"));
+        let mut flipped = good.clone();
+        flipped[good.len() - 4] ^= 1;
+        assert!(refusal(&flipped).contains("checksum"));
+        assert!(edited(setting, &setting.to_uppercase()).contains("checksum"));
+        assert!(edited(r#"format\":1"#, r#"format\":9"#).contains("format 9"));
+        assert!(edited(r#"-1\""#, r#"-7\""#).contains("architecture"));
+        assert!(
+            edited(r#"observation_version\":1"#, r#"observation_version\":2"#)
+                .contains("observation_version 2")
+        );
+        assert!(edited(tensor, misspelt).contains("the tensor"));
+        assert!(edited("spider-gym", "spider-gum").contains("not weights that `train` saved"));
+    }
+}
+
+#[test]
+fn a_net_is_made_of_finite_numbers_only() {
+    let layer = |_: &str, [inputs, outputs]: [usize; 2]| Some(vec![f32::NAN; inputs * outputs]);
+    let refusal = ValueNet::new(Weights::untuned(), layer).err().unwrap();
+    assert!(refusal.to_string().contains("not a finite number"));
+}
+
+#[test]
+fn the_shipped_nets_are_small_and_play_as_their_files_do() {
+    for suits in Suits::ALL {
+        let path = format!("weights/{suits}suit.safetensors");
+        assert!(std::fs::metadata(&path).unwrap().len() < 2_000_000);
+        let [shipped, read] =
+            ["neural:effort=0.001".to_owned(), format!("neural:{path},effort=0.001")]
+                .map(|name| play_out(&named(&name), &mut dealt(1, suits)));
+        assert_eq!(shipped, read);
+    }
 }
 
 #[test]
@@ -147,7 +183,7 @@ fn names_are_forgiving_and_mistakes_get_advice() {
         ("search:weights=no/such.toml", "no/such.toml"),
         ("search:wieghts=a.toml", "did you mean `weights`?"),
         ("random:effort=2", "it takes none"),
-        ("neural", "needs weights"),
+        ("neural:efort=2", "did you mean `effort`?"),
         ("neural:Cargo.toml,efort=2", "no setting \"efort\""),
         ("neural:no/such/run", "no/such/run"),
     ];

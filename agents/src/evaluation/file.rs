@@ -11,7 +11,7 @@ use toml::Value;
 
 use super::{Staged, Terms, Weights};
 use crate::files::{expand_home, read_text};
-use crate::{Bot, BotError, Options};
+use crate::{BotError, Options};
 
 const FORMAT: i64 = 1;
 const SHIPPED: [&str; 3] = [
@@ -122,10 +122,10 @@ impl Modes {
         self.0[suits.count().ilog2() as usize]
     }
 
-    /// Notes their hash, for records. It is that of the file, if `spider tune` wrote it.
-    pub fn sign(&self, bot: Bot) -> Bot {
+    /// What records give the hash of. It is the file itself, if `spider tune` wrote that.
+    pub fn file(&self) -> Vec<u8> {
         let mut texts = self.0.map(|weights| weights.to_string()).to_vec();
         texts.dedup();
-        bot.with_weights(texts.concat().as_bytes())
+        texts.concat().into_bytes()
     }
 }

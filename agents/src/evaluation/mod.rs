@@ -10,7 +10,7 @@ mod weights;
 
 use spider_gym_env::{Card, RANKS, View};
 
-use census::Census;
+pub use census::Census;
 pub use file::Modes;
 pub use shape::{Ends, Shape};
 pub use tally::{Tally, Traits, chance, log_odds};
@@ -21,7 +21,7 @@ pub use weights::{Flat, Stage, Staged, Weights};
 #[derive(Clone, Copy, Default)]
 pub struct Evaluation {
     pub terms: Terms,
-    census: Census,
+    pub census: Census,
 }
 
 impl Evaluation {
@@ -42,12 +42,23 @@ impl Evaluation {
             self.column(shape, tally);
             ends = ends + shape.ends();
         }
-        (0..view.runs()).for_each(|_| self.run(tally));
+        self.beyond_columns(ends, view.runs(), view.deals_left(), tally);
+    }
+
+    /// What an outlook adds to the sum of its columns.
+    pub fn beyond_columns(
+        &self,
+        ends: Ends,
+        runs: usize,
+        deals_left: usize,
+        tally: &mut impl Tally,
+    ) {
+        (0..runs).for_each(|_| self.run(tally));
         self.table(ends, tally);
         // Only relaxed dealing, which is not tuned for, leaves a column empty. It will hold one
         // card, where a loose column will hold a card too many.
         tally.add(self.terms.loose[0], 2 * ends.empty());
-        tally.pick(&self.terms.constant, view.deals_left().saturating_sub(1) as u8);
+        tally.pick(&self.terms.constant, deals_left.saturating_sub(1) as u8);
         for missing in self.census.missing {
             tally.pick(&self.terms.suit_with_missing, missing);
         }

@@ -1,81 +1,61 @@
-//! `neural:PATH`: a trained policy, run without libtorch.
+//! `neural`: nets from `train`, run without libtorch.
 //!
-//! The trainer builds the same [`Inputs`] and the same [layers](Sizes::layers), and saves a
-//! [`Policy`].
+//! A [`ValueNet`] judges plans inside a search. A [`Policy`] chooses moves with none.
 
 mod file;
-mod inputs;
-mod network;
-mod prospects;
+mod policy;
+mod value;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use spider_gym_env::{Masker, View};
 
 pub use file::{WEIGHTS_FILE, WeightsError};
-pub use inputs::Inputs;
-pub use network::{LayerShape, Policy, Sizes};
+pub use policy::{Inputs, LayerShape, Policy, Sizes};
+pub use value::ValueNet;
+// These serve `train`, and are not part of the library's promise.
+#[doc(hidden)]
+pub use value::{Drill, Example, Instructions, Practice, Probe, Sketch};
 
 use crate::files::{expand_home, read_bytes};
-use crate::{Agent, Bot, BotError, Choice, Options};
-
-/// The bot that plays a policy's favourite action.
-pub fn bot(policy: Policy) -> Bot {
-    let policy = Arc::new(policy);
-    Bot::new("neural", move |_| Neural {
-        masker: Masker::new(policy.mask),
-        policy: Arc::clone(&policy),
-        inputs: Inputs::default(),
-        moves: 0,
-    })
-}
+use crate::{Bot, BotError, Options};
+use file::WeightsFile;
 
 pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
-    if options.take_effort()? != 1.0 {
-        return Err(BotError::Other(
-            "a PPO policy doesn't search, so its effort is always 1".into(),
-        ));
+    let effort = options.take_effort()?;
+    let Some(path) = options.take_rest() else { return Ok(value::shipped_bot(effort)) };
+    // A path may hold a comma or an equals sign, but a misspelt setting is likelier.
+    let (start, setting) = path.rsplit_once(',').unwrap_or(("", &path));
+    let is_setting = match start {
+        "" => setting.contains('=') && !setting.contains(['/', '\\']),
+        _ => weights_path(Path::new(start)).exists(),
+    };
+    if is_setting && !Path::new(&path).exists() {
+        options.refuse("neural", setting)?;
     }
-    let path = options.take_rest().ok_or_else(|| {
-        BotError::Other(
-            "`neural` needs weights: write `neural:PATH`, with a folder from `train`".into(),
-        )
+
+    let bot = read_weights(Path::new(&path), |bytes| {
+        let bot = if WeightsFile::open(bytes)?.architecture() != policy::ARCHITECTURE {
+            Some(ValueNet::from_bytes(bytes)?.bot(effort))
+        } else {
+            Some(Policy::from_bytes(bytes)?.bot()).filter(|_| effort == 1.0)
+        };
+        Ok(bot.map(|bot| bot.with_weights(bytes)))
     })?;
-    if let Some((start, setting)) = path.rsplit_once(',')
-        && !Path::new(&path).exists()
-        && weights_path(Path::new(start)).exists()
-    {
-        Options::new(setting).finish("neural")?;
-    }
-    let path = weights_path(Path::new(&path));
+    bot.ok_or(BotError::Other("a PPO policy doesn't search, so its effort is always 1".into()))
+}
+
+/// Reads a weights file, or that in a run's folder, with `parse`.
+#[doc(hidden)]
+pub fn read_weights<T>(
+    path: &Path,
+    parse: impl FnOnce(&[u8]) -> Result<T, WeightsError>,
+) -> Result<T, BotError> {
+    let path = weights_path(path);
     let failure = |cause: String| BotError::Weights { path: path.clone(), cause };
     let bytes = read_bytes(&path).map_err(|cause| failure(cause.to_string()))?;
-    let policy = Policy::from_bytes(&bytes).map_err(|cause| failure(cause.to_string()))?;
-    let mask = serde_json::json!(policy.mask);
-    Ok(bot(policy).with_setting("mask", mask).with_weights(&bytes))
+    parse(&bytes).map_err(|cause| failure(cause.to_string()))
 }
 
 fn weights_path(path: &Path) -> PathBuf {
     let path = expand_home(path);
     if path.is_dir() { path.join(WEIGHTS_FILE) } else { path }
-}
-
-struct Neural {
-    policy: Arc<Policy>,
-    masker: Masker,
-    inputs: Inputs,
-    moves: u16,
-}
-
-impl Agent for Neural {
-    fn choose(&mut self, view: &View) -> Choice {
-        let moves_left = self.policy.move_limit.saturating_sub(self.moves);
-        self.moves = self.moves.saturating_add(1);
-        self.inputs.clear();
-        self.inputs.push(view, moves_left, &self.masker.visit(view));
-        let scored = self.inputs.actions().iter().zip(self.policy.logits(&self.inputs));
-        let best = scored.max_by(|(_, a), (_, b)| a.total_cmp(b));
-        best.and_then(|(action, _)| action.to_move(view)).into()
-    }
 }

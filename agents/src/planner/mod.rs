@@ -9,12 +9,16 @@ mod rollout;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod ways;
 
 use spider_gym_env::{Move, View};
 
 pub use candidates::Candidate;
 use carry::moves_along;
+pub use piles::{PileId, Piles};
+pub use tree::Node;
 use tree::{Goal, NodeId, ROOT, Tree};
+pub use ways::{Breadth, Sequel, Way};
 
 use crate::evaluation::{Stage, Weights};
 
@@ -55,6 +59,11 @@ impl Planner {
     /// The nodes that it has expanded so far.
     pub fn work(&self) -> u64 {
         self.tree.work
+    }
+
+    /// The columns of its last search.
+    pub fn piles(&self) -> &Piles {
+        &self.tree.piles
     }
 
     /// The terms that its last search went by.

@@ -134,6 +134,21 @@ impl Piles {
         column.face_up().iter().fold(bare, |pile, &card| self.with_card(pile, card))
     }
 
+    pub fn count(&self) -> usize {
+        self.piles.len()
+    }
+
+    /// A pile's face-up cards from its end, each with the shape of what it lies on.
+    #[inline(always)]
+    pub fn cards(&self, id: PileId) -> impl Iterator<Item = (Card, Shape)> {
+        let mut pile = &self[id];
+        std::iter::from_fn(move || {
+            let card = pile.shape.top?;
+            pile = &self[pile.without(card.rank())];
+            Some((card, pile.shape))
+        })
+    }
+
     /// What a play makes of its two piles. A run that it completes is still there.
     #[inline(always)]
     pub fn after(&mut self, [from, to]: [PileId; 2], play: Play) -> [PileId; 2] {

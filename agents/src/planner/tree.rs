@@ -35,7 +35,7 @@ pub const ROOT: NodeId = 0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
-    columns: [PileId; COLUMNS],
+    pub columns: [PileId; COLUMNS],
     pub sums: Sums,
     pub score: i32,
     /// The part of the score that comes from the first turn.
@@ -44,7 +44,7 @@ pub struct Node {
     turn: u32,
     parent: u32,
     pub play: Play,
-    depth: u16,
+    pub depth: u16,
     pub runs: u8,
 }
 
@@ -66,7 +66,7 @@ pub struct Tree {
     pub best: Option<NodeId>,
     /// Nodes expanded in all searches so far.
     pub work: u64,
-    piles: Piles,
+    pub piles: Piles,
     attempts: Attempts,
     /// A priority in the upper half, and under it the complement of a node's number, so that the
     /// older of two equals goes first. One word is quicker to compare than a pair.
@@ -112,6 +112,26 @@ impl Tree {
         route.iter().fold(ROOT, |id, &play| self.visit(id, play, true).unwrap_or(id))
     }
 
+    /// Adds the nodes along a route that was found from elsewhere, less the plays that don't fit.
+    pub fn retrace(&mut self, route: &[Play]) {
+        let (mut plays, mut id) = (std::mem::take(&mut self.plays), ROOT);
+        plays.clear();
+        for wanted in route {
+            if plays.is_empty() {
+                let node = &self.nodes[id];
+                let parking = node.runs < self.spare_runs;
+                plays::generate(&self.piles, &node.columns, self.splits(), parking, &mut plays);
+            }
+            if plays.contains(wanted)
+                && let Some(child) = self.visit(id, *wanted, true)
+            {
+                id = child;
+                plays.clear();
+            }
+        }
+        self.plays = plays;
+    }
+
     /// Fills each empty column in the way that seems best at the time, so that there is a position
     /// to deal in however soon the search ends.
     pub fn fill(&mut self, mut id: NodeId) {
@@ -131,11 +151,7 @@ impl Tree {
 
     /// Searches until `patience` nodes in a row have led to nothing better.
     pub fn grow(&mut self, patience: usize) {
-        let splits = match self.goal {
-            Goal::Improve => Splits::ToJoin,
-            Goal::Deal => Splits::ToFill,
-            Goal::Escape => Splits::Any,
-        };
+        let splits = self.splits();
         let (mut plays, mut fruitless) = (std::mem::take(&mut self.plays), 0);
         while fruitless < patience
             && self.nodes.len() < MAX_NODES
@@ -179,6 +195,14 @@ impl Tree {
                     || node.runs > 0
                     || self.nodes.first().is_some_and(|root| node.score > root.score)
             }
+        }
+    }
+
+    fn splits(&self) -> Splits {
+        match self.goal {
+            Goal::Improve => Splits::ToJoin,
+            Goal::Deal => Splits::ToFill,
+            Goal::Escape => Splits::Any,
         }
     }
 

@@ -6,7 +6,8 @@
 use serde::{Deserialize, Serialize};
 use spider_gym_env::{COLUMNS, MaskSettings};
 
-use super::{Inputs, WeightsError};
+use super::Inputs;
+use crate::neural::file::{WeightsError, checked};
 
 const MAX_WIDTH: usize = 4096;
 
@@ -126,18 +127,28 @@ impl Policy {
         if let Some(layer) = sizes.layers().iter().find(|layer| layer.outputs == 0) {
             return Err(WeightsError::Tensor(format!("{}.weight", layer.name)));
         }
-        let mut values = |name: String, expected: usize| match tensor(&name) {
-            Some(values) if values.len() != expected => Err(WeightsError::Tensor(name)),
-            Some(values) if values.iter().all(|value| value.is_finite()) => Ok(values),
-            Some(_) => Err(WeightsError::NotFinite(name)),
-            None => Err(WeightsError::Tensor(name)),
-        };
+        let mut values = |name: String, length| checked(&name, tensor(&name), length);
         let mut layers = std::array::from_fn(|_| Layer { weight: Vec::new(), bias: Vec::new() });
         for (layer, LayerShape { name, inputs, outputs }) in layers.iter_mut().zip(sizes.layers()) {
             layer.weight = values(format!("{name}.weight"), inputs * outputs)?;
             layer.bias = values(format!("{name}.bias"), outputs)?;
         }
         Ok(Self { sizes, mask, move_limit, layers })
+    }
+
+    /// The widths of its layers.
+    pub fn sizes(&self) -> Sizes {
+        self.sizes
+    }
+
+    /// Each layer's weight and then its bias, layer after layer.
+    pub fn parameters(&self) -> Vec<f32> {
+        self.layers
+            .iter()
+            .flat_map(|layer| [&layer.weight, &layer.bias])
+            .flatten()
+            .copied()
+            .collect()
     }
 
     /// Each candidate's score. A softmax over one position's gives the policy.

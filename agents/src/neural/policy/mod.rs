@@ -1,0 +1,49 @@
+//! A net from PPO, which plays its favourite action with no search.
+
+mod file;
+mod inputs;
+mod network;
+mod prospects;
+
+use std::sync::Arc;
+
+use spider_gym_env::{Masker, View};
+
+pub use file::ARCHITECTURE;
+pub use inputs::Inputs;
+pub use network::{LayerShape, Policy, Sizes};
+
+use crate::{Agent, Bot, Choice};
+
+impl Policy {
+    /// The bot that plays its favourite action.
+    pub fn bot(self) -> Bot {
+        let (mask, policy) = (serde_json::json!(self.mask), Arc::new(self));
+        let start = move |_| Player {
+            masker: Masker::new(policy.mask),
+            policy: Arc::clone(&policy),
+            inputs: Inputs::default(),
+            moves: 0,
+        };
+        Bot::new("neural", start).with_setting("mask", mask)
+    }
+}
+
+struct Player {
+    policy: Arc<Policy>,
+    masker: Masker,
+    inputs: Inputs,
+    moves: u16,
+}
+
+impl Agent for Player {
+    fn choose(&mut self, view: &View) -> Choice {
+        let moves_left = self.policy.move_limit.saturating_sub(self.moves);
+        self.moves = self.moves.saturating_add(1);
+        self.inputs.clear();
+        self.inputs.push(view, moves_left, &self.masker.visit(view));
+        let scored = self.inputs.actions().iter().zip(self.policy.logits(&self.inputs));
+        let best = scored.max_by(|(_, a), (_, b)| a.total_cmp(b));
+        best.and_then(|(action, _)| action.to_move(view)).into()
+    }
+}
