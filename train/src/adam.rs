@@ -1,5 +1,7 @@
 //! Adam over one flat vector. `tch`'s own can't save its state, which a resumed run needs.
 
+use anyhow::{Result, ensure};
+
 const MOMENTUM: f32 = 0.9;
 const SMOOTHING: f32 = 0.995;
 const EPSILON: f32 = 1e-6;
@@ -28,4 +30,20 @@ impl Adam {
             *parameter -= rate * *mean / ((*square / square_warmth).sqrt() + EPSILON);
         }
     }
+}
+
+/// The sum of the workers' gradients over `divisor`, and its norm.
+pub fn total(gradients: &[Vec<f32>], divisor: usize) -> Result<(Vec<f32>, f32)> {
+    let mut total = vec![0.0; gradients[0].len()];
+    for gradient in gradients {
+        total.iter_mut().zip(gradient).for_each(|(sum, slope)| *sum += slope);
+    }
+    total.iter_mut().for_each(|sum| *sum /= divisor as f32);
+    let norm = total.iter().map(|slope| slope * slope).sum::<f32>().sqrt();
+    ensure!(
+        norm.is_finite(),
+        "the loss is no longer finite, so the run stops at its last checkpoint. \
+         Try a lower learning rate, or smaller rewards and loss weights"
+    );
+    Ok((total, norm))
 }

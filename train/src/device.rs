@@ -12,6 +12,7 @@ pub enum DeviceName {
 
 impl DeviceName {
     pub fn open(self) -> Result<Device> {
+        keep_freed_memory();
         let Self::Cuda = self else { return Ok(Device::Cpu) };
         // The linker drops this library, since nothing names its symbols, and then no GPU is found.
         // SAFETY: It is libtorch's own, and its initialisers only register kernels.
@@ -25,5 +26,14 @@ impl DeviceName {
              2.11 with its CUDA libraries, named by LIBTORCH or LIBTORCH_USE_PYTORCH=1"
         );
         Ok(Device::Cuda(0))
+    }
+}
+
+/// By default glibc hands each large tensor back to the system, which costs a tenth of a run's time.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for setting in [libc::M_MMAP_THRESHOLD, libc::M_TRIM_THRESHOLD, libc::M_TOP_PAD] {
+        // SAFETY: These only tune the allocator, and no other thread has started.
+        unsafe { libc::mallopt(setting, 32 << 20) };
     }
 }

@@ -12,6 +12,7 @@ const RUNS: &str = "runs";
 const CONFIG: &str = "config.toml";
 const CHECKPOINT: &str = "checkpoint.safetensors";
 const SCALARS: &str = "scalars.csv";
+pub const CURVE: &str = "curve.svg";
 const TENSORBOARD: &str = "tensorboard";
 const LOCK: &str = ".lock";
 
@@ -26,8 +27,8 @@ impl RunFolder {
     pub fn create(path: &Path, overwrite: bool) -> Result<Self> {
         fs::create_dir_all(path).with_context(|| format!("can't create {}", path.display()))?;
         let folder = Self::lock(path)?;
-        let files =
-            [CHECKPOINT, WEIGHTS_FILE, SCALARS, CONFIG, TENSORBOARD].map(|name| path.join(name));
+        let files = [CHECKPOINT, WEIGHTS_FILE, SCALARS, CURVE, CONFIG, TENSORBOARD]
+            .map(|name| path.join(name));
         for file in files.iter().filter(|file| file.exists()) {
             ensure!(
                 overwrite,
@@ -118,6 +119,10 @@ impl RunFolder {
 
     pub fn scalars(&self) -> PathBuf {
         self.path.join(SCALARS)
+    }
+
+    pub fn curve(&self) -> PathBuf {
+        self.path.join(CURVE)
     }
 
     pub fn tensorboard(&self) -> PathBuf {

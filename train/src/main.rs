@@ -4,10 +4,12 @@ mod adam;
 mod algorithm;
 mod checkpoint;
 mod config;
+mod curve;
 mod device;
 mod folder;
 mod ppo;
 mod scalars;
+mod td;
 mod trainer;
 mod validation;
 
@@ -18,6 +20,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use spider_gym_eval::cli::{exit_status, note, parse_threads, stop_on_interrupt};
+use tch::Device;
 
 use config::{Config, Overrides};
 use device::DeviceName;
@@ -28,11 +31,11 @@ use trainer::Trainer;
 #[derive(Parser)]
 #[command(name = "train", version, after_help = "Example:\n  train --config 2suit.toml")]
 struct Args {
-    /// Looked for as given, then in configs/, then among 1suit.toml, 2suit.toml and 4suit.toml
-    #[arg(long, value_name = "FILE", required_unless_present = "resume")]
+    /// Looked for as given, then in configs/, then among the built-in ones: 1suit.toml, 2suit.toml, 4suit.toml, 1suit-ppo.toml and so on
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["resume", "bench"])]
     config: Option<PathBuf>,
     /// The run's folder [default: a new one in runs/, or with --resume the config's latest]
-    #[arg(long, value_name = "DIR", required_unless_present = "config")]
+    #[arg(long, value_name = "DIR", required_unless_present_any = ["config", "bench"])]
     out: Option<PathBuf>,
     #[command(flatten)]
     overrides: Overrides,
@@ -48,6 +51,9 @@ struct Args {
     /// The most threads to use. The results don't depend on it [default: all cores]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<NonZeroUsize>,
+    /// Train nothing, but time the value net inside the search against tch
+    #[arg(long, exclusive = true)]
+    bench: bool,
 }
 
 fn main() -> ExitCode {
@@ -59,32 +65,37 @@ impl Args {
         let device = self.device.open()?;
         // Each thread has a share of the batch to itself, which beats splitting small products.
         tch::set_num_threads(1);
+        if self.bench {
+            return td::bench();
+        }
         rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.map_or(0, NonZeroUsize::get))
             .start_handler(|_| tch::set_num_threads(1))
             .build_global()?;
         let stop = stop_on_interrupt()?;
-        let (folder, config) = if self.resume { self.old_run() } else { self.new_run() }?;
-        let algorithm = algorithm::new(&config, device)?;
-        Trainer::open(folder, config, algorithm, self.resume)?.run(&stop)
+        if self.resume { self.old_run(device) } else { self.new_run(device) }?.run(&stop)
     }
 
     fn config_path(&self) -> PathBuf {
         self.config.clone().unwrap_or_default()
     }
 
-    fn new_run(&self) -> Result<(RunFolder, Config)> {
+    fn new_run(&self, device: Device) -> Result<Trainer> {
         let mut config = self.overrides.change(Config::find(&self.config_path())?)?;
         self.overrides.stretch_schedule(&mut config);
         self.overrides.limit(&mut config);
+        if device.is_cuda() {
+            config.fit_to_gpu();
+        }
+        let algorithm = algorithm::new(&config, device, true)?;
         let folder = match &self.out {
             Some(path) => RunFolder::create(path, self.overwrite)?,
             None => RunFolder::create_next(&self.config_path())?,
         };
-        Ok((folder, config))
+        Trainer::open(folder, config, algorithm)
     }
 
-    fn old_run(&self) -> Result<(RunFolder, Config)> {
+    fn old_run(&self, device: Device) -> Result<Trainer> {
         let folder = match &self.out {
             Some(path) => RunFolder::reopen(path)?,
             None => RunFolder::reopen_latest(&self.config_path())?,
@@ -98,6 +109,7 @@ impl Args {
         );
         self.overrides.limit(&mut config);
         note(format_args!("Resuming with the settings in {}", folder.config().display()));
-        Ok((folder, config))
+        let algorithm = algorithm::new(&config, device, !folder.has_checkpoint()?)?;
+        Trainer::open(folder, config, algorithm)
     }
 }

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tensorboard_rs::summary_writer::SummaryWriter;
 
+use crate::curve;
+
 const HEADER: &str = "step,update,scalar,value\n";
 const EVENTS_PREFIX: &str = "events.out.tfevents.";
 
@@ -32,12 +34,8 @@ impl Scalars {
         let (csv, rows) = open().with_context(|| cant_write(path))?;
         clear_events(board_folder).with_context(|| cant_write(board_folder))?;
         let mut board = SummaryWriter::new(board_folder);
-        for row in rows.lines() {
-            if let [step, _, name, value] = row.split(',').collect::<Vec<_>>()[..]
-                && let (Ok(step), Ok(value)) = (step.parse(), value.parse())
-            {
-                board.add_scalar(name, value, step);
-            }
+        for (step, name, value) in parse(&rows) {
+            board.add_scalar(name, value, step as usize);
         }
         Ok(Self { path: path.to_owned(), csv, board })
     }
@@ -55,9 +53,24 @@ impl Scalars {
         Ok(())
     }
 
+    /// A picture of the win rates so far.
+    pub fn curve(&self, title: &str) -> Result<String> {
+        let rows = fs::read_to_string(&self.path);
+        let rows = rows.with_context(|| format!("can't read {}", self.path.display()))?;
+        curve::draw(title, &parse(&rows).collect::<Vec<_>>())
+    }
+
     pub fn bytes_written(&self) -> Result<u64> {
         Ok(self.csv.metadata()?.len())
     }
+}
+
+/// Each row's step, name and value.
+fn parse(rows: &str) -> impl Iterator<Item = (u64, &str, f32)> {
+    rows.lines().filter_map(|row| match row.split(',').collect::<Vec<_>>()[..] {
+        [step, _, name, value] => Some((step.parse().ok()?, name, value.parse().ok()?)),
+        _ => None,
+    })
 }
 
 fn cant_write(path: &Path) -> String {

@@ -12,8 +12,8 @@ use spider_gym_eval::cli::{invocation, note, replace};
 
 use crate::algorithm::{Algorithm, Lesson};
 use crate::checkpoint::{Checkpoint, Progress};
-use crate::config::Config;
-use crate::folder::RunFolder;
+use crate::config::{AlgorithmName, Config, Keep};
+use crate::folder::{CURVE, RunFolder};
 use crate::scalars::Scalars;
 use crate::validation::Score;
 
@@ -32,10 +32,9 @@ impl Trainer {
         folder: RunFolder,
         config: Config,
         mut algorithm: Box<dyn Algorithm>,
-        resume: bool,
     ) -> Result<Self> {
         let (mut progress, mut best_weights) = (Progress::default(), Vec::new());
-        if resume && folder.has_checkpoint()? {
+        if folder.has_checkpoint()? {
             let mut restore = || {
                 let checkpoint = Checkpoint::from_bytes(&fs::read(folder.checkpoint())?)?;
                 algorithm.restore(checkpoint.state)?;
@@ -113,13 +112,15 @@ impl Trainer {
         format!("{}:{:02}, {} steps", seconds / 60, seconds % 60, HumanCount(self.progress.steps))
     }
 
-    /// Keeps the weights if they are the best so far.
+    /// Keeps the weights if they are the best so far, or if the config keeps the last.
     fn validate(&mut self) -> Result<Score> {
         let (bot, weights) = self.algorithm.export()?;
         let score = Score::of(bot, &self.config)?;
         self.line.suspend(|| note(format_args!("{}: {score}", self.clock())));
         self.scalars.write(self.progress.steps, self.progress.updates, &score.scalars())?;
-        if score.beats(self.progress.best) {
+        let title = format!("{}-suit games", self.config.env.suits);
+        replace(&self.folder.curve(), self.scalars.curve(&title)?.as_bytes())?;
+        if self.config.validation.keep == Keep::Last || score.beats(self.progress.best) {
             replace(&self.folder.weights(), &weights)?;
             (self.progress.best, self.best_weights) = (Some(score), weights);
         }
@@ -144,21 +145,26 @@ impl Trainer {
         }
         replace(&self.folder.weights(), &self.best_weights)?;
         self.line.finish_and_clear();
+        self.sum_up(&mut io::stdout().lock())
+    }
 
-        let mut out = io::stdout().lock();
+    fn sum_up(&self, out: &mut impl Write) -> Result<()> {
         let folder = self.folder.path().display().to_string();
-        if let (Some(first), Some(best)) = (self.progress.first, self.progress.best) {
-            writeln!(out, "On validation deals\n  untrained: {first}\n  best:      {best}")?;
+        if let (Some(first), Some(kept)) = (self.progress.first, self.progress.best) {
+            let effort = match self.config.algorithm {
+                AlgorithmName::Ppo => String::new(),
+                AlgorithmName::Td => format!(", at effort {}", self.config.validation.effort.0),
+            };
+            writeln!(out, "On validation deals{effort}\n  before: {first}\n  after:  {kept}")?;
         }
-        writeln!(out, "The run is in {folder}")?;
-        let (eval, train) = (invocation("spider eval"), invocation("train"));
+        writeln!(out, "{}", self.algorithm.credit())?;
+        writeln!(out, "The run is in {folder}, with its learning curve in {CURVE}")?;
+        let (spider, train) = (invocation("spider"), invocation("train"));
         let relaxed = if self.config.env.dealing == Dealing::Relaxed { " --relaxed" } else { "" };
-        let (agent, suits) =
-            (shlex::try_quote(&format!("neural:{folder}"))?.into_owned(), self.config.env.suits);
-        writeln!(
-            out,
-            "Compare it: {eval} --agent {agent} --agent heuristic --suits {suits}{relaxed}"
-        )?;
+        let agent = shlex::try_quote(&format!("neural:{folder}"))?.into_owned();
+        let terms = format!("--suits {}{relaxed}", self.config.env.suits);
+        writeln!(out, "Watch it:   {spider} watch --agent {agent} {terms}")?;
+        writeln!(out, "Compare it: {spider} eval --agent {agent} --agent heuristic {terms}")?;
         if !self.is_done() {
             writeln!(out, "Go on with: {train} --out {} --resume", shlex::try_quote(&folder)?)?;
         }

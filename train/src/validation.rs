@@ -51,9 +51,11 @@ impl Score {
         })
     }
 
-    pub fn scalars(self) -> [(&'static str, f64); 3] {
+    pub fn scalars(self) -> [(&'static str, f64); 5] {
         [
             ("validation/win_rate", self.win_rate),
+            ("validation/low", self.interval[0]),
+            ("validation/high", self.interval[1]),
             ("validation/runs", self.mean_runs),
             ("validation/moves", self.mean_moves),
         ]

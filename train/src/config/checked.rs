@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use spider_gym_agents::{Bot, BotError, Registry};
+use spider_gym_agents::{Bot, BotError, Options, Registry};
 
 /// A whole number from 1 to `MAX`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +13,11 @@ pub struct Count<const MAX: u64>(pub u64);
 impl<const MAX: u64> Count<MAX> {
     pub fn get(self) -> usize {
         self.0 as usize
+    }
+
+    /// So many times as much, or else the most.
+    pub fn times(self, factor: u64) -> Self {
+        Self(self.0.saturating_mul(factor).min(MAX))
     }
 }
 
@@ -61,6 +66,21 @@ impl FromStr for Amount {
 
     fn from_str(text: &str) -> Result<Self, String> {
         text.parse::<f64>().map_err(|cause| cause.to_string())?.try_into()
+    }
+}
+
+/// How hard a search works.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Effort(pub f64);
+
+impl TryFrom<f64> for Effort {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let effort = (number > 0.0 && number <= Options::MAX_EFFORT).then_some(Self(number));
+        let most = Options::MAX_EFFORT;
+        effort.ok_or_else(|| format!("expected a number above 0 and at most {most}, not {number}"))
     }
 }
 

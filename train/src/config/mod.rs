@@ -3,23 +3,26 @@
 mod checked;
 mod overrides;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use spider_gym_agents::neural::Sizes;
 use spider_gym_env::{DealId, Settings, Suits};
 use spider_gym_eval::cli::read_text;
 
-pub use checked::{Amount, Count, Share, Teacher};
+pub use checked::{Amount, Count, Effort, Share, Teacher};
 pub use overrides::Overrides;
 
 use crate::ppo::PpoConfig;
+use crate::td::TdConfig;
 
-const BUILT_IN: [(&str, &str); 3] = [
+const BUILT_IN: [(&str, &str); 6] = [
     ("1suit.toml", include_str!("../../configs/1suit.toml")),
     ("2suit.toml", include_str!("../../configs/2suit.toml")),
     ("4suit.toml", include_str!("../../configs/4suit.toml")),
+    ("1suit-ppo.toml", include_str!("../../configs/1suit-ppo.toml")),
+    ("2suit-ppo.toml", include_str!("../../configs/2suit-ppo.toml")),
+    ("4suit-ppo.toml", include_str!("../../configs/4suit-ppo.toml")),
 ];
 
 const FORMAT: u32 = 1;
@@ -34,17 +37,21 @@ pub struct Config {
     pub format: u32,
     pub algorithm: AlgorithmName,
     pub seed: u64,
+    /// A weights file or a run's folder, in place of random weights.
+    pub start_from: Option<PathBuf>,
     /// The run stops at the first of these two limits. With neither, it stops with its schedule.
     pub minutes: Option<Amount>,
     pub steps: Option<u64>,
     /// The environment steps over which the stages pass and the learning rate falls.
     pub schedule: Count<MAX_INTEGER>,
     pub checkpoint_every: Count<MAX_INTEGER>,
+    /// How many times as large a new run's updates and batches are on a GPU.
+    pub gpu_scale: Count<1024>,
     pub env: Settings,
     #[serde(deserialize_with = "stages_that_fit")]
     pub stages: Vec<Stage>,
-    pub net: Sizes,
     pub ppo: PpoConfig,
+    pub td: TdConfig,
     pub validation: Validation,
 }
 
@@ -52,6 +59,7 @@ pub struct Config {
 #[serde(rename_all = "lowercase")]
 pub enum AlgorithmName {
     Ppo,
+    Td,
 }
 
 /// A stretch of training before the main one.
@@ -72,22 +80,35 @@ pub struct Validation {
     /// Updates between evaluations.
     pub every: Count<MAX_INTEGER>,
     pub games: Count<VALIDATION_DEALS>,
+    /// For an agent that searches.
+    pub effort: Effort,
+    pub keep: Keep,
+}
+
+/// Which of the weights that were evaluated a run leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Keep {
+    Best,
+    Last,
 }
 
 impl Default for Config {
     fn default() -> Self {
         Self {
             format: FORMAT,
-            algorithm: AlgorithmName::Ppo,
+            algorithm: AlgorithmName::Td,
             seed: 0,
+            start_from: None,
             minutes: None,
             steps: None,
             schedule: Count(20_000_000),
             checkpoint_every: Count(20),
+            gpu_scale: Count(8),
             env: Settings::default(),
             stages: Vec::new(),
-            net: Sizes::default(),
             ppo: PpoConfig::default(),
+            td: TdConfig::default(),
             validation: Validation::default(),
         }
     }
@@ -95,7 +116,7 @@ impl Default for Config {
 
 impl Default for Validation {
     fn default() -> Self {
-        Self { every: Count(100), games: Count(500) }
+        Self { every: Count(100), games: Count(500), effort: Effort(0.01), keep: Keep::Best }
     }
 }
 
@@ -122,6 +143,35 @@ impl Config {
         let text = read_text(path)?;
         ensure!(!text.trim().is_empty(), "{} is empty", path.display());
         toml::from_str(&text).with_context(|| path.display().to_string())
+    }
+
+    /// Refuses settings that the algorithm would ignore.
+    pub fn check_algorithm(&self) -> Result<()> {
+        let Settings { suits, dealing, move_limit, .. } = self.env;
+        let mut plain = Settings::default();
+        (plain.suits, plain.dealing, plain.move_limit) = (suits, dealing, move_limit);
+        let imitates = self.stages.iter().any(|stage| stage.imitate.is_some());
+        let (ignored, reader) = match self.algorithm {
+            AlgorithmName::Ppo if self.td != TdConfig::default() => ("`td` settings", "td"),
+            AlgorithmName::Td if self.ppo != PpoConfig::default() => ("`ppo` settings", "ppo"),
+            AlgorithmName::Td if self.env != plain => ("rewards and masks", "ppo"),
+            AlgorithmName::Td if imitates => ("stages that imitate", "ppo"),
+            _ => return Ok(()),
+        };
+        bail!("{ignored} need `algorithm = \"{reader}\"`")
+    }
+
+    /// Makes the batches large enough to keep a GPU busy. Doing it again changes nothing.
+    pub fn fit_to_gpu(&mut self) {
+        let scale = std::mem::replace(&mut self.gpu_scale, Count(1)).0;
+        match self.algorithm {
+            AlgorithmName::Ppo => self.ppo.games = self.ppo.games.times(scale),
+            AlgorithmName::Td => {
+                (self.td.games, self.td.batch) =
+                    (self.td.games.times(scale), self.td.batch.times(scale));
+                self.td.workers = Count(1);
+            }
+        }
     }
 
     /// How much of the schedule has passed, from 0 to 1.
@@ -170,12 +220,20 @@ mod tests {
     fn built_in_configs_survive_being_written_out_in_full() {
         for (name, text) in BUILT_IN {
             let config: Config = toml::from_str(text).unwrap();
+            config.check_algorithm().unwrap();
             assert!(name.starts_with(&config.env.suits.to_string()));
             assert_eq!(
                 toml::from_str::<Config>(&toml::to_string(&config).unwrap()).unwrap(),
                 config
             );
         }
+    }
+
+    #[test]
+    fn a_gpu_gets_larger_batches_once() {
+        let mut config = Config::default();
+        (0..2).for_each(|_| config.fit_to_gpu());
+        assert_eq!([config.td.games.0, config.td.batch.0, config.td.workers.0], [8000, 2048, 1]);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The flags that change a config.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, anyhow};
 use toml::Value;
 
@@ -16,18 +18,22 @@ pub struct Overrides {
     /// Seeds the weights, the deals and the exploration
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_INTEGER))]
     seed: Option<u64>,
-    /// Change a value in the config, such as ppo.learning_rate=0.001. Repeat it for more
+    /// Start from a run's folder, a weights file, or `shipped`
+    #[arg(long, value_name = "PATH")]
+    from: Option<PathBuf>,
+    /// Change a value in the config, such as td.learning_rate=0.001. Repeat it for more
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
 }
 
 impl Overrides {
-    /// Applies `--set` and `--seed`.
+    /// Applies `--set`, `--seed` and `--from`.
     pub fn change(&self, mut config: Config) -> Result<Config> {
         for assignment in &self.set {
             config = assign(&config, assignment).with_context(|| format!("--set {assignment}"))?;
         }
         config.seed = self.seed.unwrap_or(config.seed);
+        config.start_from = self.from.clone().or(config.start_from);
         Ok(config)
     }
 

@@ -8,16 +8,19 @@ mod loss;
 mod net;
 mod worker;
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use spider_gym_agents::{Bot, neural};
+use spider_gym_agents::Bot;
+use spider_gym_agents::neural::{Policy, Sizes, read_weights};
 use spider_gym_env::Settings;
 use tch::Device;
 
-use crate::adam::Adam;
+use crate::adam::{self, Adam};
 use crate::algorithm::{Algorithm, Lesson, Update};
 use crate::checkpoint::State;
 use crate::config::{Amount, Config, Count, Share};
@@ -43,6 +46,7 @@ pub struct PpoConfig {
     pub final_entropy_weight: Amount,
     pub value_weight: Amount,
     pub max_gradient_norm: Amount,
+    pub net: Sizes,
 }
 
 impl Default for PpoConfig {
@@ -61,6 +65,7 @@ impl Default for PpoConfig {
             final_entropy_weight: Amount(0.005),
             value_weight: Amount(2.0),
             max_gradient_norm: Amount(1.0),
+            net: Sizes::default(),
         }
     }
 }
@@ -83,7 +88,7 @@ struct Saved<W> {
 impl Ppo {
     pub fn new(config: &Config, device: Device) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(config.seed);
-        let layout = Layout { sizes: config.net, device };
+        let layout = Layout { sizes: config.ppo.net, device };
         let parameters = layout.initial_parameters(&mut rng);
         let mut env = config.env;
         env.suits = config.stage(0.0).and_then(|stage| stage.suits).unwrap_or(env.suits);
@@ -101,15 +106,7 @@ impl Ppo {
 
     /// Steps against the mean of the workers' gradients, and returns its norm before clipping.
     fn descend(&mut self, gradients: &[Vec<f32>], rate: f64) -> Result<f32> {
-        let mean =
-            |at| gradients.iter().map(|slopes| slopes[at]).sum::<f32>() / gradients.len() as f32;
-        let mut gradient: Vec<f32> = (0..self.parameters.len()).map(mean).collect();
-        let norm = gradient.iter().map(|slope| slope * slope).sum::<f32>().sqrt();
-        ensure!(
-            norm.is_finite(),
-            "the gradient is no longer finite, so the run stops at its last checkpoint. \
-             Try a lower learning rate or smaller rewards"
-        );
+        let (mut gradient, norm) = adam::total(gradients, gradients.len())?;
         let scale = (self.config.max_gradient_norm.0 as f32 / norm).min(1.0);
         gradient.iter_mut().for_each(|slope| *slope *= scale);
         self.adam.step(&mut self.parameters, &gradient, rate as f32);
@@ -118,14 +115,31 @@ impl Ppo {
 }
 
 impl Algorithm for Ppo {
+    fn credit(&self) -> &'static str {
+        "The net learned to choose each move, with no search. The facts that it is told of each \
+         move, any shaped reward and any agent that it imitated are hand-made."
+    }
+
+    /// A weights file holds no critic, so that starts afresh.
+    fn start_from(&mut self, path: &Path) -> Result<()> {
+        let policy = read_weights(path, Policy::from_bytes)?;
+        ensure!(
+            policy.sizes() == self.config.net,
+            "the net in {} has other widths than `ppo.net`",
+            path.display()
+        );
+        let parameters = policy.parameters();
+        self.parameters[..parameters.len()].copy_from_slice(&parameters);
+        Ok(())
+    }
+
     fn update(&mut self, lesson: &Lesson) -> Result<Update> {
         let Self { config, layout, .. } = *self;
-        let blend = |first: f64, last: f64| first + lesson.progress * (last - first);
-        let rate = blend(config.learning_rate.0, config.final_learning_rate.0);
+        let rate = lesson.blend(config.learning_rate.0, config.final_learning_rate.0);
         let objective = loss::Objective {
             imitate: lesson.teacher.is_some(),
             clip: config.clip.0,
-            entropy_weight: blend(config.entropy_weight.0, config.final_entropy_weight.0),
+            entropy_weight: lesson.blend(config.entropy_weight.0, config.final_entropy_weight.0),
             value_weight: config.value_weight.0,
         };
 
@@ -157,7 +171,7 @@ impl Algorithm for Ppo {
     fn export(&self) -> Result<(Bot, Vec<u8>)> {
         let policy = self.layout.policy(&self.parameters, &self.env)?;
         let bytes = policy.to_bytes();
-        Ok((neural::bot(policy), bytes))
+        Ok((policy.bot(), bytes))
     }
 
     fn save(&self) -> Result<State> {

@@ -1,16 +1,18 @@
-//! The `train` binary, on tiny runs.
+//! Runs, their folders and their configs, with PPO.
 
 use std::fs;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use assert_cmd::assert::OutputAssertExt;
+
 use spider_gym_agents::Registry;
-use tempfile::TempDir;
+
+use crate::place::Place;
 
 /// 256 steps an update. The short move limit makes truncation common.
 const TINY: &str = r#"
+algorithm = "ppo"
 schedule = 5120
 checkpoint_every = 3
 stages = [{ share = 0.3, suits = 1, imitate = "heuristic:effort=0.05" }]
@@ -18,52 +20,6 @@ env = { suits = 2, reward = "shaped", move_limit = 50, mask = { forbid_repeats =
 ppo = { games = 16, horizon = 8 }
 validation = { every = 4, games = 4 }
 "#;
-
-struct Place(TempDir);
-
-impl Place {
-    fn new(config: impl AsRef<[u8]>) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("tiny.toml"), config).unwrap();
-        Self(folder)
-    }
-
-    fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_train"));
-        command.current_dir(self.path()).args(args.split_whitespace());
-        command
-    }
-
-    fn train(&self, args: &str) -> String {
-        let done = self.command(&format!("--config tiny.toml {args}")).assert().success();
-        String::from_utf8_lossy(&done.get_output().stdout).into_owned()
-    }
-
-    fn refusal(&self, args: &str) -> String {
-        let failed = self.command(args).assert().code(1);
-        String::from_utf8_lossy(&failed.get_output().stderr).into_owned()
-    }
-
-    fn scalars(&self, run: &str) -> String {
-        fs::read_to_string(self.path().join(run).join("scalars.csv")).unwrap_or_default()
-    }
-
-    fn values(&self, run: &str, scalar: &str) -> Vec<f64> {
-        let value = |row: &str| row.split_once(&format!(",{scalar},"))?.1.parse().ok();
-        self.scalars(run).lines().filter_map(value).collect()
-    }
-
-    /// All that a run leaves which doesn't depend on the clock.
-    fn outcome(&self, run: &str) -> (Vec<String>, Vec<u8>) {
-        let scalars = self.scalars(run);
-        let rows = scalars.lines().filter(|row| !row.contains(",time/")).map(str::to_owned);
-        (rows.collect(), fs::read(self.path().join(run).join("weights.safetensors")).unwrap())
-    }
-}
 
 #[test]
 fn a_run_leaves_an_agent_that_plays() {
@@ -117,6 +73,7 @@ fn a_run_resumed_after_a_kill_equals_an_unbroken_one() {
 fn ppo_and_imitation_each_learn_and_only_through_their_updates() {
     let place = Place::new(
         r#"
+        algorithm = "ppo"
         schedule = 40_000
         env = { reward = "shaped", move_limit = 300, mask = { forbid_repeats = true } }
         ppo = { games = 32, horizon = 16, learning_rate = 0.005 }
@@ -142,9 +99,11 @@ fn a_bad_config_is_refused_with_its_line_before_any_work() {
         ("[ppo]\nlearning_rat = 0.1", "unknown field `learning_rat`"),
         ("[ppo]\ndiscount = 1.5", "from 0 to 1"),
         ("[ppo]\ngames = 0", "too small"),
+        ("[td]\neffort = 0", "above 0"),
+        ("[validation]\nkeep = 'worst'", "`best` or `last`"),
         ("[env]\nsuits = 3", "1, 2 or 4"),
         ("[env.potential]\nwin = nan", "finite"),
-        ("[net]\ncolumn = 0", "a width from 1"),
+        ("[ppo.net]\ncolumn = 0", "a width from 1"),
         ("\nminutes = -1", "0 or more"),
         ("\nformat = 2", "format 2"),
         ("\nstages = [{ share = 0.6 }, { share = 0.6 }]", "more than 1"),
@@ -167,6 +126,31 @@ fn a_bad_config_is_refused_with_its_line_before_any_work() {
             .contains("--set ppo.nope=1: unknown field")
     );
     assert!(place.refusal("--config 3suit.toml").contains("1suit.toml, 2suit.toml, 4suit.toml"));
+}
+
+#[test]
+fn settings_that_the_algorithm_would_ignore_are_refused() {
+    let configs = [
+        ("ppo.games = 8", "`ppo` settings"),
+        ("env.reward = 'shaped'", "rewards and masks"),
+        ("stages = [{ share = 0.1, imitate = 'greedy' }]", "stages that imitate"),
+        ("algorithm = 'ppo'\ntd.games = 8", "`td` settings need `algorithm = \"td\"`"),
+    ];
+    for (config, cause) in configs {
+        let place = Place::new(config);
+        assert!(place.refusal("--config tiny.toml").contains(cause), "{config}");
+        assert!(!place.path().join("runs").exists());
+    }
+}
+
+#[test]
+fn a_policy_can_start_from_another_of_its_size() {
+    let place = Place::new(TINY);
+    place.train("--out first --minutes 0");
+    place.train("--out second --minutes 0 --seed 1 --from first");
+    assert_eq!(place.outcome("second").1, place.outcome("first").1);
+    let wider = place.refusal("--config tiny.toml --from first --set ppo.net.column=40");
+    assert!(wider.contains("other widths"), "{wider}");
 }
 
 #[test]

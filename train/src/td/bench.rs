@@ -1,0 +1,48 @@
+//! `train --bench`: one evaluation inside the search, beside `tch` on the same net and ways.
+
+use std::hint::black_box;
+use std::io::{self, Write};
+use std::time::Instant;
+
+use anyhow::Result;
+use spider_gym_agents::neural::{Instructions, ValueNet};
+use spider_gym_env::Suits;
+use spider_gym_eval::cli::write_table;
+use tch::Device;
+
+use super::net::{Net, Ways};
+
+const GAMES: u64 = 200;
+/// `tch` gets one way in this many.
+const STRIDE: usize = 4;
+
+pub fn bench() -> Result<()> {
+    let row = |suits: Suits| {
+        let shipped = ValueNet::shipped(suits);
+        let [portable, best] = [Instructions::Portable, Instructions::Best]
+            .map(|instructions| shipped.probe(suits, GAMES, instructions));
+        let count = best.sketches.len();
+        let [portable_time, best_time] =
+            [portable.time, best.time].map(|time| 1e6 * time.as_secs_f64() / count as f64);
+
+        // Only `tch` is given its inputs for free.
+        let net = Net::new(&shipped.parameters(), Device::Cpu);
+        let (mut seconds, _guard) = (0.0, tch::no_grad_guard());
+        for sketch in best.sketches.iter().step_by(STRIDE) {
+            let way = Ways::new([sketch].into_iter(), Device::Cpu);
+            let began = Instant::now();
+            let _outputs = black_box(net.outputs(&way));
+            seconds += began.elapsed().as_secs_f64();
+        }
+        let tch_time = 1e6 * seconds / count.div_ceil(STRIDE) as f64;
+        let times = [best_time, portable_time, tch_time].map(|time| format!("{time:.2}"));
+        let [best, portable, tch] = times;
+        let ratio = format!("{:.0}", tch_time / best_time);
+        [suits.to_string(), count.to_string(), best, portable, tch, ratio]
+    };
+    let header =
+        ["suits", "evaluations", "µs each", "portable", "tch, batch of 1", "times as fast"];
+    let mut table = String::new();
+    write_table(&mut table, header, Suits::ALL.into_iter().map(row), &[])?;
+    Ok(io::stdout().write_all(table.as_bytes())?)
+}

@@ -1,0 +1,89 @@
+//! What the net is pushed towards.
+
+use anyhow::Result;
+use spider_gym_agents::neural::Example;
+use tch::{Device, Reduction, Tensor};
+
+use super::net::{Net, Ways};
+
+/// An example with this much noise has a weight of 1. Without weights, the luck of deals and
+/// endgames would drown the small differences between ways to turn a card.
+const USUAL_NOISE: f32 = 0.3;
+/// For the level of a trial's values, which the game itself has already taught.
+const TRIAL_WEIGHT: f32 = 0.25;
+
+/// Sums over some examples.
+#[derive(Clone, Copy, Default)]
+pub struct Losses {
+    value: f64,
+    /// The squared errors of the differences between rivals: by the values, by the merits, and
+    /// by calling them all equal.
+    differences: [f64; 3],
+    examples: usize,
+}
+
+impl Losses {
+    pub fn add(self, other: Self) -> Self {
+        Self {
+            value: self.value + other.value,
+            differences: [0, 1, 2].map(|at| self.differences[at] + other.differences[at]),
+            examples: self.examples + other.examples,
+        }
+    }
+
+    pub fn scalars(self) -> [(&'static str, f64); 3] {
+        let [by_value, by_merit, all] = self.differences;
+        let share = |error: f64| if all > 0.0 { 1.0 - error / all } else { 0.0 };
+        [
+            ("loss/value", self.value / self.examples.max(1) as f64),
+            ("rivals/foreseen_by_value", share(by_value)),
+            ("rivals/foreseen_by_merit", share(by_merit)),
+        ]
+    }
+}
+
+/// The value learns each way's chance. Both outputs also learn the differences between rivals,
+/// which are far less noisy, since luck cancels in them. The gradient is a sum over the examples.
+pub fn gradient(
+    net: &Net,
+    examples: &[&Example],
+    rival_weight: f64,
+    device: Device,
+) -> Result<(Vec<f32>, Losses)> {
+    let (mut owners, mut facts) = (Vec::new(), Vec::new());
+    for (owner, example) in (0i64..).zip(examples) {
+        let share = 1.0 / example.targets.len() as f32;
+        let mean = share * example.targets.iter().sum::<f32>();
+        // How far the chance moves with the log-odds.
+        let slope = (example.expected * (1.0 - example.expected)).max(0.01);
+        let weight = (USUAL_NOISE / example.noise).powf(1.5);
+        let value_weight = share * if example.targets.len() == 1 { weight } else { TRIAL_WEIGHT };
+        for &target in &example.targets {
+            owners.push(owner);
+            facts.extend([share, target, value_weight, (target - mean) / slope, slope * weight]);
+        }
+    }
+    let owners = Tensor::from_slice(&owners).to(device);
+    let facts = Tensor::from_slice(&facts).view([-1, 5]).to(device);
+    let [shares, targets, value_weights, leads, lead_weights] =
+        [0, 1, 2, 3, 4].map(|at| facts.narrow(1, at, 1));
+    let ways = Ways::new(examples.iter().flat_map(|example| &example.sketches), device);
+
+    let pass = net.forward(&ways);
+    let values = pass.outputs.narrow(1, 0, 1);
+    let value = values.binary_cross_entropy_with_logits(
+        &targets,
+        Some(&value_weights),
+        None,
+        Reduction::Sum,
+    );
+    let zeros = Tensor::zeros([examples.len() as i64, 2], (facts.kind(), device));
+    let means = zeros.index_add(0, &owners, &(&pass.outputs * shares)).index_select(0, &owners);
+    let errors =
+        ((&pass.outputs - means - &leads).square() * &lead_weights).sum_dim_intlist(0, false, None);
+    let gradient = pass.gradient(&value + errors.sum(None) * (rival_weight / 2.0))?;
+
+    let all = (leads.square() * lead_weights).sum(None);
+    let differences = [errors.get(0), errors.get(1), all].map(|sum| sum.double_value(&[]));
+    Ok((gradient, Losses { value: value.double_value(&[]), differences, examples: examples.len() }))
+}

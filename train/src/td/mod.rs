@@ -1,0 +1,213 @@
+//! Temporal-difference learning of a value net, from the games of the search that it guides.
+//!
+//! Each game depends only on its seed, and gradients are summed in order, so the result doesn't
+//! depend on the threads.
+
+mod bags;
+mod bench;
+mod loss;
+mod net;
+
+use std::path::Path;
+
+use anyhow::Result;
+use rand::seq::SliceRandom;
+use rand::{RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use spider_gym_agents::neural::{Drill, Example, ValueNet, read_weights};
+use spider_gym_agents::{Bot, Weights};
+use spider_gym_env::Settings;
+use tch::Device;
+
+use crate::adam::{self, Adam};
+use crate::algorithm::{Algorithm, Lesson, Update};
+use crate::checkpoint::State;
+use crate::config::{Amount, Config, Count, Effort, Share};
+pub use bench::bench;
+use loss::Losses;
+use net::Net;
+
+/// Names the mode's built-in net, in place of a path.
+const SHIPPED: &str = "shipped";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TdConfig {
+    /// Games in an update.
+    pub games: Count<100_000>,
+    pub effort: Effort,
+    pub lambda: Share,
+    pub trials: Share,
+    pub rivals: Count<64>,
+    pub lookahead: Count<44>,
+    pub epochs: Count<100>,
+    /// Examples in a step of the optimiser, and the parts that they are split into for the threads.
+    pub batch: Count<1_000_000>,
+    pub workers: Count<256>,
+    pub learning_rate: Share,
+    pub final_learning_rate: Share,
+    pub rival_weight: Amount,
+    pub weight_decay: Share,
+    /// How far the weights that play move towards those that learn, at each step.
+    pub averaging: Share,
+}
+
+impl Default for TdConfig {
+    fn default() -> Self {
+        Self {
+            games: Count(1000),
+            effort: Effort(1.0),
+            lambda: Share(0.4),
+            trials: Share(0.4),
+            rivals: Count(4),
+            lookahead: Count(2),
+            epochs: Count(2),
+            batch: Count(256),
+            workers: Count(2),
+            learning_rate: Share(0.0015),
+            final_learning_rate: Share(0.00005),
+            rival_weight: Amount(4.0),
+            weight_decay: Share(0.05),
+            averaging: Share(0.01),
+        }
+    }
+}
+
+pub struct Td {
+    config: TdConfig,
+    env: Settings,
+    validation_effort: f64,
+    device: Device,
+    parameters: Vec<f32>,
+    /// A running mean of `parameters`. It plays, since the search seeks out any noise in a net.
+    average: Vec<f32>,
+    adam: Adam,
+    rng: ChaCha8Rng,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    adam_steps: u64,
+    rng: ChaCha8Rng,
+}
+
+impl Td {
+    pub fn new(config: &Config, device: Device) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(config.seed);
+        let parameters = net::initial_parameters(&mut rng);
+        Self {
+            config: config.td,
+            env: config.env,
+            validation_effort: config.validation.effort.0,
+            device,
+            adam: Adam::new(parameters.len()),
+            average: parameters.clone(),
+            parameters,
+            rng,
+        }
+    }
+
+    fn step(&mut self, batch: &[&Example], rate: f32) -> Result<Losses> {
+        let Self { config, device, .. } = *self;
+        let slope = |part: &[&Example]| {
+            loss::gradient(&Net::new(&self.parameters, device), part, config.rival_weight.0, device)
+        };
+        let parts = batch.par_chunks(batch.len().div_ceil(config.workers.get()));
+        let (gradients, losses): (Vec<_>, Vec<_>) =
+            parts.map(slope).collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        let (gradient, _) = adam::total(&gradients, config.batch.get())?;
+        self.adam.step(&mut self.parameters, &gradient, rate);
+        let (decay, averaging) = (rate * config.weight_decay.0 as f32, config.averaging.0 as f32);
+        for (parameter, average) in self.parameters.iter_mut().zip(&mut self.average) {
+            *parameter -= decay * *parameter;
+            *average += averaging * (*parameter - *average);
+        }
+        Ok(losses.into_iter().fold(Losses::default(), Losses::add))
+    }
+}
+
+impl Algorithm for Td {
+    fn credit(&self) -> &'static str {
+        "The net learned to judge plans. The search that finds them, the traits that the net sees \
+         and the evaluation that it corrects are hand-made."
+    }
+
+    fn start_from(&mut self, path: &Path) -> Result<()> {
+        self.parameters = match path == Path::new(SHIPPED) {
+            true => ValueNet::shipped(self.env.suits).parameters(),
+            false => read_weights(path, ValueNet::from_bytes)?.parameters(),
+        };
+        self.average = self.parameters.clone();
+        Ok(())
+    }
+
+    fn update(&mut self, lesson: &Lesson) -> Result<Update> {
+        let config = self.config;
+        let drill = Drill {
+            suits: lesson.suits,
+            dealing: self.env.dealing,
+            effort: config.effort.0,
+            lambda: config.lambda.0,
+            trials: config.trials.0,
+            rivals: config.rivals.get(),
+            lookahead: config.lookahead.get(),
+        };
+        let player = net::export(Weights::shipped(lesson.suits), &self.average)?;
+        let seeds: Vec<_> = (0..config.games.0).map(|_| self.rng.next_u64()).collect();
+        let games: Vec<_> = seeds.par_iter().map(|&seed| player.practise(&drill, seed)).collect();
+
+        let rate = lesson.blend(config.learning_rate.0, config.final_learning_rate.0);
+        let mut examples: Vec<_> = games.iter().flat_map(|game| &game.examples).collect();
+        let mut epochs = Vec::new();
+        for _ in 0..config.epochs.0 {
+            examples.shuffle(&mut self.rng);
+            let mut losses = Losses::default();
+            for batch in examples.chunks(config.batch.get()) {
+                losses = losses.add(self.step(batch, rate as f32)?);
+            }
+            epochs.push(losses);
+        }
+
+        // Only in the first epoch are the examples new to the net.
+        let mut scalars = epochs[0].scalars().to_vec();
+        let wins: f64 = games.iter().map(|game| game.result).sum();
+        scalars.push(("games/win_rate", wins / games.len() as f64));
+        scalars.push(("schedule/learning_rate", rate));
+        Ok(Update { steps: games.iter().map(|game| game.moves).sum(), scalars })
+    }
+
+    fn export(&self) -> Result<(Bot, Vec<u8>)> {
+        let net = net::export(Weights::shipped(self.env.suits), &self.average)?;
+        let bytes = net.to_bytes();
+        Ok((net.bot(self.validation_effort), bytes))
+    }
+
+    fn save(&self) -> Result<State> {
+        let tensors = [
+            ("parameters", &self.parameters),
+            ("average", &self.average),
+            ("adam.mean", &self.adam.mean),
+            ("adam.square", &self.adam.square),
+        ];
+        Ok(State {
+            tensors: tensors.map(|(name, values)| (name.to_owned(), values.clone())).into(),
+            rest: serde_json::to_value(Saved {
+                adam_steps: self.adam.steps,
+                rng: self.rng.clone(),
+            })?,
+        })
+    }
+
+    fn restore(&mut self, mut state: State) -> Result<()> {
+        let length = self.parameters.len();
+        self.parameters = state.take_tensor("parameters", length)?;
+        self.average = state.take_tensor("average", length)?;
+        self.adam.mean = state.take_tensor("adam.mean", length)?;
+        self.adam.square = state.take_tensor("adam.square", length)?;
+        let Saved { adam_steps, rng } = serde_json::from_value(state.rest)?;
+        (self.adam.steps, self.rng) = (adam_steps, rng);
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! The `train` binary, on tiny runs.
+
+mod place;
+mod runs;
+mod td;

@@ -1,0 +1,96 @@
+//! Learning a value net.
+
+use std::fs;
+
+use assert_cmd::assert::OutputAssertExt;
+use spider_gym_agents::Registry;
+use spider_gym_agents::neural::ValueNet;
+use spider_gym_env::Suits;
+
+use crate::place::Place;
+
+const TINY: &str = r#"
+schedule = 20_000
+checkpoint_every = 2
+stages = [{ share = 0.2, suits = 2 }]
+env = { suits = 4 }
+td = { games = 6, batch = 64, effort = 0.5 }
+validation = { every = 3, games = 3, effort = 0.001, keep = "last" }
+"#;
+
+#[test]
+fn a_run_reports_its_gain_and_leaves_a_curve_and_an_agent_that_searches() {
+    let place = Place::new(TINY);
+    let summary = place.train("--out run");
+    for part in ["before: ", "after:  ", "hand-made", "watch --agent neural:run --suits 4"] {
+        assert!(summary.contains(part), "{summary}");
+    }
+    let run = place.path().join("run");
+    let bot = Registry::standard().bot(&format!("neural:{},effort=3", run.display())).unwrap();
+    assert_eq!(bot.settings()["effort"], 3.0);
+    let curve = fs::read_to_string(run.join("curve.svg")).unwrap();
+    assert_eq!(curve.matches("<circle").count(), place.values("run", "validation/low").len());
+}
+
+#[test]
+fn a_resumed_run_equals_an_unbroken_one_on_any_threads() {
+    let place = Place::new(TINY);
+    place.train("--out whole --threads 2");
+    place.train("--out broken --minutes 0");
+    for steps in [1, 9000, 20_000] {
+        place.train(&format!("--out broken --resume --threads 1 --steps {steps}"));
+    }
+    assert_eq!(place.outcome("broken"), place.outcome("whole"));
+    place.train("--out other --seed 1");
+    assert_ne!(place.outcome("other"), place.outcome("whole"));
+}
+
+/// It is judged on each update's games before it learns from them.
+#[test]
+fn it_learns_to_foresee_which_rival_does_better_and_only_through_its_updates() {
+    let place = Place::new(
+        r#"
+        schedule = 350_000
+        env = { suits = 4 }
+        td = { games = 80, batch = 64, effort = 0.5, averaging = 0.05 }
+        validation = { games = 1, effort = 0.001 }
+        "#,
+    );
+    let foresight = |args: &str| {
+        place.train(&format!("--out run --overwrite {args}"));
+        let shares = place.values("run", "rivals/foreseen_by_value");
+        shares.iter().rev().take(4).sum::<f64>() / 4.0
+    };
+    let (learned, frozen) =
+        (foresight(""), foresight("--set td.learning_rate=0 --set td.final_learning_rate=0"));
+    assert!(learned > 0.05 && frozen < 0.0, "{learned}, {frozen}");
+}
+
+#[test]
+fn a_run_can_start_from_another_mode_s_net_or_the_shipped_one() {
+    let place = Place::new(TINY);
+    let parameters = |run: &str| ValueNet::from_bytes(&place.outcome(run).1).unwrap().parameters();
+    place.train("--out two --steps 1 --set env.suits=2");
+    place.train("--out four --minutes 0 --from two");
+    assert_eq!(parameters("four"), parameters("two"));
+    assert_ne!(place.outcome("four").1, place.outcome("two").1, "each has its mode's guide");
+    place.train("--out again --minutes 0 --from shipped");
+    assert_eq!(place.outcome("again").1, ValueNet::shipped(Suits::Four).to_bytes());
+
+    // Once it has a checkpoint, a run no longer needs what it started from.
+    fs::remove_dir_all(place.path().join("two")).unwrap();
+    place.train("--out four --resume --steps 1");
+    assert!(place.refusal("--config tiny.toml --from two").contains("can't start from"));
+    let mismatch = place.refusal("--config 2suit-ppo.toml --from four");
+    assert!(mismatch.contains("architecture \"column-sums-1\""), "{mismatch}");
+    assert!(!place.path().join("runs").exists());
+}
+
+#[test]
+fn a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_checkpoint() {
+    let place = Place::new(TINY);
+    let message = place.refusal("--config tiny.toml --out run --set td.rival_weight=1e38");
+    assert!(message.contains("no longer finite"), "{message}");
+    place.command("--out run --resume --minutes 0").assert().success();
+    assert!(ValueNet::from_bytes(&place.outcome("run").1).is_ok());
+}
