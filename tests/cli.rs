@@ -10,6 +10,8 @@ use std::time::Duration;
 use assert_cmd::assert::OutputAssertExt;
 use common::*;
 use serde_json::{Value, json};
+use spider_gym::agents::Weights;
+use spider_gym::env::Suits;
 use tempfile::tempdir;
 
 #[test]
@@ -87,12 +89,14 @@ fn names_from_files_stay_text() {
 #[test]
 fn a_report_takes_the_seeds_of_a_method_together() {
     let folder = tempdir().unwrap();
-    let agents = "--agent heuristic:effort=0.01 --agent heuristic:effort=0.1 --agent greedy";
-    stdout(folder.path(), &format!("eval {agents} --suits 2 --deals 1-12 --record g.jsonl"));
-    stdout(
-        folder.path(),
-        "eval --agent heuristic:effort=0.1 --suits 2 --deals 13 --record more.jsonl",
-    );
+    for (file, weights) in [("a", Weights::untuned()), ("b", Weights::shipped(Suits::Two))] {
+        fs::write(folder.path().join(file), weights.to_string()).unwrap();
+    }
+    let eval = |args: &str| stdout(folder.path(), &format!("eval --suits 2 {args}"));
+    let seeds = "--agent heuristic:weights=a --agent heuristic:weights=b";
+    eval(&format!("{seeds} --agent greedy --deals 1-12 --record g.jsonl"));
+    eval("--agent heuristic:weights=a --deals 13 --record more.jsonl");
+    eval("--agent heuristic:weights=a,effort=0.1 --deals 1-2 --record twin.jsonl");
     let report = |args: &str| format!("report g.jsonl {args}");
     let json = |args| lines(&stdout(folder.path(), &report(args))).remove(0);
 
@@ -103,10 +107,15 @@ fn a_report_takes_the_seeds_of_a_method_together() {
     assert!(group["interval"][0].as_f64() < group["win_rate"].as_f64());
     assert_eq!(json("more.jsonl --group <b>=heuristic:* --json")["groups"][0], *group);
     assert!(fs::read_to_string(folder.path().join("r.html")).unwrap().contains("&lt;b&gt;"));
-    assert!(stdout(folder.path(), &report("--group all=*")).contains("seeds"));
+    assert!(stdout(folder.path(), &report("--group all=*")).contains("weights=b, greedy"));
 
-    for (pattern, cause) in [("a=gredy", "no agent fits"), ("a=greedy", "one seed")] {
-        let failed = spider(folder.path(), &report(&format!("--group {pattern}"))).code(1);
+    let refusals = [
+        ("a=gredy", "no agent fits"),
+        ("a=greedy", "one seed"),
+        ("a=heuristic:* twin.jsonl", "the same weights"),
+    ];
+    for (args, cause) in refusals {
+        let failed = spider(folder.path(), &report(&format!("--group {args}"))).code(1);
         assert!(String::from_utf8_lossy(&failed.get_output().stderr).contains(cause));
     }
     spider(folder.path(), &report("--group nameless")).code(2);

@@ -6,10 +6,11 @@ use serde::Serialize;
 use spider_gym_env::{Dealing, Suits};
 use wildmatch::WildMatch;
 
-use crate::ledger::Contest;
+use crate::ledger::{Contest, Entrant};
+use crate::report::pairs;
 use crate::statistics::over_seeds_and_deals;
 
-/// A name for the agents whose names fit a pattern: `td=neural:runs/2suit-*`.
+/// A name for the agents whose names fit a pattern: `td=neural:runs/2suit-?`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Group {
     name: String,
@@ -18,7 +19,7 @@ pub struct Group {
 
 /// Why text names no group.
 #[derive(Debug, thiserror::Error)]
-#[error("expected NAME=PATTERN, as in td=neural:runs/2suit-*")]
+#[error("expected NAME=PATTERN, as in td=neural:runs/2suit-?")]
 #[non_exhaustive]
 pub struct BadGroup;
 
@@ -63,6 +64,8 @@ pub struct GroupStanding {
 pub enum GroupError {
     #[error("no agent fits `{0}`")]
     NoMembers(String),
+    #[error("{0} and {1} have the same weights, so they are not two seeds")]
+    SameWeights(String, String),
     #[error(
         "in {suits}-suit games only {agent} fits `{pattern}`, and one seed says nothing of others"
     )]
@@ -89,18 +92,26 @@ impl Group {
     fn standing(&self, contest: &Contest<'_>) -> Result<Option<GroupStanding>, GroupError> {
         let (glob, suits, dealing) =
             (WildMatch::new(&self.pattern), contest.suits, contest.dealing);
-        let members =
-            contest.players().filter(|(agent, name, _)| glob.matches(agent) || glob.matches(name));
-        let (agents, games): (Vec<_>, Vec<_>) =
-            members.map(|(_, name, games)| (name.to_owned(), games)).unzip();
+        let fits =
+            |entrant: &Entrant<'_>| glob.matches(entrant.agent) || glob.matches(entrant.name);
+        let members: Vec<_> = contest.entrants().filter(fits).collect();
+        let agents: Vec<_> = members.iter().map(|member| member.name.to_owned()).collect();
         let pattern = self.pattern.clone();
         match &agents[..] {
             [] => return Ok(None),
             [agent] => return Err(GroupError::OneMember { pattern, agent: agent.clone(), suits }),
             _ => {}
         }
-        let results = |deal| games.iter().map(|games| Some(games.get(deal)?.won())).collect();
-        let wins: Vec<Vec<bool>> = games[0].keys().filter_map(results).collect();
+        let are_twins = |&[first, second]: &[usize; 2]| {
+            members[first].weights.is_some() && members[first].weights == members[second].weights
+        };
+        if let Some(twins) = pairs(members.len()).find(are_twins) {
+            let [first, second] = twins.map(|at| agents[at].clone());
+            return Err(GroupError::SameWeights(first, second));
+        }
+        let results =
+            |deal| members.iter().map(|member| Some(member.games.get(deal)?.won())).collect();
+        let wins: Vec<Vec<bool>> = members[0].games.keys().filter_map(results).collect();
         if wins.len() < 2 {
             return Err(GroupError::NoDeals { pattern, suits });
         }

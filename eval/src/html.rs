@@ -78,7 +78,7 @@ fn groups(groups: Vec<&GroupStanding>) -> Markup {
             tr { th { (name) } @for number in numbers { td { (number) } } }
         }
     };
-    let header = ["group", "seeds", "deals", "won", "95% interval"];
+    let header = ["group", "seeds", "deals", "won", "95% interval", "members"];
     html! { @if !groups.is_empty() { (table("Over training seeds", &header, rows)) } }
 }
 

@@ -34,6 +34,9 @@ struct Player {
     terms: [Option<String>; 6],
 }
 
+/// The place of the weights among the terms.
+const WEIGHTS: usize = 4;
+
 impl Player {
     fn of(record: &Record) -> Self {
         let settings = record.settings.iter().map(|(key, value)| format!("{key}={value}"));
@@ -100,11 +103,24 @@ pub struct Contest<'a> {
     accounts: Vec<&'a Account>,
 }
 
+/// One of those players.
+pub struct Entrant<'a> {
+    pub agent: &'a str,
+    /// With the terms that tell it from its namesakes.
+    pub name: &'a str,
+    pub weights: Option<&'a str>,
+    /// By the deal's place.
+    pub games: &'a BTreeMap<usize, Entered>,
+}
+
 impl Contest<'_> {
-    /// Each player's agent, full name and games.
-    pub fn players(&self) -> impl Iterator<Item = (&str, &str, &BTreeMap<usize, Entered>)> {
-        let players = self.accounts.iter().zip(&self.names);
-        players.map(|(account, name)| (&account.player.agent[..], &name[..], &account.games))
+    pub fn entrants(&self) -> impl Iterator<Item = Entrant<'_>> {
+        self.accounts.iter().zip(&self.names).map(|(Account { player, games, .. }, name)| Entrant {
+            agent: &player.agent,
+            name,
+            weights: player.terms[WEIGHTS].as_deref(),
+            games,
+        })
     }
 
     /// Each player's game on each deal that some won and some didn't.

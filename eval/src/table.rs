@@ -33,8 +33,8 @@ impl fmt::Display for Report {
         write_table(f, header, self.results.iter().map(standing_row), &[0, 9])?;
         if !self.groups.is_empty() {
             writeln!(f)?;
-            let header = ["group", "suits", "seeds", "deals", "won", "95% interval"];
-            write_table(f, header, self.groups.iter().map(group_row), &[0])?;
+            let header = ["group", "suits", "seeds", "deals", "won", "95% interval", "members"];
+            write_table(f, header, self.groups.iter().map(group_row), &[0, 6])?;
         }
         if !self.comparisons.is_empty() {
             writeln!(f)?;
@@ -81,7 +81,7 @@ fn standing_row(standing: &Standing) -> [String; 10] {
     ]
 }
 
-pub fn group_row(standing: &GroupStanding) -> [String; 6] {
+pub fn group_row(standing: &GroupStanding) -> [String; 7] {
     let [low, high] = standing.interval.map(|bound| 100.0 * bound);
     [
         printable(&standing.group),
@@ -90,6 +90,7 @@ pub fn group_row(standing: &GroupStanding) -> [String; 6] {
         standing.deals.to_string(),
         format!("{:.1}%", 100.0 * standing.win_rate),
         format!("{low:.1} to {high:.1}"),
+        printable(&standing.agents.join(", ")),
     ]
 }
 

@@ -18,7 +18,7 @@ pub struct Args {
     /// Add your own saved games to those in the files
     #[arg(long)]
     mine: bool,
-    /// Also take several training seeds together, as in 'td=neural:runs/2suit-*'. Repeat it for more methods
+    /// Also take several training seeds together, as in 'td=neural:runs/2suit-?'. Repeat it for more methods
     #[arg(long = "group", value_name = "NAME=PATTERN")]
     groups: Vec<Group>,
     /// Also write the report as one page of HTML

@@ -21,7 +21,7 @@ impl Planner {
     pub fn candidates(&mut self, view: &View, most: usize) -> Vec<Candidate> {
         let (ways, patience) = (SURPLUS * most, 2 * Patience::QUICK.usual);
         let (mut candidates, mut known) = (Vec::new(), Vec::new());
-        for way in self.ways(view, Breadth { ways, turns: ways, patience, retraces: false }) {
+        for way in self.ways(view, Breadth { ways, turns: ways, patience, retraces: false }, &[]) {
             let turned = (way.sequel == Sequel::Turn).then_some(way.turn.play.from);
             let (key, plan) = ((way.end.sums.fingerprint, turned), way.plan(view));
             // Only a search for a deal knows how to prepare one.

@@ -16,6 +16,7 @@ use spider_gym_env::{Move, View};
 pub use candidates::Candidate;
 use carry::moves_along;
 pub use piles::{PileId, Piles};
+pub use plays::Play;
 pub use tree::Node;
 use tree::{Goal, NodeId, ROOT, Tree};
 pub use ways::{Breadth, Sequel, Way};
@@ -73,14 +74,16 @@ impl Planner {
 
     /// The best plan found. There is none if the game is best given up.
     pub fn plan(&mut self, view: &View) -> Option<Plan> {
-        let best = self.search(view)?;
+        let best = self.search(view, &[])?;
         Some(moves_along(view, &self.tree.route(best)))
     }
 
     /// Looks for the best position of any kind. If going there would be no progress, it looks for
     /// the best way to see a card at any cost.
-    fn search(&mut self, view: &View) -> Option<NodeId> {
+    /// It first tries the plays of `lead`.
+    fn search(&mut self, view: &View, lead: &[Play]) -> Option<NodeId> {
         self.tree.plant(view, self.weights.terms(Stage::Play, view.deals_left()), Goal::Improve);
+        self.tree.retrace(lead);
         self.tree.grow(self.patience.usual);
         let best = self.tree.best?;
         let node = &self.tree.nodes[best];
@@ -92,11 +95,13 @@ impl Planner {
             (self.tree.route(best), self.weights.terms(Stage::Deal, view.deals_left()));
         if view.deals_left() == 0 {
             self.tree.plant(view, terms, Goal::Escape);
+            self.tree.retrace(lead);
             self.tree.grow(self.patience.last_resort);
         } else {
             self.tree.plant(view, terms, Goal::Deal);
             let tidy = self.tree.follow(&tidying);
             self.tree.fill(tidy);
+            self.tree.retrace(lead);
             self.tree.grow(self.patience.usual);
         }
         self.tree.best

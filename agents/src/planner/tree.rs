@@ -117,6 +117,9 @@ impl Tree {
         let (mut plays, mut id) = (std::mem::take(&mut self.plays), ROOT);
         plays.clear();
         for wanted in route {
+            if self.piles.is_full() {
+                break;
+            }
             if plays.is_empty() {
                 let node = &self.nodes[id];
                 let parking = node.runs < self.spare_runs;

@@ -54,6 +54,11 @@ impl Way {
         moves_along(view, &self.route)
     }
 
+    /// The plays from its turn to its end.
+    pub fn rest(&self) -> &[Play] {
+        &self.route[self.turn.depth.into()..]
+    }
+
     /// Whether its end is another position than its turn.
     pub fn goes_on(&self) -> bool {
         self.turn.sums.fingerprint != self.end.sums.fingerprint
@@ -67,8 +72,8 @@ impl Way {
 
 impl Planner {
     /// The most promising ways, the planner's favourite first. Some may prove to be the same.
-    pub fn ways(&mut self, view: &View, breadth: Breadth) -> Vec<Way> {
-        self.search(view);
+    pub fn ways(&mut self, view: &View, breadth: Breadth, lead: &[Play]) -> Vec<Way> {
+        self.search(view, lead);
         let mut ways = self.rivals(view, breadth);
         let favourite = ways.first().map(|way| way.route.clone()).unwrap_or_default();
         // The search credits a position to just one of the turns that lead to it.
@@ -89,8 +94,8 @@ impl Planner {
     }
 
     /// Those that differ and that get somewhere. There are none if the game is best given up.
-    pub fn distinct_ways(&mut self, view: &View, breadth: Breadth) -> Vec<Way> {
-        let (mut ways, mut known) = (self.ways(view, breadth), Vec::new());
+    pub fn distinct_ways(&mut self, view: &View, breadth: Breadth, lead: &[Play]) -> Vec<Way> {
+        let (mut ways, mut known) = (self.ways(view, breadth, lead), Vec::new());
         ways.retain(|way| {
             let is_progress = way.sequel != Sequel::Replan
                 || way.end.runs > 0

@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use spider_gym_agents::neural::{Drill, Example, ValueNet, read_weights};
 use spider_gym_agents::{Bot, Weights};
 use spider_gym_env::Settings;
+use spider_gym_eval::cli::warn;
 use tch::Device;
 
 use crate::adam::{self, Adam};
@@ -95,6 +96,10 @@ struct Saved {
 
 impl Td {
     pub fn new(config: &Config, device: Device) -> Self {
+        let TdConfig { averaging, trials, rivals, rival_weight, .. } = config.td;
+        if averaging.0 * trials.0 * rival_weight.0 == 0.0 || rivals.0 == 1 {
+            warn("with these `td` settings, the saved net will not learn to rank plans");
+        }
         let mut rng = ChaCha8Rng::seed_from_u64(config.seed);
         let parameters = net::initial_parameters(&mut rng);
         Self {

@@ -4,8 +4,8 @@ use std::fs;
 
 use assert_cmd::assert::OutputAssertExt;
 use spider_gym_agents::Registry;
-use spider_gym_agents::neural::ValueNet;
-use spider_gym_env::Suits;
+use spider_gym_agents::neural::{Drill, Instructions, ValueNet};
+use spider_gym_env::{Dealing, Suits};
 
 use crate::place::Place;
 
@@ -45,9 +45,8 @@ fn a_resumed_run_equals_an_unbroken_one_on_any_threads() {
     assert_ne!(place.outcome("other"), place.outcome("whole"));
 }
 
-/// It is judged on each update's games before it learns from them.
 #[test]
-fn it_learns_to_foresee_which_rival_does_better_and_only_through_its_updates() {
+fn the_saved_net_learns_and_only_through_its_updates() {
     let place = Place::new(
         r#"
         schedule = 350_000
@@ -56,14 +55,41 @@ fn it_learns_to_foresee_which_rival_does_better_and_only_through_its_updates() {
         validation = { games = 1, effort = 0.001 }
         "#,
     );
-    let foresight = |args: &str| {
+    let net = |args: &str| {
         place.train(&format!("--out run --overwrite {args}"));
-        let shares = place.values("run", "rivals/foreseen_by_value");
-        shares.iter().rev().take(4).sum::<f64>() / 4.0
+        ValueNet::from_bytes(&place.outcome("run").1).unwrap()
     };
-    let (learned, frozen) =
-        (foresight(""), foresight("--set td.learning_rate=0 --set td.final_learning_rate=0"));
-    assert!(learned > 0.05 && frozen < 0.0, "{learned}, {frozen}");
+    let untrained = net("--minutes 0");
+    let frozen = net("--steps 1 --set td.learning_rate=0 --set td.final_learning_rate=0");
+    assert_eq!(frozen.parameters(), untrained.parameters());
+    let learned = net("");
+
+    // Games that are new to both show how far each net's estimates are from what follows.
+    let error = |net: &ValueNet| {
+        let (suits, dealing) = (Suits::Four, Dealing::Strict);
+        let drill = Drill {
+            suits,
+            dealing,
+            effort: 0.5,
+            lambda: 0.8,
+            trials: 0.0,
+            rivals: 1,
+            lookahead: 1,
+        };
+        let examples: Vec<_> =
+            (0..150).flat_map(|seed| net.practise(&drill, seed).examples).collect();
+        let squares =
+            examples.iter().map(|example| (example.targets[0] - example.expected).powi(2));
+        squares.sum::<f32>() / examples.len() as f32
+    };
+    let [before, after] = [&untrained, &learned].map(error);
+    assert!(after < 0.8 * before, "{before}, {after}");
+
+    // The merits have left the hand-made ones, which are never above 0, and tell rivals apart.
+    let outputs = learned.probe(Suits::Four, 1, Instructions::Best).outputs;
+    assert!(outputs.iter().any(|&[_, merit]| merit > 0.0));
+    let foreseen = place.values("run", "rivals/foreseen_by_merit");
+    assert!(foreseen.iter().rev().take(4).sum::<f64>() / 4.0 > 0.05, "{foreseen:?}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod net;
 mod player;
 mod practice;
 mod probe;
+mod rollout;
 mod scene;
 mod table;
 

@@ -5,12 +5,13 @@ use rand_chacha::ChaCha8Rng;
 use spider_gym_env::View;
 
 use super::ValueNet;
-use super::critic::{Choices, Critic, Horizon};
+use super::critic::{Choices, Critic};
+use super::rollout::{Horizon, Rollouts, Step};
 use super::scene::Verdict;
 use crate::Prospect;
 use crate::evaluation::chance;
 use crate::follower::Strategy;
-use crate::planner::{Breadth, Patience, Plan, Sequel};
+use crate::planner::{Breadth, Patience, Plan, Play, Sequel};
 use crate::race::{Prior, Race, node_price};
 
 // These are for effort 1.
@@ -24,8 +25,8 @@ const BUDGET: f64 = 100_000.0;
 /// The cards that a rollout turns. More add noise, and tell little that the net doesn't know.
 const LOOKAHEAD: usize = 2;
 /// What a rollout costs beside its nodes, and about what it costs in all, in nodes.
-const OVERHEAD: f64 = 20.0;
-const USUAL_COST: f64 = 150.0;
+const OVERHEAD: f64 = 8.0;
+const USUAL_COST: f64 = 100.0;
 /// In its estimate of winning, the net's own counts as this many rollouts.
 const CONFIDENCE: f64 = 4.0;
 
@@ -38,6 +39,8 @@ pub struct Player {
     effort: f64,
     rng: ChaCha8Rng,
     prospects: Vec<Prospect>,
+    /// What its last plan meant to do next, which the next search might not find again.
+    intention: Vec<Play>,
 }
 
 impl Player {
@@ -51,27 +54,26 @@ impl Player {
             effort,
             rng: ChaCha8Rng::seed_from_u64(seed),
             prospects: Vec::new(),
+            intention: Vec::new(),
         }
     }
 
-    fn race(&mut self, view: &View, deals: bool, runners: &[(Plan, Verdict)]) -> Race {
-        let deals_left = view.deals_left() - usize::from(deals);
+    fn race(&mut self, view: &View, runners: &[Step]) -> Race {
+        let deals_left = view.deals_left() - usize::from(runners[0].sequel == Sequel::Deal);
         let horizon = Horizon { deals_left, turns: LOOKAHEAD };
-        let merits: Vec<_> = runners.iter().map(|(_, verdict)| verdict.merit).collect();
-        let mut race = Race::new(prior(view, horizon, runners[0].1), &merits);
+        let merits: Vec<_> = runners.iter().map(|runner| runner.verdict.merit).collect();
+        let mut race = Race::new(prior(view, horizon, runners[0].verdict), &merits);
         let price = node_price(view.suits(), self.effort);
         // With no card unseen, a rollout would only be a poorer search.
         race.judge(if view.unseen_count() == 0 { f64::INFINITY } else { price * USUAL_COST });
-        let (began, mut spent) = (self.quick.work(), 0.0);
+        let mut rollouts = Rollouts::of_deeper_ways(&mut self.quick, horizon);
+        let (began, mut spent) = (rollouts.work(), 0.0);
         while !race.is_settled() && spent < BUDGET * self.effort {
             let future = view.future(&mut self.rng);
-            race.lap(|at| {
-                let (plan, verdict) = &runners[at];
-                self.quick.rollout(future.clone(), plan, verdict.value, horizon)
-            });
-            let rollouts = race.rollouts() as f64;
-            spent = (self.quick.work() - began) as f64 + OVERHEAD * rollouts;
-            race.judge(price * spent / rollouts);
+            race.lap(|at| rollouts.play(future.clone(), &runners[at]));
+            let count = race.rollouts() as f64;
+            spent = (rollouts.work() - began) as f64 + OVERHEAD * count;
+            race.judge(price * spent / count);
         }
         race
     }
@@ -80,17 +82,20 @@ impl Player {
 impl Strategy for Player {
     fn plan(&mut self, view: &View) -> Option<Plan> {
         self.prospects.clear();
-        let Choices { ways, verdicts } = self.thorough.choices(view)?;
-        let mut runners: Vec<(Plan, Verdict)> = Vec::new();
-        for (plan, verdict) in ways.iter().map(|way| way.plan(view)).zip(verdicts) {
-            if runners.len() < self.runners && runners.iter().all(|(known, _)| *known != plan) {
-                runners.push((plan, verdict));
+        let Choices { ways, verdicts } = self.thorough.choices(view, &self.intention)?;
+        let mut runners: Vec<Step> = Vec::new();
+        for step in ways.iter().zip(verdicts).map(|(way, verdict)| Step::new(view, way, verdict)) {
+            if runners.len() < self.runners && runners.iter().all(|known| known.plan != step.plan) {
+                runners.push(step);
             }
         }
-        for (at, chance) in self.race(view, ways[0].sequel == Sequel::Deal, &runners).standings() {
-            self.prospects.push(Prospect::new(runners[at].0.clone(), chance));
-        }
-        Some(self.prospects[0].plan.clone())
+        let standings = self.race(view, &runners).standings();
+        let prospect =
+            |&(at, chance): &(usize, f64)| Prospect::new(runners[at].plan.clone(), chance);
+        self.prospects.extend(standings.iter().map(prospect));
+        let winner = runners.swap_remove(standings[0].0);
+        self.intention = winner.rest;
+        Some(winner.plan)
     }
 
     fn prospects(&self) -> &[Prospect] {
@@ -130,7 +135,7 @@ mod tests {
                 assert_eq!(portable.prospects(), best.prospects());
                 plan.into_iter().for_each(|planned| _ = game.play(planned).unwrap());
             }
-            rolled_out += best.quick.moves;
+            rolled_out += best.quick.work();
         }
         assert!(rolled_out > 0);
     }

@@ -5,7 +5,8 @@ use rand_chacha::ChaCha8Rng;
 use spider_gym_env::{DealId, Dealing, Game, Status, Suits, View};
 
 use super::ValueNet;
-use super::critic::{Choices, Critic, Horizon};
+use super::critic::{Choices, Critic};
+use super::rollout::{Horizon, Rollouts, Step};
 use super::scene::Sketch;
 use crate::evaluation::chance;
 use crate::planner::Sequel;
@@ -68,10 +69,10 @@ impl ValueNet {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut game = Game::new(DealId::for_training(&mut rng), drill.suits, drill.dealing);
         let mut critic = Critic::quick(self, drill.effort);
-        let (mut examples, mut line) = (Vec::new(), Vec::new());
+        let (mut examples, mut line, mut moves) = (Vec::new(), Vec::new(), 0);
         let (is_played_out, mut foregone) = (rng.random_bool(PLAYED_OUT), None);
         while game.view().status() == Status::Playing
-            && let Some(choices) = critic.choices(game.view())
+            && let Some(choices) = critic.choices(game.view(), &[])
         {
             let (view, expected) = (game.view(), chance(choices.verdicts[0].value));
             if !is_played_out && expected.min(1.0 - expected) < DOUBT {
@@ -89,7 +90,9 @@ impl ValueNet {
             });
             line.push((example, expected));
             if choices.ways.len() > 1 && rng.random::<f64>() < interest * drill.trials {
-                examples.push(trial(&mut critic, view, &choices, drill, &mut rng));
+                let (example, played) = trial(&mut critic, view, &choices, drill, &mut rng);
+                examples.push(example);
+                moves += played;
             }
             for planned in choices.ways[0].plan(view) {
                 game.play(planned).expect("plans are legal");
@@ -103,18 +106,19 @@ impl ValueNet {
                 .extend(example.map(|example| Example { targets: vec![later as f32], ..example }));
             later = drill.lambda * later + (1.0 - drill.lambda) * expected;
         }
-        Practice { examples, result, moves: critic.moves + u64::from(game.view().moves()) }
+        Practice { examples, result, moves: moves + u64::from(game.view().moves()) }
     }
 }
 
-/// Plays the best way and some rivals on one future. Good rivals are the likelier to be chosen.
+/// Plays the best way and some rivals on one future, and counts the moves. Good rivals are the
+/// likelier to be chosen.
 fn trial(
     critic: &mut Critic,
     view: &View,
     Choices { ways, verdicts }: &Choices,
     drill: &Drill,
     rng: &mut impl Rng,
-) -> Example {
+) -> (Example, u64) {
     let (mut tried, mut rest) = (vec![0], (1..ways.len()).collect::<Vec<_>>());
     while tried.len() < drill.rivals && !rest.is_empty() {
         let place = rng.random_range(0..rest.len()).min(rng.random_range(0..rest.len()));
@@ -124,12 +128,13 @@ fn trial(
     let deals = tried.iter().filter(|&&at| ways[at].sequel == Sequel::Deal).count();
     let deals_left = view.deals_left() - usize::from(deals > 1);
     let (horizon, future) = (Horizon { deals_left, turns: drill.lookahead }, view.future(rng));
+    let mut rollouts = Rollouts::of_own_ways(critic, horizon);
     let result = |&at: &usize| {
-        critic.rollout(future.clone(), &ways[at].plan(view), verdicts[at].value, horizon) as f32
+        rollouts.play(future.clone(), &Step::new(view, &ways[at], verdicts[at])) as f32
     };
     let targets = tried.iter().map(result).collect();
     let (expected, noise) = (chance(verdicts[0].value) as f32, horizon.noise(view) as f32);
-    Example { sketches, targets, expected, noise }
+    (Example { sketches, targets, expected, noise }, rollouts.moves)
 }
 
 /// As measured in four-suit training games.

@@ -40,7 +40,7 @@ impl ValueNet {
         for number in DealId::VALIDATION.take(games as usize) {
             let mut game = Game::new(DealId::Own(number), suits, Dealing::Strict);
             loop {
-                let (view, ways) = (*game.view(), critic.ways(game.view()));
+                let (view, ways) = (*game.view(), critic.ways(game.view(), &[]));
                 let began = Instant::now();
                 let verdicts = critic.judge(&view, &ways);
                 probe.time += began.elapsed();
