@@ -24,7 +24,7 @@ array colour = ["#1b7f4b", "#1f63b5", "#c2410c"]
 do for [mode = 1:3] { set style line mode linecolor rgb colour[mode] linewidth 1.5 pointsize 0.7 }
 set label name[1] at 1000, 97 textcolor rgb colour[1]
 set label name[2] at 1000, 84 textcolor rgb colour[2]
-set label name[3] at 1000, 55 textcolor rgb colour[3]
+set label name[3] at 1000, 57 textcolor rgb colour[3]
 set arrow from 1, 48.7 to 20000, 48.7 nohead linestyle 3 dashtype 3
 set label "an expert person" at 1.1, 51.5 textcolor rgb colour[3]
 
@@ -38,7 +38,11 @@ END
 
 plot for [mode = 1:3] rows("heuristic", mode) with yerrorlines linestyle mode pointtype 7 notitle, \
     for [mode = 1:3] rows("search", mode) with yerrorlines linestyle mode pointtype 5 notitle, \
+    for [mode = 1:3] rows("neural", mode) with yerrorlines linestyle mode pointtype 9 pointsize 1 notitle, \
+    for [mode = 1:3] rows("PPO", mode) with yerrorbars linestyle mode pointtype 6 notitle, \
     for [mode = 1:3] $public using 2:($1 == mode ? $3 : NaN) linestyle mode pointtype 2 notitle, \
     keyentry with points pointtype 7 pointsize 0.7 linecolor "black" title "heuristic", \
     keyentry with points pointtype 5 pointsize 0.7 linecolor "black" title "search", \
+    keyentry with points pointtype 9 pointsize 1 linecolor "black" title "neural", \
+    keyentry with points pointtype 6 pointsize 0.7 linecolor "black" title "PPO", \
     keyentry with points pointtype 2 pointsize 0.7 linecolor "black" title "the best public bot"
