@@ -16,7 +16,7 @@ set xlabel "one core's time a game"
 set ylabel "games won, with 95% intervals"
 set border 3
 set grid linetype 1 linecolor "#e4e4e4"
-set key bottom right
+set key at 900, 1 bottom right
 set errorbars small
 
 array name = ["1 suit", "2 suits", "4 suits"]
