@@ -3,7 +3,9 @@
 //! All runners play the same futures, so luck mostly cancels between them. A plan drops out once
 //! the winning chance that more rollouts could gain by it is not worth their price.
 
-use spider_gym_env::Suits;
+use spider_gym_env::{Future, Suits};
+
+use crate::evaluation::mode;
 
 /// The usual noise counts for as much as this many measured differences.
 const NOISE_WEIGHT: f64 = 4.0;
@@ -21,6 +23,23 @@ pub struct Prior {
     pub chance: f64,
     /// In the standings, that guess counts as this many rollouts.
     pub confidence: f64,
+}
+
+/// What a race may spend. Work is counted in nodes of search.
+#[derive(Clone, Copy)]
+pub struct Purse {
+    /// The winning chance that a node must be expected to gain.
+    pub price: f64,
+    /// The most nodes.
+    pub budget: f64,
+}
+
+impl Purse {
+    /// `prices`, for one, two and four suits, and `budget` are those of effort 1. With fewer suits
+    /// less is at stake, so there is time for smaller gains.
+    pub fn new(prices: [f64; 3], budget: f64, suits: Suits, effort: f64) -> Self {
+        Self { price: prices[mode(suits)] / (effort * effort.sqrt()), budget: budget * effort }
+    }
 }
 
 struct Runner {
@@ -52,21 +71,39 @@ impl Race {
         Self { prior, runners: scores.iter().map(runner).collect(), leader: 0 }
     }
 
+    /// Plays futures until one runner is left or the purse is empty, and at least `min_laps` of
+    /// them. `rollout` gives a runner's chance of winning a future, and the work that it took.
+    pub fn run(
+        &mut self,
+        (purse, min_laps): (Purse, f64),
+        mut futures: impl Iterator<Item = Future>,
+        mut rollout: impl FnMut(usize, Future) -> (f64, u64),
+    ) {
+        let mut spent = 0.0;
+        while ((self.laps() as f64) < min_laps || !self.is_settled() && spent < purse.budget)
+            && let Some(future) = futures.next()
+        {
+            self.lap(|at| {
+                let (chance, work) = rollout(at, future.clone());
+                spent += work as f64;
+                chance
+            });
+            let rollouts: usize = self.runners.iter().map(|runner| runner.laps).sum();
+            self.judge(purse.price * spent / rollouts as f64);
+        }
+    }
+
     /// How many futures the runners still in the race have played.
-    pub fn laps(&self) -> usize {
+    fn laps(&self) -> usize {
         self.runners[self.leader].laps
     }
 
-    pub fn rollouts(&self) -> usize {
-        self.runners.iter().map(|runner| runner.laps).sum()
-    }
-
-    pub fn is_settled(&self) -> bool {
+    fn is_settled(&self) -> bool {
         self.running().count() == 1
     }
 
     /// Plays one more future with each runner still in the race.
-    pub fn lap(&mut self, mut rollout: impl FnMut(usize) -> f64) {
+    fn lap(&mut self, mut rollout: impl FnMut(usize) -> f64) {
         let results: Vec<_> = self.running().map(|(at, _)| (at, rollout(at))).collect();
         for &(at, ours) in &results {
             let runner = &mut self.runners[at];
@@ -128,17 +165,6 @@ impl Race {
     fn running(&self) -> impl Iterator<Item = (usize, &Runner)> {
         self.runners.iter().enumerate().filter(|(_, runner)| runner.is_running)
     }
-}
-
-/// The winning chance that a node of a rollout must be expected to gain. With fewer suits less is
-/// at stake, so there is time for smaller gains.
-pub fn node_price(suits: Suits, effort: f64) -> f64 {
-    let usual = match suits {
-        Suits::One => 1e-8,
-        Suits::Two => 7e-8,
-        Suits::Four => 1e-7,
-    };
-    usual / (effort * effort.sqrt())
 }
 
 /// How far a standard normal value passes `bar` on average, counting 0 where it doesn't.

@@ -7,13 +7,13 @@ use spider_gym_env::{Move, View};
 use crate::evaluation::{Modes, Stage, Weights, log_odds};
 use crate::follower::{Follower, Strategy};
 use crate::planner::{Candidate, Patience, Plan, Planner};
-use crate::race::{Prior, Race, node_price};
+use crate::race::{Prior, Purse, Race};
 use crate::{Bot, BotError, Options, Prospect};
 
 // These are for effort 1.
 const PATIENCE: Patience = Patience { usual: 400, last_resort: 10_000 };
 const CANDIDATES: f64 = 8.0;
-/// The most nodes for one choice.
+const PRICES: [f64; 3] = [1e-8, 7e-8, 1e-7];
 const BUDGET: f64 = 200_000.0;
 /// Even a clear choice gets this many rollouts, for the estimate of winning.
 const MIN_LAPS: f64 = 4.0;
@@ -21,7 +21,7 @@ const MIN_LAPS: f64 = 4.0;
 const EDGE: f64 = 0.2;
 
 /// What a rollout costs beside its nodes, in nodes.
-const OVERHEAD: f64 = 5.0;
+const OVERHEAD: u64 = 5;
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
@@ -56,17 +56,13 @@ impl Search {
         let (horizon, prior) = terms_of_race(view, self.thorough.stage(), &candidates[0].plan);
         let scores: Vec<_> = candidates.iter().map(|candidate| log_odds(candidate.score)).collect();
         let mut race = Race::new(prior, &scores);
-        let (began, mut spent) = (self.quick.work(), 0.0);
-        let price = node_price(view.suits(), self.effort);
-        let min_laps = MIN_LAPS * self.effort.sqrt();
-        while (race.laps() as f64) < min_laps || !race.is_settled() && spent < BUDGET * self.effort
-        {
-            let future = view.future(&mut self.rng);
-            race.lap(|at| self.quick.rollout(future.clone(), &candidates[at].plan, horizon));
-            let rollouts = race.rollouts() as f64;
-            spent = (self.quick.work() - began) as f64 + OVERHEAD * rollouts;
-            race.judge(price * spent / rollouts);
-        }
+        let purse = Purse::new(PRICES, BUDGET, view.suits(), self.effort);
+        let futures = std::iter::repeat_with(|| view.future(&mut self.rng));
+        race.run((purse, MIN_LAPS * self.effort.sqrt()), futures, |at, future| {
+            let began = self.quick.work();
+            let chance = self.quick.rollout(future, &candidates[at].plan, horizon);
+            (chance, self.quick.work() - began + OVERHEAD)
+        });
         race
     }
 }

@@ -273,6 +273,46 @@ fn a_future_follows_the_odds_and_turns_the_same_card_in_any_column() {
 }
 
 #[test]
+fn futures_are_each_fair_and_together_even() {
+    let start = game(Suits::One, &["KS QS | 5S", "JS TS 9S | 4S", "8S 7S 6S 3S | 2S", "AS"], "");
+    let turned = |mut future: Future| {
+        future.play(Move::shift(0, 9, 1)).unwrap();
+        future.view().tableau().column(0).top().unwrap()
+    };
+    let mut rng = rng(0);
+    let firsts: Vec<_> =
+        (0..9000).map(|_| turned(start.view().futures(&mut rng).next().unwrap())).collect();
+    let series: Vec<_> = start.view().futures(&mut rng).take(900).map(turned).collect();
+    for (card, _) in start.view().odds() {
+        let [first, within] =
+            [&firsts, &series].map(|cards| cards.iter().filter(|&&other| other == card).count());
+        assert!((880..1120).contains(&first) && (97..=103).contains(&within), "{card}");
+    }
+}
+
+#[test]
+fn futures_spread_the_next_deal_evenly() {
+    let start = Game::new(DealId::Own(3), Suits::One, Dealing::Strict);
+    let mut kings = [0; 10];
+    for mut future in start.view().futures(&mut rng(0)).take(2000) {
+        future.play(Move::Deal).unwrap();
+        for (count, column) in kings.iter_mut().zip(future.view().tableau().columns()) {
+            *count += i32::from(column.top().unwrap().rank() == 13);
+        }
+        (0..4).for_each(|_| future.play(Move::Deal).unwrap());
+        assert_eq!(
+            future.view().odds().map(|(card, _)| future.view().unseen(card)).sum::<usize>(),
+            44
+        );
+    }
+    let (_, chance) = start.view().odds().find(|(card, _)| card.rank() == 13).unwrap();
+    assert!(
+        kings.iter().all(|&count| (f64::from(count) - 2000.0 * chance).abs() < 12.0),
+        "{kings:?}"
+    );
+}
+
+#[test]
 fn a_future_deals_each_unseen_card_once() {
     let mut future =
         Game::new(DealId::Own(3), Suits::Four, Dealing::Relaxed).view().future(&mut rng(0));

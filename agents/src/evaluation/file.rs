@@ -105,6 +105,11 @@ struct File {
     endgame: Terms,
 }
 
+/// Its place in a list for one, two and four suits.
+pub fn mode(suits: Suits) -> usize {
+    suits.count().ilog2() as usize
+}
+
 /// Weights for one, two and four suits.
 #[derive(Clone)]
 pub struct Modes([Weights; 3]);
@@ -119,7 +124,7 @@ impl Modes {
     }
 
     pub fn of(&self, suits: Suits) -> Weights {
-        self.0[suits.count().ilog2() as usize]
+        self.0[mode(suits)]
     }
 
     /// What records give the hash of. It is the file itself, if `spider tune` wrote that.

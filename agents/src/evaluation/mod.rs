@@ -11,7 +11,7 @@ mod weights;
 use spider_gym_env::{Card, RANKS, View};
 
 pub use census::Census;
-pub use file::Modes;
+pub use file::{Modes, mode};
 pub use shape::{Ends, Shape};
 pub use tally::{Tally, Traits, chance, log_odds};
 pub use terms::Terms;

@@ -48,7 +48,7 @@ impl Patience {
 /// Its plans depend only on the view, its weights and its patience.
 pub struct Planner {
     pub weights: Weights,
-    patience: Patience,
+    pub patience: Patience,
     tree: Tree,
 }
 

@@ -8,6 +8,26 @@ use super::moves::{IllegalMove, Move};
 use super::tableau::Tableau;
 use super::view::View;
 use super::{CARDS, COLUMNS, DEALS};
+use crate::deal::shuffle;
+
+/// How far each of the next three turns, and each card of the next deal, moves through the unseen
+/// cards from one future to the next. They are unrelated square roots, as fractions of 2³², so
+/// that they never fall into step.
+const STRIDES: [u32; 3 + COLUMNS] = [
+    0x9e37_79b9,
+    0x6a09_e667,
+    0xbb67_ae85,
+    0xa54f_f53b,
+    0x9b05_688d,
+    0x7311_c281,
+    0x9523_ae45,
+    0x5be0_cd19,
+    0xb0bf_1655,
+    0x629a_292b,
+    0x9159_015b,
+    0xbddd_422d,
+    0x510e_527f,
+];
 
 /// Like a game from [`View::sample`], but its face-down cards turn up in a fixed order, whichever
 /// columns they are in. To a player the two are the same. Clones that are played in different ways
@@ -40,7 +60,33 @@ impl Future {
 impl View {
     /// A future of this view, drawn at random.
     pub fn future(&self, rng: &mut (impl RngCore + ?Sized)) -> Future {
-        let unseen = self.shuffled_unseen(rng);
+        self.future_of(self.shuffled_unseen(rng))
+    }
+
+    /// Endless futures. Each is as fair as one from [`future`](Self::future), but together they
+    /// spread the next cards evenly over what is unseen, so their mean settles sooner.
+    pub fn futures<R: RngCore + ?Sized>(&self, rng: &mut R) -> impl Iterator<Item = Future> {
+        let (face_down, count) = (self.tableau.face_down_count(), self.unseen_count());
+        let turns = (0..face_down).rev().take(STRIDES.len() - COLUMNS);
+        let soonest: Vec<_> = turns.chain((face_down..count).rev().take(COLUMNS)).collect();
+        let later: Vec<_> = (0..count).filter(|place| !soonest.contains(place)).collect();
+        let mut by_rank = self.unseen_cards()[..count].to_vec();
+        by_rank.sort_by_key(|card| card.rank());
+        let mut shares = STRIDES.map(|_| rng.next_u32());
+        std::iter::repeat_with(move || {
+            let (mut left, mut unseen) = (by_rank.clone(), [Card::BLANK; CARDS]);
+            for ((&place, share), stride) in soonest.iter().zip(&mut shares).zip(STRIDES) {
+                *share = share.wrapping_add(stride);
+                unseen[place] =
+                    left.remove(((u64::from(*share) * left.len() as u64) >> 32) as usize);
+            }
+            shuffle(&mut left, rng);
+            later.iter().zip(left).for_each(|(&place, card)| unseen[place] = card);
+            self.future_of(unseen)
+        })
+    }
+
+    fn future_of(&self, unseen: [Card; CARDS]) -> Future {
         let mut stock = [[Card::BLANK; COLUMNS]; DEALS];
         let dealt = &unseen[self.tableau.face_down_count()..][..DEALS * COLUMNS];
         stock.as_flattened_mut().copy_from_slice(dealt);

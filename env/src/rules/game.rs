@@ -140,13 +140,19 @@ impl View {
 
     /// The unseen cards in random order, and then blanks.
     pub(super) fn shuffled_unseen(&self, rng: &mut (impl RngCore + ?Sized)) -> [Card; CARDS] {
+        let mut cards = self.unseen_cards();
+        shuffle(&mut cards[..self.unseen_count()], rng);
+        cards
+    }
+
+    /// The unseen cards in order, and then blanks.
+    pub(super) fn unseen_cards(&self) -> [Card; CARDS] {
         let mut cards = [Card::BLANK; CARDS];
         let mut count = 0;
         for card in self.deck.cards() {
             cards[count..count + self.unseen(card)].fill(card);
             count += self.unseen(card);
         }
-        shuffle(&mut cards[..count], rng);
         cards
     }
 }

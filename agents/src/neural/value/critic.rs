@@ -9,11 +9,17 @@ use super::net::Net;
 use super::scene::{Scene, Sketch, Sums, Verdict};
 use crate::planner::{Breadth, Patience, Planner, Play, Way};
 
+/// What it costs to start a search and to judge a way, in nodes.
+const SEARCH_COST: u64 = 15;
+const JUDGING_COST: u64 = 6;
+
 pub struct Critic {
     planner: Planner,
     breadth: Breadth,
     net: Arc<Net>,
     sums: Sums,
+    /// Its work beside expanding nodes.
+    overhead: u64,
     pub arch: pulp::Arch,
 }
 
@@ -35,23 +41,28 @@ impl Choices {
 impl Critic {
     pub fn new(net: &ValueNet, patience: Patience, breadth: Breadth) -> Self {
         let (planner, net) = (Planner::new(net.guide, patience), Arc::clone(&net.fixed));
-        Self { planner, breadth, net, sums: Sums::default(), arch: pulp::Arch::new() }
+        Self { planner, breadth, net, sums: Sums::default(), overhead: 0, arch: pulp::Arch::new() }
     }
 
-    /// For rollouts and training games.
+    /// For training games.
     pub fn quick(net: &ValueNet, effort: f64) -> Self {
         Self::new(net, Patience::QUICK.times(effort), Breadth::QUICK.times(effort.sqrt()))
     }
 
-    /// The nodes that it has expanded so far.
+    pub fn set_reach(&mut self, patience: Patience, breadth: Breadth) {
+        (self.planner.patience, self.breadth) = (patience, breadth);
+    }
+
+    /// What its choices have cost so far, in nodes.
     pub fn work(&self) -> u64 {
-        self.planner.work()
+        self.planner.work() + self.overhead
     }
 
     /// There are none if the game is best given up. The search first tries the plays of `lead`.
     pub fn choices(&mut self, view: &View, lead: &[Play]) -> Option<Choices> {
         let ways = self.ways(view, lead);
         let verdicts = self.judge(view, &ways);
+        self.overhead += SEARCH_COST + JUDGING_COST * ways.len() as u64;
         Choices::rank(ways, verdicts)
     }
 

@@ -22,6 +22,7 @@ pub use probe::{Instructions, Probe};
 pub use scene::Sketch;
 
 use super::file::{self, Versions, WeightsError, WeightsFile};
+use crate::evaluation::mode;
 use crate::follower::Follower;
 use crate::{Bot, Weights};
 use net::Net;
@@ -99,7 +100,7 @@ impl ValueNet {
     /// The net that `neural` plays this mode with.
     pub fn shipped(suits: Suits) -> &'static Self {
         static PARSED: [OnceLock<ValueNet>; 3] = [const { OnceLock::new() }; 3];
-        let mode = suits.count().ilog2() as usize;
+        let mode = mode(suits);
         let parse = || Self::from_bytes(SHIPPED[mode]).expect("the shipped nets are tested");
         PARSED[mode].get_or_init(parse)
     }

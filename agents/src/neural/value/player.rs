@@ -7,26 +7,29 @@ use spider_gym_env::View;
 use super::ValueNet;
 use super::critic::{Choices, Critic};
 use super::rollout::{Horizon, Rollouts, Step};
-use super::scene::Verdict;
 use crate::Prospect;
 use crate::evaluation::chance;
 use crate::follower::Strategy;
 use crate::planner::{Breadth, Patience, Plan, Play, Sequel};
-use crate::race::{Prior, Race, node_price};
+use crate::race::{Prior, Purse, Race};
 
 // These are for effort 1.
-const PATIENCE: Patience = Patience { usual: 6000, last_resort: 15_000 };
-const BREADTH: Breadth = Breadth { ways: 64, turns: 24, patience: 30, retraces: true };
+const PATIENCE: Patience = Patience { usual: 4000, last_resort: 10_000 };
+const BREADTH: Breadth = Breadth { ways: 128, turns: 48, patience: 60, retraces: true };
 const ROLLOUT_PATIENCE: Patience = Patience { usual: 60, last_resort: 120 };
-const RUNNERS: f64 = 8.0;
-/// The most nodes for one choice.
-const BUDGET: f64 = 100_000.0;
+/// Now and then the net is far out, so many plans get a few rollouts.
+const RUNNERS: f64 = 32.0;
+const PRICES: [f64; 3] = [7e-9, 4.5e-8, 1.8e-7];
+const BUDGET: f64 = 300_000.0;
 
-/// The cards that a rollout turns. More add noise, and tell little that the net doesn't know.
-const LOOKAHEAD: usize = 2;
-/// What a rollout costs beside its nodes, and about what it costs in all, in nodes.
-const OVERHEAD: f64 = 8.0;
+/// With less than this chance of losing, the search for plans gets less effort, down to the least.
+const OPEN_RISK: f64 = 0.25;
+const LEAST_EFFORT: f64 = 0.01;
+/// What a rollout costs beside its searches, and about what it costs in all, in nodes.
+const OVERHEAD: u64 = 8;
 const USUAL_COST: f64 = 100.0;
+/// The share of a lead in merit that is real.
+const TRUST: f64 = 0.8;
 /// In its estimate of winning, the net's own counts as this many rollouts.
 const CONFIDENCE: f64 = 4.0;
 
@@ -35,7 +38,6 @@ pub struct Player {
     thorough: Critic,
     /// Plays the rollouts.
     quick: Critic,
-    runners: usize,
     effort: f64,
     rng: ChaCha8Rng,
     prospects: Vec<Prospect>,
@@ -44,13 +46,10 @@ pub struct Player {
 }
 
 impl Player {
-    /// Plans gain much from a long search, so effort goes into that as well as into rollouts.
     pub fn new(net: &ValueNet, effort: f64, seed: u64) -> Self {
-        let little = effort.sqrt().sqrt();
         Self {
-            thorough: Critic::new(net, PATIENCE.times(effort / little), BREADTH.times(little)),
-            quick: Critic::new(net, ROLLOUT_PATIENCE.times(little), Breadth::QUICK),
-            runners: (RUNNERS * little).ceil() as usize,
+            thorough: Critic::new(net, PATIENCE, BREADTH),
+            quick: Critic::new(net, ROLLOUT_PATIENCE.times(a_little(effort)), Breadth::QUICK),
             effort,
             rng: ChaCha8Rng::seed_from_u64(seed),
             prospects: Vec::new(),
@@ -58,23 +57,38 @@ impl Player {
         }
     }
 
-    fn race(&mut self, view: &View, runners: &[Step]) -> Race {
-        let deals_left = view.deals_left() - usize::from(runners[0].sequel == Sequel::Deal);
-        let horizon = Horizon { deals_left, turns: LOOKAHEAD };
-        let merits: Vec<_> = runners.iter().map(|runner| runner.verdict.merit).collect();
-        let mut race = Race::new(prior(view, horizon, runners[0].verdict), &merits);
-        let price = node_price(view.suits(), self.effort);
-        // With no card unseen, a rollout would only be a poorer search.
-        race.judge(if view.unseen_count() == 0 { f64::INFINITY } else { price * USUAL_COST });
-        let mut rollouts = Rollouts::of_deeper_ways(&mut self.quick, horizon);
-        let (began, mut spent) = (rollouts.work(), 0.0);
-        while !race.is_settled() && spent < BUDGET * self.effort {
-            let future = view.future(&mut self.rng);
-            race.lap(|at| rollouts.play(future.clone(), &runners[at]));
-            let count = race.rollouts() as f64;
-            spent = (rollouts.work() - began) as f64 + OVERHEAD * count;
-            race.judge(price * spent / count);
+    /// The different plans that the net likes best. There are none if the game is best given up.
+    fn runners(&mut self, view: &View) -> Option<Vec<Step>> {
+        let glance = self.quick.choices(view, &self.intention);
+        let risk = glance.map_or(1.0, |choices| 1.0 - chance(choices.verdicts[0].value));
+        let effort = (self.effort * risk / OPEN_RISK).max(LEAST_EFFORT).min(self.effort);
+        // Plans gain much from a long search, so most of the effort goes into patience.
+        let [now, at_most] = [effort, self.effort].map(|e| PATIENCE.times(e / a_little(e)));
+        let patience = Patience { usual: now.usual, ..at_most };
+        self.thorough.set_reach(patience, BREADTH.times(a_little(effort)));
+
+        let Choices { ways, verdicts } = self.thorough.choices(view, &self.intention)?;
+        let (most, mut runners) = ((RUNNERS * a_little(effort)).ceil() as usize, Vec::new());
+        for step in ways.iter().zip(verdicts).map(|(way, verdict)| Step::new(view, way, verdict)) {
+            if runners.len() < most && runners.iter().all(|known: &Step| known.plan != step.plan) {
+                runners.push(step);
+            }
         }
+        Some(runners)
+    }
+
+    fn race(&mut self, view: &View, runners: &[Step]) -> Race {
+        let (horizon, prior) = terms_of_race(view, &runners[0], self.effort);
+        let merits: Vec<_> = runners.iter().map(|runner| runner.verdict.merit).collect();
+        let mut race = Race::new(prior, &merits);
+        let purse = Purse::new(PRICES, BUDGET, view.suits(), self.effort);
+        // With no card unseen, a rollout would only be a poorer search.
+        race.judge(if view.unseen_count() == 0 { f64::INFINITY } else { purse.price * USUAL_COST });
+        let mut rollouts = Rollouts::of_deeper_ways(&mut self.quick, horizon);
+        race.run((purse, 0.0), view.futures(&mut self.rng), |at, future| {
+            let began = rollouts.work();
+            (rollouts.play(future, &runners[at]), rollouts.work() - began + OVERHEAD)
+        });
         race
     }
 }
@@ -82,13 +96,7 @@ impl Player {
 impl Strategy for Player {
     fn plan(&mut self, view: &View) -> Option<Plan> {
         self.prospects.clear();
-        let Choices { ways, verdicts } = self.thorough.choices(view, &self.intention)?;
-        let mut runners: Vec<Step> = Vec::new();
-        for step in ways.iter().zip(verdicts).map(|(way, verdict)| Step::new(view, way, verdict)) {
-            if runners.len() < self.runners && runners.iter().all(|known| known.plan != step.plan) {
-                runners.push(step);
-            }
-        }
+        let mut runners = self.runners(view)?;
         let standings = self.race(view, &runners).standings();
         let prospect =
             |&(at, chance): &(usize, f64)| Prospect::new(runners[at].plan.clone(), chance);
@@ -103,16 +111,28 @@ impl Strategy for Player {
     }
 }
 
-fn prior(view: &View, horizon: Horizon, favourite: Verdict) -> Prior {
-    // How far the net misjudges the gap between two good plans, in log-odds, as measured with four suits.
-    let doubt = match (view.deals_left(), horizon.deals_left) {
-        (0, _) => 0.2,
-        (_, 0) => 0.1,
-        _ => 0.04,
+/// The horizon of the rollouts, and what to expect of them. Turning more cards adds noise and cost,
+/// and tells little that the net doesn't know.
+fn terms_of_race(view: &View, favourite: &Step, effort: f64) -> (Horizon, Prior) {
+    let deals = favourite.sequel == Sequel::Deal;
+    let deals_left = view.deals_left() - usize::from(deals);
+    // In log-odds: how far luck moves the gap between two plans, and how far the net misjudges it.
+    // The doubt is twice what is usual, since the rare large errors are the ones that count.
+    let (turns, noise, doubt) = match (deals, deals_left) {
+        (false, 0) => (2.0, 0.37, 0.28),
+        (true, 0) => (1.0, 0.45, 0.12),
+        (true, _) => (1.0, 0.2, 0.05),
+        (false, _) => (1.0, 0.1, 0.06),
     };
-    let (noise, chance) = (horizon.noise(view), chance(favourite.value));
-    let rollouts = (noise / doubt) * (noise / doubt);
-    Prior { trust: 1.0, rollouts, noise, chance, confidence: CONFIDENCE }
+    let turns = (turns * a_little(effort).max(1.0)).round() as usize;
+    let (rollouts, chance) = ((noise / doubt) * (noise / doubt), chance(favourite.verdict.value));
+    let prior = Prior { trust: TRUST, rollouts, noise, chance, confidence: CONFIDENCE };
+    (Horizon { deals_left, turns }, prior)
+}
+
+/// How to scale what gains only a little from more effort.
+fn a_little(effort: f64) -> f64 {
+    effort.sqrt().sqrt()
 }
 
 #[cfg(test)]
@@ -123,20 +143,24 @@ mod tests {
 
     #[test]
     fn vector_instructions_change_no_plan_and_no_estimate() {
-        let mut rolled_out = 0;
+        let mut has_rolled_out = false;
         for suits in Suits::ALL {
-            let [mut best, mut portable] =
-                [(); 2].map(|()| Player::new(ValueNet::shipped(suits), 0.2, 0));
+            let [mut best, mut portable, mut reseeded] =
+                [0, 0, 1].map(|seed| Player::new(ValueNet::shipped(suits), 0.2, seed));
             (portable.thorough.arch, portable.quick.arch) =
                 (pulp::Arch::Scalar, pulp::Arch::Scalar);
             let mut game = Game::new(DealId::Own(1_000_000), suits, Dealing::Strict);
             while let Some(plan) = best.plan(game.view()) {
                 portable.plan(game.view());
                 assert_eq!(portable.prospects(), best.prospects());
+                // The seed sways nothing but rollouts.
+                has_rolled_out = has_rolled_out || {
+                    reseeded.plan(game.view());
+                    reseeded.prospects() != best.prospects()
+                };
                 plan.into_iter().for_each(|planned| _ = game.play(planned).unwrap());
             }
-            rolled_out += best.quick.work();
         }
-        assert!(rolled_out > 0);
+        assert!(has_rolled_out);
     }
 }

@@ -133,11 +133,20 @@ fn trial(
         rollouts.play(future.clone(), &Step::new(view, &ways[at], verdicts[at])) as f32
     };
     let targets = tried.iter().map(result).collect();
-    let (expected, noise) = (chance(verdicts[0].value) as f32, horizon.noise(view) as f32);
+    let (expected, noise) = (chance(verdicts[0].value) as f32, noise_of_trial(view, horizon));
     (Example { sketches, targets, expected, noise }, rollouts.moves)
 }
 
-/// As measured in four-suit training games.
+/// This and the next were measured in four-suit training games.
+fn noise_of_trial(view: &View, horizon: Horizon) -> f32 {
+    match (view.deals_left() - horizon.deals_left, horizon.deals_left) {
+        (0, 0) => 0.5,
+        (0, _) => 0.12,
+        (_, 0) => 1.0,
+        _ => 0.36,
+    }
+}
+
 fn noise_of_step(view: &View, sequel: Sequel) -> f32 {
     match sequel {
         _ if view.deals_left() == 0 => 0.9,

@@ -18,19 +18,6 @@ pub struct Horizon {
     pub turns: usize,
 }
 
-impl Horizon {
-    /// How far luck moves a rollout from `view` against its rivals', in log-odds, as measured in
-    /// four-suit training games.
-    pub fn noise(self, view: &View) -> f64 {
-        match (view.deals_left() - self.deals_left, self.deals_left) {
-            (0, 0) => 0.5,
-            (0, _) => 0.12,
-            (_, 0) => 1.0,
-            _ => 0.36,
-        }
-    }
-}
-
 /// A way, as it is played.
 #[derive(Clone)]
 pub struct Step {
@@ -72,7 +59,7 @@ impl<'a> Rollouts<'a> {
         Self { follows_through: true, ..Self::of_own_ways(critic, horizon) }
     }
 
-    /// The nodes that its critic has ever expanded.
+    /// All that its critic has ever cost, in nodes.
     pub fn work(&self) -> u64 {
         self.critic.work()
     }
