@@ -2,20 +2,33 @@
 
 use anyhow::{Result, ensure};
 
+use crate::checkpoint::State;
+
 const MOMENTUM: f32 = 0.9;
 const SMOOTHING: f32 = 0.995;
 const EPSILON: f32 = 1e-6;
 
 pub struct Adam {
     /// The running means of the gradient and of its square.
-    pub mean: Vec<f32>,
-    pub square: Vec<f32>,
+    mean: Vec<f32>,
+    square: Vec<f32>,
     pub steps: u64,
 }
 
 impl Adam {
     pub fn new(parameters: usize) -> Self {
         Self { mean: vec![0.0; parameters], square: vec![0.0; parameters], steps: 0 }
+    }
+
+    /// What a checkpoint keeps, beside its steps.
+    pub fn tensors(&self) -> [(&'static str, &Vec<f32>); 2] {
+        [("adam.mean", &self.mean), ("adam.square", &self.square)]
+    }
+
+    pub fn restore(&mut self, state: &mut State) -> Result<()> {
+        let [mean, square] = self.tensors().map(|(name, old)| state.take_tensor(name, old.len()));
+        (self.mean, self.square) = (mean?, square?);
+        Ok(())
     }
 
     pub fn step(&mut self, parameters: &mut [f32], gradient: &[f32], rate: f32) {

@@ -11,9 +11,9 @@ use serde_json::Value;
 use crate::validation::Score;
 
 const FORMAT: u32 = 1;
-/// Two tensors of bytes: a JSON object, and the best weights file.
+/// Two tensors of bytes: a JSON object, and the weights file that the run keeps.
 const HEADER: &str = "header";
-const BEST_WEIGHTS: &str = "best_weights";
+const KEPT_WEIGHTS: &str = "kept_weights";
 
 /// An algorithm's own state.
 pub struct State {
@@ -22,6 +22,14 @@ pub struct State {
 }
 
 impl State {
+    pub fn new<'a>(
+        tensors: impl IntoIterator<Item = (&'a str, &'a Vec<f32>)>,
+        rest: impl Serialize,
+    ) -> Result<Self> {
+        let tensors = tensors.into_iter().map(|(name, values)| (name.to_owned(), values.clone()));
+        Ok(Self { tensors: tensors.collect(), rest: serde_json::to_value(rest)? })
+    }
+
     pub fn take_tensor(&mut self, name: &str, length: usize) -> Result<Vec<f32>> {
         let tensor = self.tensors.remove(name).filter(|values| values.len() == length);
         tensor.with_context(|| format!("the tensor `{name}` is missing, or doesn't fit the config"))
@@ -36,14 +44,14 @@ pub struct Progress {
     pub seconds: f64,
     /// The length of the CSV file. A resumed run drops the rows after it.
     pub scalars_bytes: u64,
-    /// The validation of the untrained agent, and the best of the scheduled ones.
+    /// The validation of the untrained agent, and of the weights that the run keeps.
     pub first: Option<Score>,
-    pub best: Option<Score>,
+    pub kept: Option<Score>,
 }
 
 pub struct Checkpoint {
     pub progress: Progress,
-    pub best_weights: Vec<u8>,
+    pub kept_weights: Vec<u8>,
     pub state: State,
 }
 
@@ -59,7 +67,7 @@ impl Checkpoint {
         let header = Header { format: FORMAT, progress: self.progress, algorithm: self.state.rest };
         let mut parts = vec![
             (HEADER.to_owned(), Dtype::U8, serde_json::to_vec(&header)?),
-            (BEST_WEIGHTS.to_owned(), Dtype::U8, self.best_weights),
+            (KEPT_WEIGHTS.to_owned(), Dtype::U8, self.kept_weights),
         ];
         parts.extend(self.state.tensors.into_iter().map(|(name, values)| {
             (name, Dtype::F32, values.into_iter().flat_map(f32::to_le_bytes).collect())
@@ -85,6 +93,6 @@ impl Checkpoint {
             (name.to_owned(), values.collect())
         });
         let state = State { tensors: tensors.collect(), rest: algorithm };
-        Ok(Self { progress, best_weights: file.tensor(BEST_WEIGHTS)?.data().to_vec(), state })
+        Ok(Self { progress, kept_weights: file.tensor(KEPT_WEIGHTS)?.data().to_vec(), state })
     }
 }

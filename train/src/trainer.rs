@@ -22,7 +22,7 @@ pub struct Trainer {
     config: Config,
     algorithm: Box<dyn Algorithm>,
     progress: Progress,
-    best_weights: Vec<u8>,
+    kept_weights: Vec<u8>,
     scalars: Scalars,
     line: ProgressBar,
 }
@@ -33,23 +33,23 @@ impl Trainer {
         config: Config,
         mut algorithm: Box<dyn Algorithm>,
     ) -> Result<Self> {
-        let (mut progress, mut best_weights) = (Progress::default(), Vec::new());
+        let (mut progress, mut kept_weights) = (Progress::default(), Vec::new());
         if folder.has_checkpoint()? {
             let mut restore = || {
                 let checkpoint = Checkpoint::from_bytes(&fs::read(folder.checkpoint())?)?;
                 algorithm.restore(checkpoint.state)?;
-                anyhow::Ok((checkpoint.progress, checkpoint.best_weights))
+                anyhow::Ok((checkpoint.progress, checkpoint.kept_weights))
             };
-            (progress, best_weights) =
+            (progress, kept_weights) =
                 restore().with_context(|| folder.checkpoint().display().to_string())?;
         }
         let Progress { scalars_bytes, steps, .. } = progress;
-        folder.set_aside_other_weights(&best_weights, steps)?;
-        replace(&folder.config(), toml::to_string(&config)?.as_bytes())?;
+        folder.set_aside_other_weights(&kept_weights, steps)?;
+        replace(&folder.config(), config.to_toml()?.as_bytes())?;
         let scalars = Scalars::open(&folder.scalars(), &folder.tensorboard(), scalars_bytes)?;
         let line =
             ProgressBar::new_spinner().with_style(ProgressStyle::with_template("{wide_msg}")?);
-        Ok(Self { folder, config, algorithm, progress, best_weights, scalars, line })
+        Ok(Self { folder, config, algorithm, progress, kept_weights, scalars, line })
     }
 
     pub fn run(mut self, stop: &AtomicBool) -> Result<()> {
@@ -120,9 +120,9 @@ impl Trainer {
         self.scalars.write(self.progress.steps, self.progress.updates, &score.scalars())?;
         let title = format!("{}-suit games", self.config.env.suits);
         replace(&self.folder.curve(), self.scalars.curve(&title)?.as_bytes())?;
-        if self.config.validation.keep == Keep::Last || score.beats(self.progress.best) {
+        if self.config.validation.keep == Keep::Last || score.beats(self.progress.kept) {
             replace(&self.folder.weights(), &weights)?;
-            (self.progress.best, self.best_weights) = (Some(score), weights);
+            (self.progress.kept, self.kept_weights) = (Some(score), weights);
         }
         Ok(score)
     }
@@ -131,7 +131,7 @@ impl Trainer {
         self.progress.scalars_bytes = self.scalars.bytes_written()?;
         let checkpoint = Checkpoint {
             progress: self.progress.clone(),
-            best_weights: self.best_weights.clone(),
+            kept_weights: self.kept_weights.clone(),
             state: self.algorithm.save()?,
         };
         replace(&self.folder.checkpoint(), &checkpoint.into_bytes()?)
@@ -143,14 +143,14 @@ impl Trainer {
         if !self.is_due(self.config.validation.every.0) {
             self.validate()?;
         }
-        replace(&self.folder.weights(), &self.best_weights)?;
+        replace(&self.folder.weights(), &self.kept_weights)?;
         self.line.finish_and_clear();
         self.sum_up(&mut io::stdout().lock())
     }
 
     fn sum_up(&self, out: &mut impl Write) -> Result<()> {
         let folder = self.folder.path().display().to_string();
-        if let (Some(first), Some(kept)) = (self.progress.first, self.progress.best) {
+        if let (Some(first), Some(kept)) = (self.progress.first, self.progress.kept) {
             let effort = match self.config.algorithm {
                 AlgorithmName::Ppo => String::new(),
                 AlgorithmName::Td => format!(", at effort {}", self.config.validation.effort.0),

@@ -145,6 +145,22 @@ impl Config {
         toml::from_str(&text).with_context(|| path.display().to_string())
     }
 
+    /// Every setting that the algorithm reads. The others are left out, since they would be refused
+    /// if their defaults ever changed.
+    pub fn to_toml(&self) -> Result<String> {
+        // By way of text, since widening a reward's 32 bits would add false digits.
+        let mut table: toml::Table = toml::to_string(self)?.parse()?;
+        if self.algorithm == AlgorithmName::Ppo {
+            table.remove("td");
+        } else {
+            table.remove("ppo");
+            if let Some(toml::Value::Table(env)) = table.get_mut("env") {
+                env.retain(|key, _| ["suits", "dealing", "move_limit"].contains(&key));
+            }
+        }
+        Ok(table.to_string())
+    }
+
     /// Refuses settings that the algorithm would ignore.
     pub fn check_algorithm(&self) -> Result<()> {
         let Settings { suits, dealing, move_limit, .. } = self.env;
@@ -222,10 +238,11 @@ mod tests {
             let config: Config = toml::from_str(text).unwrap();
             config.check_algorithm().unwrap();
             assert!(name.starts_with(&config.env.suits.to_string()));
-            assert_eq!(
-                toml::from_str::<Config>(&toml::to_string(&config).unwrap()).unwrap(),
-                config
-            );
+            let saved = config.to_toml().unwrap();
+            assert_eq!(toml::from_str::<Config>(&saved).unwrap(), config);
+            let is_ppo = config.algorithm == AlgorithmName::Ppo;
+            let parts = ["[ppo]", "move_cost", "[td]"].map(|part| saved.contains(part));
+            assert_eq!(parts, [is_ppo, is_ppo, !is_ppo], "{saved}");
         }
     }
 

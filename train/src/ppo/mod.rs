@@ -175,25 +175,15 @@ impl Algorithm for Ppo {
     }
 
     fn save(&self) -> Result<State> {
-        let tensors = [
-            ("parameters", &self.parameters),
-            ("adam.mean", &self.adam.mean),
-            ("adam.square", &self.adam.square),
-        ];
-        Ok(State {
-            tensors: tensors.map(|(name, values)| (name.to_owned(), values.clone())).into(),
-            rest: serde_json::to_value(Saved {
-                adam_steps: self.adam.steps,
-                workers: &self.workers,
-            })?,
-        })
+        let tensors = [("parameters", &self.parameters)];
+        let rest = Saved { adam_steps: self.adam.steps, workers: &self.workers };
+        State::new(tensors.into_iter().chain(self.adam.tensors()), rest)
     }
 
     fn restore(&mut self, mut state: State) -> Result<()> {
         let length = self.parameters.len();
         self.parameters = state.take_tensor("parameters", length)?;
-        self.adam.mean = state.take_tensor("adam.mean", length)?;
-        self.adam.square = state.take_tensor("adam.square", length)?;
+        self.adam.restore(&mut state)?;
         let saved: Saved<Vec<Worker>> = serde_json::from_value(state.rest)?;
         ensure!(
             saved.workers.len() == self.workers.len()

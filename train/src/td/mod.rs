@@ -190,27 +190,16 @@ impl Algorithm for Td {
     }
 
     fn save(&self) -> Result<State> {
-        let tensors = [
-            ("parameters", &self.parameters),
-            ("average", &self.average),
-            ("adam.mean", &self.adam.mean),
-            ("adam.square", &self.adam.square),
-        ];
-        Ok(State {
-            tensors: tensors.map(|(name, values)| (name.to_owned(), values.clone())).into(),
-            rest: serde_json::to_value(Saved {
-                adam_steps: self.adam.steps,
-                rng: self.rng.clone(),
-            })?,
-        })
+        let tensors = [("parameters", &self.parameters), ("average", &self.average)];
+        let rest = Saved { adam_steps: self.adam.steps, rng: self.rng.clone() };
+        State::new(tensors.into_iter().chain(self.adam.tensors()), rest)
     }
 
     fn restore(&mut self, mut state: State) -> Result<()> {
         let length = self.parameters.len();
         self.parameters = state.take_tensor("parameters", length)?;
         self.average = state.take_tensor("average", length)?;
-        self.adam.mean = state.take_tensor("adam.mean", length)?;
-        self.adam.square = state.take_tensor("adam.square", length)?;
+        self.adam.restore(&mut state)?;
         let Saved { adam_steps, rng } = serde_json::from_value(state.rest)?;
         (self.adam.steps, self.rng) = (adam_steps, rng);
         Ok(())

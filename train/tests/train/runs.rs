@@ -27,7 +27,8 @@ fn a_run_leaves_an_agent_that_plays() {
     assert!(place.train("").contains("--agent neural:runs/tiny-1 "));
     let run = place.path().join("runs/tiny-1");
     assert!(Registry::standard().bot(&format!("neural:{}", run.display())).is_ok());
-    assert!(fs::read_to_string(run.join("config.toml")).unwrap().contains("gae_lambda"));
+    let config = fs::read_to_string(run.join("config.toml")).unwrap();
+    assert!(config.contains("gae_lambda") && !config.contains("[td]"));
     assert_eq!(fs::read_dir(run.join("tensorboard")).unwrap().count(), 1);
     assert_eq!(
         place.values("runs/tiny-1", "schedule/suits"),
