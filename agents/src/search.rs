@@ -2,7 +2,7 @@
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use spider_gym_env::{Move, View};
+use spider_gym_env::{Future, Move, Suits, View};
 
 use crate::evaluation::{Modes, Stage, Weights, log_odds};
 use crate::follower::{Follower, Strategy};
@@ -12,7 +12,6 @@ use crate::{Bot, BotError, Options, Prospect};
 
 // These are for effort 1.
 const PATIENCE: Patience = Patience { usual: 400, last_resort: 10_000 };
-const CANDIDATES: f64 = 8.0;
 const PRICES: [f64; 3] = [1e-8, 7e-8, 1e-7];
 const BUDGET: f64 = 200_000.0;
 /// Even a clear choice gets this many rollouts, for the estimate of winning.
@@ -22,6 +21,31 @@ const EDGE: f64 = 0.2;
 
 /// What a rollout costs beside its nodes, in nodes.
 const OVERHEAD: u64 = 5;
+
+/// A game with this chance of being won is not in doubt.
+const SURE: f64 = 0.995;
+
+/// How widely it races.
+#[derive(Clone, Copy)]
+struct Field {
+    /// The most plans, at effort 1.
+    candidates: f64,
+    /// Scales how much the planner's scores count against rollouts.
+    faith: f64,
+    /// Whether the futures spread their cards evenly.
+    is_even: bool,
+}
+
+impl Field {
+    /// Few one-suit games are ever in doubt, so those get the time that the others don't need.
+    fn new(suits: Suits, chance: f64) -> Self {
+        match suits {
+            Suits::One if chance < SURE => Self { candidates: 24.0, faith: 0.25, is_even: true },
+            Suits::One => Self { candidates: 4.0, faith: 1.0, is_even: true },
+            Suits::Two | Suits::Four => Self { candidates: 8.0, faith: 1.0, is_even: false },
+        }
+    }
+}
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
@@ -52,12 +76,16 @@ impl Search {
         }
     }
 
-    fn race(&mut self, view: &View, candidates: &[Candidate]) -> Race {
+    fn race(&mut self, view: &View, candidates: &[Candidate], field: Field) -> Race {
         let (horizon, prior) = terms_of_race(view, self.thorough.stage(), &candidates[0].plan);
         let scores: Vec<_> = candidates.iter().map(|candidate| log_odds(candidate.score)).collect();
-        let mut race = Race::new(prior, &scores);
+        let mut race =
+            Race::new(Prior { rollouts: prior.rollouts * field.faith, ..prior }, &scores);
         let purse = Purse::new(PRICES, BUDGET, view.suits(), self.effort);
-        let futures = std::iter::repeat_with(|| view.future(&mut self.rng));
+        let futures: Box<dyn Iterator<Item = Future>> = match field.is_even {
+            true => Box::new(view.futures(&mut self.rng)),
+            false => Box::new(std::iter::repeat_with(|| view.future(&mut self.rng))),
+        };
         race.run((purse, MIN_LAPS * self.effort.sqrt()), futures, |at, future| {
             let began = self.quick.work();
             let chance = self.quick.rollout(future, &candidates[at].plan, horizon);
@@ -69,6 +97,8 @@ impl Search {
 
 impl Strategy for Search {
     fn plan(&mut self, view: &View) -> Option<Plan> {
+        let last_estimate = self.prospects.first().map_or(0.0, |best| best.chance);
+        let field = Field::new(view.suits(), last_estimate);
         self.prospects.clear();
         if view.unseen_count() == 0 {
             // There is only one future, so its own play tells how the game will end.
@@ -77,10 +107,10 @@ impl Strategy for Search {
             self.prospects.push(Prospect::new(plan.clone(), result));
             return Some(plan);
         }
-        let most = (CANDIDATES * self.effort.sqrt().sqrt()).ceil() as usize;
+        let most = (field.candidates * self.effort.sqrt().sqrt()).ceil() as usize;
         let candidates = self.thorough.candidates(view, most);
         candidates.first()?;
-        for (at, chance) in self.race(view, &candidates).standings() {
+        for (at, chance) in self.race(view, &candidates, field).standings() {
             let chance = own_chance(chance, view.deals_left());
             self.prospects.push(Prospect::new(candidates[at].plan.clone(), chance));
         }

@@ -11,8 +11,8 @@ use super::{CARDS, COLUMNS, DEALS};
 use crate::deal::shuffle;
 
 /// How far each of the next three turns, and each card of the next deal, moves through the unseen
-/// cards from one future to the next. They are unrelated square roots, as fractions of 2³², so
-/// that they never fall into step.
+/// cards from one future to the next. They come from unrelated square roots, as fractions of 2³²,
+/// so that in the long run each card meets every other.
 const STRIDES: [u32; 3 + COLUMNS] = [
     0x9e37_79b9,
     0x6a09_e667,

@@ -44,7 +44,7 @@ impl Critic {
         Self { planner, breadth, net, sums: Sums::default(), overhead: 0, arch: pulp::Arch::new() }
     }
 
-    /// For training games.
+    /// As it plays training games.
     pub fn quick(net: &ValueNet, effort: f64) -> Self {
         Self::new(net, Patience::QUICK.times(effort), Breadth::QUICK.times(effort.sqrt()))
     }

@@ -111,8 +111,8 @@ impl Strategy for Player {
     }
 }
 
-/// The horizon of the rollouts, and what to expect of them. Turning more cards adds noise and cost,
-/// and tells little that the net doesn't know.
+/// The horizon of the rollouts, and what to expect of them. Turning more cards tells a little
+/// more, but adds noise and cost that only a high effort can pay for.
 fn terms_of_race(view: &View, favourite: &Step, effort: f64) -> (Horizon, Prior) {
     let deals = favourite.sequel == Sequel::Deal;
     let deals_left = view.deals_left() - usize::from(deals);
