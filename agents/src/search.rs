@@ -38,11 +38,14 @@ struct Field {
 
 impl Field {
     /// Few one-suit games are ever in doubt, so those get the time that the others don't need.
-    fn new(suits: Suits, chance: f64) -> Self {
-        match suits {
-            Suits::One if chance < SURE => Self { candidates: 24.0, faith: 0.25, is_even: true },
-            Suits::One => Self { candidates: 4.0, faith: 1.0, is_even: true },
-            Suits::Two | Suits::Four => Self { candidates: 8.0, faith: 1.0, is_even: false },
+    /// With little effort there are too few rollouts to sort out a wide field.
+    fn new(suits: Suits, effort: f64, chance: f64) -> Self {
+        if suits != Suits::One || effort < 1.0 {
+            Self { candidates: 8.0, faith: 1.0, is_even: false }
+        } else if chance < SURE {
+            Self { candidates: 24.0, faith: 0.25, is_even: true }
+        } else {
+            Self { candidates: 4.0, faith: 1.0, is_even: true }
         }
     }
 }
@@ -98,7 +101,7 @@ impl Search {
 impl Strategy for Search {
     fn plan(&mut self, view: &View) -> Option<Plan> {
         let last_estimate = self.prospects.first().map_or(0.0, |best| best.chance);
-        let field = Field::new(view.suits(), last_estimate);
+        let field = Field::new(view.suits(), self.effort, last_estimate);
         self.prospects.clear();
         if view.unseen_count() == 0 {
             // There is only one future, so its own play tells how the game will end.
