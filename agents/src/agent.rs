@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -10,21 +11,23 @@ use sha2::{Digest, Sha256};
 use spider_gym_env::{Action, Move, View};
 
 /// What an agent does on its turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Choice {
     /// Plays a move.
     Play(Move),
     /// Gives up.
     Resign,
+    /// Gives up because something went wrong, and says what.
+    Forfeit(String),
 }
 
 impl Choice {
     /// The environment's action for this choice, unless it is an illegal move.
-    pub fn action(self, view: &View) -> Option<Action> {
-        match self {
+    pub fn action(&self, view: &View) -> Option<Action> {
+        match *self {
             Self::Play(chosen) => Action::from_move(chosen, view).ok(),
-            Self::Resign => Some(Action::RESIGN),
+            Self::Resign | Self::Forfeit(_) => Some(Action::RESIGN),
         }
     }
 }
@@ -45,6 +48,11 @@ pub trait Agent: Send {
     /// `watch` and hints show them.
     fn prospects(&self) -> &[Prospect] {
         &[]
+    }
+
+    /// How long it has waited for work done outside the calling thread, which counts as its time.
+    fn time_waited(&self) -> Duration {
+        Duration::ZERO
     }
 }
 

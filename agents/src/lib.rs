@@ -23,6 +23,7 @@ mod autopsy;
 mod cards;
 mod error;
 mod evaluation;
+mod exec;
 mod files;
 mod follower;
 mod greedy;

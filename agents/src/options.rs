@@ -19,10 +19,7 @@ impl Options {
     pub const MAX_EFFORT: f64 = 10_000.0;
 
     pub(crate) fn new(text: &str) -> Self {
-        Self {
-            parts: text.split_terminator(',').map(str::to_owned).collect(),
-            asked_for: Vec::new(),
-        }
+        Self { parts: text.split(',').map(str::to_owned).collect(), asked_for: Vec::new() }
     }
 
     /// Takes the setting `key=value`, if it is there.
@@ -46,19 +43,27 @@ impl Options {
 
     /// Takes `effort`, which scales an agent's work and is 1 by default.
     pub fn take_effort(&mut self) -> Result<f64, BotError> {
-        match self.take("effort")?.unwrap_or(1.0) {
-            effort if effort > 0.0 && effort <= Self::MAX_EFFORT => Ok(effort),
-            effort => Err(bad_setting(
-                "effort",
-                effort,
-                format!("it must be above 0 and at most {}", Self::MAX_EFFORT),
-            )),
+        self.take_amount("effort", 1.0, Self::MAX_EFFORT)
+    }
+
+    pub(crate) fn take_amount(
+        &mut self,
+        key: &'static str,
+        usual: f64,
+        most: f64,
+    ) -> Result<f64, BotError> {
+        match self.take(key)?.unwrap_or(usual) {
+            amount if amount > 0.0 && amount <= most => Ok(amount),
+            amount => {
+                Err(bad_setting(key, amount, format!("it must be above 0 and at most {most}")))
+            }
         }
     }
 
     /// Takes all that is left, such as a path, commas included.
     pub fn take_rest(&mut self) -> Option<String> {
-        Some(std::mem::take(&mut self.parts).join(",")).filter(|rest| !rest.trim().is_empty())
+        let rest = std::mem::take(&mut self.parts).join(",");
+        Some(rest.trim().trim_end_matches(',').to_owned()).filter(|rest| !rest.is_empty())
     }
 
     pub(crate) fn finish(self, agent: &str) -> Result<(), BotError> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::error::advise;
 use crate::greedy::Greedy;
 use crate::random::Random;
-use crate::{Agent, Bot, BotError, Options, heuristic, neural, search};
+use crate::{Agent, Bot, BotError, Options, exec, heuristic, neural, search};
 
 type Maker = Box<dyn Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync>;
 
@@ -15,7 +15,7 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// `random`, `greedy`, `heuristic`, `search` and `neural`.
+    /// `random`, `greedy`, `heuristic`, `search`, `neural` and `exec`.
     pub fn standard() -> Self {
         Self { makers: BTreeMap::new() }
             .with("random", Random::new)
@@ -23,6 +23,7 @@ impl Registry {
             .with_options("heuristic", heuristic::from_options)
             .with_options("search", search::from_options)
             .with_options("neural", neural::from_options)
+            .with_options("exec", exec::from_options)
     }
 
     /// Adds or replaces a bot that has no settings. `new_agent` gets a seed for each game.
@@ -44,6 +45,13 @@ impl Registry {
         make: impl Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync + 'static,
     ) -> Self {
         self.makers.insert(name.to_lowercase(), Box::new(make));
+        self
+    }
+
+    /// Takes a bot away. Do that to `exec` wherever names come from strangers: it runs commands.
+    #[must_use]
+    pub fn without(mut self, name: &str) -> Self {
+        self.makers.remove(&name.to_lowercase());
         self
     }
 

@@ -69,7 +69,7 @@ fn search_tells_of_the_plan_that_it_follows_and_of_its_rivals() {
         assert!(prospects.iter().all(|prospect| (0.0..=1.0).contains(&prospect.chance)));
         for (at, &planned) in prospects[0].plan.iter().enumerate() {
             assert_eq!(
-                if at == 0 { first } else { agent.choose(game.view()) },
+                if at == 0 { first.clone() } else { agent.choose(game.view()) },
                 Choice::Play(planned)
             );
             game.play(planned).unwrap();

@@ -21,7 +21,7 @@ mod gym;
 mod observation;
 mod rules;
 
-pub use batch::{Batch, BatchError, Buffers, BuffersMut, Destination};
+pub use batch::{Autoreset, Batch, BatchError, Buffers, BuffersMut, Destination};
 pub use deal::{DealId, ParseDealError};
 pub use gym::action::Action;
 pub use gym::env::{Env, Step};

@@ -1,55 +1,53 @@
 //! Referees one game of one bot.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::sync::atomic::Ordering;
 
 use cpu_time::ThreadTime;
 use spider_gym_agents::Bot;
-use spider_gym_env::{Game, Move, View};
+use spider_gym_env::{Game, Move, Suits};
 
-use crate::Outcome;
+use crate::scoreboard::Played;
 use crate::seat::Seat;
+use crate::{Deal, Evaluation, Outcome, Record};
 
-/// The terms that every game of an evaluation is played on.
-#[derive(Clone, Copy)]
-pub struct Arena<'a> {
-    pub seed: u64,
-    pub move_limit: u32,
-    pub stop: &'a AtomicBool,
+/// Plays a deal on an evaluation's terms. The game is `Unfinished` only if that was stopped.
+pub fn play(terms: &Evaluation, bot: &Bot, deal: &Deal, suits: Suits) -> Played {
+    let mut game = deal.game(suits, terms.dealing).expect("a set holds only checked positions");
+    let (mut moves, began) = (Vec::new(), ThreadTime::now());
+    let mut seat = Seat::new(bot, game.view(), terms.seed);
+    let (outcome, forfeit) = match referee(terms, &mut seat, &mut game, &mut moves) {
+        Ok(outcome) => (outcome, None),
+        Err(cause) => (Outcome::Resigned, Some(cause)),
+    };
+    let time = began.elapsed() + seat.time_waited();
+
+    let mut record = Record::new(deal.clone(), suits, terms.dealing, bot.name());
+    record.moves = moves.iter().map(ToString::to_string).collect();
+    record.result = Some(outcome);
+    record.forfeit = forfeit;
+    record.seed = Some(terms.seed);
+    record.move_limit = Some(terms.move_limit);
+    record.settings = bot.settings().clone();
+    record.weights = bot.weights_hash().map(str::to_owned);
+    Played { record, end: *game.view(), outcome, time }
 }
 
-pub struct Played {
-    pub moves: Vec<Move>,
-    pub end: View,
-    pub outcome: Outcome,
-    pub forfeit: Option<String>,
-    pub time: Duration,
-}
-
-impl Arena<'_> {
-    /// The game is `Unfinished` only if `stop` was set.
-    pub fn play(self, bot: &Bot, mut game: Game) -> Played {
-        let (mut moves, began) = (Vec::new(), ThreadTime::now());
-        let (outcome, forfeit) = match self.referee(bot, &mut game, &mut moves) {
-            Ok(outcome) => (outcome, None),
-            Err(cause) => (Outcome::Resigned, Some(cause)),
-        };
-        Played { moves, end: *game.view(), outcome, forfeit, time: began.elapsed() }
-    }
-
-    fn referee(self, bot: &Bot, game: &mut Game, moves: &mut Vec<Move>) -> Result<Outcome, String> {
-        let mut seat = Seat::new(bot, game.view(), self.seed);
-        loop {
-            if let Some(outcome) = Outcome::of(game.view()) {
-                return Ok(outcome);
-            } else if game.view().moves() >= self.move_limit {
-                return Ok(Outcome::Truncated);
-            } else if self.stop.load(Ordering::Relaxed) {
-                return Ok(Outcome::Unfinished);
-            }
-            let Some(chosen) = seat.choose(*game.view())? else { return Ok(Outcome::Resigned) };
-            game.play(chosen).map_err(|rule| rule.to_string())?;
-            moves.push(chosen);
+fn referee(
+    terms: &Evaluation,
+    seat: &mut Seat,
+    game: &mut Game,
+    moves: &mut Vec<Move>,
+) -> Result<Outcome, String> {
+    loop {
+        if let Some(outcome) = Outcome::of(game.view()) {
+            return Ok(outcome);
+        } else if game.view().moves() >= terms.move_limit {
+            return Ok(Outcome::Truncated);
+        } else if terms.stop.load(Ordering::Relaxed) {
+            return Ok(Outcome::Unfinished);
         }
+        let Some(chosen) = seat.choose(*game.view())? else { return Ok(Outcome::Resigned) };
+        game.play(chosen).map_err(|rule| rule.to_string())?;
+        moves.push(chosen);
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -88,7 +89,7 @@ struct Range {
 /// Deals in the order given. It is read from text such as `7,9,20-30,pysol:1-200`, or from a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DealSet {
-    items: Vec<Item>,
+    items: Arc<Vec<Item>>,
 }
 
 impl DealSet {
@@ -125,10 +126,25 @@ impl DealSet {
         set.not_empty().ok_or_else(|| InputError::in_file(path, None, "it holds no deals"))
     }
 
+    /// Reads a list of ids, ranges and positions.
+    pub fn from_json(list: impl IntoIterator<Item = Value>) -> Result<Self, InputError> {
+        let mut set = Self::default();
+        for entry in list {
+            let added = match entry {
+                Value::Object(_) => set.add_position(entry),
+                Value::String(text) => set.add_ranges(&text),
+                id => set.add_ranges(&id.to_string()),
+            };
+            added.map_err(InputError::new)?;
+        }
+        set.not_empty().ok_or_else(|| InputError::new("no deals are given"))
+    }
+
     /// The deals to play in one mode: every id, and the positions of that mode.
-    pub fn deals(&self, suits: Suits) -> impl Iterator<Item = Deal> + Send {
-        self.items.iter().flat_map(move |item| {
-            let (range, fixed) = match item {
+    pub fn deals(&self, suits: Suits) -> impl Iterator<Item = Deal> + Send + use<> {
+        let items = Arc::clone(&self.items);
+        (0..items.len()).flat_map(move |at| {
+            let (range, fixed) = match &items[at] {
                 Item::Range(range) => (Some(range.ids()), None),
                 Item::Fixed(mode, deal) => (None, (*mode == suits).then(|| deal.clone())),
             };
@@ -152,8 +168,8 @@ impl DealSet {
         })
     }
 
-    /// An id that is listed more than once.
-    pub(crate) fn repeated_id(&self) -> Option<DealId> {
+    /// Says so if an id is listed more than once.
+    pub fn warning(&self) -> Option<String> {
         let ranges = self.items.iter().filter_map(|item| match item {
             Item::Range(range) => Some(*range),
             Item::Fixed(..) => None,
@@ -162,7 +178,8 @@ impl DealSet {
         ranges.sort_unstable();
         let overlap =
             |pair: &&[Range]| pair[0].pysol == pair[1].pysol && pair[1].first <= pair[0].last;
-        ranges.windows(2).find(overlap)?[1].ids().next()
+        let id = ranges.windows(2).find(overlap)?[1].ids().next()?;
+        Some(format!("deal {id} is listed twice, which makes the intervals too narrow"))
     }
 
     fn not_empty(self) -> Option<Self> {
@@ -180,24 +197,29 @@ impl DealSet {
         }
         let parts = text.split(',').map(|part| part.trim().trim_matches(['"', ']']));
         for part in parts.filter(|part| !part.is_empty()) {
-            let range: Range = part.parse()?;
-            match self.items.last_mut() {
-                // A long list of consecutive ids takes no more memory than its range.
-                Some(Item::Range(last))
-                    if last.pysol == range.pysol && last.last + 1 == range.first =>
-                {
-                    last.last = range.last;
-                }
-                _ => self.items.push(Item::Range(range)),
-            }
+            self.add_range(part.parse()?);
         }
         Ok(())
+    }
+
+    fn add_range(&mut self, range: Range) {
+        let items = Arc::make_mut(&mut self.items);
+        match items.last_mut() {
+            // A long list of consecutive ids takes no more memory than its range.
+            Some(Item::Range(last))
+                if last.pysol == range.pysol && last.last + 1 == range.first =>
+            {
+                last.last = range.last;
+            }
+            _ => items.push(Item::Range(range)),
+        }
     }
 
     fn add_position(&mut self, json: Value) -> Result<(), String> {
         let position: Position = from_json(json)?;
         Game::from_position(&position, Dealing::Strict).map_err(|cause| cause.to_string())?;
-        self.items.push(Item::Fixed(position.suits, Deal::Position(position.into()).simplified()));
+        let item = Item::Fixed(position.suits, Deal::Position(position.into()).simplified());
+        Arc::make_mut(&mut self.items).push(item);
         Ok(())
     }
 }
@@ -206,9 +228,7 @@ impl FromStr for DealSet {
     type Err = InputError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let mut set = Self::default();
-        set.add_ranges(text).map_err(InputError::new)?;
-        set.not_empty().ok_or_else(|| InputError::new("no deals are given"))
+        Self::from_json([text.into()])
     }
 }
 

@@ -7,10 +7,9 @@ use std::sync::atomic::AtomicBool;
 use spider_gym_agents::Bot;
 use spider_gym_env::{Dealing, Suits};
 
-use crate::arena::{Arena, Played};
 use crate::ordered::map_in_order;
-use crate::report::{Pairing, Tally, pairs};
-use crate::{Comparison, Deal, DealSet, Finding, Outcome, Record, Report, Sprt};
+use crate::scoreboard::Scoreboard;
+use crate::{Deal, DealSet, Outcome, Record, Report, Sprt, arena};
 
 /// Who plays what, and on which terms. The games don't depend on `threads`.
 #[derive(Clone, Debug)]
@@ -65,61 +64,27 @@ impl Evaluation {
     pub fn run<E>(&self, mut on_game: impl FnMut(&Record) -> Result<(), E>) -> Result<Report, E> {
         let mut report = Report::default();
         for &suits in &self.suits {
-            let mut tallies = vec![Tally::default(); self.bots.len()];
-            let mut pairings: Vec<_> =
-                pairs(self.bots.len()).map(|pair| (pair, Pairing::default())).collect();
-            let play = |deal: Deal| self.play(deal, suits);
+            let names = self.bots.iter().map(|bot| bot.name().to_owned()).collect();
+            let mut scoreboard = Scoreboard::new(names, suits, self.dealing, self.sprt);
+            let play = |deal: Deal| -> Vec<_> {
+                self.bots.iter().map(|bot| arena::play(self, bot, &deal, suits)).collect()
+            };
             map_in_order(self.deals.deals(suits), self.threads.get(), play, |rounds| {
                 for round in rounds {
-                    if round.iter().any(|(played, _)| played.outcome == Outcome::Unfinished) {
+                    if round.iter().any(|played| played.outcome == Outcome::Unfinished) {
                         report.interrupted = true;
                         break;
                     }
-                    for ((played, record), tally) in round.iter().zip(&mut tallies) {
-                        on_game(record)?;
-                        tally.add(record, played.outcome, &played.end, Some(played.time));
-                    }
-                    for (pair, pairing) in &mut pairings {
-                        pairing.add(pair.map(|bot| round[bot].0.outcome == Outcome::Won));
-                    }
-                    let tested = self.sprt.zip(pairings.first());
-                    if tested.is_some_and(|(sprt, (_, pairing))| {
-                        pairing.judge(sprt).finding != Finding::Unsettled
-                    }) {
+                    round.iter().try_for_each(|played| on_game(&played.record))?;
+                    scoreboard.add(&round);
+                    if scoreboard.is_settled() {
                         break;
                     }
                 }
                 Ok(())
             })?;
-            let name = |bot: usize| self.bots[bot].name().to_owned();
-            let standings = tallies.into_iter().enumerate();
-            report.results.extend(
-                standings.filter_map(|(bot, tally)| tally.standing(name(bot), suits, self.dealing)),
-            );
-            report.comparisons.extend(pairings.into_iter().filter_map(|(pair, pairing)| {
-                let comparison = pairing.comparison(pair.map(name), suits, self.dealing)?;
-                let sprt = self.sprt.filter(|_| pair == [0, 1]).map(|sprt| pairing.judge(sprt));
-                Some(Comparison { sprt, ..comparison })
-            }));
+            scoreboard.add_to(&mut report);
         }
         Ok(report)
-    }
-
-    fn play(&self, deal: Deal, suits: Suits) -> Vec<(Played, Record)> {
-        let arena = Arena { seed: self.seed, move_limit: self.move_limit, stop: &self.stop };
-        let game = deal.game(suits, self.dealing).expect("a set holds only checked positions");
-        let play = |bot: &Bot| {
-            let played = arena.play(bot, game.clone());
-            let mut record = Record::new(deal.clone(), suits, self.dealing, bot.name());
-            record.moves = played.moves.iter().map(ToString::to_string).collect();
-            record.result = Some(played.outcome);
-            record.forfeit = played.forfeit.clone();
-            record.seed = Some(self.seed);
-            record.move_limit = Some(self.move_limit);
-            record.settings = bot.settings().clone();
-            record.weights = bot.weights_hash().map(str::to_owned);
-            (played, record)
-        };
-        self.bots.iter().map(play).collect()
     }
 }

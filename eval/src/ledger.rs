@@ -195,7 +195,7 @@ impl Ledger {
         report.groups = groups.flatten().collect();
         for Contest { suits, dealing, names, accounts } in contests {
             for (account, name) in accounts.iter().zip(&names) {
-                report.results.extend(account.tally.clone().standing(name.clone(), suits, dealing));
+                report.results.extend(account.tally.standing(name, suits, dealing));
             }
             for pair @ [first, second] in pairs(accounts.len()) {
                 let mut pairing = Pairing::default();

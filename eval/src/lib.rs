@@ -26,6 +26,7 @@ mod ordered;
 mod record;
 mod record_file;
 mod report;
+mod scoreboard;
 mod seat;
 mod sprt;
 mod statistics;

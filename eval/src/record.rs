@@ -5,7 +5,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use spider_gym_env::{Dealing, Game, IllegalMove, Move, PositionError, Status, Suits, View};
+use spider_gym_env::{
+    Dealing, Ending, Game, IllegalMove, Move, PositionError, Status, Suits, View,
+};
 
 use crate::Deal;
 use crate::input::{InputError, from_json};
@@ -35,6 +37,17 @@ impl Outcome {
             Status::Won => Some(Self::Won),
             Status::Lost(_) => Some(Self::Lost),
             Status::Playing => None,
+        }
+    }
+}
+
+impl From<Ending> for Outcome {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Won => Self::Won,
+            Ending::Lost => Self::Lost,
+            Ending::Resigned => Self::Resigned,
+            Ending::Truncated => Self::Truncated,
         }
     }
 }

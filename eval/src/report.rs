@@ -23,6 +23,20 @@ pub struct Report {
     pub interrupted: bool,
 }
 
+impl Report {
+    /// A line for each agent that forfeited games in a mode.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.results.iter().filter_map(
+            |Standing { agent, suits, endings, first_forfeit, .. }| {
+                let (count, cause) = (endings.forfeited, first_forfeit.as_ref()?);
+                Some(format!(
+                    "{agent} forfeited {count} {suits}-suit game(s), the first by: {cause}"
+                ))
+            },
+        )
+    }
+}
+
 /// How one agent did in one mode.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -47,7 +61,7 @@ pub struct Standing {
     pub mean_moves: f64,
     /// The score at a game's end.
     pub mean_score: f64,
-    /// The processor time of a game's thread. Records don't keep it.
+    /// The processor time of a game's thread, and any wait for a program. Records don't keep it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ms_per_game: Option<f64>,
     /// How many games ended with no runs completed, with one, and so on up to eight.
@@ -71,7 +85,7 @@ pub struct Endings {
     pub resigned: u64,
     /// The move limit was reached.
     pub truncated: u64,
-    /// The agent panicked, or played an illegal move.
+    /// The agent failed, or played an illegal move.
     pub forfeited: u64,
     /// The record stops in mid-game.
     pub unfinished: u64,
@@ -143,11 +157,11 @@ impl Tally {
     }
 
     /// There is none without games.
-    pub fn standing(self, agent: String, suits: Suits, dealing: Dealing) -> Option<Standing> {
-        let Self { games, wins, longest_win, endings, first_forfeit, .. } = self;
+    pub fn standing(&self, agent: &str, suits: Suits, dealing: Dealing) -> Option<Standing> {
+        let Self { games, wins, longest_win, endings, .. } = *self;
         let mean = |total: u64| total as f64 / games as f64;
         (games > 0).then(|| Standing {
-            agent,
+            agent: agent.to_owned(),
             suits,
             dealing,
             games,
@@ -161,7 +175,7 @@ impl Tally {
             ms_per_game: self.time.map(|time| 1000.0 * time.as_secs_f64() / games as f64),
             longest_win,
             endings,
-            first_forfeit,
+            first_forfeit: self.first_forfeit.clone(),
         })
     }
 }

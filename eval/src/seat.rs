@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
+use std::time::Duration;
 
 use spider_gym_agents::{Agent, Bot, Choice, Prospect};
 use spider_gym_env::{Move, View};
@@ -20,8 +21,10 @@ impl Seat {
     /// the agent holds no reference into the game.
     pub fn choose(&mut self, view: View) -> Result<Option<Move>, String> {
         let agent = self.0.as_mut().map_err(|cause| cause.clone())?;
-        let Choice::Play(chosen) = catching_panics(|| agent.choose(&view))? else {
-            return Ok(None);
+        let chosen = match catching_panics(|| agent.choose(&view))? {
+            Choice::Play(chosen) => chosen,
+            Choice::Forfeit(cause) => return Err(cause),
+            _ => return Ok(None),
         };
         view.check(chosen).map_err(|rule| format!("illegal move {chosen}: {rule}"))?;
         Ok(Some(chosen))
@@ -29,8 +32,16 @@ impl Seat {
 
     /// The plans that the agent weighed for its last move.
     pub fn prospects(&self) -> Vec<Prospect> {
-        let ask = |agent: &dyn Agent| catching_panics(|| agent.prospects().to_vec()).ok();
-        self.0.as_deref().ok().and_then(ask).unwrap_or_default()
+        self.ask(|agent| agent.prospects().to_vec())
+    }
+
+    pub(crate) fn time_waited(&self) -> Duration {
+        self.ask(|agent| agent.time_waited())
+    }
+
+    fn ask<T: Default>(&self, question: impl FnOnce(&dyn Agent) -> T) -> T {
+        let answer = |agent| catching_panics(|| question(agent)).ok();
+        self.0.as_deref().ok().and_then(answer).unwrap_or_default()
     }
 }
 

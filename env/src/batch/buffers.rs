@@ -10,9 +10,9 @@ use crate::{Action, Info, Observation};
 
 /// Arrays for a [`Batch`](crate::Batch) to write into, with one row for each slot.
 ///
-/// When an episode ends, its slot's observation and mask already belong to the next episode, and
-/// the rest to the one that ended. Only a batch can change these arrays, so one that gets the same
-/// buffers each step writes only what the step has changed.
+/// By default, when an episode ends, its slot's observation and mask already belong to the next
+/// episode, and the rest to the one that ended. Only a batch can change these arrays, so one that
+/// gets the same buffers each step writes only what the step has changed.
 #[derive(Clone, Debug)]
 pub struct Buffers<O: Observation> {
     observations: Array2<O::Value>,
@@ -104,7 +104,7 @@ impl<O: Observation> Buffers<O> {
         &self.infos
     }
 
-    /// The last observation of each slot's last ended episode.
+    /// The last observation of the last episode that ended and was reset in the same step.
     pub fn final_observations(&self) -> ArrayView2<'_, O::Value> {
         self.final_observations.view()
     }

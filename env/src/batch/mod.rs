@@ -15,7 +15,8 @@ use crew::Crew;
 use stepping::Stepping;
 
 use crate::gym::episode::Episode;
-use crate::{Action, DealId, Features, FinishedStart, Game, Observation};
+use crate::gym::mask::Flags;
+use crate::{Action, DealId, Features, FinishedStart, Game, Info, Mask, Observation};
 use crate::{Settings, Start, Suits, View};
 
 /// Many environments that step together, allocate nothing, and reset themselves.
@@ -37,6 +38,7 @@ use crate::{Settings, Start, Suits, View};
 #[serde(bound = "")]
 pub struct Batch<O: Observation = Features> {
     settings: Settings,
+    autoreset: Autoreset,
     slots: Vec<Slot<O>>,
     #[serde(skip)]
     crew: Crew,
@@ -49,6 +51,25 @@ pub struct Batch<O: Observation = Features> {
 struct Slot<O: Observation> {
     episode: Episode<O>,
     next: Start,
+}
+
+impl<O: Observation> Slot<O> {
+    fn restart(&mut self, settings: &Settings, mask: &mut Flags) {
+        self.episode.restart(std::mem::take(&mut self.next), settings, mask);
+    }
+}
+
+/// When a batch starts a slot's next episode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Autoreset {
+    /// In the step that ends one, whose last observation and mask go to the final arrays.
+    #[default]
+    SameStep,
+    /// In the step after that, which ignores the slot's action.
+    NextStep,
+    /// Never. Until it is [reset](Batch::reset), the slot reports its ending and refuses actions.
+    Disabled,
 }
 
 /// Why a batch could not do what was asked.
@@ -71,9 +92,16 @@ impl<O: Observation> Batch<O> {
         Self {
             slots: (0..slots as u64).map(slot).collect(),
             settings,
+            autoreset: Autoreset::default(),
             crew: Crew::default(),
             stamp: Stamp::default(),
         }
+    }
+
+    /// The same batch, which starts new episodes at another time than in the same step.
+    #[must_use]
+    pub fn with_autoreset(self, autoreset: Autoreset) -> Self {
+        Self { autoreset, ..self }
     }
 
     /// Steps on this many threads, the caller's among them, and at most one for each slot.
@@ -98,6 +126,18 @@ impl<O: Observation> Batch<O> {
         self.game(slot).view()
     }
 
+    /// The actions allowed in a slot.
+    pub fn mask(&self, slot: usize) -> Mask {
+        let mut flags = [false; _];
+        self.slots[slot].episode.write_mask(&mut flags);
+        Mask(flags)
+    }
+
+    /// Where a slot's current episode stands: its ending, runs and moves.
+    pub fn info(&self, slot: usize) -> Info {
+        self.slots[slot].episode.info()
+    }
+
     /// A slot's true game, for showing and saving it. An honest agent isn't given this.
     pub fn game(&self, slot: usize) -> &Game {
         &self.slots[slot].episode.game
@@ -106,6 +146,11 @@ impl<O: Observation> Batch<O> {
     /// A slot's deal, if it has a number. An honest agent isn't given this.
     pub fn deal(&self, slot: usize) -> Option<DealId> {
         self.slots[slot].episode.deal
+    }
+
+    /// Gives a slot the random deals that it would have in a new batch with this seed.
+    pub fn set_next_seed(&mut self, slot: usize, seed: u64) {
+        self.slots[slot].episode.reseed(seed, slot as u64);
     }
 
     /// Sets the mode of a slot's next episode and of those after it.
@@ -121,8 +166,7 @@ impl<O: Observation> Batch<O> {
 
     /// Abandons a slot's episode for its next one. Call [`observe`](Self::observe) to see it.
     pub fn reset(&mut self, slot: usize) {
-        let Slot { episode, next } = &mut self.slots[slot];
-        episode.restart(std::mem::take(next), &self.settings, &mut [false; _]);
+        self.slots[slot].restart(&self.settings, &mut [false; _]);
     }
 
     /// Writes every slot's current observation and mask.
@@ -136,7 +180,7 @@ impl<O: Observation> Batch<O> {
         Ok(())
     }
 
-    /// Plays one action in each slot, and starts the next episode wherever one ends.
+    /// Plays one action in each slot, and starts new episodes as its [`Autoreset`] says.
     ///
     /// An action that the mask forbids changes nothing in its slot, and is flagged in its info.
     pub fn step<'a>(
@@ -146,13 +190,16 @@ impl<O: Observation> Batch<O> {
     ) -> Result<(), BatchError> {
         buffers::check_size("actions", actions.len(), self.slots())?;
         let (mut out, is_current) = out.into().open(self.slots(), &mut self.stamp)?;
-        let (settings, arch) = (&self.settings, pulp::Arch::new());
+        let (settings, autoreset, arch) = (&self.settings, self.autoreset, pulp::Arch::new());
         let mut slots = &mut self.slots[..];
         self.crew.run(slots.len(), |count| {
             let slots = slots.split_off_mut(..count).unwrap_or_default();
             let actions = actions.split_off(..count).unwrap_or_default();
             let mut out = out.split_off(count);
-            move || arch.dispatch(Stepping { slots, actions, settings, out: &mut out, is_current })
+            move || {
+                let out = &mut out;
+                arch.dispatch(Stepping { slots, actions, settings, autoreset, out, is_current });
+            }
         });
         Ok(())
     }

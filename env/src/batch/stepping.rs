@@ -1,7 +1,7 @@
 //! The inner loop of a batch.
 
-use super::{BuffersMut, Slot, prefetch};
-use crate::{Action, Observation, Settings};
+use super::{Autoreset, BuffersMut, Slot, prefetch};
+use crate::{Action, Info, Observation, Settings};
 
 /// A group's games fit in the first-level cache.
 const GROUP: usize = 8;
@@ -12,6 +12,7 @@ pub struct Stepping<'a, 'b, O: Observation> {
     pub slots: &'a mut [Slot<O>],
     pub actions: &'a [Action],
     pub settings: &'a Settings,
+    pub autoreset: Autoreset,
     pub out: &'a mut BuffersMut<'b, O>,
     /// `out` holds the observations of the step before.
     pub is_current: bool,
@@ -24,7 +25,7 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
     /// vector loads would stall on the bytes that the stage before it has only just stored.
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
-        let Self { slots, actions, settings, out, is_current } = self;
+        let Self { slots, actions, settings, autoreset, out, is_current } = self;
         // Slices of one known length need no bounds checks in the loops.
         let count = slots.len();
         let (actions, infos, rewards) =
@@ -44,18 +45,22 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                     prefetch::for_writing(ahead);
                     prefetch::for_writing(slots[index + GROUP].episode.game.view().tableau());
                 }
-                let info = &mut infos[index];
-                info.refused = slots[index].episode.act(actions[index], info).is_err();
+                let (slot, info) = (&mut slots[index], &mut infos[index]);
+                if slot.episode.ending.is_some() && autoreset != Autoreset::Disabled {
+                    slot.restart(settings, &mut masks[index]);
+                    *info = Info::default();
+                } else {
+                    info.refused = slot.episode.act(actions[index], info).is_err();
+                }
             }
             for index in group.clone() {
-                let Slot { episode, next } = &mut slots[index];
-                let (info, mask) = (&mut infos[index], &mut masks[index]);
-                rewards[index] = episode.conclude(settings, info, mask);
+                let (slot, info, mask) = (&mut slots[index], &mut infos[index], &mut masks[index]);
+                rewards[index] = slot.episode.conclude(settings, info, mask);
                 (terminated[index], truncated[index]) = (info.terminated(), info.truncated());
-                if info.ending.is_some() {
-                    episode.observe(&mut out.final_observations[index * O::LEN..]);
+                if info.ending.is_some() && autoreset == Autoreset::SameStep {
+                    slot.episode.observe(&mut out.final_observations[index * O::LEN..]);
                     out.final_masks.as_chunks_mut().0[index] = *mask;
-                    episode.restart(std::mem::take(next), settings, mask);
+                    slot.restart(settings, mask);
                 }
             }
             for slot in &mut slots[group.clone()] {

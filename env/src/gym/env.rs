@@ -1,10 +1,11 @@
 //! The environment for one game at a time.
 
 use ndarray::Array1;
+use rand::RngCore;
 use serde::{Deserialize, Serialize};
 
 use super::episode::{Episode, FinishedStart, Info, RefusedAction, Start};
-use crate::{Action, DealId, Ending, Features, Game, Mask, Observation, Settings, View};
+use crate::{Action, DealId, Features, Game, Mask, Observation, Settings, Suits, View};
 
 /// A Gym-style environment with observations of kind `O`. Serde carries its whole state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -12,7 +13,6 @@ use crate::{Action, DealId, Ending, Features, Game, Mask, Observation, Settings,
 pub struct Env<O: Observation = Features> {
     settings: Settings,
     episode: Episode<O>,
-    ending: Option<Ending>,
 }
 
 /// The result of [`Env::step`].
@@ -34,25 +34,34 @@ pub struct Step<O: Observation> {
 impl<O: Observation> Env<O> {
     /// An environment at the first random deal of `seed`.
     pub fn new(settings: Settings, seed: u64) -> Self {
-        Self { episode: Episode::new(&settings, seed, 0), settings, ending: None }
+        Self { episode: Episode::new(&settings, seed, 0), settings }
     }
 
     /// Starts an episode, and returns its first observation.
     pub fn reset(&mut self, start: Start) -> Result<Array1<O::Value>, FinishedStart> {
         self.episode.restart(start.checked()?, &self.settings, &mut [false; _]);
-        self.ending = None;
         Ok(self.observe())
+    }
+
+    /// Sets the mode of the next episode and of those after it.
+    pub fn set_next_suits(&mut self, suits: Suits) {
+        self.episode.suits = suits;
+    }
+
+    /// A copy whose unseen cards are dealt at random: the honest way to look ahead. A plain clone
+    /// keeps the true ones.
+    #[must_use]
+    pub fn sample(&self, rng: &mut (impl RngCore + ?Sized)) -> Self {
+        let mut copy = self.clone();
+        copy.episode.redeal(rng);
+        copy
     }
 
     /// Plays an action. One that the mask forbids changes nothing.
     pub fn step(&mut self, action: Action) -> Result<Step<O>, RefusedAction> {
-        if self.ending.is_some() {
-            return Err(RefusedAction::EpisodeOver);
-        }
         let mut info = Info::default();
         self.episode.act(action, &mut info)?;
         let reward = self.episode.conclude(&self.settings, &mut info, &mut [false; _]);
-        self.ending = info.ending;
         let (terminated, truncated) = (info.terminated(), info.truncated());
         Ok(Step { observation: self.observe(), reward, terminated, truncated, info })
     }
@@ -60,9 +69,7 @@ impl<O: Observation> Env<O> {
     /// The actions allowed now. After truncation they are those that the game would have allowed.
     pub fn mask(&self) -> Mask {
         let mut flags = [false; _];
-        if self.ending != Some(Ending::Resigned) {
-            self.episode.write_mask(&mut flags);
-        }
+        self.episode.write_mask(&mut flags);
         Mask(flags)
     }
 
@@ -76,6 +83,16 @@ impl<O: Observation> Env<O> {
     /// What the player knows.
     pub fn view(&self) -> &View {
         self.episode.game.view()
+    }
+
+    /// How many moves remain before the move limit.
+    pub fn moves_left(&self) -> u16 {
+        self.episode.moves_left
+    }
+
+    /// Where the episode stands: its ending, runs and moves.
+    pub fn info(&self) -> Info {
+        self.episode.info()
     }
 
     /// The true game, for showing and saving it. An honest agent isn't given this.

@@ -62,7 +62,8 @@ pub struct Info {
     pub played: Option<Move>,
     /// How the episode ended, if it did.
     pub ending: Option<Ending>,
-    /// The mask forbade the action, so nothing changed. Only a batch reports this here.
+    /// The mask forbade the action, or the episode was over, so nothing changed.
+    /// Only a batch reports this here.
     pub refused: bool,
     /// The runs that have left.
     pub runs: u8,
@@ -111,7 +112,8 @@ pub struct Episode<O: Observation> {
     /// The mode of the next game.
     pub suits: Suits,
     pub deal: Option<DealId>,
-    moves_left: u16,
+    pub moves_left: u16,
+    pub ending: Option<Ending>,
     /// The value whose change is the reward.
     value: f32,
     masker: Masker,
@@ -130,6 +132,7 @@ impl<O: Observation> Episode<O> {
             suits: settings.suits,
             deal: None,
             moves_left: 0,
+            ending: None,
             value: 0.0,
             masker: Masker::new(settings.mask),
             seed: first_seed(seed, stream),
@@ -137,6 +140,16 @@ impl<O: Observation> Episode<O> {
         };
         episode.restart(Start::Next, settings, &mut [false; _]);
         episode
+    }
+
+    /// Takes the next random deals from that stream.
+    pub fn reseed(&mut self, seed: u64, stream: u64) {
+        self.seed = first_seed(seed, stream);
+    }
+
+    /// Replaces the hidden cards, and all that could give them away.
+    pub fn redeal(&mut self, rng: &mut (impl RngCore + ?Sized)) {
+        (self.game, self.deal, self.seed) = (self.game.view().sample(rng), None, rng.next_u64());
     }
 
     /// `start` has been checked.
@@ -151,7 +164,7 @@ impl<O: Observation> Episode<O> {
             Start::Deal(deal) => dealt(deal),
             Start::Game(game) => (None, *game),
         };
-        self.moves_left = settings.move_limit.get();
+        (self.moves_left, self.ending) = (settings.move_limit.get(), None);
         self.value = settings.reward.value(self.game.view(), &settings.potential);
         self.encoder = O::default();
         self.masker.restart(usize::from(self.moves_left) + 1);
@@ -163,9 +176,12 @@ impl<O: Observation> Episode<O> {
     #[inline(always)]
     pub fn act(&mut self, action: Action, info: &mut Info) -> Result<(), RefusedAction> {
         *info = Info::default();
+        if self.ending.is_some() {
+            return Err(RefusedAction::EpisodeOver);
+        }
         let Some(played) = action.to_move(self.game.view()) else {
             self.check_resignation(action)?;
-            info.ending = Some(Ending::Resigned);
+            self.ending = Some(Ending::Resigned);
             return Ok(());
         };
         if self.masker.forbids(self.game.view(), played) {
@@ -183,15 +199,17 @@ impl<O: Observation> Episode<O> {
     pub fn conclude(&mut self, settings: &Settings, info: &mut Info, mask: &mut Flags) -> f32 {
         let view = self.game.view();
         (info.runs, info.moves) = (view.runs() as u8, view.moves());
-        if info.ending.is_some() {
-            mask.fill(false);
+        if self.ending.is_some() {
+            info.ending = self.ending;
+            self.write_mask(mask);
             return 0.0;
         }
-        info.ending = match self.masker.visit_into(view, mask) {
+        self.ending = match self.masker.visit_into(view, mask) {
             Status::Playing => (self.moves_left == 0).then_some(Ending::Truncated),
             Status::Won => Some(Ending::Won),
             Status::Lost(_) => Some(Ending::Lost),
         };
+        info.ending = self.ending;
         let value = settings.reward.value(view, &settings.potential);
         let cost = if info.played.is_some() { settings.move_cost } else { 0.0 };
         value - std::mem::replace(&mut self.value, value) - cost
@@ -213,8 +231,19 @@ impl<O: Observation> Episode<O> {
         if mask[action.index()] { Ok(()) } else { Err(RefusedAction::EarlyResign) }
     }
 
+    pub fn info(&self) -> Info {
+        let view = self.game.view();
+        let (runs, moves) = (view.runs() as u8, view.moves());
+        Info { ending: self.ending, runs, moves, ..Info::default() }
+    }
+
+    /// After truncation it is the one that the game would have had.
     pub fn write_mask(&self, mask: &mut Flags) {
-        self.masker.write(self.game.view(), mask);
+        if self.ending == Some(Ending::Resigned) {
+            mask.fill(false);
+        } else {
+            self.masker.write(self.game.view(), mask);
+        }
     }
 
     /// Optional before `observe`, which is faster if some other work comes between the two.

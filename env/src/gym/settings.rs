@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dealing, MaskSettings, Potential, Reward, Suits};
+use crate::{Dealing, MaskSettings, Potential, Reward, Suits, View};
 
 /// How an [`Env`](crate::Env) or a [`Batch`](crate::Batch) plays. Start from the default and
 /// change fields, or read them with serde, which refuses unknown keys.
@@ -27,6 +27,14 @@ pub struct Settings {
     pub move_cost: f32,
     /// What the mask allows.
     pub mask: MaskSettings,
+}
+
+impl Settings {
+    /// What a move earns that leads from one view to the other.
+    pub fn reward_of_move(&self, before: &View, after: &View) -> f32 {
+        let value = |view| self.reward.value(view, &self.potential);
+        value(after) - value(before) - self.move_cost
+    }
 }
 
 impl Default for Settings {

@@ -10,6 +10,7 @@ pub mod lanes;
 pub mod mode;
 pub mod moves;
 pub mod position;
+mod showing;
 mod strip;
 pub mod tableau;
 pub mod view;

@@ -23,7 +23,7 @@ const MAX_MOVE_LIMIT: i64 = 1_000_000;
     after_help = "Example:\n  spider eval --agent greedy --agent heuristic --suits 2 --deals 1-500"
 )]
 pub struct EvalArgs {
-    /// random, greedy, heuristic, search, neural or neural:PATH, with settings as in search:effort=4. Repeat it to compare agents
+    /// random, greedy, heuristic, search, neural, neural:PATH or exec:COMMAND, with settings as in search:effort=4. Repeat it to compare agents
     #[arg(long = "agent", value_name = "AGENT", required = true)]
     agents: Vec<String>,
     /// The modes to play
@@ -64,9 +64,7 @@ impl EvalArgs {
             "--sprt compares exactly two agents"
         );
         let (deals, suits) = deals_and_modes(&self.deals(), &self.suits)?;
-        if let Some(id) = deals.repeated_id() {
-            warn(format_args!("deal {id} is listed twice, which makes the intervals too narrow"));
-        }
+        deals.warning().into_iter().for_each(warn);
         let mut evaluation = Evaluation::new(self.bots(registry)?, deals);
         evaluation.suits = suits;
         evaluation.dealing = if self.relaxed { Dealing::Relaxed } else { Dealing::Strict };

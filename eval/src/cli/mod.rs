@@ -19,13 +19,14 @@ use spider_gym_env::Suits;
 
 pub use eval::EvalArgs;
 
-pub use crate::input::read_text;
+pub use crate::input::{from_json, read_text};
 pub use crate::ordered::map_in_order;
+pub use crate::scoreboard::{Played, Scoreboard};
 pub use crate::seat::Seat;
 pub use crate::table::{printable, write_table};
 use crate::{DealSet, Report};
 
-const MAX_THREADS: usize = 1024;
+pub const MAX_THREADS: usize = 1024;
 /// What a shell reports for a program that Ctrl-C killed.
 const KILLED: i32 = 130;
 
@@ -64,15 +65,7 @@ pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()
 }
 
 pub fn print_report(report: &Report, json: bool) -> Result<()> {
-    for standing in &report.results {
-        if let Some(cause) = &standing.first_forfeit {
-            let (agent, count, suits) =
-                (&standing.agent, standing.endings.forfeited, standing.suits);
-            warn(format_args!(
-                "{agent} forfeited {count} {suits}-suit game(s), the first by: {cause}"
-            ));
-        }
-    }
+    report.warnings().for_each(warn);
     let mut out = io::stdout().lock();
     Ok(if json { write_json(&mut out, report) } else { write!(out, "{report}") }?)
 }
@@ -101,26 +94,25 @@ pub fn parse_threads(text: &str) -> Result<NonZeroUsize, String> {
 /// Reads `--deals`, and gives the modes in `--suits` once each.
 pub fn deals_and_modes(deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Suits>)> {
     let set = DealSet::from_argument(deals).context("--deals")?;
-    check_modes(&set, deals, suits)?;
-    let firsts = suits.iter().enumerate().filter(|(at, mode)| !suits[..*at].contains(mode));
-    Ok((set, firsts.map(|(_, &mode)| mode).collect()))
+    let modes = modes_for(&set, deals, suits)?;
+    Ok((set, modes))
 }
 
 /// Reads `--deals` for one mode: that of `--suits`, or else of the set's positions, or else one suit.
 pub fn deals_and_mode(deals: &str, suits: Option<Suits>) -> Result<(DealSet, Suits)> {
     let set = DealSet::from_argument(deals).context("--deals")?;
     let suits = suits.or(set.modes_of_positions().next()).unwrap_or(Suits::One);
-    check_modes(&set, deals, &[suits])?;
+    modes_for(&set, deals, &[suits])?;
     Ok((set, suits))
 }
 
-fn check_modes(set: &DealSet, name: &str, suits: &[Suits]) -> Result<()> {
-    match set.modes_of_positions().find(|mode| !suits.contains(mode)) {
-        Some(mode) => {
-            bail!("{name} holds a {mode}-suit position, but --suits leaves that mode out")
-        }
-        None => Ok(()),
+/// Each of `suits` once, if they cover the positions in the set, which is called `name`.
+pub fn modes_for(set: &DealSet, name: &str, suits: &[Suits]) -> Result<Vec<Suits>> {
+    if let Some(mode) = set.modes_of_positions().find(|mode| !suits.contains(mode)) {
+        bail!("{name} holds a {mode}-suit position, but --suits leaves that mode out");
     }
+    let firsts = suits.iter().enumerate().filter(|(at, mode)| !suits[..*at].contains(mode));
+    Ok(firsts.map(|(_, &mode)| mode).collect())
 }
 
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.

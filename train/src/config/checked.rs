@@ -105,6 +105,7 @@ impl TryFrom<String> for Teacher {
     type Error = BotError;
 
     fn try_from(name: String) -> Result<Self, BotError> {
-        Registry::standard().bot(&name).map(Self)
+        // People share configs, so reading one must not run a command.
+        Registry::standard().without("exec").bot(&name).map(Self)
     }
 }

@@ -1,0 +1,109 @@
+//! `exec`: any program plays, over lines of JSON.
+
+mod process;
+mod program;
+mod protocol;
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use spider_gym_env::View;
+
+use crate::{Agent, Bot, BotError, Choice, Options};
+use program::Program;
+use protocol::Message;
+
+const USUAL_SECONDS: f64 = 10.0;
+const MAX_SECONDS: f64 = 86_400.0;
+
+pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
+    let seconds = options.take_amount("seconds", USUAL_SECONDS, MAX_SECONDS)?;
+    let command = options.take_rest().unwrap_or_default();
+    let words = shlex::split(&command).ok_or_else(|| {
+        BotError::Other(format!("a quote is not closed in the command {command}"))
+    })?;
+    let lobby = Lobby { words, patience: Duration::from_secs_f64(seconds), idle: Mutex::default() };
+    // A mistyped command is one error now, and not a forfeit in every game.
+    lobby.keep(lobby.launch().map_err(BotError::Other)?);
+    let lobby = Arc::new(lobby);
+    let start = move |seed| Player {
+        lobby: Arc::clone(&lobby),
+        seed: seed as u32,
+        program: None,
+        waited: Duration::ZERO,
+    };
+    Ok(Bot::new("exec", start).with_setting("seconds", seconds))
+}
+
+/// The running copies of a program that are between games. Starting one may take seconds.
+struct Lobby {
+    words: Vec<String>,
+    patience: Duration,
+    idle: Mutex<Vec<Program>>,
+}
+
+impl Lobby {
+    fn launch(&self) -> Result<Program, String> {
+        let (name, arguments) = (self.words.split_first())
+            .ok_or("`exec` needs a command, as in \"exec:python3 bot.py\"")?;
+        Program::launch(name, arguments, self.patience)
+            .map_err(|cause| format!("can't start {name:?}: {cause}"))
+    }
+
+    fn keep(&self, program: Program) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(program);
+    }
+
+    /// A program that has agreed to start a game.
+    fn call(&self, seed: u32) -> Result<Program, String> {
+        loop {
+            let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+            let mut program = idle.map_or_else(|| self.launch(), Ok)?;
+            let has_played = program.has_answered();
+            match program.ask(&Message::start(seed), protocol::read_greeting) {
+                // What a program did after its last game is no fault of this one.
+                Err(_) if has_played => {}
+                greeted => return greeted.map(|()| program),
+            }
+        }
+    }
+}
+
+struct Player {
+    lobby: Arc<Lobby>,
+    /// Small enough for any language's numbers and generators.
+    seed: u32,
+    program: Option<Program>,
+    waited: Duration,
+}
+
+impl Player {
+    /// A program that fails is dropped, which ends it.
+    fn ask(&mut self, view: &View) -> Result<Choice, String> {
+        let mut program = self.program.take().map_or_else(|| self.lobby.call(self.seed), Ok)?;
+        let choice = program.ask(&Message::Turn(view), |line| protocol::read_choice(line, view))?;
+        self.program = Some(program);
+        Ok(choice)
+    }
+}
+
+impl Agent for Player {
+    fn choose(&mut self, view: &View) -> Choice {
+        let began = Instant::now();
+        let choice = self.ask(view).unwrap_or_else(Choice::Forfeit);
+        self.waited += began.elapsed();
+        choice
+    }
+
+    fn time_waited(&self) -> Duration {
+        self.waited
+    }
+}
+
+impl Drop for Player {
+    fn drop(&mut self) {
+        if let Some(program) = self.program.take() {
+            self.lobby.keep(program);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! A child process that never outlives its owner, and nor do its own children.
+
+use std::io::{self, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+const POLL_EVERY: Duration = Duration::from_millis(1);
+
+pub struct Process {
+    child: Child,
+    _warden: Option<Warden>,
+}
+
+impl Process {
+    /// No shell reads the name or the arguments.
+    pub fn start(name: &str, arguments: &[String]) -> io::Result<(Self, ChildStdin, ChildStdout)> {
+        let mut command = Command::new(name);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let warden = Warden::guard(&mut command);
+        let mut process = Self { child: command.spawn()?, _warden: warden };
+        let pipes = process.child.stdin.take().zip(process.child.stdout.take());
+        let (input, output) = pipes.ok_or_else(|| io::Error::other("it has no pipes"))?;
+        Ok((process, input, output))
+    }
+
+    pub fn exit_within(&mut self, wait: Duration) -> Option<ExitStatus> {
+        let began = Instant::now();
+        loop {
+            match self.child.try_wait() {
+                Ok(None) if began.elapsed() < wait => thread::sleep(POLL_EVERY),
+                status => return status.ok().flatten(),
+            }
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // These fail only if it is gone already.
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+/// Leads a process group, and kills it all when its own input ends. That happens even if we are
+/// killed outright, which no handler of ours could see.
+///
+/// Ctrl-C at the terminal doesn't reach the group, so stopping an evaluation forfeits no game.
+struct Warden(Child);
+
+impl Warden {
+    /// Puts the command's process into a new warden's group.
+    #[cfg(unix)]
+    fn guard(command: &mut Command) -> Option<Self> {
+        use std::os::unix::process::CommandExt;
+
+        let mut warden = Command::new("/bin/sh");
+        warden.args(["-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]).process_group(0);
+        warden.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let warden = Self(warden.spawn().ok()?);
+        command.process_group(warden.0.id().try_into().ok()?);
+        Some(warden)
+    }
+
+    #[cfg(not(unix))]
+    fn guard(_: &mut Command) -> Option<Self> {
+        None
+    }
+}
+
+impl Drop for Warden {
+    fn drop(&mut self) {
+        // Closing the pipe is not enough if a fork of ours holds it open too.
+        let _ = self.0.stdin.take().map(|mut input| input.write_all(b"\n"));
+        let _ = self.0.wait();
+    }
+}

@@ -1,0 +1,42 @@
+"""The settings that environments take. Their defaults and checks are the Rust crate's."""
+
+from typing import Any, Literal, TypedDict
+
+ObservationKind = Literal["features", "compact"]
+#: An id, such as 17 or "pysol:617", or a position.
+Deal = int | str | dict[str, Any]
+
+
+class Potential(TypedDict, total=False):
+    """What each good thing in a position is worth to the "shaped" reward."""
+
+    turned_card: float
+    suited_link: float
+    mixed_link: float
+    empty_column: float
+    run: float
+    win: float
+
+
+class MaskSettings(TypedDict, total=False):
+    """What the mask allows. By default it is every legal move."""
+
+    forbid_repeats: bool
+    resign: Literal["when_stuck", "always"]
+
+
+class Terms(TypedDict, total=False):
+    """The settings other than the mode."""
+
+    dealing: Literal["strict", "relaxed"]
+    move_limit: int
+    reward: Literal["win", "score", "shaped"]
+    potential: Potential
+    move_cost: float
+    mask: MaskSettings
+
+
+class Settings(Terms, total=False):
+    """How an environment plays, as in the `[env]` table of a training config."""
+
+    suits: int

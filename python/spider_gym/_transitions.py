@@ -1,0 +1,79 @@
+"""Records as arrays, for imitation and offline learning."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._settings import ObservationKind, Settings
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Source = str | os.PathLike[str] | dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Transitions:
+    """The steps of some games, one game after another."""
+
+    #: What the player saw before each step, and what was allowed.
+    observations: NDArray[Any]
+    action_masks: NDArray[np.int8]
+    actions: NDArray[np.int64]
+    rewards: NDArray[np.float32]
+    #: Each marks a game's last step: won, lost or resigned; or cut short in any other way.
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    #: Each step's game, as an index into the three below.
+    games: NDArray[np.int64]
+    #: Each game's `result`, and what the player saw at its end.
+    results: NDArray[np.str_]
+    final_observations: NDArray[Any]
+    final_action_masks: NDArray[np.int8]
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+
+def replay(
+    records: Source | Iterable[Source],
+    *,
+    observation: ObservationKind = "features",
+    **settings: Unpack[Settings],
+) -> Transitions:
+    """Checks records, given as files or dicts, and gives their steps as an environment would have.
+
+    Each game keeps its own suits and dealing rule, and all its moves, even past `move_limit`. A
+    resignation is a step only if the mask allows it, and a move is always allowed in its own mask.
+    """
+    steps = _native.Transitions(settings, observation)
+    for source in [records] if isinstance(records, str | os.PathLike | dict) else records:
+        if isinstance(source, dict):
+            steps.add_record(source)
+        elif warning := steps.add_file(source):
+            warnings.warn(warning, stacklevel=2)
+    observations, masks, actions, rewards, lengths, finals, final_masks, endings = steps.take()
+    results = np.array(endings, np.str_)
+    games = np.repeat(np.arange(len(lengths)), lengths)
+    is_last = np.diff(games, append=-1) != 0
+    is_real_end = np.isin(results, ["won", "lost", "resigned"])[games]
+    return Transitions(
+        observations=observations,
+        action_masks=masks,
+        actions=actions,
+        rewards=rewards,
+        terminated=is_last & is_real_end,
+        truncated=is_last & ~is_real_end,
+        games=games,
+        results=results,
+        final_observations=finals,
+        final_action_masks=final_masks,
+    )

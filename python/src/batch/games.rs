@@ -1,0 +1,202 @@
+//! A batch with one kind of observation, and the arrays that it writes.
+
+use bytemuck::Pod;
+use numpy::prelude::*;
+use numpy::{Element, PyArray1, PyArray2, PyReadwriteArray2, dtype};
+use pyo3::prelude::*;
+use serde::{Deserialize, Serialize};
+use spider_gym_env::{Action, Autoreset, Batch, BuffersMut, Ending, Info, Observation};
+use spider_gym_env::{Mask, Settings, Start, Suits, View};
+use spider_gym_eval::Deal;
+
+use super::{Array, Masks};
+use crate::arrays;
+use crate::data::bad_value;
+use crate::env::start_at;
+use crate::pool::Pool;
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "", transparent)]
+pub struct Games<O: Observation> {
+    pub batch: Batch<O>,
+    #[serde(skip)]
+    scratch: Scratch<O::Value>,
+    #[serde(skip)]
+    pools: [Pool; 2],
+}
+
+/// What a step writes that Python gets only copies of.
+#[derive(Default)]
+struct Scratch<Value> {
+    actions: Vec<Action>,
+    rewards: Vec<f32>,
+    terminated: Vec<bool>,
+    truncated: Vec<bool>,
+    infos: Vec<Info>,
+    final_observations: Vec<Value>,
+    final_masks: Vec<bool>,
+}
+
+impl<Value: Clone + Default> Scratch<Value> {
+    fn new(slots: usize, width: usize) -> Self {
+        Self {
+            actions: vec![Action::DEAL; slots],
+            rewards: vec![0.0; slots],
+            terminated: vec![false; slots],
+            truncated: vec![false; slots],
+            infos: vec![Info::default(); slots],
+            final_observations: vec![Value::default(); slots * width],
+            final_masks: vec![false; slots * Action::COUNT],
+        }
+    }
+}
+
+impl<O: Observation<Value: Pod + Element>> Games<O> {
+    pub fn new(settings: Settings, slots: usize, autoreset: Autoreset) -> Self {
+        let batch = Batch::new(settings, slots, 0).with_autoreset(autoreset);
+        Self { batch, scratch: Scratch::default(), pools: Default::default() }
+    }
+
+    /// `seed` is the whole batch's. A slot with a seed of its own plays as a single environment
+    /// with that seed does. A bad deal changes nothing.
+    pub fn reset(
+        &mut self,
+        slots: &[usize],
+        seed: Option<u64>,
+        own_seeds: &[Option<u64>],
+        deals: &[Option<Deal>],
+        suits: Option<Suits>,
+    ) -> PyResult<()> {
+        let dealing = self.batch.settings().dealing;
+        let start = |slot: usize| deals[slot].as_ref().map(|deal| start_at(deal, dealing));
+        let chosen: Vec<_> =
+            slots.iter().map(|&slot| start(slot).transpose()).collect::<PyResult<_>>()?;
+        for (&slot, chosen) in slots.iter().zip(chosen) {
+            suits.into_iter().for_each(|suits| self.batch.set_next_suits(slot, suits));
+            seed.into_iter().for_each(|seed| self.batch.set_next_seed(slot, seed));
+            let random =
+                own_seeds[slot].map(Start::Seed).or(chosen.is_none().then_some(Start::Next));
+            for start in random.into_iter().chain(chosen) {
+                self.batch.set_next_start(slot, start).map_err(bad_value)?;
+                self.batch.reset(slot);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn turns(&self) -> Vec<Option<(View, Mask)>> {
+        let batch = &self.batch;
+        let goes_on = |slot| batch.info(slot).ending.is_none();
+        let turn = |slot| goes_on(slot).then(|| (*batch.view(slot), batch.mask(slot)));
+        (0..batch.slots()).map(turn).collect()
+    }
+
+    pub fn masks(&self) -> Vec<[i8; Action::COUNT]> {
+        (0..self.batch.slots()).map(|slot| arrays::flags(&self.batch.mask(slot))).collect()
+    }
+
+    pub fn new_arrays<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py>, Masks<'py>)> {
+        let ([observations, masks], slots) = (&self.pools, self.batch.slots());
+        let observations = observations.lend::<O::Value>(py, [slots, O::LEN])?;
+        Ok((observations.into_any(), masks.lend(py, [slots, Action::COUNT])?))
+    }
+
+    pub fn step<'py>(
+        &mut self,
+        actions: Option<&[i64]>,
+        observations: &Array<'py>,
+        masks: &Array<'py>,
+    ) -> PyResult<[Array<'py>; 7]> {
+        let (py, slots) = (observations.py(), self.batch.slots());
+        let mut observations = writable::<O::Value>(observations, "observations", [slots, O::LEN])?;
+        let mut masks = writable::<i8>(masks, "action_masks", [slots, Action::COUNT])?;
+        let (observations, masks) = (observations.as_slice_mut()?, masks.as_slice_mut()?);
+        py.detach(|| self.write(actions, observations, masks)).map_err(bad_value)?;
+
+        let Scratch { rewards, terminated, truncated, infos, .. } = &self.scratch;
+        Ok([
+            PyArray1::from_slice(py, rewards).into_any(),
+            PyArray1::from_slice(py, terminated).into_any(),
+            PyArray1::from_slice(py, truncated).into_any(),
+            column(py, infos, |info| info.refused),
+            column(py, infos, |info| info.ending == Some(Ending::Won)),
+            column(py, infos, |info| i64::from(info.runs)),
+            column(py, infos, |info| i64::from(info.moves)),
+        ])
+    }
+
+    fn write(
+        &mut self,
+        actions: Option<&[i64]>,
+        observations: &mut [O::Value],
+        masks: &mut [i8],
+    ) -> Result<(), String> {
+        let Self { batch, scratch, .. } = self;
+        if scratch.infos.is_empty() {
+            *scratch = Scratch::new(batch.slots(), O::LEN);
+        }
+        for (action, &index) in scratch.actions.iter_mut().zip(actions.unwrap_or_default()) {
+            *action = arrays::action(index)?;
+        }
+        let masks = cleared(masks);
+        let out = BuffersMut {
+            observations,
+            masks: &mut *masks,
+            rewards: &mut scratch.rewards,
+            terminated: &mut scratch.terminated,
+            truncated: &mut scratch.truncated,
+            infos: &mut scratch.infos,
+            final_observations: &mut scratch.final_observations,
+            final_masks: &mut scratch.final_masks,
+        };
+        let written = match actions {
+            Some(_) => batch.step(&scratch.actions, out),
+            None => batch.observe(out),
+        };
+        written.map_err(|cause| cause.to_string())?;
+        for slot in 0..batch.slots() {
+            if actions.is_none() {
+                scratch.infos[slot] = batch.info(slot);
+            }
+            // As in `arrays::flags`.
+            if scratch.infos[slot].terminated() && batch.info(slot).terminated() {
+                masks[slot * Action::COUNT + Action::RESIGN.index()] = true;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn last_of<'py>(&self, py: Python<'py>, slot: usize) -> (Array<'py>, Array<'py>) {
+        let Scratch { final_observations, final_masks, terminated, .. } = &self.scratch;
+        let mut mask = final_masks.as_chunks::<{ Action::COUNT }>().0[slot].map(i8::from);
+        mask[Action::RESIGN.index()] |= i8::from(terminated[slot]);
+        let observation = PyArray1::from_slice(py, &final_observations[slot * O::LEN..][..O::LEN]);
+        (observation.into_any(), PyArray1::from_slice(py, &mask).into_any())
+    }
+}
+
+fn writable<'py, T: Element>(
+    array: &Array<'py>,
+    name: &str,
+    shape: [usize; 2],
+) -> PyResult<PyReadwriteArray2<'py, T>> {
+    let fits = |array: &&Bound<'py, PyArray2<T>>| array.shape() == shape && array.is_c_contiguous();
+    let borrowed = array.cast().ok().filter(fits).and_then(|array| array.try_readwrite().ok());
+    borrowed.ok_or_else(|| {
+        let (kind, [rows, width]) = (dtype::<T>(array.py()), shape);
+        bad_value(format!(
+            "`{name}` must be a writable, C-contiguous {kind} array of shape ({rows}, {width}), \
+             which nothing else is using"
+        ))
+    })
+}
+
+fn cleared(bytes: &mut [i8]) -> &mut [bool] {
+    bytes.fill(0);
+    // SAFETY: The two types have one size and alignment, 0 is a `bool`, and each `bool` is an `i8`.
+    unsafe { std::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len()) }
+}
+
+fn column<'py, T: Element>(py: Python<'py>, infos: &[Info], of: impl Fn(&Info) -> T) -> Array<'py> {
+    PyArray1::from_vec(py, infos.iter().map(of).collect()).into_any()
+}

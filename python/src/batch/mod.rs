@@ -1,0 +1,145 @@
+//! Many environments, stepped without the interpreter's lock.
+
+mod games;
+
+use numpy::prelude::*;
+use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
+use pyo3::prelude::*;
+use serde::{Deserialize, Serialize};
+use spider_gym_env::{Action, Autoreset, Compact, Features, Mask, Settings, Suits, View};
+use spider_gym_eval::Deal;
+use spider_gym_eval::cli::MAX_THREADS;
+
+use crate::arrays::{self, Kind};
+use crate::data::{Data, Pickled, bad_value, decode, pickled, within};
+use games::Games;
+
+/// Their `features` take 700 MiB.
+pub const MAX_SLOTS: usize = 1 << 18;
+
+type Array<'py> = Bound<'py, PyAny>;
+type Masks<'py> = Bound<'py, PyArray2<i8>>;
+
+#[pyclass(module = "spider_gym._native")]
+#[derive(Serialize, Deserialize)]
+pub struct Batch(AnyGames);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum AnyGames {
+    Compact(Games<Compact>),
+    Features(Games<Features>),
+}
+
+/// Does the same with either kind of games.
+macro_rules! either {
+    ($any:expr, $games:ident => $work:expr) => {
+        match $any {
+            AnyGames::Compact($games) => $work,
+            AnyGames::Features($games) => $work,
+        }
+    };
+}
+
+impl Batch {
+    /// Each slot's view and mask, unless its episode is over.
+    pub fn turns(&self) -> Vec<Option<(View, Mask)>> {
+        either!(&self.0, games => games.turns())
+    }
+}
+
+#[pymethods]
+impl Batch {
+    #[new]
+    fn new(
+        settings: Data<Settings>,
+        kind: Data<Kind>,
+        slots: i64,
+        autoreset: Data<Autoreset>,
+    ) -> PyResult<Self> {
+        let slots = within("num_envs", slots, MAX_SLOTS)?;
+        Ok(Self(match kind.0 {
+            Kind::Compact => AnyGames::Compact(Games::new(settings.0, slots, autoreset.0)),
+            Kind::Features => AnyGames::Features(Games::new(settings.0, slots, autoreset.0)),
+        }))
+    }
+
+    fn set_threads(&mut self, threads: i64) -> PyResult<()> {
+        let threads = within("threads", threads, MAX_THREADS)?;
+        either!(&mut self.0, games => games.batch.set_threads(threads)).map_err(bad_value)
+    }
+
+    fn set_next_suits(&mut self, slots: Vec<usize>, suits: Data<Suits>) {
+        for slot in slots {
+            either!(&mut self.0, games => games.batch.set_next_suits(slot, suits.0));
+        }
+    }
+
+    fn reset(
+        &mut self,
+        slots: Vec<usize>,
+        seed: Option<u64>,
+        own_seeds: Vec<Option<u64>>,
+        deals: Data<Vec<Option<Deal>>>,
+        suits: Option<Data<Suits>>,
+    ) -> PyResult<()> {
+        let suits = suits.map(|suits| suits.0);
+        either!(&mut self.0, games => games.reset(&slots, seed, &own_seeds, &deals.0, suits))
+    }
+
+    /// Names the first action that the mask forbids in a game that goes on.
+    fn refusal(&self, actions: PyReadonlyArray1<'_, i64>) -> PyResult<Option<String>> {
+        for (slot, (turn, &index)) in self.turns().iter().zip(actions.as_slice()?).enumerate() {
+            let action = arrays::action(index).map_err(bad_value)?;
+            if turn.is_some_and(|(_, mask)| !mask.allows(action)) {
+                return Ok(Some(format!("the mask forbids action {index} in environment {slot}")));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Arrays for `step` or `observe` to fill.
+    fn new_arrays<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py>, Masks<'py>)> {
+        either!(&self.0, games => games.new_arrays(py))
+    }
+
+    /// Plays the actions, or with none only observes. Returns the rewards, and then for each slot
+    /// whether it terminated, was truncated, refused its action and won, and its runs and moves.
+    fn step<'py>(
+        &mut self,
+        actions: Option<PyReadonlyArray1<'py, i64>>,
+        observations: &Array<'py>,
+        masks: &Array<'py>,
+    ) -> PyResult<[Array<'py>; 7]> {
+        let actions = actions.as_ref().map(|actions| actions.as_slice()).transpose()?;
+        either!(&mut self.0, games => games.step(actions, observations, masks))
+    }
+
+    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Masks<'py>> {
+        let flags = either!(&self.0, games => games.masks());
+        let rows = flags.len();
+        PyArray1::from_vec(py, flags.into_flattened()).reshape([rows, Action::COUNT])
+    }
+
+    /// The last observation and mask of the episode that a slot has just ended and replaced.
+    fn last_of<'py>(&self, py: Python<'py>, slot: usize) -> (Array<'py>, Array<'py>) {
+        either!(&self.0, games => games.last_of(py, slot))
+    }
+
+    fn view(&self, slot: usize) -> Data<View> {
+        Data(either!(&self.0, games => *games.batch.view(slot)))
+    }
+
+    fn text(&self, slot: usize) -> String {
+        self.view(slot).0.to_string()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Pickled<'py>> {
+        pickled(py, self)
+    }
+
+    #[staticmethod]
+    fn load(state: &str) -> PyResult<Self> {
+        decode(state)
+    }
+}

@@ -1,0 +1,142 @@
+//! An evaluation's deals in shards, and a Python policy's games on one shard.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use numpy::{PyArray2, PyReadonlyArray1};
+use pyo3::prelude::*;
+use serde_json::Value;
+use spider_gym_env::{self as gym, RefusedAction, Settings, Start, Suits};
+use spider_gym_eval::cli::modes_for;
+use spider_gym_eval::{Deal, DealSet, Outcome, Record};
+
+use crate::arrays::{self, Kind, Rows};
+use crate::batch::MAX_SLOTS;
+use crate::data::{Data, bad_value, encode, within};
+use crate::env::Env;
+
+/// The deals of each mode in turn, a few at a time.
+#[pyclass(frozen, module = "spider_gym._native")]
+pub struct Shards {
+    shards: Mutex<Box<dyn Iterator<Item = (Suits, Vec<Deal>)> + Send>>,
+    #[pyo3(get)]
+    warning: Option<String>,
+}
+
+#[pymethods]
+impl Shards {
+    /// `deals` is what `--deals` takes, or a list.
+    #[new]
+    fn new(deals: Data<Value>, suits: Data<Vec<Suits>>, size: i64) -> PyResult<Self> {
+        let size = within("batch_size", size, MAX_SLOTS)?;
+        let set = match deals.0 {
+            Value::String(text) => DealSet::from_argument(&text),
+            Value::Array(list) => DealSet::from_json(list),
+            one => DealSet::from_json([one]),
+        };
+        let set = set.map_err(bad_value)?;
+        let (modes, warning) =
+            (modes_for(&set, "`deals`", &suits.0).map_err(bad_value)?, set.warning());
+        let shards = modes.into_iter().flat_map(move |suits| {
+            let mut deals = set.deals(suits);
+            let shards = std::iter::repeat_with(move || deals.by_ref().take(size).collect());
+            shards.take_while(|shard: &Vec<_>| !shard.is_empty()).map(move |shard| (suits, shard))
+        });
+        Ok(Self { shards: Mutex::new(Box::new(shards)), warning })
+    }
+
+    fn __iter__(this: Bound<'_, Self>) -> Bound<'_, Self> {
+        this
+    }
+
+    fn __next__(&self) -> PyResult<Option<Data<(Suits, Vec<Deal>)>>> {
+        Ok(self.shards.lock().map_err(bad_value)?.next().map(Data))
+    }
+}
+
+/// A policy's games on some deals, played side by side.
+#[pyclass(module = "spider_gym._native")]
+pub struct Sitting {
+    records: Vec<Record>,
+    /// The games that go on, each with its record's place.
+    open: Vec<(usize, Env)>,
+    kind: Kind,
+}
+
+#[pymethods]
+impl Sitting {
+    #[new]
+    fn new(
+        deals: Data<Vec<Deal>>,
+        settings: Data<Settings>,
+        kind: Data<Kind>,
+        agent: &str,
+        seed: Data<u64>,
+        weights: Option<String>,
+    ) -> PyResult<Self> {
+        let (settings, kind) = (settings.0, kind.0);
+        let seen =
+            [("observation", serde_json::json!(kind)), ("mask", serde_json::json!(settings.mask))];
+        let seen = BTreeMap::from(seen.map(|(key, value)| (key.to_owned(), value)));
+        let mut sitting = Self { records: Vec::new(), open: Vec::new(), kind };
+        for (place, deal) in deals.0.into_iter().enumerate() {
+            let game = deal.game(settings.suits, settings.dealing).map_err(bad_value)?;
+            let mut record = Record::new(deal, settings.suits, settings.dealing, agent);
+            (record.seed, record.move_limit) =
+                (Some(seed.0), Some(settings.move_limit.get().into()));
+            (record.settings, record.weights) = (seen.clone(), weights.clone());
+            record.result = Outcome::of(game.view());
+            sitting.records.push(record);
+            let mut env = gym::Env::new(settings, 0);
+            if env.reset(Start::Game(game.into())).is_ok() {
+                sitting.open.push((place, Env::following(env, kind)));
+            }
+        }
+        Ok(sitting)
+    }
+
+    /// How many games go on.
+    fn __len__(&self) -> usize {
+        self.open.len()
+    }
+
+    fn observe<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyArray2<i8>>)> {
+        let mut rows = Rows::default();
+        for (_, Env { env, .. }) in &self.open {
+            rows.push(env.view(), env.moves_left(), &arrays::flags(&env.mask()));
+        }
+        rows.into_arrays(py, self.kind)
+    }
+
+    fn step(&mut self, actions: PyReadonlyArray1<'_, i64>) -> PyResult<()> {
+        let mut actions = actions.as_slice()?.iter();
+        self.open.retain_mut(|(place, env)| {
+            let Some(&action) = actions.next() else { return true };
+            let record = &mut self.records[*place];
+            (record.result, record.forfeit) = match take_turn(env, action) {
+                Ok(None) => return true,
+                Ok(outcome) => (outcome, None),
+                Err(cause) => (Some(Outcome::Resigned), Some(cause)),
+            };
+            record.moves = std::mem::take(&mut env.moves);
+            false
+        });
+        Ok(())
+    }
+
+    fn records(&self) -> PyResult<Vec<String>> {
+        self.records.iter().map(encode).collect()
+    }
+}
+
+/// How the game ended, if it did, or the cause of a forfeit. Any agent may resign at any time.
+fn take_turn(env: &mut Env, index: i64) -> Result<Option<Outcome>, String> {
+    match env.act(arrays::action(index)?) {
+        Ok(_) => Ok(env.env.info().ending.map(Outcome::from)),
+        Err(RefusedAction::EarlyResign) => Ok(Some(Outcome::Resigned)),
+        Err(cause) => Err(format!("illegal action {index}: {cause}")),
+    }
+}

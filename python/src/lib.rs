@@ -1,0 +1,44 @@
+//! The native half of `spider_gym`. The Python half gives it names, defaults and docs.
+
+mod arrays;
+mod batch;
+mod bot;
+mod data;
+mod env;
+mod evaluation;
+mod pool;
+mod scores;
+mod transitions;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use spider_gym_env::{Action, Compact, Features, Observation};
+
+    #[pymodule_export]
+    use crate::arrays::expand;
+    #[pymodule_export]
+    use crate::batch::Batch;
+    #[pymodule_export]
+    use crate::bot::Bot;
+    #[pymodule_export]
+    use crate::env::Env;
+    #[pymodule_export]
+    use crate::evaluation::{Shards, Sitting};
+    #[pymodule_export]
+    use crate::scores::Scores;
+    #[pymodule_export]
+    use crate::transitions::Transitions;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const ACTIONS: usize = Action::COUNT;
+    #[pymodule_export]
+    const COMPACT: usize = Compact::LEN;
+    #[pymodule_export]
+    const FEATURES: usize = Features::LEN;
+    #[pymodule_export]
+    const MOVE_LIMIT: u32 = spider_gym_eval::Evaluation::MOVE_LIMIT;
+}

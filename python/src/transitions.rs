@@ -1,0 +1,99 @@
+//! Records, replayed into arrays.
+
+use std::path::PathBuf;
+
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use serde_json::Value;
+use spider_gym_env::{Action, Masker, Settings};
+use spider_gym_eval::{Outcome, Record, RecordReader, Replay};
+
+use crate::arrays::{self, Kind, Rows};
+use crate::data::{Data, bad_value};
+
+#[pyclass(module = "spider_gym._native")]
+#[derive(Default)]
+pub struct Transitions {
+    settings: Settings,
+    kind: Kind,
+    steps: Rows,
+    actions: Vec<i64>,
+    rewards: Vec<f32>,
+    /// From here on, one for each game.
+    lengths: Vec<i64>,
+    ends: Rows,
+    results: Vec<Outcome>,
+}
+
+#[pymethods]
+impl Transitions {
+    #[new]
+    fn new(settings: Data<Settings>, kind: Data<Kind>) -> Self {
+        Self { settings: settings.0, kind: kind.0, ..Self::default() }
+    }
+
+    /// Returns the reader's warning.
+    fn add_file(&mut self, py: Python<'_>, path: PathBuf) -> PyResult<Option<String>> {
+        let mut reader = RecordReader::open(&path).map_err(bad_value)?;
+        while let Some((record, replay)) = reader.read().map_err(bad_value)? {
+            self.add(&record, &replay)?;
+            py.check_signals()?;
+        }
+        Ok(reader.warning().map(|warning| warning.to_string()))
+    }
+
+    fn add_record(&mut self, record: Data<Value>) -> PyResult<()> {
+        let record = Record::from_json(record.0).map_err(bad_value)?;
+        self.add(&record, &record.replay().map_err(bad_value)?)
+    }
+
+    /// Gives up the observations, masks, actions and rewards; and each game's length, last
+    /// observation, last mask and result.
+    fn take<'py>(&mut self, py: Python<'py>) -> PyResult<[Bound<'py, PyAny>; 8]> {
+        let Self { kind, steps, actions, rewards, lengths, ends, results, .. } =
+            std::mem::take(self);
+        let (observations, masks) = steps.into_arrays(py, kind)?;
+        let (last_observations, last_masks) = ends.into_arrays(py, kind)?;
+        Ok([
+            observations,
+            masks.into_any(),
+            PyArray1::from_vec(py, actions).into_any(),
+            PyArray1::from_vec(py, rewards).into_any(),
+            PyArray1::from_vec(py, lengths).into_any(),
+            last_observations,
+            last_masks.into_any(),
+            Data(results).into_pyobject(py)?,
+        ])
+    }
+}
+
+impl Transitions {
+    /// It plays the moves and not their actions, which can name only the leftmost empty column.
+    fn add(&mut self, record: &Record, replay: &Replay) -> PyResult<()> {
+        let (mut game, mut masker) = (replay.start.clone(), Masker::new(self.settings.mask));
+        let (mut moves_left, before) = (self.settings.move_limit.get(), self.actions.len());
+        for &played in &replay.moves {
+            let view = *game.view();
+            let action = Action::from_move(played, &view).map_err(bad_value)?;
+            let mut flags = arrays::flags(&masker.visit(&view));
+            // The player was not bound by `forbid_repeats`.
+            flags[action.index()] = 1;
+            game.play(played).map_err(bad_value)?;
+            self.steps.push(&view, moves_left, &flags);
+            self.actions.push(action.index() as i64);
+            self.rewards.push(self.settings.reward_of_move(&view, game.view()));
+            moves_left = moves_left.saturating_sub(1);
+        }
+        let (view, mask) = (game.view(), masker.visit(game.view()));
+        let gave_up = replay.outcome == Outcome::Resigned && record.forfeit.is_none();
+        if gave_up && mask.allows(Action::RESIGN) {
+            self.steps.push(view, moves_left, &arrays::flags(&mask));
+            self.actions.push(Action::RESIGN.index() as i64);
+            self.rewards.push(0.0);
+        }
+        self.ends.push(view, moves_left, &arrays::flags(&mask));
+        self.lengths.push((self.actions.len() - before) as i64);
+        self.results.push(replay.outcome);
+        Ok(())
+    }
+}
