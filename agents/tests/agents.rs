@@ -174,7 +174,7 @@ fn names_are_forgiving_and_mistakes_get_advice() {
     assert_eq!(named(" Heuristic:Effort=2 ").settings()["effort"], 2.0);
     let advice = [
         ("heuristc", "did you mean `heuristic`?"),
-        ("oracle", "choose from greedy, heuristic, neural, random, search"),
+        ("oracle", "choose from exec, greedy, heuristic, neural, random, search"),
         ("heuristic:efort=2", "did you mean `effort`?"),
         ("heuristic:effort", "write `effort=VALUE`"),
         ("heuristic:effort=0", "must be above 0"),

@@ -189,3 +189,23 @@ fn buffers_of_the_wrong_size_are_refused() {
     assert_eq!(error.to_string(), "`actions` must hold 2 values, not 1");
     assert!(batch.step(&[Action::DEAL; 2], &mut Buffers::new(3)).is_err());
 }
+
+#[test]
+fn an_ended_episode_waits_for_the_next_step_or_for_a_reset() {
+    let settings = serde_json::from_str(r#"{"move_limit": 1, "move_cost": 1}"#).unwrap();
+    let run = |autoreset| {
+        let mut batch = Batch::<Features>::new(settings, 1, 0).with_autoreset(autoreset);
+        let mut buffers = Buffers::new(1);
+        [(); 2].map(|()| {
+            batch.step(&[Action::DEAL], &mut buffers).unwrap();
+            let step = (buffers.rewards()[0], buffers.truncated()[0], buffers.infos()[0].refused);
+            (step, buffers.observations().to_owned(), buffers.final_observations().to_owned())
+        })
+    };
+    let [(_, second_game, last), _] = run(Autoreset::SameStep);
+    let [ended, restarted] = run(Autoreset::NextStep);
+    assert_eq!((ended.0, &ended.1), ((-1.0, true, false), &last));
+    assert_eq!((restarted.0, restarted.1), ((0.0, false, false), second_game));
+    let [_, waiting] = run(Autoreset::Disabled);
+    assert_eq!((waiting.0, waiting.1), ((0.0, true, true), last));
+}

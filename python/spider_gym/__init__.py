@@ -14,7 +14,7 @@ from . import _native
 from ._bot import Bot
 from ._env import SpiderEnv
 from ._evaluation import Report, evaluate
-from ._settings import Settings
+from ._settings import Settings, Terms
 from ._spaces import DEAL, RESIGN, to_features
 from ._transitions import Transitions, replay
 from ._vector import SpiderVectorEnv
@@ -30,6 +30,7 @@ __all__ = [
     "Settings",
     "SpiderEnv",
     "SpiderVectorEnv",
+    "Terms",
     "Transitions",
     "evaluate",
     "replay",

@@ -43,7 +43,7 @@ class SpiderEnv(gymnasium.Env[NDArray[Any], SupportsIndex]):
         self._is_seeded = False
         self.render_mode = _rendering.checked(render_mode)
         self.observation_space = _spaces.observation_space(observation)
-        self.action_space = _spaces.action_space()  # type: ignore[assignment]
+        self.action_space = _spaces.action_space()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

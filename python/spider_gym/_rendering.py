@@ -69,7 +69,7 @@ def _card(card: str | None) -> Pixels:
     if card is None:
         pixels[3:-3, 3:-3] = BACK
         return pixels
-    rank, suit = card
+    rank, suit = card[0], card[1]
     for letter, top, left, scale in [(rank, 4, 5, 2), (suit, 4, 37, 2), (suit, 33, 14, 4)]:
         shape = glyph(letter).repeat(scale, axis=0).repeat(scale, axis=1)
         pixels[top : top + shape.shape[0], left : left + shape.shape[1]][shape] = INKS[suit]

@@ -22,9 +22,6 @@ if TYPE_CHECKING:
 
 Step = tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]
 
-_INFO_KEYS = ("action_mask", "illegal_action", "is_success", "runs", "moves")
-_FLAG_KEYS = tuple(f"_{key}" for key in _INFO_KEYS)
-
 
 class SpiderVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
     """Many `SpiderEnv`s. `gymnasium.make_vec("spider_gym:Spider-v0", num_envs)` makes one.
@@ -53,7 +50,6 @@ class SpiderVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
         self._threads = threads
         self._strict_actions = strict_actions
         self._is_seeded = False
-        self._everyone = np.ones(num_envs, np.bool_)
         self.num_envs = num_envs
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.render_mode = _rendering.checked(render_mode)
@@ -88,44 +84,45 @@ class SpiderVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
             shared = draw_seed(self.np_random) if shared is None else shared
         self._games.reset(slots, shared, seeds, deals, suits)
         self._is_seeded = True
-        observations, masks = self._games.new_arrays()
-        details = self._games.step(None, observations, masks)[3:]
-        return observations, _info([masks, *details], self._everyone)
+        observations, *_, info = self._games.step(None, None)
+        return observations, info
 
     def step(self, actions: ArrayLike) -> Step:
         """Plays one action in each environment."""
-        return self.step_into(actions, *self._games.new_arrays())
+        return self._step(actions, None)
 
     def step_into(
         self, actions: ArrayLike, observations: NDArray[Any], action_masks: NDArray[np.int8]
     ) -> Step:
         """The same as `step`, but writes into your own arrays, such as rows of a rollout buffer."""
+        return self._step(actions, (observations, action_masks))
+
+    def _step(self, actions: ArrayLike, out: tuple[NDArray[Any], NDArray[np.int8]] | None) -> Step:
         if not self._is_seeded:
             raise ResetNeeded("no games are going on: call reset")
         actions = _spaces.as_actions(actions, self.num_envs)
         if self._strict_actions and (refusal := self._games.refusal(actions)):
             raise InvalidAction(refusal)
-        rewards, terminated, truncated, *details = self._games.step(
-            actions, observations, action_masks
-        )
-        info = _info([action_masks, *details], self._everyone)
+        step = self._games.step(actions, out)
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
-            ended = terminated | truncated
-            if ended.any():
-                self._add_finals(info, ended)
-        return observations, rewards, terminated, truncated, info
+            _, _, terminated, truncated, info = step
+            self._add_finals(info, terminated | truncated)
+        return step
 
     def _add_finals(self, info: dict[str, Any], ended: NDArray[np.bool_]) -> None:
         """Moves what belongs to the games that ended, so the rest belongs to the new ones."""
+        slots = ended.nonzero()[0]
+        if not len(slots):
+            return
         observations = np.empty(self.num_envs, object)
-        finals = [np.zeros(info[key].shape, info[key].dtype) for key in _INFO_KEYS]
-        slots = np.flatnonzero(ended)
+        finals = {"action_mask": np.zeros(info["action_mask"].shape, np.int8)}
         for slot in slots.tolist():
-            observations[slot], finals[0][slot] = self._games.last_of(slot)
-        for key, final in zip(_INFO_KEYS[1:], finals[1:], strict=True):
-            final[slots], info[key][slots] = info[key][slots], 0
+            observations[slot], finals["action_mask"][slot] = self._games.last_of(slot)
+        for key in ("illegal_action", "is_success", "runs", "moves"):
+            finals[key], info[key] = info[key] * ended, info[key] * ~ended
+        finals |= {f"_{key}": ended.copy() for key in finals}
         info.update(final_obs=observations, _final_obs=ended.copy())
-        info.update(final_info=_info(finals, ended), _final_info=ended.copy())
+        info.update(final_info=finals, _final_info=ended)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions each environment allows now. No row is empty."""
@@ -146,14 +143,16 @@ class SpiderVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
 
     def close_extras(self, **kwargs: Any) -> None:
         """Ends the extra threads."""
-        self._games.set_threads(1)
+        # Gymnasium also closes an environment whose constructor failed.
+        if hasattr(self, "_games"):
+            self._games.set_threads(1)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self._games.set_threads(self._threads)
 
     def _slots(self, where: ArrayLike | None) -> list[int]:
-        flags = self._everyone if where is None else np.asarray(where)
+        flags = np.ones(self.num_envs, np.bool_) if where is None else np.asarray(where)
         if flags.dtype != np.bool_ or flags.shape != (self.num_envs,):
             raise ValueError(
                 f"expected a mask of {self.num_envs} bools, "
@@ -168,11 +167,3 @@ class SpiderVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
         if len(value) != self.num_envs:
             raise ValueError(f"expected {self.num_envs} {things}, not {len(value)}")
         return list(value)
-
-
-def _info(arrays: list[NDArray[Any]], present: NDArray[np.bool_]) -> dict[str, Any]:
-    """Gymnasium pairs each key with flags that say which environments have it."""
-    info = dict(zip(_INFO_KEYS, arrays, strict=True))
-    for key in _FLAG_KEYS:
-        info[key] = present.copy()
-    return info

@@ -29,6 +29,9 @@ impl Shards {
     #[new]
     fn new(deals: Data<Value>, suits: Data<Vec<Suits>>, size: i64) -> PyResult<Self> {
         let size = within("batch_size", size, MAX_SLOTS)?;
+        if suits.0.is_empty() {
+            return Err(bad_value("`suits` holds no mode to play"));
+        }
         let set = match deals.0 {
             Value::String(text) => DealSet::from_argument(&text),
             Value::Array(list) => DealSet::from_json(list),

@@ -32,7 +32,7 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
             (&actions[..count], &mut out.infos[..count], &mut out.rewards[..count]);
         let (terminated, truncated) = (&mut out.terminated[..count], &mut out.truncated[..count]);
         let masks = &mut out.masks.as_chunks_mut().0[..count];
-        let mut observations = out.observations.chunks_exact_mut(O::LEN);
+        let observations = &mut out.observations[..count * O::LEN];
 
         prefetch::for_writing(infos);
         prefetch::for_writing(rewards);
@@ -45,6 +45,7 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                     prefetch::for_writing(ahead);
                     prefetch::for_writing(slots[index + GROUP].episode.game.view().tableau());
                 }
+                fetch_third::<O>(observations, index, 0, is_current);
                 let (slot, info) = (&mut slots[index], &mut infos[index]);
                 if slot.episode.ending.is_some() && autoreset != Autoreset::Disabled {
                     slot.restart(settings, &mut masks[index]);
@@ -54,6 +55,7 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                 }
             }
             for index in group.clone() {
+                fetch_third::<O>(observations, index, 1, is_current);
                 let (slot, info, mask) = (&mut slots[index], &mut infos[index], &mut masks[index]);
                 rewards[index] = slot.episode.conclude(settings, info, mask);
                 (terminated[index], truncated[index]) = (info.terminated(), info.truncated());
@@ -63,10 +65,12 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                     slot.restart(settings, mask);
                 }
             }
-            for slot in &mut slots[group.clone()] {
-                slot.episode.prepare();
+            for index in group.clone() {
+                fetch_third::<O>(observations, index, 2, is_current);
+                slots[index].episode.prepare();
             }
-            for (slot, observation) in slots[group].iter_mut().zip(&mut observations) {
+            let rows = observations[first * O::LEN..].chunks_exact_mut(O::LEN);
+            for (slot, observation) in slots[group].iter_mut().zip(rows) {
                 if is_current {
                     slot.episode.observe_again(observation);
                 } else {
@@ -74,5 +78,14 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                 }
             }
         }
+    }
+}
+
+/// Each stage fetches a third of a row that is to be written whole, so the memory works meanwhile.
+#[inline(always)]
+fn fetch_third<O: Observation>(rows: &[O::Value], index: usize, third: usize, is_current: bool) {
+    if !is_current {
+        let row = &rows[index * O::LEN..][..O::LEN];
+        prefetch::for_writing(&row[third * O::LEN / 3..(third + 1) * O::LEN / 3]);
     }
 }

@@ -3,13 +3,15 @@
 use bytemuck::Pod;
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArray2, PyReadwriteArray2, dtype};
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyTuple};
 use serde::{Deserialize, Serialize};
 use spider_gym_env::{Action, Autoreset, Batch, BuffersMut, Ending, Info, Observation};
 use spider_gym_env::{Mask, Settings, Start, Suits, View};
 use spider_gym_eval::Deal;
 
-use super::{Array, Masks};
+use super::Array;
 use crate::arrays;
 use crate::data::bad_value;
 use crate::env::start_at;
@@ -33,6 +35,7 @@ struct Scratch<Value> {
     terminated: Vec<bool>,
     truncated: Vec<bool>,
     infos: Vec<Info>,
+    everyone: Vec<bool>,
     final_observations: Vec<Value>,
     final_masks: Vec<bool>,
 }
@@ -44,6 +47,7 @@ impl<Value: Clone + Default> Scratch<Value> {
             rewards: vec![0.0; slots],
             terminated: vec![false; slots],
             truncated: vec![false; slots],
+            everyone: vec![true; slots],
             infos: vec![Info::default(); slots],
             final_observations: vec![Value::default(); slots * width],
             final_masks: vec![false; slots * Action::COUNT],
@@ -95,34 +99,48 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
         (0..self.batch.slots()).map(|slot| arrays::flags(&self.batch.mask(slot))).collect()
     }
 
-    pub fn new_arrays<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py>, Masks<'py>)> {
+    fn new_arrays<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py>, Array<'py>)> {
         let ([observations, masks], slots) = (&self.pools, self.batch.slots());
         let observations = observations.lend::<O::Value>(py, [slots, O::LEN])?;
-        Ok((observations.into_any(), masks.lend(py, [slots, Action::COUNT])?))
+        Ok((observations.into_any(), masks.lend::<i8>(py, [slots, Action::COUNT])?.into_any()))
     }
 
     pub fn step<'py>(
         &mut self,
+        py: Python<'py>,
         actions: Option<&[i64]>,
-        observations: &Array<'py>,
-        masks: &Array<'py>,
-    ) -> PyResult<[Array<'py>; 7]> {
-        let (py, slots) = (observations.py(), self.batch.slots());
-        let mut observations = writable::<O::Value>(observations, "observations", [slots, O::LEN])?;
-        let mut masks = writable::<i8>(masks, "action_masks", [slots, Action::COUNT])?;
+        out: Option<(Array<'py>, Array<'py>)>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let slots = self.batch.slots();
+        let (observations_array, masks_array) = out.map_or_else(|| self.new_arrays(py), Ok)?;
+        let mut observations =
+            writable::<O::Value>(&observations_array, "observations", [slots, O::LEN])?;
+        let mut masks = writable::<i8>(&masks_array, "action_masks", [slots, Action::COUNT])?;
         let (observations, masks) = (observations.as_slice_mut()?, masks.as_slice_mut()?);
         py.detach(|| self.write(actions, observations, masks)).map_err(bad_value)?;
 
         let Scratch { rewards, terminated, truncated, infos, .. } = &self.scratch;
-        Ok([
-            PyArray1::from_slice(py, rewards).into_any(),
-            PyArray1::from_slice(py, terminated).into_any(),
-            PyArray1::from_slice(py, truncated).into_any(),
-            column(py, infos, |info| info.refused),
-            column(py, infos, |info| info.ending == Some(Ending::Won)),
-            column(py, infos, |info| i64::from(info.runs)),
-            column(py, infos, |info| i64::from(info.moves)),
-        ])
+        let details = [
+            (intern!(py, "action_mask"), masks_array.clone()),
+            (intern!(py, "illegal_action"), column(py, infos, |info| info.refused)),
+            (intern!(py, "is_success"), column(py, infos, |info| info.ending == Some(Ending::Won))),
+            (intern!(py, "runs"), column(py, infos, |info| i32::from(info.runs))),
+            (intern!(py, "moves"), column(py, infos, |info| info.moves as i32)),
+        ];
+        let info = details.into_py_dict(py)?;
+        // Gymnasium pairs each key with flags that say which environments have it.
+        for key in [
+            intern!(py, "_action_mask"),
+            intern!(py, "_illegal_action"),
+            intern!(py, "_is_success"),
+            intern!(py, "_runs"),
+            intern!(py, "_moves"),
+        ] {
+            info.set_item(key, PyArray1::from_slice(py, &self.scratch.everyone))?;
+        }
+        let rewards = PyArray1::from_slice(py, rewards);
+        let [terminated, truncated] = [terminated, truncated].map(|f| PyArray1::from_slice(py, f));
+        (observations_array, rewards, terminated, truncated, info).into_pyobject(py)
     }
 
     fn write(
@@ -135,8 +153,13 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
         if scratch.infos.is_empty() {
             *scratch = Scratch::new(batch.slots(), O::LEN);
         }
-        for (action, &index) in scratch.actions.iter_mut().zip(actions.unwrap_or_default()) {
-            *action = arrays::action(index)?;
+        let indices = actions.unwrap_or_default();
+        // Checking apart from converting lets both use vector instructions.
+        if indices.iter().fold(false, |any, &index| any | (index as u64 >= Action::COUNT as u64)) {
+            indices.iter().try_for_each(|&index| arrays::action(index).map(drop))?;
+        }
+        for (action, &index) in scratch.actions.iter_mut().zip(indices) {
+            *action = Action::new((index as u8).into()).unwrap_or(Action::RESIGN);
         }
         let masks = cleared(masks);
         let out = BuffersMut {
@@ -154,14 +177,15 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
             None => batch.observe(out),
         };
         written.map_err(|cause| cause.to_string())?;
-        for slot in 0..batch.slots() {
-            if actions.is_none() {
-                scratch.infos[slot] = batch.info(slot);
+        if actions.is_none() {
+            for (slot, info) in scratch.infos.iter_mut().enumerate() {
+                *info = batch.info(slot);
+                scratch.terminated[slot] = info.terminated();
             }
-            // As in `arrays::flags`.
-            if scratch.infos[slot].terminated() && batch.info(slot).terminated() {
-                masks[slot * Action::COUNT + Action::RESIGN.index()] = true;
-            }
+        }
+        // As in `arrays::flags`.
+        for (slot, _) in scratch.terminated.iter().enumerate().filter(|(_, ended)| **ended) {
+            masks[slot * Action::COUNT + Action::RESIGN.index()] |= batch.info(slot).terminated();
         }
         Ok(())
     }

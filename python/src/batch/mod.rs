@@ -5,6 +5,7 @@ mod games;
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::{Action, Autoreset, Compact, Features, Mask, Settings, Suits, View};
 use spider_gym_eval::Deal;
@@ -18,7 +19,6 @@ use games::Games;
 pub const MAX_SLOTS: usize = 1 << 18;
 
 type Array<'py> = Bound<'py, PyAny>;
-type Masks<'py> = Bound<'py, PyArray2<i8>>;
 
 #[pyclass(module = "spider_gym._native")]
 #[derive(Serialize, Deserialize)]
@@ -98,24 +98,19 @@ impl Batch {
         Ok(None)
     }
 
-    /// Arrays for `step` or `observe` to fill.
-    fn new_arrays<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py>, Masks<'py>)> {
-        either!(&self.0, games => games.new_arrays(py))
-    }
-
-    /// Plays the actions, or with none only observes. Returns the rewards, and then for each slot
-    /// whether it terminated, was truncated, refused its action and won, and its runs and moves.
+    /// Plays the actions, or with none only observes, and returns what Gymnasium's `step` does. It
+    /// writes the observations and the masks into `out`, or into new arrays.
     fn step<'py>(
         &mut self,
+        py: Python<'py>,
         actions: Option<PyReadonlyArray1<'py, i64>>,
-        observations: &Array<'py>,
-        masks: &Array<'py>,
-    ) -> PyResult<[Array<'py>; 7]> {
+        out: Option<(Array<'py>, Array<'py>)>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
         let actions = actions.as_ref().map(|actions| actions.as_slice()).transpose()?;
-        either!(&mut self.0, games => games.step(actions, observations, masks))
+        either!(&mut self.0, games => games.step(py, actions, out))
     }
 
-    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Masks<'py>> {
+    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
         let flags = either!(&self.0, games => games.masks());
         let rows = flags.len();
         PyArray1::from_vec(py, flags.into_flattened()).reshape([rows, Action::COUNT])

@@ -109,6 +109,7 @@ fn a_bad_config_is_refused_with_its_line_before_any_work() {
         ("\nformat = 2", "format 2"),
         ("\nstages = [{ share = 0.6 }, { share = 0.6 }]", "more than 1"),
         ("\nstages = [{ share = 0.6, imitate = 'heuristc' }]", "did you mean `heuristic`"),
+        ("\nstages = [{ share = 0.6, imitate = 'exec:mkdir runs' }]", "no agent \"exec\""),
     ];
     for (config, cause) in causes {
         let place = Place::new(config);

@@ -1,0 +1,39 @@
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+# Ray reads these on import. They keep its nodes on the loopback address, and its reports at home.
+os.environ |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+os.environ.pop("RAY_ADDRESS", None)
+
+
+@pytest.fixture(scope="session")
+def spider():
+    """Runs the `spider` command, and gives its output."""
+    if not (program := os.environ.get("SPIDER")):
+        subprocess.run(["cargo", "build", "--quiet", "--bin", "spider"], cwd=ROOT, check=True)
+        program = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / "spider"
+
+    def run(*arguments):
+        command = [program, *map(str, arguments)]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    return run
+
+
+@pytest.fixture
+def ray_home(monkeypatch):
+    """Unless it finds this file, a head node asks clouds' metadata servers where it is running."""
+    # Ray's sockets go under it, and their paths must be short.
+    home = Path(tempfile.mkdtemp(prefix="ray", dir="/tmp"))
+    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("RAY_TMPDIR", str(home))
+    yield home
+    shutil.rmtree(home, ignore_errors=True)

@@ -1,0 +1,29 @@
+"""The libraries' own checks. These also run on the newest Gymnasium."""
+
+import gymnasium
+import pytest
+import spider_gym
+from gymnasium.utils.env_checker import check_env
+from helpers import ID
+from stable_baselines3.common.env_checker import check_env as check_for_sb3
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize("suits", [1, 2, 4])
+@pytest.mark.parametrize("observation", ["features", "compact"])
+@pytest.mark.parametrize("render_mode", [None, "ansi", "rgb_array"])
+def test_both_checkers_pass_with_no_warning(suits, observation, render_mode):
+    env = gymnasium.make(ID, suits=suits, observation=observation, render_mode=render_mode)
+    check_env(env.unwrapped)
+    check_for_sb3(env, skip_render_check=False)
+    check_for_sb3(env.unwrapped)
+
+
+def test_the_mask_can_go_into_the_observation():
+    env = spider_gym.MaskInObservation(gymnasium.make(ID))
+    seen, info = env.reset(seed=0)
+    assert env.observation_space.contains(seen)
+    assert (seen["action_mask"] == info["action_mask"]).all()
+    seen, *_, info = gymnasium.make(env.spec).reset(seed=0)
+    assert (seen["action_mask"] == info["action_mask"]).all()

@@ -1,0 +1,54 @@
+"""The examples, briefly, and the manual's code."""
+
+import doctest
+import re
+import subprocess
+import sys
+
+import pytest
+import spider_gym
+from conftest import ROOT
+from helpers import read_records
+
+
+def run(example, *arguments):
+    command = [sys.executable, ROOT / "python" / "examples" / example, *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@pytest.mark.parametrize("example", ["maskable_ppo.py", "rllib_ppo.py"])
+def test_a_training_example_trains_and_evaluates(example, ray_home, spider, tmp_path):
+    path = tmp_path / "games.jsonl"
+    printed = run(
+        example,
+        "--minutes",
+        0.05,
+        "--deals",
+        "1-3",
+        "--record",
+        path,
+        "--save",
+        tmp_path / "net.pt",
+    )
+    games = read_records(path)
+    assert len(games) == 9
+    assert len(games[0]["weights"]) == 64
+    assert not any("forfeit" in game for game in games)
+    assert "PPO" in printed
+    assert "PPO" in spider("report", path)
+
+
+def test_the_tree_search_plays_a_game():
+    assert re.search(r"with [1-8] runs", run("ismcts.py", "--iterations", 30))
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_code_runs(page, ray_home, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {})
+
+
+def test_the_packages_docstring_runs():
+    assert doctest.testmod(spider_gym) == (0, 5)

@@ -1,0 +1,91 @@
+import json
+import pickle
+
+import numpy as np
+import pytest
+from helpers import pick, play_out, read_records
+from spider_gym import DEAL, RESIGN, Bot, SpiderEnv, SpiderVectorEnv, replay
+
+MAY_RESIGN = {"mask": {"resign": "always"}}
+
+
+@pytest.mark.parametrize("name", ["heuristic", "neural:effort=0.01"])
+def test_a_bot_plays_each_game_as_it_would_alone(name):
+    def alone(deal):
+        env, bot, actions = SpiderEnv(suits=2, **MAY_RESIGN), Bot(name), []
+        env.reset(options={"deal": deal})
+        play_out(env, lambda: actions.append(bot.act(env)) or actions[-1])
+        return actions
+
+    envs = SpiderVectorEnv(3, suits=2, autoreset_mode="Disabled", **MAY_RESIGN)
+    bot = pickle.loads(pickle.dumps(Bot(name)))
+    for deals in ([1, 2, 3], [4, 1, 5]):
+        envs.reset(options={"deal": deals})
+        expected = [alone(deal) for deal in deals]
+        for step in range(max(map(len, expected))):
+            actions = bot.act(envs)
+            assert actions.tolist() == [(game[step:] or [RESIGN])[0] for game in expected]
+            assert (bot.act(envs) == actions).all()
+            envs.step(actions)
+
+
+def test_a_bots_advice_is_always_allowed_wherever_its_student_goes():
+    envs = SpiderVectorEnv(4, suits=4, move_limit=150, mask={"forbid_repeats": True})
+    bot = Bot("heuristic")
+    envs.reset(seed=0)
+    for step in range(400):
+        advice, masks = bot.act(envs), envs.action_masks()
+        assert masks[range(4), advice].all()
+        envs.step(advice if step % 3 else pick(masks, step))
+
+
+def test_a_bots_faults_are_named():
+    with pytest.raises(ValueError, match="did you mean `heuristic`"):
+        Bot("heuristc")
+    env = SpiderEnv()
+    env.reset()
+    with pytest.raises(RuntimeError, match="the program ended"):
+        Bot("exec:false").act(env)
+
+
+@pytest.mark.parametrize("observation", ["features", "compact"])
+def test_records_replay_into_what_the_environment_gave(observation):
+    settings = {"observation": observation, "reward": "shaped", "move_cost": 0.01, **MAY_RESIGN}
+    env, bot, records, rows, finals = SpiderEnv(suits=4, **settings), Bot("heuristic"), [], [], []
+    for deal in range(1, 7):
+        (seen, info), is_over = env.reset(options={"deal": deal}), False
+        while not is_over:
+            row = [seen, info["action_mask"], bot.act(env)]
+            seen, reward, terminated, truncated, info = env.step(row[-1])
+            rows.append([*row, reward, terminated, truncated, deal - 1])
+            is_over = terminated or truncated
+        records.append(env.record())
+        finals.append(seen)
+
+    steps = replay(records, **settings)
+    names = ["observations", "action_masks", "actions", "rewards", "terminated", "truncated"]
+    for name, expected in zip([*names, "games"], zip(*rows, strict=True), strict=True):
+        np.testing.assert_array_equal(getattr(steps, name), expected)
+    np.testing.assert_array_equal(steps.final_observations, finals)
+    assert {"won", "resigned"} <= set(steps.results)
+
+
+def test_a_file_gives_every_move_whatever_the_settings(spider, tmp_path):
+    path = tmp_path / "games.jsonl"
+    spider("eval", "--agent", "random", "--deals", "1-4", "--move-limit", 300, "--record", path)
+    steps = replay(path, move_limit=10, mask={"forbid_repeats": True})
+    assert np.bincount(steps.games).tolist() == [len(game["moves"]) for game in read_records(path)]
+    assert steps.action_masks[range(len(steps)), steps.actions].all()
+    assert steps.truncated.sum() == (steps.results == "truncated").sum() > 0
+
+
+def test_bad_and_empty_records(tmp_path):
+    record = {"deal": "1", "suits": 1, "moves": ["deal"]}
+    assert replay(record).actions.tolist() == [DEAL]
+    assert replay([]).observations.shape == (0, 704)
+    assert replay([{**record, "moves": []}, record]).games.tolist() == [1]
+    with pytest.raises(ValueError, match="move 6"):
+        replay({**record, "moves": ["deal"] * 6})
+    (tmp_path / "cut.jsonl").write_text(json.dumps(record) + '\n{"deal":"2","su')
+    with pytest.warns(UserWarning, match="line 2: the last game is cut off"):
+        assert len(replay(tmp_path / "cut.jsonl")) == 1

@@ -1,0 +1,187 @@
+//! Programs as agents. The faulty ones are shell scripts.
+#![cfg(unix)]
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
+
+use assert_cmd::assert::OutputAssertExt;
+use common::{command, lines, stdout};
+use serde_json::{Value, json};
+use tempfile::{TempDir, tempdir};
+
+const GREET: &str = r#"read line; echo '{"protocol":1}'"#;
+const RESIGN: &str = r#"read line; echo '{"move":"resign"}'"#;
+/// Starts a child that would go on for long, and notes both their ids.
+const BREED: &str = "sleep 1000 & echo $$ $! >> pids";
+
+fn with_bot(script: &str) -> TempDir {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("bot.sh"), script).unwrap();
+    folder
+}
+
+fn eval(folder: &Path, agent: &str, deals: &str) -> Command {
+    let mut eval = command(folder, "eval --suits 4 --threads 1 --record games.jsonl --deals");
+    eval.args([deals, "--agent", agent]);
+    eval
+}
+
+fn games(folder: &Path) -> Vec<Value> {
+    lines(&fs::read_to_string(folder.join("games.jsonl")).unwrap())
+}
+
+fn eventually(holds: impl Fn() -> bool) -> bool {
+    (0..3000).any(|_| {
+        holds() || {
+            sleep(Duration::from_millis(10));
+            false
+        }
+    })
+}
+
+fn assert_all_gone(folder: &Path) {
+    let pids = fs::read_to_string(folder.join("pids")).unwrap();
+    for pid in pids.split_whitespace() {
+        let is_gone = || {
+            let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap();
+            matches!(state.stdout.trim_ascii().first(), None | Some(b'Z'))
+        };
+        assert!(eventually(is_gone), "process {pid} is still running");
+    }
+}
+
+#[test]
+fn the_example_bot_plays_the_same_on_any_number_of_threads() {
+    let agent = format!("exec:python3 '{}/examples/bot.py'", env!("CARGO_MANIFEST_DIR"));
+    let [alone, together] = ["1", "3"].map(|threads| {
+        let folder = tempdir().unwrap();
+        let mut eval = command(folder.path(), "eval --suits 1 --deals 1-12 --record games.jsonl");
+        eval.args(["--threads", threads, "--agent", &agent]).assert().success().stderr("");
+        let ends = lines(&stdout(folder.path(), "replay games.jsonl --json"));
+        assert!(ends.iter().any(|end| end["runs"] != 0));
+        games(folder.path())
+    });
+    assert_eq!(alone, together);
+    assert_eq!(alone[0]["settings"], json!({"seconds": 10.0}));
+}
+
+#[test]
+fn a_program_is_told_the_view_and_nothing_else() {
+    let hear = r#"read -r line; echo "$line" >> heard"#;
+    let folder = with_bot(&format!("{GREET}; {RESIGN}").replace("read line", hear));
+    let folder = folder.path();
+    let mut position = lines(&stdout(folder, "deal --suits 4 --deals pysol:617 --json")).remove(0);
+    position["stock"].as_array_mut().unwrap().reverse();
+    fs::write(folder.join("deals.txt"), format!("pysol:617\n{position}")).unwrap();
+    eval(folder, "exec:sh bot.sh", "deals.txt").assert().success().stderr("");
+
+    let heard = lines(&fs::read_to_string(folder.join("heard")).unwrap());
+    assert_eq!(heard[..2], heard[2..], "the two differ only in hidden cards");
+    assert_eq!(heard[0], json!({"type": "start", "protocol": 1, "seed": heard[0]["seed"]}));
+    let tops = position["columns"].as_array().unwrap().iter();
+    let tops: Vec<_> = tops.map(|column| [column.as_array().unwrap().last()]).collect();
+    let legal = &lines(&stdout(folder, "replay games.jsonl --json"))[0]["legal"];
+    let turn = json!({
+        "type": "turn", "suits": 4, "dealing": "strict", "face_up": tops,
+        "face_down": position["face_down"], "deals_left": 5, "runs": [], "moves": 0, "legal": legal,
+    });
+    assert_eq!(heard[1], turn);
+}
+
+#[test]
+fn each_fault_forfeits_one_game_and_leaves_no_process() {
+    let faults = [
+        ("kill $!; exit 3", "the program ended (exit status: 3)"),
+        ("kill $!; kill -9 $$", "the program ended (signal: 9"),
+        (r#"echo '{"move":"1>1"}'"#, "illegal move `1>1`: cards can't move onto their own column"),
+        ("echo thinking", "the program wrote `thinking`, but a line such as"),
+        (r#"echo '["deal"]'"#, r#"the program wrote `["deal"]`"#),
+        (r"printf '\377\033[2J\n'", "the program wrote `\u{fffd}"),
+        ("cat /dev/zero", "a line of over 64 KiB"),
+        ("yes ''", "no answer in 2 s"),
+        ("trap '' TERM INT HUP", "no answer in 2 s"),
+    ];
+    std::thread::scope(|scope| {
+        for (fault, cause) in faults {
+            scope.spawn(move || check_fault(fault, cause));
+        }
+    });
+}
+
+fn check_fault(fault: &str, cause: &str) {
+    let folder = with_bot(&format!(
+        "{GREET}; if [ -e pids ]; then {RESIGN}; else {BREED}; read line; {fault}; sleep 1000; fi"
+    ));
+    let seconds = if cause.contains("no answer") { 2 } else { 60 };
+    let agent = format!("exec:sh bot.sh,seconds={seconds}");
+    let output = eval(folder.path(), &agent, "1-2").assert().success().get_output().clone();
+    let warning = String::from_utf8_lossy(&output.stderr);
+    assert!(warning.contains("forfeited 1 ") && warning.contains(cause), "{fault}: {warning}");
+    assert!(!warning.contains('\u{1b}'));
+    let games = games(folder.path());
+    assert_eq!([&games[0]["result"], &games[1]["result"]], ["resigned"; 2]);
+    assert!(games[0]["forfeit"].is_string() && games[1]["forfeit"].is_null(), "{fault}");
+    assert_all_gone(folder.path());
+}
+
+#[test]
+fn what_a_program_does_between_games_costs_it_none() {
+    let windows = r#"read line; printf '\357\273\277{"protocol":1}\r\n\r\n'"#;
+    for script in [
+        format!("{GREET}; {RESIGN}"),
+        format!("while :; do {GREET}; {RESIGN}; echo 'good game'; done"),
+        format!(r#"{windows}; read line; printf '{{"move":" Resign ","why":1}}'"#),
+    ] {
+        let folder = with_bot(&script);
+        eval(folder.path(), "exec:sh bot.sh", "1-3").assert().success().stderr("");
+    }
+}
+
+#[test]
+fn one_process_plays_many_games_and_may_tidy_up_at_the_end() {
+    let script =
+        format!("{BREED}; while {}; do {RESIGN}; done; touch tidy", GREET.replace(';', " &&"));
+    let folder = with_bot(&script);
+    eval(folder.path(), "exec:sh bot.sh", "1-5").assert().success().stderr("");
+    assert_eq!(fs::read_to_string(folder.path().join("pids")).unwrap().lines().count(), 1);
+    assert!(folder.path().join("tidy").exists());
+    assert_all_gone(folder.path());
+}
+
+#[test]
+fn killing_the_evaluation_outright_leaves_no_process() {
+    let folder = with_bot(&format!("{BREED}; touch ready; sleep 1000"));
+    let mut eval = eval(folder.path(), "exec:sh bot.sh,seconds=1000", "1");
+    let mut child = eval.stdout(Stdio::null()).spawn().unwrap();
+    assert!(eventually(|| folder.path().join("ready").exists()));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_all_gone(folder.path());
+}
+
+#[test]
+fn no_shell_reads_the_command() {
+    let folder = with_bot(&format!(r#"printf '%s|' "$@" > words; {GREET}; {RESIGN}"#));
+    let agent = "exec:sh bot.sh $HOME 'a b' * a,b ; >x";
+    eval(folder.path(), agent, "1").assert().success().stderr("");
+    assert_eq!(fs::read_to_string(folder.path().join("words")).unwrap(), "$HOME|a b|*|a,b|;|>x|");
+}
+
+#[test]
+fn a_bad_command_or_protocol_is_named() {
+    let folder = with_bot(r#"read line; echo '{"protocol":2}'"#);
+    for (agent, status, cause) in [
+        ("exec", 1, "needs a command"),
+        ("exec:./no-such-bot", 1, "can't start \"./no-such-bot\""),
+        ("exec:sh 'bot.sh", 1, "a quote is not closed"),
+        ("exec:sh bot.sh,seconds=0", 1, "must be above 0"),
+        ("exec:sh bot.sh", 0, "speaks protocol 2, not 1"),
+    ] {
+        let output = eval(folder.path(), agent, "1").assert().code(status).get_output().clone();
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{agent}");
+    }
+}
