@@ -27,5 +27,5 @@ def choose(view: dict[str, Any]) -> str:
 
 for line in sys.stdin:
     message = json.loads(line)
-    answer = {"protocol": 1} if message["type"] == "start" else {"move": choose(message)}
+    answer = {"move": choose(message)} if message["type"] == "turn" else {"protocol": 1}
     print(json.dumps(answer), flush=True)

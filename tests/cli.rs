@@ -190,6 +190,42 @@ fn a_closed_pipe_ends_quietly() {
     child.wait_with_output().unwrap().assert().success().stderr("");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_named_wherever_a_command_writes() {
+    let folder = tempdir().unwrap();
+    let eval = "eval --agent greedy --suits 1 --deals 1-2";
+    stdout(folder.path(), &format!("{eval} --record g.jsonl"));
+    let tune = "tune --suits 1 --rounds 1 --games 1 --overwrite --out full";
+    std::os::unix::fs::symlink("/dev/full", folder.path().join("full")).unwrap();
+    let to_files = [&format!("{eval} --record full"), "report g.jsonl --html full", tune];
+    let solve = "solve --suits 1 --deals 1";
+    let to_output = [eval, solve, "report g.jsonl", "replay g.jsonl", "watch", "completions zsh"];
+    for args in to_files.into_iter().chain(to_output) {
+        let mut command = command(folder.path(), args);
+        if to_output.contains(&args) {
+            command.stdout(fs::File::options().write(true).open("/dev/full").unwrap());
+        }
+        let message = String::from_utf8(command.assert().code(1).get_output().stderr.clone());
+        assert!(message.unwrap().contains("No space left"), "{args}");
+    }
+}
+
+#[test]
+fn each_command_has_an_example_and_is_completed() {
+    let folder = Path::new(".");
+    let (help, script) = (stdout(folder, "--help"), stdout(folder, "completions bash"));
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let names: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
+    assert!(names.len() > 10, "{help}");
+    for name in names.into_iter().filter(|name| *name != "help") {
+        let help = stdout(folder, &format!("{name} --help"));
+        let example = help.split_once("Example:").unwrap_or_default().1;
+        assert!(example.contains(&format!("spider {name} ")), "{help}");
+        assert!(script.contains(&format!("spider,{name})")), "{name}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_prints_the_results_so_far_and_leaves_a_valid_file() {

@@ -88,7 +88,8 @@ fn a_program_is_told_the_view_and_nothing_else() {
     let legal = &lines(&stdout(folder, "replay games.jsonl --json"))[0]["legal"];
     let turn = json!({
         "type": "turn", "suits": 4, "dealing": "strict", "face_up": tops,
-        "face_down": position["face_down"], "deals_left": 5, "runs": [], "moves": 0, "legal": legal,
+        "face_down": position["face_down"], "deals_left": 5, "runs": 0, "run_suits": [],
+        "moves": 0, "legal": legal,
     });
     assert_eq!(heard[1], turn);
 }
@@ -178,6 +179,7 @@ fn a_bad_command_or_protocol_is_named() {
         ("exec", 1, "needs a command"),
         ("exec:./no-such-bot", 1, "can't start \"./no-such-bot\""),
         ("exec:sh 'bot.sh", 1, "a quote is not closed"),
+        ("exec:sh bot.sh #1 --fast", 1, "starts with `#`"),
         ("exec:sh bot.sh,seconds=0", 1, "must be above 0"),
         ("exec:sh bot.sh", 0, "speaks protocol 2, not 1"),
     ] {

@@ -5,28 +5,44 @@ use std::path::PathBuf;
 /// Why a name gives no bot.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum BotError {
+    /// No bot has the name.
     #[error("there is no agent {name:?}: {advice}")]
-    UnknownAgent { name: String, advice: String },
+    UnknownAgent {
+        /// The name that was asked for.
+        name: String,
+        /// The nearest name, or all of them.
+        advice: String,
+    },
+    /// The bot takes no such setting.
     #[error("`{agent}` has no setting {setting:?}: {advice}")]
-    UnknownSetting { agent: String, setting: String, advice: String },
+    UnknownSetting {
+        /// The bot's name.
+        agent: String,
+        /// The setting that was given.
+        setting: String,
+        /// The nearest setting, or all of them.
+        advice: String,
+    },
+    /// A setting has a bad value.
     #[error("bad setting `{key}={value}`: {cause}")]
-    BadSetting { key: String, value: String, cause: String },
+    BadSetting {
+        /// The setting.
+        key: String,
+        /// Its value, as it was given.
+        value: String,
+        /// What is wrong with that.
+        cause: String,
+    },
+    /// A weights file can't be read.
     #[error("{}: {cause}", path.display())]
-    Weights { path: PathBuf, cause: String },
+    Weights {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// Anything else, in words.
     #[error("{0}")]
     Other(String),
-}
-
-/// Names the nearest of the known words if one is near, and else all of them.
-pub fn advise(word: &str, known: &[&str]) -> String {
-    let nearest = known.iter().min_by_key(|candidate| strsim::osa_distance(word, candidate));
-    match nearest {
-        None => "it takes none".to_owned(),
-        Some(nearest) if strsim::osa_distance(word, nearest) <= 2 => {
-            format!("did you mean `{nearest}`?")
-        }
-        Some(_) => format!("choose from {}", known.join(", ")),
-    }
 }

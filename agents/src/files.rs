@@ -4,10 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
-const MAX_BYTES: u64 = 512 << 20;
-const MAX_TEXT_BYTES: u64 = 1 << 20;
+const MAX_NET: u64 = 512 << 20;
 
 /// No shell expands the tilde in `neural:~/runs/1`.
 pub fn expand_home(path: &Path) -> PathBuf {
@@ -17,22 +14,22 @@ pub fn expand_home(path: &Path) -> PathBuf {
     }
 }
 
-pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    read_up_to(File::open(path)?, MAX_BYTES)
+/// A huge or endless file is refused before it costs any memory.
+pub fn read_net(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    match file.metadata()? {
+        kind if !kind.is_file() => Err(io::Error::other("not a plain file")),
+        kind if kind.len() > MAX_NET => Err(too_long(MAX_NET)),
+        _ => read_up_to(file, MAX_NET),
+    }
 }
 
-/// Goes by the file's byte-order mark, if it has one.
-pub fn read_text(path: &Path) -> io::Result<String> {
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    let text = decoder.strip_bom(true).utf8_passthru(true).build(File::open(path)?);
-    Ok(String::from_utf8_lossy(&read_up_to(text, MAX_TEXT_BYTES)?).into_owned())
-}
-
-fn read_up_to(source: impl Read, most: u64) -> io::Result<Vec<u8>> {
+pub fn read_up_to(source: impl Read, most: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(most + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > most {
-        return Err(io::Error::other(format!("weights are at most {} MiB", most >> 20)));
-    }
-    Ok(bytes)
+    if bytes.len() as u64 > most { Err(too_long(most)) } else { Ok(bytes) }
+}
+
+fn too_long(most: u64) -> io::Error {
+    io::Error::other(format!("longer than the limit of {} MiB", most >> 20))
 }

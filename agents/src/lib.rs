@@ -36,6 +36,8 @@ mod random;
 mod registry;
 mod search;
 mod team;
+#[doc(hidden)]
+pub mod text;
 mod tuning;
 
 pub use agent::{Agent, Bot, Choice, Prospect};

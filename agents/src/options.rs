@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use crate::BotError;
-use crate::error::advise;
+use crate::text::advise;
 
 /// What follows the colon in a name such as `heuristic:effort=4`. Whatever a bot leaves untaken
 /// is refused.

@@ -42,6 +42,11 @@ impl Purse {
     }
 }
 
+/// How to scale what gains only a little from more effort.
+pub fn a_little(effort: f64) -> f64 {
+    effort.sqrt().sqrt()
+}
+
 struct Runner {
     /// The planner's score, in log-odds.
     score: f64,
@@ -75,7 +80,8 @@ impl Race {
     /// them. `rollout` gives a runner's chance of winning a future, and the work that it took.
     pub fn run(
         &mut self,
-        (purse, min_laps): (Purse, f64),
+        purse: Purse,
+        min_laps: f64,
         mut futures: impl Iterator<Item = Future>,
         mut rollout: impl FnMut(usize, Future) -> (f64, u64),
     ) {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::advise;
 use crate::greedy::Greedy;
 use crate::random::Random;
+use crate::text::advise;
 use crate::{Agent, Bot, BotError, Options, exec, heuristic, neural, search};
 
 type Maker = Box<dyn Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync>;

@@ -7,7 +7,7 @@ use spider_gym_env::{Future, Move, Suits, View};
 use crate::evaluation::{Modes, Stage, Weights, log_odds};
 use crate::follower::{Follower, Strategy};
 use crate::planner::{Candidate, Patience, Plan, Planner};
-use crate::race::{Prior, Purse, Race};
+use crate::race::{Prior, Purse, Race, a_little};
 use crate::{Bot, BotError, Options, Prospect};
 
 // These are for effort 1.
@@ -72,7 +72,7 @@ impl Search {
     pub fn new(weights: Weights, effort: f64, seed: u64) -> Self {
         Self {
             thorough: Planner::new(weights, PATIENCE.times(effort.sqrt())),
-            quick: Planner::new(weights, Patience::QUICK.times(effort.sqrt().sqrt())),
+            quick: Planner::new(weights, Patience::QUICK.times(a_little(effort))),
             effort,
             rng: ChaCha8Rng::seed_from_u64(seed),
             prospects: Vec::new(),
@@ -89,7 +89,7 @@ impl Search {
             true => Box::new(view.futures(&mut self.rng)),
             false => Box::new(std::iter::repeat_with(|| view.future(&mut self.rng))),
         };
-        race.run((purse, MIN_LAPS * self.effort.sqrt()), futures, |at, future| {
+        race.run(purse, MIN_LAPS * self.effort.sqrt(), futures, |at, future| {
             let began = self.quick.work();
             let chance = self.quick.rollout(future, &candidates[at].plan, horizon);
             (chance, self.quick.work() - began + OVERHEAD)
@@ -110,7 +110,7 @@ impl Strategy for Search {
             self.prospects.push(Prospect::new(plan.clone(), result));
             return Some(plan);
         }
-        let most = (field.candidates * self.effort.sqrt().sqrt()).ceil() as usize;
+        let most = (field.candidates * a_little(self.effort)).ceil() as usize;
         let candidates = self.thorough.candidates(view, most);
         candidates.first()?;
         for (at, chance) in self.race(view, &candidates, field).standings() {

@@ -60,18 +60,33 @@ pub struct GroupStanding {
 /// Why a group can't be reported.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum GroupError {
+    /// Its pattern fits nobody.
     #[error("no agent fits `{0}`")]
     NoMembers(String),
+    /// Two members are the same net.
     #[error("{0} and {1} have the same weights, so they are not two seeds")]
     SameWeights(String, String),
+    /// It has only one member in some mode.
     #[error(
         "in {suits}-suit games only {agent} fits `{pattern}`, and one seed says nothing of others"
     )]
-    OneMember { pattern: String, agent: String, suits: Suits },
+    OneMember {
+        /// Its pattern.
+        pattern: String,
+        /// That member.
+        agent: String,
+        /// The mode.
+        suits: Suits,
+    },
+    /// Its members have too few deals in common in some mode.
     #[error("in {suits}-suit games the agents that fit `{pattern}` share fewer than two deals")]
-    NoDeals { pattern: String, suits: Suits },
+    NoDeals {
+        /// Its pattern.
+        pattern: String,
+        /// The mode.
+        suits: Suits,
+    },
 }
 
 impl Group {

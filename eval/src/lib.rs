@@ -16,7 +16,9 @@
 mod arena;
 #[doc(hidden)]
 pub mod cli;
+mod deal;
 mod deals;
+mod entries;
 mod evaluation;
 mod groups;
 mod html;
@@ -32,7 +34,8 @@ mod sprt;
 mod statistics;
 mod table;
 
-pub use deals::{Deal, DealSet};
+pub use deal::Deal;
+pub use deals::DealSet;
 pub use evaluation::Evaluation;
 pub use groups::{BadGroup, Group, GroupError, GroupStanding};
 pub use input::InputError;

@@ -17,18 +17,20 @@ pub fn map_in_order<J, R: Send, T>(
     let (queue, queued) = mpsc::sync_channel(threads * LEAD_PER_THREAD);
     let (jobs, work) = (&Mutex::new(jobs), &work);
     thread::scope(|scope| {
-        for queue in std::iter::repeat_n(queue, threads) {
+        for (number, queue) in std::iter::repeat_n(queue, threads).enumerate() {
             let take_job = move || {
                 let mut jobs = jobs.lock().ok()?;
                 let (job, (result, awaited)) = (jobs.next()?, mpsc::sync_channel(1));
                 queue.send(awaited).ok().map(|()| (job, result))
             };
-            scope.spawn(move || {
+            let started = thread::Builder::new().spawn_scoped(scope, move || {
                 while let Some((job, result)) = take_job() {
                     // Nobody is waiting if `consume` has returned.
                     let _ = result.send(work(job));
                 }
             });
+            // If the system allows fewer threads, they give the same results.
+            assert!(started.is_ok() || number > 0, "the system allows no more threads");
         }
         consume(&mut queued.into_iter().map_while(|awaited| awaited.recv().ok()))
     })

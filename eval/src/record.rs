@@ -5,14 +5,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use spider_gym_agents::text::excerpt;
 use spider_gym_env::{
     Dealing, Ending, Game, IllegalMove, Move, PositionError, Status, Suits, View,
 };
 
 use crate::Deal;
-use crate::input::{InputError, from_json};
-
-const FORMAT: u32 = 1;
+use crate::input::{FORMAT, InputError, check_format, from_json};
 
 /// How a recorded game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,16 +124,36 @@ fn unknown() -> String {
 /// Why a record is not a game that was played by the rules.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum RecordError {
+    /// Play could not have reached its starting position.
     #[error(transparent)]
     Position(#[from] PositionError),
+    /// It disagrees with its position about the mode.
     #[error("the record says {record} suit(s), but its position says {position}")]
-    Suits { record: Suits, position: Suits },
+    Suits {
+        /// The record's mode.
+        record: Suits,
+        /// The position's.
+        position: Suits,
+    },
+    /// A move is illegal.
     #[error("move {number} ({text:?}): {rule}")]
-    Move { number: usize, text: String, rule: IllegalMove },
+    Move {
+        /// Which one, from 1.
+        number: usize,
+        /// How it is written.
+        text: String,
+        /// The rule that it breaks.
+        rule: IllegalMove,
+    },
+    /// Its moves don't bear out its result.
     #[error("the record says `{claimed}`, but after its moves the game is `{actual}`")]
-    Result { claimed: Outcome, actual: Status },
+    Result {
+        /// What it says.
+        claimed: Outcome,
+        /// What they lead to.
+        actual: Status,
+    },
 }
 
 /// A record that has been checked.
@@ -154,6 +173,9 @@ pub struct Replay {
 }
 
 impl Record {
+    /// The most moves that a record may have.
+    pub const MAX_MOVES: u32 = 1_000_000;
+
     /// The record of a game with no moves yet.
     pub fn new(deal: Deal, suits: Suits, dealing: Dealing, agent: &str) -> Self {
         Self {
@@ -193,11 +215,7 @@ impl Record {
         let mut end = start.clone();
         let play = |(text, number): (&String, usize)| {
             let played = end.view().parse_move(text).and_then(|read| end.play(read).map(|_| read));
-            played.map_err(|rule| RecordError::Move {
-                number,
-                text: text.chars().take(40).collect(),
-                rule,
-            })
+            played.map_err(|rule| RecordError::Move { number, text: excerpt(text), rule })
         };
         let moves = self.moves.iter().zip(1..).map(play).collect::<Result<_, _>>()?;
         let outcome = match (self.result, Outcome::of(end.view())) {
@@ -216,10 +234,9 @@ impl Record {
     }
 
     fn read(mut json: Value) -> Result<Self, String> {
-        if let Some(format) = json.get("format").filter(|&format| *format != FORMAT) {
-            return Err(format!(
-                "the record has format {format}, but this version reads format {FORMAT}"
-            ));
+        check_format("the record", &json)?;
+        if json["moves"].as_array().is_some_and(|moves| moves.len() > Self::MAX_MOVES as usize) {
+            return Err(format!("the record has more than the limit of {} moves", Self::MAX_MOVES));
         }
         for key in ["dealing", "result"] {
             if let Some(Value::String(word)) = json.get_mut(key) {

@@ -4,8 +4,8 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use crate::input::{Entries, Entry, InputError, MAX_ENTRY};
-use crate::{Record, Replay};
+use crate::entries::{Entries, Entry, MAX_ENTRY};
+use crate::{InputError, Record, Replay};
 
 /// How every line that the writer makes begins.
 const RECORD_START: &[u8] = b"{\"format\":";

@@ -20,6 +20,13 @@ fn records(path: &Path) -> Result<Vec<Record>, InputError> {
     std::iter::from_fn(|| reader.read().transpose()).map(|game| Ok(game?.0)).collect()
 }
 
+fn deals(path: &Path) -> Vec<Deal> {
+    let set = DealSet::read(path).unwrap();
+    let deals: Vec<_> = set.deals(Suits::Two).collect();
+    assert_eq!(set.count(Suits::Two), deals.len() as u128);
+    deals
+}
+
 fn as_people_save_it(clean: &str) -> Vec<Vec<u8>> {
     let utf16 = |bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{clean}").encode_utf16().flat_map(bytes).collect()
@@ -63,7 +70,7 @@ fn a_bad_set_is_refused_with_the_cause() {
         assert!(message.contains(cause), "{text}: {message}");
     }
     assert!(with_file("pysol:abc\n5\n", DealSet::read).is_err());
-    assert_eq!(with_file("[1, \"2\", 3]", DealSet::read).unwrap(), "1-3".parse().unwrap());
+    assert_eq!(with_file("[1, \"2\", 3]", deals), with_file("Deals:\n1-3", deals));
     let message = with_file("1\n\n2x\n", DealSet::read).unwrap_err().to_string();
     assert!(message.contains("file.txt, line 3: \"2x\""), "{message}");
 }
@@ -77,12 +84,42 @@ fn a_deal_file_reads_the_same_however_it_was_saved() {
         serde_json::to_string_pretty(&[&position]).unwrap(),
     );
     let clean = format!("5\npysol:7-8\n{line}\n");
-    let expected = with_file(&clean, DealSet::read).unwrap();
-    assert_eq!((expected.count(Suits::Two), expected.count(Suits::Four)), (4, 3));
+    let (set, expected) = (with_file(&clean, DealSet::read).unwrap(), with_file(&clean, deals));
+    assert_eq!((set.count(Suits::Two), set.count(Suits::Four)), (4, 3));
     let others = [format!("deal\n{}", clean.to_lowercase()), clean.replace(&line, &pretty)];
     for variant in as_people_save_it(&clean).into_iter().chain(others.map(String::into_bytes)) {
-        assert_eq!(with_file(variant, DealSet::read).unwrap(), expected);
+        assert_eq!(with_file(variant, deals), expected);
     }
+}
+
+#[test]
+fn a_long_list_keeps_its_order_and_its_repeats_are_found() {
+    let entry = |number: u64| match number % 3 {
+        0 => Deal::Id(DealId::PySol(10u128.pow(20) - 1 - u128::from(number))),
+        1 => Deal::Id(DealId::Own(number)),
+        _ => {
+            let position = Position::dealt(DealId::Own(number), Suits::Two);
+            Deal::Position(Position { deal: None, ..position }.into())
+        }
+    };
+    let expected: Vec<_> = (0..1000).map(entry).collect();
+    let list: String =
+        expected.iter().map(|deal| format!("{}\n", serde_json::json!(deal))).collect();
+    assert_eq!(with_file(&list, deals), expected);
+
+    let warning = |list: &str| with_file(list, DealSet::read).unwrap().warning();
+    assert_eq!(warning(&list), None);
+    assert!(warning(&format!("{list}5-8")).unwrap().contains("deal 7 is listed twice"));
+    assert_eq!(warning("4, 1-3, 5, pysol:5"), None);
+    assert!(warning("4, 1-3, 4").is_some());
+}
+
+#[test]
+fn a_position_from_a_later_format_is_refused() {
+    let mut position = serde_json::json!(Position::dealt(DealId::Own(1), Suits::One));
+    position["format"] = 2.into();
+    let message = with_file(position.to_string(), DealSet::read).unwrap_err().to_string();
+    assert!(message.contains("line 1: the position has format 2"), "{message}");
 }
 
 #[test]
@@ -120,6 +157,8 @@ fn a_bad_record_is_refused_with_its_line_and_cause() {
         (r#""format":1"#, r#""format":2"#, "has format 2"),
         (r#""suits":4"#, r#""suits":3"#, "suits must be 1, 2 or 4"),
         (r#""moves""#, r#""mves""#, "missing field `moves`"),
+        ("resigned", "resinged", "did you mean `resigned`?"),
+        (r#""suits":4"#, r#""suits":"four""#, "expected a whole number"),
         (r#""me","#, r#""me" "#, "bad JSON"),
     ];
     for (from, to, cause) in causes {
@@ -128,8 +167,31 @@ fn a_bad_record_is_refused_with_its_line_and_cause() {
             .to_string();
         assert!(message.contains("file.txt, line 2: ") && message.contains(cause), "{message}");
     }
-    let endless = with_file(vec![b'{'; 17 << 20], records).unwrap_err().to_string();
-    assert!(endless.contains("limit of 16 MiB"), "{endless}");
+}
+
+#[test]
+fn input_past_a_limit_is_refused_by_name() {
+    let with_field =
+        |value: String| GAME.replace("\"suits\"", &format!("\"new\":{value},\"suits\""));
+    let causes = [
+        (with_field(format!("[{}0]", "{},\n".repeat(5 << 20))), "limit of 16 MiB"),
+        ("7".repeat(17 << 20), "limit of 16 MiB"),
+        (with_field("[".repeat(500) + &"]".repeat(500)), "recursion limit"),
+        (GAME.replace("\"deal\"]", &("\"\",".repeat(1_000_000) + "0]")), "limit of 1000000 moves"),
+        (GAME.replace("pysol:1", &"x".repeat(1 << 20)), "x…x"),
+        (format!("{}\n{}", &GAME[..60], format!("{GAME}\n").repeat(200_000)), "bad JSON"),
+    ];
+    for (contents, cause) in causes {
+        let message = with_file(contents, records).unwrap_err().to_string();
+        assert!(message.contains(cause) && message.len() < 1000, "{message:.1000}");
+    }
+}
+
+#[test]
+fn an_array_on_one_line_may_be_longer_than_a_line_may() {
+    let padded =
+        GAME.replace("\"suits\"", &format!("\"new\":\"{}\",\"suits\"", "}".repeat(9 << 20)));
+    assert_eq!(with_file(format!("[{padded}, {padded}]"), records).unwrap().len(), 2);
 }
 
 #[test]

@@ -6,24 +6,28 @@ use spider_gym_eval::{Deal, DealSet, Record};
 /// All that fixes a game's first position.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Start {
-    pub deal: Deal,
-    pub suits: Suits,
-    pub dealing: Dealing,
+    pub(crate) deal: Deal,
+    pub(crate) suits: Suits,
+    pub(crate) dealing: Dealing,
 }
 
 impl Start {
-    pub fn of(record: &Record) -> Self {
+    pub(crate) fn of(record: &Record) -> Self {
         Self { deal: record.deal.clone(), suits: record.suits, dealing: record.dealing }
     }
 
-    pub fn record(self, player: &str) -> Record {
+    pub(crate) fn record(self, player: &str) -> Record {
         Record::new(self.deal, self.suits, self.dealing, player)
     }
 }
 
+/// The games to offer, in order.
 pub struct Deals {
+    /// Their deals.
     pub set: DealSet,
+    /// Their mode.
     pub suits: Suits,
+    /// Their dealing rule.
     pub dealing: Dealing,
 }
 
@@ -41,6 +45,7 @@ impl Deals {
         }
     }
 
+    /// Where each starts.
     pub fn starts(&self) -> impl Iterator<Item = Start> {
         self.set.deals(self.suits).map(|deal| Start {
             deal,

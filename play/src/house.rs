@@ -85,6 +85,7 @@ impl From<Result<String>> for Reply {
 /// What a deal's earlier game means for playing it now.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Earlier {
+    /// The deal starts afresh.
     Ignore,
     /// An unfinished game goes on.
     Resume,
@@ -99,6 +100,7 @@ pub struct Rival {
     pub result: String,
 }
 
+/// The bots on offer, and the person with their saved games.
 pub struct House {
     bots: Vec<Bot>,
     name: String,
@@ -128,14 +130,15 @@ impl House {
         Ok(Self { bots, name: name.to_owned(), seed, saves, oracle: Oracle::default() })
     }
 
-    pub fn bot_names(&self) -> Vec<&str> {
+    pub(crate) fn bot_names(&self) -> Vec<&str> {
         self.bots.iter().map(Bot::name).collect()
     }
 
-    pub fn saves_path(&self) -> &Path {
+    pub(crate) fn saves_path(&self) -> &Path {
         self.saves.path()
     }
 
+    /// The person's games, oldest first.
     pub fn saved_games(&self) -> Result<Vec<Record>> {
         self.saves.games_of(&self.name)
     }
@@ -174,12 +177,13 @@ impl House {
         Session::resume(unfinished.unwrap_or_else(|| start.record(&self.name))).map(Some)
     }
 
+    /// A bot's game from this start. With no `agent`, it is the first on offer.
     pub fn watch(&self, start: Start, agent: Option<&str>) -> Result<Session> {
         Session::watch(start, self.bot(agent)?, self.seed)
     }
 
     /// Lets each bot play the deal.
-    pub fn rivals(&self, start: &Start) -> Result<Vec<Rival>> {
+    pub(crate) fn rivals(&self, start: &Start) -> Result<Vec<Rival>> {
         let rival = |bot: &Bot| {
             let mut session = Session::watch(start.clone(), bot, self.seed)?;
             session.play_out();
@@ -189,12 +193,12 @@ impl House {
     }
 
     /// Carries out a command, and saves the game if it is the person's and has changed.
-    pub fn obey(&self, session: &mut Session, command: Command) -> Reply {
+    pub(crate) fn obey(&self, session: &mut Session, command: Command) -> Reply {
         self.change(session, |session| self.carry_out(session, command))
     }
 
     /// Hands the game to a bot, which plays it to its end.
-    pub fn let_bot_finish(&self, session: &mut Session, agent: Option<String>) -> Reply {
+    pub(crate) fn let_bot_finish(&self, session: &mut Session, agent: Option<String>) -> Reply {
         self.change(session, |session| {
             let said = self.carry_out(session, Command::HandOver { agent })?;
             session.play_out();

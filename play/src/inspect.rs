@@ -12,9 +12,12 @@ use spider_gym_eval::cli::write_json;
 
 use crate::session::Session;
 
+/// What is shown beside the table.
 #[derive(Clone, Copy, Default)]
 pub struct Showing {
+    /// The hidden cards.
     pub hidden: bool,
+    /// What an agent is given.
     pub inspect: bool,
 }
 

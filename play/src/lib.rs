@@ -1,7 +1,6 @@
 //! The terminal and browser front ends of the `spider` command, over one game session.
 //!
 //! This crate serves that command alone, and promises no stable interface.
-#![doc(hidden)]
 
 mod deals;
 mod house;
@@ -11,6 +10,8 @@ pub mod plain;
 mod saves;
 mod selection;
 mod session;
+#[cfg(test)]
+mod session_tests;
 pub mod terminal;
 pub mod web;
 mod words;

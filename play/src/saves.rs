@@ -15,22 +15,24 @@ pub struct Saves {
 }
 
 impl Saves {
+    /// The file in the user's data folder.
     pub fn usual_path() -> Result<PathBuf> {
         let folder =
             dirs::data_dir().context("you have no data folder: name a file with --record")?;
         Ok(folder.join("spider-gym").join("games.jsonl"))
     }
 
+    /// Only the usual file's folder is created if it is missing.
     pub fn new(path: PathBuf, is_usual: bool) -> Self {
         Self { path, is_usual }
     }
 
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 
     /// The games that `name` has played, oldest first. It fails now if saving would fail later.
-    pub fn games_of(&self, name: &str) -> Result<Vec<Record>> {
+    pub(crate) fn games_of(&self, name: &str) -> Result<Vec<Record>> {
         let mut games = Vec::new();
         let Some((path, _lock)) = self.open()? else { return Ok(games) };
         let mut reader = RecordReader::open(&path)?;
@@ -44,7 +46,7 @@ impl Saves {
 
     /// Replaces the line that `known` was saved as. If that game is finished, or has gone on in
     /// another window, it stays, and `record` is added as a new game, with a new id.
-    pub fn save(&self, record: &mut Record, known: Option<&Record>) -> Result<()> {
+    pub(crate) fn save(&self, record: &mut Record, known: Option<&Record>) -> Result<()> {
         let Some((path, _lock)) = self.open()? else { return Ok(()) };
         let old = fs::read(&path).with_context(|| format!("can't read {}", path.display()))?;
         let mut lines: Vec<_> = old.split_inclusive(|&byte| byte == b'\n').collect();

@@ -32,6 +32,7 @@ struct Adviser {
     expects: View,
 }
 
+/// One game, with who plays it and how far it is being shown.
 pub struct Session {
     /// Everything but the moves, which are in `line`.
     record: Record,
@@ -50,8 +51,8 @@ pub struct Session {
     /// What a bot weighed, by the place in the line of the first move that it is about.
     prospects: BTreeMap<usize, Vec<Prospect>>,
     adviser: Option<Adviser>,
-    pub selection: Option<Selection>,
-    pub hint: Option<Move>,
+    pub(crate) selection: Option<Selection>,
+    pub(crate) hint: Option<Move>,
 }
 
 impl Session {
@@ -77,7 +78,7 @@ impl Session {
     }
 
     /// A person's game, from where its record ends.
-    pub fn resume(record: Record) -> Result<Self> {
+    pub(crate) fn resume(record: Record) -> Result<Self> {
         let replay = record.replay()?;
         let mut session = Self::replay(record.clone(), replay);
         session.saved = Some(record);
@@ -87,7 +88,7 @@ impl Session {
     }
 
     /// A bot's game, just as `eval` would play it.
-    pub fn watch(start: Start, bot: &Bot, seed: u64) -> Result<Self> {
+    pub(crate) fn watch(start: Start, bot: &Bot, seed: u64) -> Result<Self> {
         let record = start.record(bot.name());
         let replay = record.replay()?;
         let mut session = Self::replay(record, replay);
@@ -95,38 +96,39 @@ impl Session {
         Ok(session)
     }
 
-    pub fn game(&self) -> &Game {
+    pub(crate) fn game(&self) -> &Game {
         &self.game
     }
 
+    /// What the player knows now.
     pub fn view(&self) -> &View {
         self.game.view()
     }
 
     /// The game's record without its moves.
-    pub fn header(&self) -> &Record {
+    pub(crate) fn header(&self) -> &Record {
         &self.record
     }
 
-    pub fn cursor(&self) -> usize {
+    pub(crate) fn cursor(&self) -> usize {
         self.cursor
     }
 
-    pub fn line(&self) -> &[Move] {
+    pub(crate) fn line(&self) -> &[Move] {
         &self.line
     }
 
-    pub fn start(&self) -> &Game {
+    pub(crate) fn start(&self) -> &Game {
         &self.start
     }
 
     /// The last move played, and the view before it.
-    pub fn last(&self) -> Option<(Move, &View)> {
+    pub(crate) fn last(&self) -> Option<(Move, &View)> {
         Some((self.line[self.cursor.checked_sub(1)?], self.previous.as_ref()?))
     }
 
     /// The plans that were weighed for the hint, or for a bot's last move.
-    pub fn prospects(&self) -> Vec<Prospect> {
+    pub(crate) fn prospects(&self) -> Vec<Prospect> {
         match &self.adviser {
             Some(adviser) if self.hint.is_some() => adviser.seat.prospects(),
             _ if self.is_persons_turn() => Vec::new(),
@@ -139,41 +141,41 @@ impl Session {
         }
     }
 
-    pub fn is_persons_turn(&self) -> bool {
+    pub(crate) fn is_persons_turn(&self) -> bool {
         matches!(self.pilot, Pilot::Person)
     }
 
     /// Whether a person has played in it, which makes it a game to save.
-    pub fn is_personal(&self) -> bool {
+    pub(crate) fn is_personal(&self) -> bool {
         self.record.game_id.is_some() && !matches!(self.pilot, Pilot::Nobody)
     }
 
-    pub fn player(&self) -> &str {
+    pub(crate) fn player(&self) -> &str {
         if let Pilot::Bot(name, ..) = &self.pilot { name } else { &self.record.agent }
     }
 
-    pub fn score(&self) -> u32 {
+    pub(crate) fn score(&self) -> u32 {
         self.view().score(self.record.undos.unwrap_or(0))
     }
 
     /// The suit of each run that has left.
-    pub fn runs(&self) -> impl Iterator<Item = Suit> {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = Suit> {
         Suit::ALL.into_iter().flat_map(|suit| std::iter::repeat_n(suit, self.view().runs_of(suit)))
     }
 
     /// How the game has ended, if the cursor is at such an end.
-    pub fn outcome(&self) -> Option<Outcome> {
+    pub(crate) fn outcome(&self) -> Option<Outcome> {
         Outcome::of(self.view()).or(self.ending.filter(|_| self.cursor == self.line.len()))
     }
 
     /// Whether [`forward`](Self::forward) has anything to do.
-    pub fn can_go_forward(&self) -> bool {
+    pub(crate) fn can_go_forward(&self) -> bool {
         self.cursor < self.line.len()
             || matches!(self.pilot, Pilot::Bot(..)) && self.outcome().is_none()
     }
 
     /// The record to save. A person's undone moves are no part of it, but a bot's are.
-    pub fn record(&self) -> Record {
+    pub(crate) fn record(&self) -> Record {
         let moves =
             &self.line[..if self.is_persons_turn() { self.cursor } else { self.line.len() }];
         let ending = self.ending.filter(|_| moves.len() == self.line.len());
@@ -184,7 +186,7 @@ impl Session {
         record
     }
 
-    pub fn save(&mut self, saves: &Saves) -> Result<()> {
+    pub(crate) fn save(&mut self, saves: &Saves) -> Result<()> {
         let mut record = self.record();
         saves.save(&mut record, self.saved.as_ref()).context("the game is not saved")?;
         self.record.game_id.clone_from(&record.game_id);
@@ -192,7 +194,7 @@ impl Session {
         Ok(())
     }
 
-    pub fn play(&mut self, chosen: Move) -> Result<()> {
+    pub(crate) fn play(&mut self, chosen: Move) -> Result<()> {
         self.expect_person()?;
         ensure!(
             self.cursor < MAX_PERSON_MOVES,
@@ -208,7 +210,7 @@ impl Session {
     }
 
     /// Plays the line's next move, or else asks the bot for one.
-    pub fn forward(&mut self) {
+    pub(crate) fn forward(&mut self) {
         if self.cursor == self.line.len()
             && self.outcome().is_none()
             && let Pilot::Bot(_, seat, limit) = &mut self.pilot
@@ -230,7 +232,7 @@ impl Session {
         self.go_to(self.line.len().min(self.cursor + 1));
     }
 
-    pub fn play_out(&mut self) {
+    pub(crate) fn play_out(&mut self) {
         while self.can_go_forward() {
             self.forward();
         }
@@ -238,7 +240,7 @@ impl Session {
 
     /// Moves along the line. Each move that a person takes back counts as an undo, and so
     /// does a resignation.
-    pub fn seek(&mut self, cursor: usize) {
+    pub(crate) fn seek(&mut self, cursor: usize) {
         if self.is_persons_turn() && (cursor < self.cursor || self.ending.is_some()) {
             add(&mut self.record.undos, self.cursor.saturating_sub(cursor).max(1));
             self.ending = None;
@@ -246,7 +248,7 @@ impl Session {
         self.go_to(cursor.min(self.line.len()));
     }
 
-    pub fn resign(&mut self) -> Result<()> {
+    pub(crate) fn resign(&mut self) -> Result<()> {
         self.expect_person()?;
         self.cut_line();
         self.ending = Some(Outcome::Resigned);
@@ -255,7 +257,7 @@ impl Session {
     }
 
     /// Asks a bot what it would do. `None` means that it would resign.
-    pub fn ask_for_hint(&mut self, bot: &Bot, seed: u64) -> Result<Option<Move>> {
+    pub(crate) fn ask_for_hint(&mut self, bot: &Bot, seed: u64) -> Result<Option<Move>> {
         self.expect_person()?;
         let view = *self.view();
         let is_repeat = self.hint.is_some()
@@ -278,14 +280,14 @@ impl Session {
 
     /// Seeing the hidden cards of one's own unfinished game, or hearing from the solver that has
     /// seen them, counts as a hint.
-    pub fn note_peek(&mut self) {
+    pub(crate) fn note_peek(&mut self) {
         if self.is_personal() && self.outcome().is_none() {
             add(&mut self.record.hints, 1);
         }
     }
 
     /// Lets a bot play on from here.
-    pub fn hand_over(&mut self, bot: &Bot, seed: u64) {
+    pub(crate) fn hand_over(&mut self, bot: &Bot, seed: u64) {
         if self.is_personal() {
             add(&mut self.record.handovers, 1);
         } else {
@@ -299,7 +301,7 @@ impl Session {
     }
 
     /// Lets the person play on from here.
-    pub fn take_over(&mut self, name: &str) {
+    pub(crate) fn take_over(&mut self, name: &str) {
         if self.is_persons_turn() {
             return;
         }
@@ -313,7 +315,7 @@ impl Session {
         self.become_personal();
     }
 
-    pub fn expect_person(&self) -> Result<()> {
+    pub(crate) fn expect_person(&self) -> Result<()> {
         if !self.is_persons_turn() {
             bail!("{} is playing: take the game over first", self.player());
         }

@@ -55,7 +55,8 @@ def main() -> None:
         device="cpu",
         verbose=1,
     )
-    model.learn(10**12, ConvertCallback(lambda *_: share_left() > 0), log_interval=50)
+    model.learn(args.steps, ConvertCallback(lambda *_: share_left() > 0), log_interval=50)
+    print(f"Trained for {model.num_timesteps:,} steps")
 
     def policy(observations: Any, masks: Any) -> Any:
         return model.predict(observations, action_masks=masks, deterministic=True)[0]

@@ -44,6 +44,7 @@ class ColumnNet(nn.Module):
 def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--minutes", type=float, default=10, help="how long to train")
+    parser.add_argument("--steps", type=int, default=10**12, help="or how many steps, if sooner")
     parser.add_argument("--suits", type=int, default=1)
     parser.add_argument("--deals", default="1-1000", help="the deals to evaluate on")
     parser.add_argument("--seed", type=int, default=0)

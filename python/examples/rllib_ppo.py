@@ -1,5 +1,6 @@
 """Trains RLlib's PPO with action masks on several workers, and compares it with two bots."""
 
+import os
 import time
 from typing import Any
 
@@ -40,7 +41,7 @@ def make_env(settings: dict[str, Any]) -> gymnasium.Env[Any, Any]:
 
 def main() -> None:
     args = arguments(__doc__)
-    ray.init(include_dashboard=False)
+    ray.init(os.environ.get("RAY_ADDRESS", "local"), include_dashboard=False)
     register_env("spider", make_env)
     config: Any = PPOConfig()  # type: ignore[no-untyped-call]
     config.environment("spider", env_config={"suits": args.suits, **TERMS})
@@ -50,8 +51,8 @@ def main() -> None:
     config.training(gamma=0.995, lambda_=0.9, entropy_coeff=0.01, clip_param=0.2, use_kl_loss=False)
     algorithm = config.debugging(seed=args.seed).build_algo()
 
-    deadline = time.monotonic() + 60 * args.minutes
-    while time.monotonic() < deadline:
+    steps, deadline = 0, time.monotonic() + 60 * args.minutes
+    while steps < args.steps and time.monotonic() < deadline:
         played = algorithm.train()["env_runners"]
         steps, earned = played["num_env_steps_sampled_lifetime"], played.get("episode_return_mean")
         print(f"{steps:,.0f} steps, mean return {earned}", flush=True)

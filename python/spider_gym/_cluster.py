@@ -21,14 +21,17 @@ LEAD_PER_CPU = 8
 
 
 def play_on_ray(
-    players: list[Player], jobs: Iterable[tuple[list[Deal], Settings]], address: str | None
+    players: list[Player],
+    jobs: Iterable[tuple[list[Deal], Settings]],
+    address: str | None,
+    cpus: int,
 ) -> Generator[list[Games], None, None]:
     """Gives the shards' games in order. A task changes nothing, so a retry counts no game twice."""
     with ExitStack() as cleanup:
         if address is not None or not ray.is_initialized():
             _connect(address or os.environ.get("RAY_ADDRESS"))
             cleanup.callback(ray.shutdown)
-        task: Any = ray.remote(num_cpus=1, max_retries=RETRIES)(play_shard)
+        task: Any = ray.remote(num_cpus=cpus, max_retries=RETRIES)(play_shard)
         shared = ray.put(players)
         pending: deque[Any] = deque()
         cleanup.callback(lambda: [ray.cancel(shard) for shard in pending])

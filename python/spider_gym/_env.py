@@ -110,7 +110,7 @@ class SpiderEnv(gymnasium.Env[NDArray[Any], SupportsIndex]):
         seed = draw_seed(self.np_random if rng is None else np.random.default_rng(rng))
         guess = copy.copy(self)
         guess._games = self._games.sample(seed)
-        guess._np_random = guess._np_random_seed = None
+        guess.np_random = np.random.default_rng(seed)
         return guess
 
     def render(self) -> Any:

@@ -35,7 +35,7 @@ def evaluate(
     suits: int | Iterable[int] = (1, 2, 4),
     deals: Deal | os.PathLike[str] | Iterable[Deal] = "1-1000",
     record: str | os.PathLike[str] | None = None,
-    name: str = "policy",
+    name: str | None = None,
     weights: str | os.PathLike[str] | None = None,
     observation: ObservationKind = "features",
     seed: int = 0,
@@ -53,7 +53,7 @@ def evaluate(
         suits: The modes to play.
         deals: What `--deals` takes, or a range, or a list of ids and positions.
         record: A file to add the games to.
-        name: The policy's name in the results and records.
+        name: The policy's name in the results and records, "policy" by default.
         weights: The policy's file, whose hash goes into the records.
         observation: The kind that the policy takes.
         seed: Seeds the bots.
@@ -64,6 +64,8 @@ def evaluate(
         settings: Those that the policy was trained with. `move_limit` is 5,000 by default.
     """
     settings = {"move_limit": _native.MOVE_LIMIT, **settings}
+    if isinstance(policy, str) and (name or weights):
+        raise ValueError('a bot takes no `name` or `weights`: name its file, as in "neural:PATH"')
     if ray and threads is None:
         threads = 1
     players: list[Player] = []
@@ -72,7 +74,7 @@ def evaluate(
             players.append(BotPlayer(Bot(agent, seed=seed), threads))
         elif agent is policy and callable(agent):
             digest = hashlib.sha256(Path(weights).read_bytes()).hexdigest() if weights else None
-            players.append(PolicyPlayer(agent, name, observation, seed, digest))
+            players.append(PolicyPlayer(agent, name or "policy", observation, seed, digest))
         else:
             raise TypeError(f"expected a bot's name, or for `policy` a function, not {agent!r}")
     if len({player.name for player in players}) < len(players):
@@ -86,7 +88,7 @@ def evaluate(
         warnings.warn(shards.warning, stacklevel=2)
     jobs = ((shard, Settings(suits=mode, **settings)) for mode, shard in shards)
     scores = _native.Scores(record)
-    with closing(_play(players, jobs, ray)) as played:
+    with closing(_play(players, jobs, ray, threads)) as played:
         for games in played:
             scores.add(games)
 
@@ -99,13 +101,16 @@ def evaluate(
 
 
 def _play(
-    players: list[Player], jobs: Iterable[tuple[list[Deal], Settings]], ray: bool | str
+    players: list[Player],
+    jobs: Iterable[tuple[list[Deal], Settings]],
+    ray: bool | str,
+    threads: int | None,
 ) -> Generator[list[Games], None, None]:
     if not ray:
         return (play_shard(players, *job) for job in jobs)
     from ._cluster import play_on_ray
 
-    return play_on_ray(players, jobs, ray if isinstance(ray, str) else None)
+    return play_on_ray(players, jobs, ray if isinstance(ray, str) else None, threads or 1)
 
 
 def _deal_set(deals: Deal | os.PathLike[str] | Iterable[Deal]) -> Deal | list[Deal]:

@@ -52,7 +52,12 @@ class Env:
 @final
 class Batch:
     def __new__(
-        cls, settings: Mapping[str, object], kind: str, slots: int, autoreset: str
+        cls,
+        settings: Mapping[str, object],
+        kind: str,
+        slots: int,
+        autoreset: str,
+        step_limit: int | None,
     ) -> Self: ...
     def set_threads(self, threads: int) -> None: ...
     def set_next_suits(self, slots: list[int], suits: int) -> None: ...

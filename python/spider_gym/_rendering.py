@@ -43,7 +43,7 @@ def _draw(view: dict[str, Any]) -> Pixels:
     frame = np.full((HEIGHT, WIDTH, 3), FELT, np.uint8)
     for deal in range(view["deals_left"]):
         _put(frame, MARGIN, MARGIN + 12 * deal, _card(None))
-    for place, suit in enumerate(view["runs"], start=2):
+    for place, suit in enumerate(view["run_suits"], start=2):
         _put(frame, MARGIN, MARGIN + PITCH * place, _card(f"K{suit}"))
     for column, (hidden, shown) in enumerate(zip(view["face_down"], view["face_up"], strict=True)):
         left, top = MARGIN + PITCH * column, TABLEAU_TOP + FACE_DOWN_STEP * hidden

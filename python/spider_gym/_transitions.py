@@ -32,10 +32,13 @@ class Transitions:
     #: Each marks a game's last step: won, lost or resigned; or cut short in any other way.
     terminated: NDArray[np.bool_]
     truncated: NDArray[np.bool_]
-    #: Each step's game, as an index into the three below.
+    #: Each step's game, as an index into the arrays below.
     games: NDArray[np.int64]
-    #: Each game's `result`, and what the player saw at its end.
+    #: Each game's `result` and `agent`, and whether it had no undo, hint or sight of hidden cards.
     results: NDArray[np.str_]
+    agents: NDArray[np.str_]
+    honest: NDArray[np.bool_]
+    #: What the player saw at its end.
     final_observations: NDArray[Any]
     final_action_masks: NDArray[np.int8]
 
@@ -60,8 +63,8 @@ def replay(
             steps.add_record(source)
         elif warning := steps.add_file(source):
             warnings.warn(warning, stacklevel=2)
-    observations, masks, actions, rewards, lengths, finals, final_masks, endings = steps.take()
-    results = np.array(endings, np.str_)
+    observations, masks, actions, rewards, lengths, finals, final_masks, labels = steps.take()
+    results = np.array([result for result, _, _ in labels], np.str_)
     games = np.repeat(np.arange(len(lengths)), lengths)
     is_last = np.diff(games, append=-1) != 0
     is_real_end = np.isin(results, ["won", "lost", "resigned"])[games]
@@ -74,6 +77,8 @@ def replay(
         truncated=is_last & ~is_real_end,
         games=games,
         results=results,
+        agents=np.array([agent for _, agent, _ in labels], np.str_),
+        honest=np.array([is_honest for _, _, is_honest in labels], np.bool_),
         final_observations=finals,
         final_action_masks=final_masks,
     )

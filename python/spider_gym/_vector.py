@@ -39,13 +39,14 @@ class SpiderVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
         observation: ObservationKind = "features",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int = 1,
+        max_episode_steps: int | None = None,
         render_mode: str | None = None,
         strict_actions: bool = False,
         **settings: Unpack[Settings],
     ) -> None:
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         autoreset = self.autoreset_mode.name.lower()
-        self._games = _native.Batch(settings, observation, num_envs, autoreset)
+        self._games = _native.Batch(settings, observation, num_envs, autoreset, max_episode_steps)
         self._games.set_threads(threads)
         self._threads = threads
         self._strict_actions = strict_actions

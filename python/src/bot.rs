@@ -9,13 +9,13 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use serde_json::Value;
 use spider_gym_agents::{self as agents, Registry};
-use spider_gym_env::{Action, Mask, Settings, View};
+use spider_gym_env::{Action, Settings, View};
 use spider_gym_eval::cli::{MAX_THREADS, Seat};
 use spider_gym_eval::{DealSet, Evaluation};
 
 use crate::batch::Batch;
 use crate::data::{Data, bad_value, encode, within};
-use crate::env::Env;
+use crate::env::{Env, Turn};
 
 #[pyclass(frozen, module = "spider_gym._native")]
 pub struct Bot {
@@ -33,19 +33,19 @@ struct Adviser {
 }
 
 impl Bot {
-    fn advise(&self, turns: Vec<Option<(View, Mask)>>) -> PyResult<Vec<i64>> {
+    fn advise(&self, turns: Vec<Turn>) -> PyResult<Vec<i64>> {
         let mut advisers = self.advisers.lock().map_err(bad_value)?;
         advisers.resize_with(turns.len(), || None);
-        let advise = |(adviser, turn): (&mut Option<Adviser>, Option<(View, Mask)>)| {
-            let Some((view, mask)) = turn else { return Ok(Action::RESIGN) };
-            let followed = self.follow(adviser.take(), view)?;
-            let advice = adviser.insert(followed).advice;
+        let advise = |(adviser, Turn { view, mask, is_over }): (&mut Option<Adviser>, Turn)| {
+            let last = adviser.take();
+            *adviser = if is_over { None } else { Some(self.follow(last, view)?) };
+            let advice = adviser.as_ref().map(|adviser| adviser.advice);
             // Repeating a refused action would never end the episode. Dealing comes last.
-            let allowed = mask.allowed().filter(|&action| action != Action::RESIGN).last();
-            Ok(if mask.allows(advice) { advice } else { allowed.unwrap_or(Action::RESIGN) })
+            let other = || mask.allowed().filter(|&action| action != Action::RESIGN).last();
+            let action = advice.filter(|&advice| mask.allows(advice)).or_else(other);
+            Ok(action.unwrap_or(Action::RESIGN).index() as i64)
         };
-        let actions = advisers.iter_mut().zip(turns).map(advise);
-        actions.map(|action: PyResult<Action>| Ok(action?.index() as i64)).collect()
+        advisers.iter_mut().zip(turns).map(advise).collect()
     }
 
     /// The agent stays on for as long as it sees each position of one game.
@@ -82,8 +82,7 @@ impl Bot {
     }
 
     fn act(&self, py: Python<'_>, env: &Env) -> PyResult<i64> {
-        let env = &env.env;
-        let turn = env.info().ending.is_none().then(|| (*env.view(), env.mask()));
+        let turn = Turn::new(env.env.view(), env.env.mask(), env.env.info());
         Ok(py.detach(|| self.advise(vec![turn]))?[0])
     }
 

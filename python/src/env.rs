@@ -5,8 +5,9 @@ use pyo3::prelude::*;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use spider_gym_env::{self as gym, Action, Compact, Dealing, Ending, Game, Move, RefusedAction};
-use spider_gym_env::{FinishedStart, Settings, Start, Status, Suits, View};
+use spider_gym_env::{FinishedStart, Info, Mask, Settings, Start, Status, Suits, View};
 use spider_gym_eval::{Deal, Outcome, Record};
 
 use crate::arrays::{self, Kind};
@@ -19,6 +20,28 @@ pub struct Env {
     kind: Kind,
     deal: Deal,
     pub moves: Vec<String>,
+}
+
+/// What a player has to choose from.
+pub struct Turn {
+    pub view: View,
+    pub mask: Mask,
+    pub is_over: bool,
+}
+
+impl Turn {
+    pub fn new(view: &View, mask: Mask, info: Info) -> Self {
+        Self { view: *view, mask, is_over: info.ending.is_some() }
+    }
+}
+
+/// A record with no moves yet, and with the settings that sway a policy's play.
+pub fn new_record(deal: Deal, view: &View, agent: &str, settings: &Settings, kind: Kind) -> Record {
+    let mut record = Record::new(deal, view.suits(), view.dealing(), agent);
+    record.move_limit = Some(settings.move_limit.get().into());
+    record.settings.insert("observation".to_owned(), json!(kind));
+    record.settings.insert("mask".to_owned(), json!(settings.mask));
+    record
 }
 
 /// Where an episode starts, if it can start at this deal.
@@ -126,11 +149,10 @@ impl Env {
     }
 
     fn record(&self, agent: &str) -> Data<Record> {
-        let view = self.env.view();
-        let mut record = Record::new(self.deal.clone(), view.suits(), view.dealing(), agent);
+        let Self { env, kind, deal, .. } = self;
+        let mut record = new_record(deal.clone(), env.view(), agent, env.settings(), *kind);
         record.moves = self.moves.clone();
         record.result = Some(self.env.info().ending.map_or(Outcome::Unfinished, Outcome::from));
-        record.move_limit = Some(self.env.settings().move_limit.get().into());
         Data(record)
     }
 

@@ -1,6 +1,5 @@
 //! An evaluation's deals in shards, and a Python policy's games on one shard.
 
-use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use numpy::{PyArray2, PyReadonlyArray1};
@@ -13,7 +12,7 @@ use spider_gym_eval::{Deal, DealSet, Outcome, Record};
 use crate::arrays::{self, Kind, Rows};
 use crate::batch::MAX_SLOTS;
 use crate::data::{Data, bad_value, encode, within};
-use crate::env::Env;
+use crate::env::{Env, new_record};
 
 /// The deals of each mode in turn, a few at a time.
 #[pyclass(frozen, module = "spider_gym._native")]
@@ -78,16 +77,11 @@ impl Sitting {
         weights: Option<String>,
     ) -> PyResult<Self> {
         let (settings, kind) = (settings.0, kind.0);
-        let seen =
-            [("observation", serde_json::json!(kind)), ("mask", serde_json::json!(settings.mask))];
-        let seen = BTreeMap::from(seen.map(|(key, value)| (key.to_owned(), value)));
         let mut sitting = Self { records: Vec::new(), open: Vec::new(), kind };
         for (place, deal) in deals.0.into_iter().enumerate() {
             let game = deal.game(settings.suits, settings.dealing).map_err(bad_value)?;
-            let mut record = Record::new(deal, settings.suits, settings.dealing, agent);
-            (record.seed, record.move_limit) =
-                (Some(seed.0), Some(settings.move_limit.get().into()));
-            (record.settings, record.weights) = (seen.clone(), weights.clone());
+            let mut record = new_record(deal, game.view(), agent, &settings, kind);
+            (record.seed, record.weights) = (Some(seed.0), weights.clone());
             record.result = Outcome::of(game.view());
             sitting.records.push(record);
             let mut env = gym::Env::new(settings, 0);

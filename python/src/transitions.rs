@@ -22,7 +22,8 @@ pub struct Transitions {
     /// From here on, one for each game.
     lengths: Vec<i64>,
     ends: Rows,
-    results: Vec<Outcome>,
+    /// Its result, its agent, and whether it was honest.
+    labels: Vec<(Outcome, String, bool)>,
 }
 
 #[pymethods]
@@ -48,9 +49,9 @@ impl Transitions {
     }
 
     /// Gives up the observations, masks, actions and rewards; and each game's length, last
-    /// observation, last mask and result.
+    /// observation, last mask and labels.
     fn take<'py>(&mut self, py: Python<'py>) -> PyResult<[Bound<'py, PyAny>; 8]> {
-        let Self { kind, steps, actions, rewards, lengths, ends, results, .. } =
+        let Self { kind, steps, actions, rewards, lengths, ends, labels, .. } =
             std::mem::take(self);
         let (observations, masks) = steps.into_arrays(py, kind)?;
         let (last_observations, last_masks) = ends.into_arrays(py, kind)?;
@@ -62,7 +63,7 @@ impl Transitions {
             PyArray1::from_vec(py, lengths).into_any(),
             last_observations,
             last_masks.into_any(),
-            Data(results).into_pyobject(py)?,
+            Data(labels).into_pyobject(py)?,
         ])
     }
 }
@@ -93,7 +94,7 @@ impl Transitions {
         }
         self.ends.push(view, moves_left, &arrays::flags(&mask));
         self.lengths.push((self.actions.len() - before) as i64);
-        self.results.push(replay.outcome);
+        self.labels.push((replay.outcome, record.agent.clone(), record.is_honest()));
         Ok(())
     }
 }

@@ -40,6 +40,11 @@ def test_a_policy_plays_as_it_does_in_the_environment(spider, tmp_path, observat
         assert record["weights"] == hashlib.sha256(b"weights").hexdigest()
 
 
+def test_a_bot_is_not_taken_for_the_weights_beside_it():
+    with pytest.raises(ValueError, match="neural:PATH"):
+        evaluate("neural", weights="mine.safetensors")
+
+
 def test_an_illegal_action_forfeits_only_its_game(tmp_path):
     turns = iter([[DEAL, 100, 999, RESIGN], [DEAL]])
     path, where = tmp_path / "games.jsonl", {"suits": 1, "deals": "1-4", "move_limit": 2}

@@ -16,25 +16,16 @@ def run(example, *arguments):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-@pytest.mark.parametrize("example", ["maskable_ppo.py", "rllib_ppo.py"])
-def test_a_training_example_trains_and_evaluates(example, ray_home, spider, tmp_path):
+@pytest.mark.parametrize(("example", "steps"), [("maskable_ppo.py", 32768), ("rllib_ppo.py", 4096)])
+def test_a_training_example_trains_and_evaluates(example, steps, ray_home, spider, tmp_path):
     path = tmp_path / "games.jsonl"
-    printed = run(
-        example,
-        "--minutes",
-        0.05,
-        "--deals",
-        "1-3",
-        "--record",
-        path,
-        "--save",
-        tmp_path / "net.pt",
-    )
+    files = ["--record", path, "--save", tmp_path / "net.pt"]
+    printed = run(example, "--steps", steps, "--deals", "1-3", *files)
     games = read_records(path)
     assert len(games) == 9
     assert len(games[0]["weights"]) == 64
     assert not any("forfeit" in game for game in games)
-    assert "PPO" in printed
+    assert f"{steps:,} steps" in printed
     assert "PPO" in spider("report", path)
 
 

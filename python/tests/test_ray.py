@@ -26,7 +26,7 @@ def test_two_nodes_give_one_machines_results_though_a_worker_and_a_node_die(
     def mortal(observations, masks):
         if ray.get_runtime_context().get_node_id() == doomed_id:
             busy.touch()
-            time.sleep(600)
+            time.sleep(120)
         elif not killed.exists():
             killed.touch()
             os.kill(os.getpid(), signal.SIGKILL)

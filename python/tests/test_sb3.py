@@ -54,6 +54,6 @@ def test_options_methods_and_frames_reach_each_environment():
 def test_maskable_ppo_plays_only_allowed_actions(is_native):
     settings = {"move_limit": 20, "strict_actions": True}
     env = VecMonitor(SpiderVecEnv(4, **settings)) if is_native else SpiderEnv(**settings)
-    model = MaskablePPO("MlpPolicy", env, n_steps=64, n_epochs=1, device="cpu").learn(256)
+    model = MaskablePPO("MlpPolicy", env, n_steps=64, n_epochs=1, seed=0, device="cpu").learn(256)
     _, lengths = evaluate_policy(model, model.get_env(), 4, return_episode_rewards=True)
     assert lengths == [20] * 4

@@ -1,8 +1,12 @@
 import json
+import multiprocessing
 import pickle
+import shlex
+import sys
 
 import numpy as np
 import pytest
+from conftest import ROOT
 from helpers import pick, play_out, read_records
 from spider_gym import DEAL, RESIGN, Bot, SpiderEnv, SpiderVectorEnv, replay
 
@@ -29,14 +33,28 @@ def test_a_bot_plays_each_game_as_it_would_alone(name):
             envs.step(actions)
 
 
-def test_a_bots_advice_is_always_allowed_wherever_its_student_goes():
-    envs = SpiderVectorEnv(4, suits=4, move_limit=150, mask={"forbid_repeats": True})
+@pytest.mark.parametrize("move_limit", [5, 1000])
+def test_a_bots_advice_is_always_allowed_wherever_its_student_goes(move_limit):
+    envs = SpiderVectorEnv(4, suits=4, move_limit=move_limit, mask={"forbid_repeats": True})
     bot = Bot("heuristic")
     envs.reset(seed=0)
     for step in range(400):
         advice, masks = bot.act(envs), envs.action_masks()
         assert masks[range(4), advice].all()
         envs.step(advice if step % 3 else pick(masks, step))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_fork_starts_its_own_copy_of_a_program():
+    bots = [Bot(f"exec:{shlex.join([sys.executable, str(ROOT / 'examples' / 'bot.py')])}")]
+    env = SpiderEnv()
+    env.reset(seed=0)
+    fork = multiprocessing.get_context("fork")
+    child = fork.Process(target=lambda: bots.pop().act(env), daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+    assert env.action_masks()[bots[0].act(env)]
 
 
 def test_a_bots_faults_are_named():
@@ -82,6 +100,8 @@ def test_a_file_gives_every_move_whatever_the_settings(spider, tmp_path):
 def test_bad_and_empty_records(tmp_path):
     record = {"deal": "1", "suits": 1, "moves": ["deal"]}
     assert replay(record).actions.tolist() == [DEAL]
+    helped = replay([record, {**record, "agent": "me", "undos": 1}])
+    assert (helped.agents.tolist(), helped.honest.tolist()) == (["unknown", "me"], [True, False])
     assert replay([]).observations.shape == (0, 704)
     assert replay([{**record, "moves": []}, record]).games.tolist() == [1]
     with pytest.raises(ValueError, match="move 6"):

@@ -43,9 +43,10 @@ def assert_same(ours, theirs):
 
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize("observation", ["features", "compact"])
-def test_it_does_just_what_gymnasiums_loop_over_single_environments_does(mode, observation):
+@pytest.mark.parametrize("limit", [{}, {"max_episode_steps": 7}])
+def test_it_does_just_what_gymnasiums_loop_over_single_environments_does(mode, observation, limit):
     """That covers final observations, truncation, and the masks after an autoreset."""
-    settings = {"suits": 2, "observation": observation, **SHORT}
+    settings = {"suits": 2, "observation": observation, **SHORT, **limit}
     ours = gymnasium.make_vec(ID, 11, autoreset_mode=mode, threads=2, **settings)
     theirs = gymnasium.make_vec(ID, 11, "sync", {"autoreset_mode": mode}, **settings)
     assert isinstance(ours, SpiderVectorEnv)

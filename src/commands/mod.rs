@@ -2,6 +2,7 @@
 
 mod autopsy;
 mod bench;
+mod completions;
 mod deal;
 mod games;
 mod play;
@@ -21,7 +22,7 @@ use spider_gym_eval::cli::EvalArgs;
 
 /// Spider Solitaire for people who write bots
 #[derive(clap::Parser)]
-#[command(name = "spider", version)]
+#[command(name = "spider", version, after_help = "Example:\n  spider eval --agent heuristic")]
 pub enum Command {
     Eval(EvalArgs),
     Report(report::Args),
@@ -34,6 +35,7 @@ pub enum Command {
     Play(play::Args),
     Serve(serve::Args),
     Bench(bench::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -50,6 +52,7 @@ impl Command {
             Self::Play(args) => args.run(registry),
             Self::Serve(args) => args.run(registry),
             Self::Bench(args) => args.run(),
+            Self::Completions(args) => args.run(),
         }
     }
 }

@@ -1,10 +1,9 @@
 //! `spider report`.
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use spider_gym_eval::cli::{print_report, warn};
+use spider_gym_eval::cli::{print_report, replace, warn};
 use spider_gym_eval::{Group, Ledger};
 use spider_gym_play::Saves;
 
@@ -60,8 +59,7 @@ impl Args {
                 "--html would overwrite the games in {}",
                 page.display()
             );
-            fs::write(page, ledger.html())
-                .with_context(|| format!("can't write {}", page.display()))?;
+            replace(page, ledger.html().as_bytes())?;
         }
         print_report(&ledger.report(), self.json)
     }

@@ -7,6 +7,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use spider_gym_agents::text::later_format;
 
 use crate::validation::Score;
 
@@ -82,10 +83,7 @@ impl Checkpoint {
         let file = SafeTensors::deserialize(bytes).context("the checkpoint is damaged")?;
         let header: Value = serde_json::from_slice(file.tensor(HEADER)?.data())?;
         let format = &header["format"];
-        ensure!(
-            *format == FORMAT,
-            "it has format {format}, but this version reads format {FORMAT}"
-        );
+        ensure!(*format == FORMAT, later_format("it", format, FORMAT));
         let Header { progress, algorithm, .. } = serde_json::from_value(header)?;
         let floats = file.iter().filter(|(_, tensor)| tensor.dtype() == Dtype::F32);
         let tensors = floats.map(|(name, tensor)| {

@@ -19,7 +19,10 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use spider_gym_eval::cli::{exit_status, note, parse_threads, stop_on_interrupt};
+use clap_complete::Shell;
+use spider_gym_eval::cli::{
+    exit_status, note, parse_threads, print_completions, stop_on_interrupt,
+};
 use tch::Device;
 
 use config::{Config, Overrides};
@@ -32,10 +35,10 @@ use trainer::Trainer;
 #[command(name = "train", version, after_help = "Example:\n  train --config 2suit.toml")]
 struct Args {
     /// Looked for as given, then in configs/, then among the built-in ones: 1suit.toml, 2suit.toml, 4suit.toml, 1suit-ppo.toml and so on
-    #[arg(long, value_name = "FILE", required_unless_present_any = ["resume", "bench"])]
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["resume", "bench", "completions"])]
     config: Option<PathBuf>,
     /// The run's folder [default: a new one in runs/, or with --resume the config's latest]
-    #[arg(long, value_name = "DIR", required_unless_present_any = ["config", "bench"])]
+    #[arg(long, value_name = "DIR", required_unless_present_any = ["config", "bench", "completions"])]
     out: Option<PathBuf>,
     #[command(flatten)]
     overrides: Overrides,
@@ -54,6 +57,9 @@ struct Args {
     /// Train nothing, but time the value net inside the search against tch
     #[arg(long, exclusive = true)]
     bench: bool,
+    /// Train nothing, but print the script that completes flags in your shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<Shell>,
 }
 
 fn main() -> ExitCode {
@@ -62,6 +68,9 @@ fn main() -> ExitCode {
 
 impl Args {
     fn run(self) -> Result<()> {
+        if let Some(shell) = self.completions {
+            return print_completions::<Self>(shell);
+        }
         let device = self.device.open()?;
         // Each thread has a share of the batch to itself, which beats splitting small products.
         tch::set_num_threads(1);

@@ -8,7 +8,6 @@ use std::{env, fs};
 const TORCH: &str = "torch==2.11.0";
 /// On Linux, `libtorch_cpu.so` links these even where there is no GPU.
 const LINUX_EXTRAS: [&str; 2] = ["nvidia-cuda-runtime==13.0.96", "nvidia-cuda-cupti==13.0.85"];
-const REQUIREMENTS: &str = include_str!("../../python/requirements.txt");
 
 /// Where a virtual environment keeps its programs.
 pub const SCRIPTS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
@@ -41,11 +40,13 @@ pub fn libtorch() -> Result<(), String> {
 /// Returns their virtual environment.
 pub fn python_libraries() -> Result<PathBuf, String> {
     let venv = root().join(".deps/venv");
-    once(&venv, REQUIREMENTS, "PyTorch, Ray and the Python tools (5 GB)", || {
+    let list = root().join("python/requirements.txt");
+    let pins = fs::read_to_string(&list).map_err(|cause| format!("{}: {cause}", list.display()))?;
+    once(&venv, &pins, "PyTorch, Ray and the Python tools (5 GB)", || {
         let failure = "can't make a virtual environment with `python3 -m venv`";
         run(Command::new("python3").args(["-m", "venv"]).arg(&venv), failure)?;
         let mut pip = pip_install(&venv.join(SCRIPTS).join("python"));
-        pip.args(REQUIREMENTS.lines().filter(|line| !line.starts_with('#')));
+        pip.arg("--requirement").arg(&list);
         run(&mut pip, "can't install python/requirements.txt")
     })?;
     Ok(venv)

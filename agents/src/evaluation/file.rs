@@ -10,10 +10,10 @@ use spider_gym_env::Suits;
 use toml::Value;
 
 use super::{Staged, Terms, Weights};
-use crate::files::{expand_home, read_text};
-use crate::{BotError, Options};
+use crate::files::expand_home;
+use crate::{BotError, Options, text};
 
-const FORMAT: i64 = 1;
+const FORMAT: u32 = 1;
 const SHIPPED: [&str; 3] = [
     include_str!("../../weights/1suit.toml"),
     include_str!("../../weights/2suit.toml"),
@@ -35,7 +35,7 @@ impl Weights {
     /// Reads a weights file.
     pub fn read(path: &Path) -> Result<Self, BotError> {
         let weights =
-            read_text(path).map_err(|cause| cause.to_string()).and_then(|text| text.parse());
+            text::read(path).map_err(|cause| cause.to_string()).and_then(|text| text.parse());
         weights.map_err(|cause| BotError::Weights { path: path.to_owned(), cause })
     }
 
@@ -49,18 +49,11 @@ impl FromStr for Weights {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        // The format is checked first, since a later one may have other keys.
-        let table: toml::Table = toml::from_str(text).map_err(|cause| cause.to_string())?;
-        match table.get("format") {
-            Some(Value::Integer(FORMAT)) => {}
-            Some(other) => {
-                return Err(format!(
-                    "it has format {other}, but this version reads format {FORMAT}"
-                ));
-            }
-            None => return Err("it has no `format`, so it is no file from `spider tune`".into()),
+        let file: File = text::from_toml(text, FORMAT, &[]).map_err(|cause| cause.to_string())?;
+        if file.format != FORMAT {
+            return Err("it has no `format`, so it is no file from `spider tune`".into());
         }
-        let file: File = toml::from_str(text).map_err(|cause| cause.to_string())?;
+        let table: toml::Table = toml::from_str(text).map_err(|cause| cause.to_string())?;
         let read = toml::Table::try_from(&file).map_err(|cause| cause.to_string())?;
         check_lengths(&table, &read, "")?;
         let File { play, outlook, deal, endgame, .. } = file;
@@ -98,7 +91,7 @@ impl fmt::Display for Weights {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct File {
-    format: i64,
+    format: u32,
     play: Staged,
     outlook: Staged,
     deal: Terms,

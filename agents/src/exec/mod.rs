@@ -18,10 +18,7 @@ const MAX_SECONDS: f64 = 86_400.0;
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let seconds = options.take_amount("seconds", USUAL_SECONDS, MAX_SECONDS)?;
-    let command = options.take_rest().unwrap_or_default();
-    let words = shlex::split(&command).ok_or_else(|| {
-        BotError::Other(format!("a quote is not closed in the command {command}"))
-    })?;
+    let words = split(&options.take_rest().unwrap_or_default()).map_err(BotError::Other)?;
     let lobby = Lobby { words, patience: Duration::from_secs_f64(seconds), idle: Mutex::default() };
     // A mistyped command is one error now, and not a forfeit in every game.
     lobby.keep(lobby.launch().map_err(BotError::Other)?);
@@ -33,6 +30,16 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
         waited: Duration::ZERO,
     };
     Ok(Bot::new("exec", start).with_setting("seconds", seconds))
+}
+
+fn split(command: &str) -> Result<Vec<String>, String> {
+    let words = shlex::split(command);
+    let words = words.ok_or_else(|| format!("a quote is not closed in the command {command}"))?;
+    // A comment would swallow one more word too.
+    if shlex::split(&format!("{command} more")).is_some_and(|longer| longer == words) {
+        return Err(format!("put quotes round the word that starts with `#` in {command}"));
+    }
+    Ok(words)
 }
 
 /// The running copies of a program that are between games. Starting one may take seconds.
@@ -58,7 +65,7 @@ impl Lobby {
     fn call(&self, seed: u32) -> Result<Program, String> {
         loop {
             let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-            let mut program = idle.map_or_else(|| self.launch(), Ok)?;
+            let mut program = idle.filter(Program::is_ours).map_or_else(|| self.launch(), Ok)?;
             let has_played = program.has_answered();
             match program.ask(&Message::start(seed), protocol::read_greeting) {
                 // What a program did after its last game is no fault of this one.
@@ -66,6 +73,14 @@ impl Lobby {
                 greeted => return greeted.map(|()| program),
             }
         }
+    }
+}
+
+/// All are told at once, so that they exit side by side.
+impl Drop for Lobby {
+    fn drop(&mut self) {
+        let idle = self.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
+        idle.iter_mut().for_each(|program| _ = program.hang_up());
     }
 }
 

@@ -9,7 +9,8 @@ const POLL_EVERY: Duration = Duration::from_millis(1);
 
 pub struct Process {
     child: Child,
-    _warden: Option<Warden>,
+    warden: Option<Warden>,
+    owner: u32,
 }
 
 impl Process {
@@ -18,10 +19,15 @@ impl Process {
         let mut command = Command::new(name);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
         let warden = Warden::guard(&mut command);
-        let mut process = Self { child: command.spawn()?, _warden: warden };
+        let mut process = Self { child: command.spawn()?, warden, owner: std::process::id() };
         let pipes = process.child.stdin.take().zip(process.child.stdout.take());
         let (input, output) = pipes.ok_or_else(|| io::Error::other("it has no pipes"))?;
         Ok((process, input, output))
+    }
+
+    /// A fork inherits the handle, but must leave the process to its parent.
+    pub fn is_ours(&self) -> bool {
+        self.owner == std::process::id()
     }
 
     pub fn exit_within(&mut self, wait: Duration) -> Option<ExitStatus> {
@@ -37,6 +43,9 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        if !self.is_ours() {
+            return std::mem::forget(self.warden.take());
+        }
         // These fail only if it is gone already.
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{ChildStdin, ChildStdout};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::process::Process;
 use super::protocol::Message;
@@ -21,6 +21,7 @@ enum Fault {
 pub struct Program {
     /// Dropping it closes the program's input.
     questions: Option<Sender<Vec<u8>>>,
+    hung_up: Option<Instant>,
     answers: Receiver<Result<String, Fault>>,
     process: Process,
     patience: Duration,
@@ -37,11 +38,28 @@ impl Program {
             let mut output = BufReader::new(output);
             asked.iter().try_for_each(|line| answered.send(exchange(line, &mut input, &mut output)))
         })?;
-        Ok(Self { questions: Some(questions), answers, process, patience, is_sound: false })
+        Ok(Self {
+            questions: Some(questions),
+            hung_up: None,
+            answers,
+            process,
+            patience,
+            is_sound: false,
+        })
     }
 
     pub fn has_answered(&self) -> bool {
         self.is_sound
+    }
+
+    pub fn is_ours(&self) -> bool {
+        self.process.is_ours()
+    }
+
+    /// Closes the program's input. Returns how long ago that was first done.
+    pub fn hang_up(&mut self) -> Duration {
+        self.questions = None;
+        self.hung_up.get_or_insert_with(Instant::now).elapsed()
     }
 
     /// After an error, the program must be asked nothing more.
@@ -80,9 +98,9 @@ impl Program {
 
 impl Drop for Program {
     fn drop(&mut self) {
-        self.questions = None;
+        let waited = self.hang_up();
         if self.is_sound {
-            self.process.exit_within(GRACE);
+            self.process.exit_within(GRACE.saturating_sub(waited));
         }
     }
 }

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use spider_gym_env::View;
 
 use crate::Choice;
+use crate::text::excerpt;
 
 const VERSION: u64 = 1;
-const QUOTED_CHARACTERS: usize = 60;
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -45,20 +45,13 @@ pub fn read_choice(line: &str, view: &View) -> Result<Choice, String> {
         return Ok(Choice::Resign);
     }
     let chosen = view.parse_move(&text);
-    chosen.map(Choice::Play).map_err(|rule| format!("illegal move {}: {rule}", quote(&text)))
+    chosen.map(Choice::Play).map_err(|rule| format!("illegal move `{}`: {rule}", excerpt(&text)))
 }
 
 fn read<T: DeserializeOwned>(line: &str, example: &str) -> Result<T, String> {
     // Serde would take an array for the fields in order.
     let answer = serde_json::from_str(line).ok().filter(|_| line.starts_with('{'));
     answer.ok_or_else(|| {
-        format!("the program wrote {}, but a line such as {example} was due", quote(line))
+        format!("the program wrote `{}`, but a line such as {example} was due", excerpt(line))
     })
-}
-
-fn quote(text: &str) -> String {
-    match text.char_indices().nth(QUOTED_CHARACTERS) {
-        Some((end, _)) => format!("`{}…`", &text[..end]),
-        None => format!("`{text}`"),
-    }
 }

@@ -21,16 +21,27 @@ const CHECKSUM: &str = "checksum";
 /// Why bytes are not a net.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum WeightsError {
+    /// They can't be parsed, or fail their checksum.
     #[error("not a safetensors file, or a damaged one ({0})")]
     Damaged(String),
+    /// Another program wrote them.
     #[error("a safetensors file, but not weights that `train` saved")]
     Foreign,
+    /// They have another format, architecture or layout.
     #[error("the weights have {what} {found}, where {known} is needed")]
-    Mismatch { what: &'static str, found: String, known: String },
+    Mismatch {
+        /// Which of those.
+        what: &'static str,
+        /// The file's.
+        found: String,
+        /// This version's.
+        known: String,
+    },
+    /// The named tensor doesn't fit the net.
     #[error("the tensor `{0}` is missing, or has the wrong type or shape")]
     Tensor(String),
+    /// The named tensor holds an infinity or a NaN.
     #[error("the tensor `{0}` holds a value that is not a finite number")]
     NotFinite(String),
 }

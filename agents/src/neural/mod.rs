@@ -15,7 +15,7 @@ pub use value::ValueNet;
 #[doc(hidden)]
 pub use value::{Drill, Example, Instructions, Practice, Probe, Sketch};
 
-use crate::files::{expand_home, read_bytes};
+use crate::files::{expand_home, read_net};
 use crate::{Bot, BotError, Options};
 use file::WeightsFile;
 
@@ -51,7 +51,7 @@ pub fn read_weights<T>(
 ) -> Result<T, BotError> {
     let path = weights_path(path);
     let failure = |cause: String| BotError::Weights { path: path.clone(), cause };
-    let bytes = read_bytes(&path).map_err(|cause| failure(cause.to_string()))?;
+    let bytes = read_net(&path).map_err(|cause| failure(cause.to_string()))?;
     parse(&bytes).map_err(|cause| failure(cause.to_string()))
 }
 

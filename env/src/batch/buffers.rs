@@ -28,15 +28,22 @@ pub struct Buffers<O: Observation> {
 
 /// The same arrays as [`Buffers`], borrowed from any memory, row after row.
 #[derive(Debug)]
-#[expect(missing_docs, reason = "the fields are named as the methods of `Buffers` are")]
 pub struct BuffersMut<'a, O: Observation> {
+    /// As [`Buffers::observations`].
     pub observations: &'a mut [O::Value],
+    /// As [`Buffers::masks`].
     pub masks: &'a mut [bool],
+    /// As [`Buffers::rewards`].
     pub rewards: &'a mut [f32],
+    /// As [`Buffers::terminated`].
     pub terminated: &'a mut [bool],
+    /// As [`Buffers::truncated`].
     pub truncated: &'a mut [bool],
+    /// As [`Buffers::infos`].
     pub infos: &'a mut [Info],
+    /// As [`Buffers::final_observations`].
     pub final_observations: &'a mut [O::Value],
+    /// As [`Buffers::final_masks`].
     pub final_masks: &'a mut [bool],
 }
 

@@ -6,6 +6,7 @@ mod prefetch;
 mod stepping;
 
 use std::io;
+use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +39,9 @@ use crate::{Settings, Start, Suits, View};
 #[serde(bound = "")]
 pub struct Batch<O: Observation = Features> {
     settings: Settings,
+    #[serde(default)]
     autoreset: Autoreset,
+    step_limit: Option<NonZeroU32>,
     slots: Vec<Slot<O>>,
     #[serde(skip)]
     crew: Crew,
@@ -51,11 +54,15 @@ pub struct Batch<O: Observation = Features> {
 struct Slot<O: Observation> {
     episode: Episode<O>,
     next: Start,
+    /// The steps of its episode, refused ones too.
+    #[serde(default)]
+    steps: u32,
 }
 
 impl<O: Observation> Slot<O> {
     fn restart(&mut self, settings: &Settings, mask: &mut Flags) {
         self.episode.restart(std::mem::take(&mut self.next), settings, mask);
+        self.steps = 0;
     }
 }
 
@@ -75,10 +82,18 @@ pub enum Autoreset {
 /// Why a batch could not do what was asked.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum BatchError {
+    /// An array doesn't fit the number of slots.
     #[error("`{name}` must hold {expected} values, not {found}")]
-    Size { name: &'static str, expected: usize, found: usize },
+    Size {
+        /// The array.
+        name: &'static str,
+        /// The length that is needed.
+        expected: usize,
+        /// Its own.
+        found: usize,
+    },
+    /// The system refused a thread.
     #[error("can't start the batch's threads: {0}")]
     Threads(io::Error),
 }
@@ -87,12 +102,16 @@ pub enum BatchError {
 impl<O: Observation> Batch<O> {
     /// A batch on one thread, with each slot at its first random deal.
     pub fn new(settings: Settings, slots: usize, seed: u64) -> Self {
-        let slot =
-            |index| Slot { episode: Episode::new(&settings, seed, index), next: Start::Next };
+        let slot = |index| Slot {
+            episode: Episode::new(&settings, seed, index),
+            next: Start::Next,
+            steps: 0,
+        };
         Self {
             slots: (0..slots as u64).map(slot).collect(),
             settings,
             autoreset: Autoreset::default(),
+            step_limit: None,
             crew: Crew::default(),
             stamp: Stamp::default(),
         }
@@ -102,6 +121,13 @@ impl<O: Observation> Batch<O> {
     #[must_use]
     pub fn with_autoreset(self, autoreset: Autoreset) -> Self {
         Self { autoreset, ..self }
+    }
+
+    /// The same batch, which also truncates an episode after this many steps. Refused actions
+    /// count here, so that a learner that ignores the mask can't stall for ever.
+    #[must_use]
+    pub fn with_step_limit(self, step_limit: Option<NonZeroU32>) -> Self {
+        Self { step_limit, ..self }
     }
 
     /// Steps on this many threads, the caller's among them, and at most one for each slot.
@@ -191,6 +217,7 @@ impl<O: Observation> Batch<O> {
         buffers::check_size("actions", actions.len(), self.slots())?;
         let (mut out, is_current) = out.into().open(self.slots(), &mut self.stamp)?;
         let (settings, autoreset, arch) = (&self.settings, self.autoreset, pulp::Arch::new());
+        let step_limit = self.step_limit.map_or(u32::MAX, NonZeroU32::get);
         let mut slots = &mut self.slots[..];
         self.crew.run(slots.len(), |count| {
             let slots = slots.split_off_mut(..count).unwrap_or_default();
@@ -198,7 +225,15 @@ impl<O: Observation> Batch<O> {
             let mut out = out.split_off(count);
             move || {
                 let out = &mut out;
-                arch.dispatch(Stepping { slots, actions, settings, autoreset, out, is_current });
+                arch.dispatch(Stepping {
+                    slots,
+                    actions,
+                    settings,
+                    autoreset,
+                    step_limit,
+                    out,
+                    is_current,
+                });
             }
         });
         Ok(())

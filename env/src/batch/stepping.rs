@@ -1,7 +1,7 @@
 //! The inner loop of a batch.
 
 use super::{Autoreset, BuffersMut, Slot, prefetch};
-use crate::{Action, Info, Observation, Settings};
+use crate::{Action, Ending, Info, Observation, Settings};
 
 /// A group's games fit in the first-level cache.
 const GROUP: usize = 8;
@@ -13,6 +13,7 @@ pub struct Stepping<'a, 'b, O: Observation> {
     pub actions: &'a [Action],
     pub settings: &'a Settings,
     pub autoreset: Autoreset,
+    pub step_limit: u32,
     pub out: &'a mut BuffersMut<'b, O>,
     /// `out` holds the observations of the step before.
     pub is_current: bool,
@@ -25,7 +26,7 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
     /// vector loads would stall on the bytes that the stage before it has only just stored.
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
-        let Self { slots, actions, settings, autoreset, out, is_current } = self;
+        let Self { slots, actions, settings, autoreset, step_limit, out, is_current } = self;
         // Slices of one known length need no bounds checks in the loops.
         let count = slots.len();
         let (actions, infos, rewards) =
@@ -51,6 +52,7 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                     slot.restart(settings, &mut masks[index]);
                     *info = Info::default();
                 } else {
+                    slot.steps = slot.steps.wrapping_add(1);
                     info.refused = slot.episode.act(actions[index], info).is_err();
                 }
             }
@@ -58,6 +60,9 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                 fetch_third::<O>(observations, index, 1, is_current);
                 let (slot, info, mask) = (&mut slots[index], &mut infos[index], &mut masks[index]);
                 rewards[index] = slot.episode.conclude(settings, info, mask);
+                if slot.steps == step_limit {
+                    info.ending = Some(*slot.episode.ending.get_or_insert(Ending::Truncated));
+                }
                 (terminated[index], truncated[index]) = (info.terminated(), info.truncated());
                 if info.ending.is_some() && autoreset == Autoreset::SameStep {
                     slot.episode.observe(&mut out.final_observations[index * O::LEN..]);

@@ -88,18 +88,23 @@ impl Info {
 /// Why an action was not played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum RefusedAction {
+    /// The episode has ended.
     #[error("the episode is over: reset the environment")]
     EpisodeOver,
+    /// Its move breaks a rule.
     #[error(transparent)]
     Illegal(#[from] IllegalMove),
+    /// No number of cards could fit its target.
     #[error("the action moves cards onto a card that is not higher, or onto no card")]
     NoFit,
+    /// It needs an empty column.
     #[error("the action moves cards to an empty column, but there is none")]
     NoEmptyColumn,
+    /// Its move is legal, but repeats are forbidden.
     #[error("{0} returns to an earlier position, which the mask forbids")]
     Repeats(Move),
+    /// It resigns while a move is allowed.
     #[error("the mask allows resigning only when it allows nothing else")]
     EarlyResign,
 }

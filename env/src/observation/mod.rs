@@ -55,10 +55,16 @@ mod sealed {
 /// Why an array can't be read as an observation.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum ObservationError {
+    /// It has the wrong shape.
     #[error("expected an array of shape {expected:?}, not {found:?}")]
-    Shape { expected: Vec<usize>, found: Vec<usize> },
+    Shape {
+        /// The shape that is needed.
+        expected: Vec<usize>,
+        /// Its own.
+        found: Vec<usize>,
+    },
+    /// The named part fits no game.
     #[error("not a compact observation: {0}")]
     Damaged(&'static str),
 }

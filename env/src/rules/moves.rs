@@ -60,30 +60,50 @@ pub fn parse_shift(text: &str) -> Result<(usize, usize, Option<usize>), IllegalM
 /// The rule that a move breaks. Columns are numbered from 1 here, as in the messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum IllegalMove {
+    /// The text is no move.
     #[error("not a move: write `deal`, or `4>8:3` to move three cards from column 4 to column 8")]
     Unreadable,
+    /// The game is won or lost.
     #[error("the game is over")]
     GameOver,
+    /// It names a column that isn't there.
     #[error("there is no column {0}: they run from 1 to 10")]
     NoSuchColumn(usize),
+    /// It leaves and enters one column.
     #[error("cards can't move onto their own column")]
     SameColumn,
+    /// Its count is 0.
     #[error("a move takes at least one card")]
     NoCards,
+    /// It leaves an empty column.
     #[error("column {0} is empty: it has nothing to move")]
     NothingToMove(usize),
+    /// It takes more cards than the column's last block has.
     #[error(
         "only cards that descend in one suit move together, and column {column} ends in {block} of them"
     )]
-    NotABlock { column: usize, block: usize },
+    NotABlock {
+        /// The column.
+        column: usize,
+        /// That block's length.
+        block: usize,
+    },
+    /// Its cards don't fit where they would go.
     #[error("{card} can't go on {onto}: it needs a card one rank higher, or an empty column")]
-    WrongRank { card: Card, onto: Card },
+    WrongRank {
+        /// The highest card that it moves.
+        card: Card,
+        /// The card that it would go on.
+        onto: Card,
+    },
+    /// It moves cards onto an Ace.
     #[error("nothing goes on an Ace")]
     OntoAce,
+    /// It deals, with no stock left.
     #[error("the stock is empty")]
     NoStock,
+    /// It deals while a column is empty, under strict dealing.
     #[error("column {0} is empty: fill it before dealing")]
     EmptyColumn(usize),
 }

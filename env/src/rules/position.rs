@@ -27,30 +27,71 @@ pub struct Position {
 /// Why play could not have reached a position. Columns are numbered from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum PositionError {
+    /// A list has more or fewer entries than there are columns.
     #[error("`{field}` must have 10 entries, not {found}")]
-    NotTenColumns { field: &'static str, found: usize },
+    NotTenColumns {
+        /// The list.
+        field: &'static str,
+        /// Its length.
+        found: usize,
+    },
+    /// The stock is not whole deals.
     #[error("the stock must hold 0 to 5 deals of 10 cards, not {0} cards")]
     StockSize(usize),
+    /// The cards are of more suits than the mode has.
     #[error("the cards have more suits than the {0} that `suits` gives")]
     TooManySuits(Suits),
+    /// A card is there too often.
     #[error("there are {found} of {card}, but the deck has only {most}")]
-    TooManyCopies { card: Card, found: usize, most: usize },
+    TooManyCopies {
+        /// The card.
+        card: Card,
+        /// How often it is there.
+        found: usize,
+        /// How often a deck has it.
+        most: usize,
+    },
+    /// Two cards of one suit are not there equally often.
     #[error(
         "the cards are not a full deck less whole runs: {fewest} of {scarce}, but {most} of {common}"
     )]
-    BrokenDeck { scarce: Card, fewest: usize, common: Card, most: usize },
+    BrokenDeck {
+        /// The suit's rarest card.
+        scarce: Card,
+        /// How often it is there.
+        fewest: usize,
+        /// Its commonest card.
+        common: Card,
+        /// How often that is there.
+        most: usize,
+    },
+    /// A column has more face-down cards than a deal gives it.
     #[error("column {column} has {found} face-down cards, but at most 5 are dealt")]
-    TooManyFaceDown { column: usize, found: usize },
+    TooManyFaceDown {
+        /// The column.
+        column: usize,
+        /// How many it has.
+        found: usize,
+    },
+    /// A column's last card is face down.
     #[error("column {0} must end in a face-up card")]
     EndsFaceDown(usize),
+    /// A column holds a whole run.
     #[error("column {0} holds a complete run, which would have left")]
     CompleteRun(usize),
+    /// A column is more out of order than dealing could have made it.
     #[error(
         "column {column} breaks descending order {breaks} time(s), but only {deals} deal(s) have been made"
     )]
-    TooManyBreaks { column: usize, breaks: usize, deals: usize },
+    TooManyBreaks {
+        /// The column.
+        column: usize,
+        /// How often its order breaks.
+        breaks: usize,
+        /// How many deals have been made.
+        deals: usize,
+    },
 }
 
 impl Position {

@@ -33,13 +33,14 @@ struct Shown<'a> {
     face_up: Vec<&'a [Card]>,
     face_down: Vec<usize>,
     deals_left: u8,
-    /// The suit of each run that has left.
-    runs: Vec<char>,
+    runs: usize,
+    run_suits: Vec<char>,
     moves: u32,
     legal: Vec<String>,
 }
 
-/// Writes `suits`, `dealing`, `face_up`, `face_down`, `deals_left`, `runs`, `moves` and `legal`.
+/// Writes `suits`, `dealing`, `face_up`, `face_down`, `deals_left`, `runs`, `run_suits`, `moves`
+/// and `legal`.
 impl Serialize for View {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let runs = |&suit: &Suit| iter::repeat_n(suit.letter(), self.runs_of(suit));
@@ -49,7 +50,8 @@ impl Serialize for View {
             face_up: self.tableau.columns().map(|column| column.face_up()).collect(),
             face_down: self.tableau.columns().map(|column| column.face_down()).collect(),
             deals_left: self.deals_left,
-            runs: self.deck.in_play().iter().flat_map(runs).collect(),
+            runs: self.runs(),
+            run_suits: self.deck.in_play().iter().flat_map(runs).collect(),
             moves: self.moves,
             legal: self.legal_moves().map(|legal| legal.to_string()).collect(),
         };

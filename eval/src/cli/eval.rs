@@ -12,10 +12,9 @@ use spider_gym_env::{DealId, Dealing, Suits};
 use super::{
     deals_and_modes, note, parse_threads, print_report, progress_bar, stop_on_interrupt, warn,
 };
-use crate::{Evaluation, RecordWriter, Sprt};
+use crate::{Evaluation, Record, RecordWriter, Sprt};
 
 const USUAL_DEALS: Range<u64> = 1..1001;
-const MAX_MOVE_LIMIT: i64 = 1_000_000;
 
 /// Play agents on the same deals, and compare them
 #[derive(clap::Args)]
@@ -41,7 +40,7 @@ pub struct EvalArgs {
     relaxed: bool,
     /// Truncate a game after this many moves
     #[arg(long, value_name = "N", default_value_t = Evaluation::MOVE_LIMIT)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=MAX_MOVE_LIMIT))]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Record::MAX_MOVES)))]
     move_limit: u32,
     /// Games to play at once. The results don't depend on it [default: all cores]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
@@ -58,6 +57,7 @@ pub struct EvalArgs {
 }
 
 impl EvalArgs {
+    /// Plays the games, and prints the report.
     pub fn run(self, registry: &Registry) -> Result<()> {
         ensure!(
             self.sprt.is_none() || self.agents.len() == 2,

@@ -13,19 +13,22 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use clap::CommandFactory;
+use clap_complete::Shell;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use spider_gym_env::Suits;
 
 pub use eval::EvalArgs;
 
-pub use crate::input::{from_json, read_text};
+pub use crate::input::from_json;
 pub use crate::ordered::map_in_order;
 pub use crate::scoreboard::{Played, Scoreboard};
 pub use crate::seat::Seat;
 pub use crate::table::{printable, write_table};
 use crate::{DealSet, Report};
 
+/// The most threads that may be asked for.
 pub const MAX_THREADS: usize = 1024;
 /// What a shell reports for a program that Ctrl-C killed.
 const KILLED: i32 = 130;
@@ -47,6 +50,7 @@ pub fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
 }
 
+/// Writes a warning to standard error.
 pub fn warn(message: impl Display) {
     note(format_args!("warning: {message}"));
 }
@@ -64,10 +68,20 @@ pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()
     writeln!(out)
 }
 
+/// Prints a report as tables or as JSON, and warns of its forfeits.
 pub fn print_report(report: &Report, json: bool) -> Result<()> {
     report.warnings().for_each(warn);
     let mut out = io::stdout().lock();
     Ok(if json { write_json(&mut out, report) } else { write!(out, "{report}") }?)
+}
+
+/// Prints the script that completes a program's commands and flags.
+pub fn print_completions<Program: CommandFactory>(shell: Shell) -> Result<()> {
+    let (mut program, mut script) = (Program::command(), Vec::new());
+    let name = program.get_name().to_owned();
+    // Not straight to the output, since it panics if it can't write.
+    clap_complete::generate(shell, &mut program, name, &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }
 
 /// A flag that the first Ctrl-C sets. A second one ends the program at once.
@@ -86,6 +100,7 @@ pub fn stop_on_interrupt() -> Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
+/// Reads `--threads`.
 pub fn parse_threads(text: &str) -> Result<NonZeroUsize, String> {
     let threads = text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= MAX_THREADS);
     threads.ok_or_else(|| format!("expected a number from 1 to {MAX_THREADS}"))
@@ -117,16 +132,21 @@ pub fn modes_for(set: &DealSet, name: &str, suits: &[Suits]) -> Result<Vec<Suits
 
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
-    let mut partial = path.as_os_str().to_owned();
+    // A link stays a link.
+    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let mut partial = real.as_os_str().to_owned();
     partial.push(".partial");
     let write = || {
+        if path.metadata().is_ok_and(|kind| !kind.is_file()) {
+            return fs::write(path, contents);
+        }
         let mut file = File::create(&partial)?;
         if let Ok(old) = path.metadata() {
             file.set_permissions(old.permissions())?;
         }
         file.write_all(contents)?;
         file.sync_all()?;
-        fs::rename(&partial, path)
+        fs::rename(&partial, &real)
     };
     let written = write().inspect_err(|_| drop(fs::remove_file(&partial)));
     written.with_context(|| format!("can't write {}", path.display()))

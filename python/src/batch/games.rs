@@ -1,5 +1,7 @@
 //! A batch with one kind of observation, and the arrays that it writes.
 
+use std::num::NonZeroU32;
+
 use bytemuck::Pod;
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArray2, PyReadwriteArray2, dtype};
@@ -8,13 +10,13 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyTuple};
 use serde::{Deserialize, Serialize};
 use spider_gym_env::{Action, Autoreset, Batch, BuffersMut, Ending, Info, Observation};
-use spider_gym_env::{Mask, Settings, Start, Suits, View};
+use spider_gym_env::{Settings, Start, Suits};
 use spider_gym_eval::Deal;
 
 use super::Array;
 use crate::arrays;
 use crate::data::bad_value;
-use crate::env::start_at;
+use crate::env::{Turn, start_at};
 use crate::pool::Pool;
 
 #[derive(Serialize, Deserialize)]
@@ -56,8 +58,13 @@ impl<Value: Clone + Default> Scratch<Value> {
 }
 
 impl<O: Observation<Value: Pod + Element>> Games<O> {
-    pub fn new(settings: Settings, slots: usize, autoreset: Autoreset) -> Self {
-        let batch = Batch::new(settings, slots, 0).with_autoreset(autoreset);
+    pub fn new(
+        settings: Settings,
+        slots: usize,
+        autoreset: Autoreset,
+        steps: Option<NonZeroU32>,
+    ) -> Self {
+        let batch = Batch::new(settings, slots, 0).with_autoreset(autoreset).with_step_limit(steps);
         Self { batch, scratch: Scratch::default(), pools: Default::default() }
     }
 
@@ -88,10 +95,9 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
         Ok(())
     }
 
-    pub fn turns(&self) -> Vec<Option<(View, Mask)>> {
+    pub fn turns(&self) -> Vec<Turn> {
         let batch = &self.batch;
-        let goes_on = |slot| batch.info(slot).ending.is_none();
-        let turn = |slot| goes_on(slot).then(|| (*batch.view(slot), batch.mask(slot)));
+        let turn = |slot| Turn::new(batch.view(slot), batch.mask(slot), batch.info(slot));
         (0..batch.slots()).map(turn).collect()
     }
 

@@ -2,17 +2,20 @@
 
 mod games;
 
+use std::num::NonZeroU32;
+
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use serde::{Deserialize, Serialize};
-use spider_gym_env::{Action, Autoreset, Compact, Features, Mask, Settings, Suits, View};
+use spider_gym_env::{Action, Autoreset, Compact, Features, Settings, Suits, View};
 use spider_gym_eval::Deal;
 use spider_gym_eval::cli::MAX_THREADS;
 
 use crate::arrays::{self, Kind};
 use crate::data::{Data, Pickled, bad_value, decode, pickled, within};
+use crate::env::Turn;
 use games::Games;
 
 /// Their `features` take 700 MiB.
@@ -42,8 +45,7 @@ macro_rules! either {
 }
 
 impl Batch {
-    /// Each slot's view and mask, unless its episode is over.
-    pub fn turns(&self) -> Vec<Option<(View, Mask)>> {
+    pub fn turns(&self) -> Vec<Turn> {
         either!(&self.0, games => games.turns())
     }
 }
@@ -56,11 +58,14 @@ impl Batch {
         kind: Data<Kind>,
         slots: i64,
         autoreset: Data<Autoreset>,
+        step_limit: Option<i64>,
     ) -> PyResult<Self> {
         let slots = within("num_envs", slots, MAX_SLOTS)?;
+        let steps = step_limit.map(|steps| within("max_episode_steps", steps, i32::MAX as usize));
+        let steps = steps.transpose()?.and_then(|steps| NonZeroU32::new(steps as u32));
         Ok(Self(match kind.0 {
-            Kind::Compact => AnyGames::Compact(Games::new(settings.0, slots, autoreset.0)),
-            Kind::Features => AnyGames::Features(Games::new(settings.0, slots, autoreset.0)),
+            Kind::Compact => AnyGames::Compact(Games::new(settings.0, slots, autoreset.0, steps)),
+            Kind::Features => AnyGames::Features(Games::new(settings.0, slots, autoreset.0, steps)),
         }))
     }
 
@@ -91,7 +96,7 @@ impl Batch {
     fn refusal(&self, actions: PyReadonlyArray1<'_, i64>) -> PyResult<Option<String>> {
         for (slot, (turn, &index)) in self.turns().iter().zip(actions.as_slice()?).enumerate() {
             let action = arrays::action(index).map_err(bad_value)?;
-            if turn.is_some_and(|(_, mask)| !mask.allows(action)) {
+            if !turn.is_over && !turn.mask.allows(action) {
                 return Ok(Some(format!("the mask forbids action {index} in environment {slot}")));
             }
         }

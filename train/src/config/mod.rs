@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use spider_gym_agents::text::{self, TomlError};
 use spider_gym_env::{DealId, Settings, Suits};
-use spider_gym_eval::cli::read_text;
 
 pub use checked::{Amount, Count, Effort, Share, Teacher};
 pub use overrides::Overrides;
@@ -33,7 +33,6 @@ const VALIDATION_DEALS: u64 = DealId::VALIDATION.end - DealId::VALIDATION.start;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    #[serde(deserialize_with = "known_format")]
     pub format: u32,
     pub algorithm: AlgorithmName,
     pub seed: u64,
@@ -127,10 +126,9 @@ impl Config {
         if let Some(path) = places.iter().find(|path| path.exists() && !path.is_dir()) {
             return Self::read(path);
         }
-        let is_named =
-            |known: &str| Path::new(known) == name || Path::new("configs").join(known) == name;
-        match BUILT_IN.iter().find(|(known, _)| is_named(known)) {
-            Some((_, text)) => Ok(toml::from_str(text)?),
+        let bare = name.strip_prefix("configs").unwrap_or(name).to_string_lossy().to_lowercase();
+        match BUILT_IN.iter().find(|(known, _)| *known == bare) {
+            Some((_, text)) => Ok(Self::parse(text)?),
             None => bail!(
                 "there is no config {}, here or in configs/. The built-in ones are {}",
                 name.display(),
@@ -140,9 +138,13 @@ impl Config {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let text = read_text(path)?;
+        let text = text::read(path).with_context(|| path.display().to_string())?;
         ensure!(!text.trim().is_empty(), "{} is empty", path.display());
-        toml::from_str(&text).with_context(|| path.display().to_string())
+        Self::parse(&text).with_context(|| path.display().to_string())
+    }
+
+    fn parse(text: &str) -> Result<Self, TomlError> {
+        text::from_toml(text, FORMAT, &["start_from", "imitate"])
     }
 
     /// Every setting that the algorithm reads. The others are left out, since they would be refused
@@ -163,14 +165,12 @@ impl Config {
 
     /// Refuses settings that the algorithm would ignore.
     pub fn check_algorithm(&self) -> Result<()> {
-        let Settings { suits, dealing, move_limit, .. } = self.env;
-        let mut plain = Settings::default();
-        (plain.suits, plain.dealing, plain.move_limit) = (suits, dealing, move_limit);
+        let read_back = Self::parse(&self.to_toml()?)?;
         let imitates = self.stages.iter().any(|stage| stage.imitate.is_some());
         let (ignored, reader) = match self.algorithm {
             AlgorithmName::Ppo if self.td != TdConfig::default() => ("`td` settings", "td"),
             AlgorithmName::Td if self.ppo != PpoConfig::default() => ("`ppo` settings", "ppo"),
-            AlgorithmName::Td if self.env != plain => ("rewards and masks", "ppo"),
+            AlgorithmName::Td if self.env != read_back.env => ("rewards and masks", "ppo"),
             AlgorithmName::Td if imitates => ("stages that imitate", "ppo"),
             _ => return Ok(()),
         };
@@ -211,15 +211,6 @@ impl Config {
     }
 }
 
-fn known_format<'de, D: serde::Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
-    match u32::deserialize(input)? {
-        FORMAT => Ok(FORMAT),
-        other => Err(serde::de::Error::custom(format!(
-            "the config has format {other}, but this version reads format {FORMAT}"
-        ))),
-    }
-}
-
 fn stages_that_fit<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<Stage>, D::Error> {
     let stages = Vec::<Stage>::deserialize(input)?;
     if stages.iter().map(|stage| stage.share.0).sum::<f64>() > 1.0 + 1e-9 {
@@ -244,6 +235,15 @@ mod tests {
             let parts = ["[ppo]", "move_cost", "[td]"].map(|part| saved.contains(part));
             assert_eq!(parts, [is_ppo, is_ppo, !is_ppo], "{saved}");
         }
+    }
+
+    #[test]
+    fn names_may_be_in_either_case_but_paths_keep_theirs() {
+        let text = "algorithm = 'PPO'\nenv.reward = 'Shaped '\nstart_from = 'Runs/A'";
+        let config = Config::parse(text).unwrap();
+        assert_eq!(config.start_from.as_deref(), Some(Path::new("Runs/A")));
+        let lower = Config::parse(&text.to_lowercase()).unwrap();
+        assert_eq!(Config { start_from: None, ..config }, Config { start_from: None, ..lower });
     }
 
     #[test]

@@ -74,5 +74,5 @@ fn assign(config: &Config, assignment: &str) -> Result<Config> {
     }
     // A word needs no quotes, which a shell would remove.
     *place = text.trim().parse().unwrap_or_else(|_| text.trim().into());
-    tree.try_into().map_err(|cause| anyhow!("{}", cause.message()))
+    Config::parse(&toml::to_string(&tree)?).map_err(|error| anyhow!(error.cause))
 }

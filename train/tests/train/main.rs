@@ -2,4 +2,5 @@
 
 mod place;
 mod runs;
+mod samples;
 mod td;

@@ -97,16 +97,17 @@ fn ppo_and_imitation_each_learn_and_only_through_their_updates() {
 #[test]
 fn a_bad_config_is_refused_with_its_line_before_any_work() {
     let causes = [
-        ("[ppo]\nlearning_rat = 0.1", "unknown field `learning_rat`"),
+        ("[ppo]\nlearning_rat = 0.1", "unknown key `learning_rat`: did you mean `learning_rate`?"),
         ("[ppo]\ndiscount = 1.5", "from 0 to 1"),
         ("[ppo]\ngames = 0", "too small"),
         ("[td]\neffort = 0", "above 0"),
-        ("[validation]\nkeep = 'worst'", "`best` or `last`"),
+        ("[validation]\nkeep = 'worst'", "choose from best, last"),
         ("[env]\nsuits = 3", "1, 2 or 4"),
         ("[env.potential]\nwin = nan", "finite"),
         ("[ppo.net]\ncolumn = 0", "a width from 1"),
         ("\nminutes = -1", "0 or more"),
-        ("\nformat = 2", "format 2"),
+        ("added = 1\nformat = 2", "format 2"),
+        ("\nsteps = 1e6", "expected a whole number"),
         ("\nstages = [{ share = 0.6 }, { share = 0.6 }]", "more than 1"),
         ("\nstages = [{ share = 0.6, imitate = 'heuristc' }]", "did you mean `heuristic`"),
         ("\nstages = [{ share = 0.6, imitate = 'exec:mkdir runs' }]", "no agent \"exec\""),
@@ -125,7 +126,7 @@ fn a_bad_config_is_refused_with_its_line_before_any_work() {
     assert!(
         place
             .refusal("--config 2suit.toml --set ppo.nope=1")
-            .contains("--set ppo.nope=1: unknown field")
+            .contains("--set ppo.nope=1: unknown key")
     );
     assert!(place.refusal("--config 3suit.toml").contains("1suit.toml, 2suit.toml, 4suit.toml"));
 }

@@ -44,10 +44,12 @@ fn width<'de, D: serde::Deserializer<'de>>(input: D) -> Result<usize, D::Error> 
 /// A layer's name in a weights file, and its shape. Its weight is `[inputs, outputs]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "the fields are described above")]
 pub struct LayerShape {
+    /// Its name, before `.weight` and `.bias`.
     pub name: &'static str,
+    /// The width of its input.
     pub inputs: usize,
+    /// The width of its output.
     pub outputs: usize,
 }
 

@@ -11,7 +11,7 @@ use crate::Prospect;
 use crate::evaluation::chance;
 use crate::follower::Strategy;
 use crate::planner::{Breadth, Patience, Plan, Play, Sequel};
-use crate::race::{Prior, Purse, Race};
+use crate::race::{Prior, Purse, Race, a_little};
 
 // These are for effort 1.
 const PATIENCE: Patience = Patience { usual: 4000, last_resort: 10_000 };
@@ -85,7 +85,7 @@ impl Player {
         // With no card unseen, a rollout would only be a poorer search.
         race.judge(if view.unseen_count() == 0 { f64::INFINITY } else { purse.price * USUAL_COST });
         let mut rollouts = Rollouts::of_deeper_ways(&mut self.quick, horizon);
-        race.run((purse, 0.0), view.futures(&mut self.rng), |at, future| {
+        race.run(purse, 0.0, view.futures(&mut self.rng), |at, future| {
             let began = rollouts.work();
             (rollouts.play(future, &runners[at]), rollouts.work() - began + OVERHEAD)
         });
@@ -128,11 +128,6 @@ fn terms_of_race(view: &View, favourite: &Step, effort: f64) -> (Horizon, Prior)
     let (rollouts, chance) = ((noise / doubt) * (noise / doubt), chance(favourite.verdict.value));
     let prior = Prior { trust: TRUST, rollouts, noise, chance, confidence: CONFIDENCE };
     (Horizon { deals_left, turns }, prior)
-}
-
-/// How to scale what gains only a little from more effort.
-fn a_little(effort: f64) -> f64 {
-    effort.sqrt().sqrt()
 }
 
 #[cfg(test)]

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use spider_gym_agents::Registry;
 use spider_gym_env::{DealId, Dealing, Status, Suits};
 use spider_gym_eval::{Deal, Record};
-use spider_gym_play::Session;
+
+use crate::Session;
 
 fn new_game(number: u64, suits: Suits) -> Session {
     Session::resume(Record::new(Deal::Id(DealId::Own(number)), suits, Dealing::Strict, "me"))

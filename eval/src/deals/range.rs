@@ -1,0 +1,89 @@
+//! Ranges of ids, and the search for ids that are listed twice.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use spider_gym_env::DealId;
+
+/// Beyond this many separate ranges, later ones are checked but not remembered.
+const REMEMBERED: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Range {
+    pysol: bool,
+    first: u128,
+    last: u128,
+}
+
+impl Range {
+    pub fn count(self) -> u128 {
+        self.last - self.first + 1
+    }
+
+    /// Takes `next` in if it follows on, so that a long list of ids is as small as its range.
+    pub fn absorb(&mut self, next: Self) -> bool {
+        let follows = self.pysol == next.pysol && self.last + 1 == next.first;
+        self.last = if follows { next.last } else { self.last };
+        follows
+    }
+
+    pub fn ids(self) -> impl Iterator<Item = DealId> {
+        let id = move |number| {
+            if self.pysol { DealId::PySol(number) } else { DealId::Own(number as u64) }
+        };
+        (self.first..=self.last).map(id)
+    }
+}
+
+impl FromStr for Range {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let id = |text: &str| match text.parse::<DealId>().map_err(|cause| cause.to_string())? {
+            DealId::Own(number) => Ok((false, number.into())),
+            DealId::PySol(number) => Ok((true, number)),
+            other => Err(format!("deal {other} can't be part of a set")),
+        };
+        let ends = text
+            .split_once(['-', '–'])
+            .filter(|(first, last)| !first.is_empty() && !last.is_empty());
+        let (first, last) = ends.unwrap_or((text, text));
+        let (pysol, first) = id(first)?;
+        let (last_is_pysol, last) =
+            if pysol && !last.contains(':') { id(&format!("pysol:{last}"))? } else { id(last)? };
+        if pysol != last_is_pysol {
+            Err(format!("the range {text:?} mixes two numberings"))
+        } else if last < first {
+            Err(format!("the range {text:?} runs backwards"))
+        } else {
+            Ok(Self { pysol, first, last })
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Repeats {
+    /// Ranges that don't overlap, by their starts.
+    seen: BTreeMap<(bool, u128), Range>,
+    pub first: Option<DealId>,
+}
+
+impl Repeats {
+    pub fn add(&mut self, range: Range) {
+        let mut earlier = self.seen.range_mut((range.pysol, 0)..=(range.pysol, range.last));
+        let Some((_, nearest)) = earlier.next_back() else { return self.remember(range) };
+        if nearest.last >= range.first {
+            let shared = Range { first: nearest.first.max(range.first), ..range };
+            self.first = self.first.or(shared.ids().next());
+        } else if !nearest.absorb(range) {
+            self.remember(range);
+        }
+    }
+
+    fn remember(&mut self, range: Range) {
+        if self.seen.len() < REMEMBERED {
+            self.seen.insert((range.pysol, range.first), range);
+        }
+    }
+}

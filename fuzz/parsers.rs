@@ -1,0 +1,29 @@
+//! Feeds the parser that `PARSER` names. `scripts/fuzz` runs it.
+#![no_main]
+
+#[path = "../tests/parsers/checks.rs"]
+mod checks;
+#[expect(dead_code, reason = "only its readers are tested here")]
+#[path = "../agents/src/exec/protocol.rs"]
+mod protocol;
+
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use checks::{PARSERS, Parser};
+// The protocol's module looks for these at the root.
+use spider_gym::agents::{Choice, text};
+
+static PARSER: LazyLock<Parser> = LazyLock::new(|| {
+    let name = env::var("PARSER").unwrap_or_default();
+    PARSERS.into_iter().find(|parser| parser.name == name).expect("PARSER names a parser")
+});
+
+libfuzzer_sys::fuzz_target!(
+    init: {
+        for (number, seed) in PARSER.seeds.iter().enumerate() {
+            fs::write(format!("seed-{number}"), seed).expect("the corpus can be written");
+        }
+    },
+    |bytes: &[u8]| _ = (PARSER.check)(bytes)
+);

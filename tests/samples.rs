@@ -1,0 +1,61 @@
+//! Files that an earlier release saved, which must always open whole. Add to them, and never change
+//! them. `train`'s tests resume the two runs among them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use spider_gym::agents::neural::{Policy, ValueNet};
+use spider_gym::agents::{Registry, Weights};
+use spider_gym::env::{Action, Batch, Buffers, Compact, Env, Suits};
+use spider_gym::eval::{DealSet, RecordReader};
+
+fn sample(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)
+}
+
+fn text(name: &str) -> String {
+    fs::read_to_string(sample(name)).unwrap()
+}
+
+#[test]
+fn records_keep_every_field_and_end_as_they_did() {
+    let (mut reader, mut ends) = (RecordReader::open(&sample("games.jsonl")).unwrap(), Vec::new());
+    for line in text("games.jsonl").lines() {
+        let (record, replay) = reader.read().unwrap().unwrap();
+        assert_eq!(json!(record), line.parse::<Value>().unwrap());
+        ends.push(format!("{} {}", replay.outcome, replay.score));
+    }
+    assert_eq!(ends, ["won 1164", "truncated 488", "resigned 500", "unfinished 496", "won 1190"]);
+}
+
+#[test]
+fn a_position_and_a_list_of_deals() {
+    let deals =
+        |name| json!(DealSet::read(&sample(name)).unwrap().deals(Suits::Two).collect::<Vec<_>>());
+    assert_eq!(deals("position.json"), json!([text("position.json").parse::<Value>().unwrap()]));
+    assert_eq!(deals("deals.txt"), json!(["7", "20", "21", "pysol:617", "3"]));
+}
+
+#[test]
+fn weights_of_each_kind() {
+    assert_eq!(Weights::read(&sample("tuned.toml")).unwrap().to_string(), text("tuned.toml"));
+    let [td, ppo] = ["td", "ppo"].map(|run| {
+        Registry::standard().bot(&format!("neural:{}", sample(run).display())).unwrap();
+        fs::read(sample(run).join("weights.safetensors")).unwrap()
+    });
+    assert!(ValueNet::from_bytes(&td).unwrap().to_bytes() == td);
+    assert!(Policy::from_bytes(&ppo).unwrap().to_bytes() == ppo);
+}
+
+/// Python's pickles hold these too.
+#[test]
+fn an_environment_and_a_batch_go_on() {
+    let mut env: Env<Compact> = serde_json::from_str(&text("env.json")).unwrap();
+    assert_eq!((env.deal().unwrap().to_string(), env.moves_left()), ("pysol:617".to_owned(), 499));
+    assert_eq!(env.step(Action::DEAL).unwrap().info.moves, 2);
+
+    let mut batch: Batch<Compact> = serde_json::from_str(&text("batch.json")).unwrap();
+    batch.step(&[Action::DEAL; 2], &mut Buffers::new(2)).unwrap();
+    assert_eq!(batch.view(1).deals_left(), 3);
+}
