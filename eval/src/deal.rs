@@ -24,7 +24,10 @@ impl TryFrom<Value> for Deal {
     fn try_from(value: Value) -> Result<Self, String> {
         match value {
             Value::Object(_) => {
-                check_format("the position", &value)?;
+                // Positions have no `format` yet, so only a number there is taken for one.
+                if value["format"].is_u64() {
+                    check_format("the position", &value)?;
+                }
                 from_json(value).map(Self::Position)
             }
             id => from_json(id).map(Self::Id),

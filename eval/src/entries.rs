@@ -13,6 +13,9 @@ use crate::InputError;
 /// The most bytes in a JSON object, or in any other line.
 pub const MAX_ENTRY: usize = 16 << 20;
 
+/// What spreadsheets write for a formula that failed. They are no comments.
+const FAILED_CELLS: [&[u8]; 5] = [b"#N/A", b"#REF!", b"#VALUE!", b"#NAME?", b"#DIV/0!"];
+
 pub enum Entry {
     /// A JSON object, on one line or several, alone or in an array.
     Object(Value),
@@ -76,7 +79,8 @@ impl Entries {
             if !is_line_end(stop) {
                 self.read_until(is_line_end)?;
             }
-            let text = if stop == b'{' { self.text() } else { text };
+            let is_failed_cell = FAILED_CELLS.contains(&self.bytes.trim_ascii());
+            let text = if stop == b'{' || is_failed_cell { self.text() } else { text };
             if text.is_some() {
                 return Ok(text.map(Entry::Text));
             }

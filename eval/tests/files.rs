@@ -71,6 +71,11 @@ fn a_bad_set_is_refused_with_the_cause() {
     }
     assert!(with_file("pysol:abc\n5\n", DealSet::read).is_err());
     assert_eq!(with_file("[1, \"2\", 3]", deals), with_file("Deals:\n1-3", deals));
+    for (line, cause) in [("1,500", "one deal or several"), ("#N/A", "not a deal")] {
+        let message = with_file(format!("7\n{line}\n"), DealSet::read).unwrap_err().to_string();
+        assert!(message.contains("line 2: ") && message.contains(cause), "{message}");
+    }
+    assert_eq!(with_file("1, 500\n7,9\n[100,200]\n1000,200\n#N/A yet", deals).len(), 8);
     let message = with_file("1\n\n2x\n", DealSet::read).unwrap_err().to_string();
     assert!(message.contains("file.txt, line 3: \"2x\""), "{message}");
 }

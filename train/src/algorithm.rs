@@ -58,7 +58,7 @@ pub trait Algorithm {
 pub fn new(config: &Config, device: Device, is_fresh: bool) -> Result<Box<dyn Algorithm>> {
     config.check_algorithm()?;
     let mut algorithm: Box<dyn Algorithm> = match config.algorithm {
-        AlgorithmName::Ppo => Box::new(Ppo::new(config, device)),
+        AlgorithmName::Ppo => Box::new(Ppo::new(config, device)?),
         AlgorithmName::Td => Box::new(Td::new(config, device)),
     };
     if let Some(path) = config.start_from.as_ref().filter(|_| is_fresh) {

@@ -52,6 +52,9 @@ impl DealSet {
         while let Some(entry) = entries.next()? {
             let added = match entry {
                 Entry::Text(text) if is_first && is_header(&text) => Ok(()),
+                Entry::Text(text) if might_be_one_number(&text) => Err(format!(
+                    "{text:?} may be one deal or several: drop its commas, or put a space after each"
+                )),
                 Entry::Text(text) => set.add_ranges(&text),
                 Entry::Object(position) => set.add_position(position),
                 Entry::CutOff => Err("the file ends inside this position".to_owned()),
@@ -141,6 +144,15 @@ impl DealSet {
         self.items.push(Item::Fixed(suits, deal.simplified()));
         Ok(())
     }
+}
+
+/// Spreadsheets write 1500 as `1,500`.
+fn might_be_one_number(line: &str) -> bool {
+    let digits = |part: &str| part.bytes().all(|b| b.is_ascii_digit()).then_some(part.len());
+    let mut groups = line.trim_matches('"').split(',');
+    matches!(groups.next().and_then(digits), Some(1..=3))
+        && groups.map(|group| digits(group) == Some(3)).reduce(|all, next| all && next)
+            == Some(true)
 }
 
 /// A column's name has no digit in it, and is no mistyped id.

@@ -28,6 +28,9 @@ use loss::Losses;
 use net::Layout;
 use worker::{Episodes, Worker};
 
+/// The most steps in an update. Each takes some kilobytes.
+const MAX_UPDATE: u64 = 1 << 22;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PpoConfig {
@@ -86,7 +89,13 @@ struct Saved<W> {
 }
 
 impl Ppo {
-    pub fn new(config: &Config, device: Device) -> Self {
+    pub fn new(config: &Config, device: Device) -> Result<Self> {
+        let PpoConfig { workers, games, horizon, .. } = config.ppo;
+        let steps = workers.0 * games.0 * horizon.0;
+        ensure!(
+            steps <= MAX_UPDATE,
+            "ppo.workers × ppo.games × ppo.horizon is {steps}, but the most is {MAX_UPDATE}"
+        );
         let mut rng = ChaCha8Rng::seed_from_u64(config.seed);
         let layout = Layout { sizes: config.ppo.net, device };
         let parameters = layout.initial_parameters(&mut rng);
@@ -94,14 +103,14 @@ impl Ppo {
         env.suits = config.stage(0.0).and_then(|stage| stage.suits).unwrap_or(env.suits);
         let worker = |_| Worker::new(env, config.ppo.games.get(), &mut rng);
         let workers = (0..config.ppo.workers.get()).map(worker).collect();
-        Self {
+        Ok(Self {
             config: config.ppo,
             env,
             layout,
             adam: Adam::new(parameters.len()),
             parameters,
             workers,
-        }
+        })
     }
 
     /// Steps against the mean of the workers' gradients, and returns its norm before clipping.

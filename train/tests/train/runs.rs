@@ -132,9 +132,10 @@ fn a_bad_config_is_refused_with_its_line_before_any_work() {
 }
 
 #[test]
-fn settings_that_the_algorithm_would_ignore_are_refused() {
+fn settings_that_the_algorithm_would_ignore_or_could_not_hold_are_refused() {
     let configs = [
         ("ppo.games = 8", "`ppo` settings"),
+        ("algorithm = 'ppo'\nppo = { games = 60000, horizon = 4000 }", "the most is 4194304"),
         ("env.reward = 'shaped'", "rewards and masks"),
         ("stages = [{ share = 0.1, imitate = 'greedy' }]", "stages that imitate"),
         ("algorithm = 'ppo'\ntd.games = 8", "`td` settings need `algorithm = \"td\"`"),
