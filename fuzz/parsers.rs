@@ -25,5 +25,7 @@ libfuzzer_sys::fuzz_target!(
             fs::write(format!("seed-{number}"), seed).expect("the corpus can be written");
         }
     },
-    |bytes: &[u8]| _ = (PARSER.check)(bytes)
+    |bytes: &[u8]| {
+        (PARSER.check)(bytes);
+    }
 );

@@ -115,7 +115,7 @@ impl Bot {
 
     /// Notes the SHA-256 of the weights' file, for records.
     #[must_use]
-    pub fn with_weights(mut self, file: &[u8]) -> Self {
+    pub fn with_weights_hash_of(mut self, file: &[u8]) -> Self {
         self.weights_hash = Some(format!("{:x}", Sha256::digest(file)));
         self
     }

@@ -14,7 +14,7 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
     let file = modes.file();
     let start = move |suits, _seed| Planner::new(modes.of(suits), PATIENCE.times(effort));
-    Ok(Follower::bot("heuristic", start).with_setting("effort", effort).with_weights(&file))
+    Ok(Follower::bot("heuristic", start).with_setting("effort", effort).with_weights_hash_of(&file))
 }
 
 impl Strategy for Planner {

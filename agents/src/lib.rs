@@ -28,6 +28,7 @@ mod files;
 mod follower;
 mod greedy;
 mod heuristic;
+#[doc(hidden)]
 pub mod neural;
 mod options;
 mod planner;
@@ -43,8 +44,9 @@ mod tuning;
 pub use agent::{Agent, Bot, Choice, Prospect};
 pub use autopsy::{Autopsy, Regret};
 pub use error::BotError;
-pub use evaluation::Weights;
 pub use options::Options;
 pub use registry::Registry;
 pub use team::Team;
-pub use tuning::Tuner;
+// These serve `spider tune` and `train`, and are not part of the library's promise.
+#[doc(hidden)]
+pub use {evaluation::Weights, tuning::Tuner};

@@ -11,15 +11,19 @@ use crate::text::advise;
 #[derive(Debug)]
 pub struct Options {
     parts: Vec<String>,
+    /// All the parts, with those that have been taken spelt in one way.
+    spelling: Vec<String>,
     asked_for: Vec<&'static str>,
 }
 
 impl Options {
     /// The most that `effort` can be.
+    #[doc(hidden)]
     pub const MAX_EFFORT: f64 = 10_000.0;
 
     pub(crate) fn new(text: &str) -> Self {
-        Self { parts: text.split(',').map(str::to_owned).collect(), asked_for: Vec::new() }
+        let parts: Vec<_> = text.split(',').map(str::to_owned).collect();
+        Self { spelling: parts.clone(), parts, asked_for: Vec::new() }
     }
 
     /// Takes the setting `key=value`, if it is there.
@@ -37,6 +41,9 @@ impl Options {
         };
         if found.len() > 1 {
             return Err(bad_setting(key, value, "it is given twice"));
+        }
+        for part in self.spelling.iter_mut().filter(|part| found.contains(part)) {
+            *part = format!("{key}={}", value.trim());
         }
         value.trim().parse().map(Some).map_err(|cause| bad_setting(key, value, cause))
     }
@@ -66,9 +73,14 @@ impl Options {
         Some(rest.trim().trim_end_matches(',').to_owned()).filter(|rest| !rest.is_empty())
     }
 
-    pub(crate) fn finish(self, agent: &str) -> Result<(), BotError> {
+    /// Returns the bot's full name, in which letter case and spaces make no difference.
+    pub(crate) fn finish(self, agent: &str) -> Result<String, BotError> {
         let mut untaken = self.parts.iter().filter(|part| !part.trim().is_empty());
-        untaken.try_for_each(|part| self.refuse(agent, part))
+        untaken.try_for_each(|part| self.refuse(agent, part))?;
+        Ok(match self.spelling.join(",").trim_end_matches(',') {
+            "" => agent.to_owned(),
+            settings => format!("{agent}:{settings}"),
+        })
     }
 
     /// Always fails, since `part` is no setting of the agent's.

@@ -66,12 +66,17 @@ impl Registry {
         let (name, settings) = (name.trim().to_lowercase(), settings.trim());
         let Some(make) = self.makers.get(&name) else {
             let known: Vec<_> = self.names().collect();
-            return Err(BotError::UnknownAgent { advice: advise(&name, &known), name });
+            let advice = match name.split_once([',', ' ']) {
+                Some((bot, settings)) if known.contains(&bot) => {
+                    format!("did you mean `{bot}:{}`?", settings.trim())
+                }
+                _ => advise(&name, &known),
+            };
+            return Err(BotError::UnknownAgent { advice, name });
         };
         let mut options = Options::new(settings);
         let mut bot = make(&mut options)?;
-        options.finish(&name)?;
-        bot.name = if settings.is_empty() { name } else { format!("{name}:{settings}") };
+        bot.name = options.finish(&name)?;
         Ok(bot)
     }
 }

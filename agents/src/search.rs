@@ -54,7 +54,7 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
     let file = modes.file();
     let start = move |suits, seed| Search::new(modes.of(suits), effort, seed);
-    Ok(Follower::bot("search", start).with_setting("effort", effort).with_weights(&file))
+    Ok(Follower::bot("search", start).with_setting("effort", effort).with_weights_hash_of(&file))
 }
 
 pub struct Search {

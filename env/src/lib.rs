@@ -21,6 +21,9 @@ mod gym;
 mod observation;
 mod rules;
 
+// Their types are in the interface, so a program needs these versions of them.
+pub use {ndarray, rand, rand_chacha};
+
 pub use batch::{Autoreset, Batch, BatchError, Buffers, BuffersMut, Destination};
 pub use deal::{DealId, ParseDealError};
 pub use gym::action::Action;

@@ -47,7 +47,7 @@ fn referee(
             return Ok(Outcome::Unfinished);
         }
         let Some(chosen) = seat.choose(*game.view())? else { return Ok(Outcome::Resigned) };
-        game.play(chosen).map_err(|rule| rule.to_string())?;
+        game.play(chosen).expect("the seat has checked the move");
         moves.push(chosen);
     }
 }

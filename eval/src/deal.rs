@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use spider_gym_env::{DealId, Dealing, Game, Position, PositionError, Suits};
 
-use crate::input::{check_format, from_json};
+use crate::input::{InputError, check_format, from_json};
 
 /// Where a game starts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,19 +19,20 @@ pub enum Deal {
 }
 
 impl TryFrom<Value> for Deal {
-    type Error = String;
+    type Error = InputError;
 
-    fn try_from(value: Value) -> Result<Self, String> {
-        match value {
+    fn try_from(value: Value) -> Result<Self, InputError> {
+        let deal = match value {
             Value::Object(_) => {
                 // Positions have no `format` yet, so only a number there is taken for one.
                 if value["format"].is_u64() {
-                    check_format("the position", &value)?;
+                    check_format("the position", &value).map_err(InputError::new)?;
                 }
                 from_json(value).map(Self::Position)
             }
             id => from_json(id).map(Self::Id),
-        }
+        };
+        deal.map_err(InputError::new)
     }
 }
 

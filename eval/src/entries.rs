@@ -9,6 +9,7 @@ use serde_json::Value;
 use spider_gym_agents::text;
 
 use crate::InputError;
+use crate::nesting::Nesting;
 
 /// The most bytes in a JSON object, or in any other line.
 pub const MAX_ENTRY: usize = 16 << 20;
@@ -88,9 +89,9 @@ impl Entries {
     }
 
     /// What has been read, less its last delimiter, and less what may stand between entries: an
-    /// array's punctuation, and what joining files leaves.
+    /// array's punctuation, and debris.
     fn text(&self) -> Option<String> {
-        let between = |c: char| c.is_whitespace() || "[],\u{feff}\u{1a}".contains(c);
+        let between = |c: char| is_debris(c) || "[],".contains(c);
         let text = String::from_utf8_lossy(&self.bytes);
         let text = text.strip_suffix(['{', '#']).unwrap_or(&text);
         Some(text.trim_start_matches(between).trim_end().to_owned()).filter(|text| !text.is_empty())
@@ -99,15 +100,16 @@ impl Entries {
     /// Its opening brace has been read.
     fn object(&mut self) -> Result<Entry, InputError> {
         self.bytes.splice(.., *b"{");
-        let mut nesting = Nesting { depth: 1, in_string: false, is_escaped: false };
-        let read = self.read_until(|byte| nesting.is_closed_by(byte));
-        if let Err(too_long) = read {
+        let mut nesting = Nesting::default();
+        let read = self.read_until(|byte| nesting.is_ended_by(byte));
+        if let Some(too_much) = nesting.excess().map(|cause| self.error(cause)).or(read.err()) {
             // One that was cut off swallows those after it, and the fault is where they meet.
             let fault = serde_json::from_slice::<IgnoredAny>(&self.bytes).err();
-            return Err(fault.filter(|e| !e.is_eof()).map_or(too_long, |e| self.not_json(&e)));
+            return Err(fault.filter(|e| !e.is_eof()).map_or(too_much, |e| self.not_json(&e)));
         }
-        let text = String::from_utf8_lossy(self.bytes.trim_ascii_end());
-        match serde_json::from_str(&text) {
+        let text = String::from_utf8_lossy(&self.bytes);
+        let text = text.trim_end_matches(is_debris);
+        match serde_json::from_str(text) {
             Ok(value) => Ok(Entry::Object(value)),
             Err(error) if !error.is_eof() => Err(self.not_json(&error)),
             Err(_) if text.bytes().any(is_line_end) => {
@@ -122,7 +124,7 @@ impl Entries {
         let cause = message.split(" at line ").next().unwrap_or_default();
         let line = self.line + error.line().saturating_sub(1);
         let start = if line > self.line {
-            format!(" in the object from line {}", self.line)
+            format!(" in the object from line {}, which may have been cut off", self.line)
         } else {
             String::new()
         };
@@ -156,23 +158,7 @@ fn is_line_end(byte: u8) -> bool {
     byte == b'\r' || byte == b'\n'
 }
 
-/// Finds an object's end in one pass, so that a long one is refused before it is built.
-struct Nesting {
-    depth: usize,
-    in_string: bool,
-    is_escaped: bool,
-}
-
-impl Nesting {
-    fn is_closed_by(&mut self, byte: u8) -> bool {
-        match byte {
-            _ if self.is_escaped => self.is_escaped = false,
-            b'"' => self.in_string = !self.in_string,
-            _ if self.in_string => self.is_escaped = byte == b'\\',
-            b'{' => self.depth += 1,
-            b'}' => self.depth -= 1,
-            _ => {}
-        }
-        self.depth == 0
-    }
+/// Space, and what editors, joining files and crashes leave round entries.
+pub fn is_debris(c: char) -> bool {
+    c.is_whitespace() || "\u{feff}\u{1a}\0\u{fffd}".contains(c)
 }

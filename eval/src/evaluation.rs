@@ -36,7 +36,7 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
-    /// The default move limit: about twice the longest win that a built-in bot has needed.
+    /// The default move limit: about twice the longest win that any of our bots has needed.
     pub const MOVE_LIMIT: u32 = 5000;
 
     /// An evaluation on the default terms.
@@ -55,12 +55,15 @@ impl Evaluation {
     }
 
     /// How many games [`run`](Self::run) will play, unless it ends early.
-    pub fn games(&self) -> u128 {
+    pub(crate) fn games(&self) -> u128 {
         self.suits.iter().map(|&suits| self.deals.count(suits) * self.bots.len() as u128).sum()
     }
 
     /// Plays all the games. `on_game` gets their records by mode, then deal, then bot, and its
     /// error ends the run.
+    ///
+    /// An agent's panic forfeits its game. To keep those quiet, this installs a panic hook, which
+    /// passes all others on.
     pub fn run<E>(&self, mut on_game: impl FnMut(&Record) -> Result<(), E>) -> Result<Report, E> {
         let mut report = Report::default();
         for &suits in &self.suits {

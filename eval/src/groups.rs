@@ -21,16 +21,16 @@ pub struct Group {
 #[derive(Debug, thiserror::Error)]
 #[error("expected NAME=PATTERN, as in td=neural:runs/2suit-?")]
 #[non_exhaustive]
-pub struct BadGroup;
+pub struct ParseGroupError;
 
 impl FromStr for Group {
-    type Err = BadGroup;
+    type Err = ParseGroupError;
 
-    fn from_str(text: &str) -> Result<Self, BadGroup> {
-        let (name, pattern) = text.split_once('=').ok_or(BadGroup)?;
+    fn from_str(text: &str) -> Result<Self, ParseGroupError> {
+        let (name, pattern) = text.split_once('=').ok_or(ParseGroupError)?;
         let [name, pattern] = [name, pattern].map(|part| part.trim().to_owned());
         if name.is_empty() || pattern.is_empty() {
-            Err(BadGroup)
+            Err(ParseGroupError)
         } else {
             Ok(Self { name, pattern })
         }

@@ -4,15 +4,15 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::ledger::{Contest, Ledger};
 use crate::table::{comparison_row, endings, group_row, mode};
-use crate::{Comparison, GroupStanding, Standing};
+use crate::{Comparison, GroupStanding, Report, Standing};
 
 /// More would make a page that nobody reads.
 const DEALS_SHOWN: usize = 200;
 
 impl Ledger {
-    /// The report as a page of HTML that loads nothing from elsewhere.
-    pub fn html(&self) -> String {
-        let report = self.report();
+    /// Its [report](Self::report), with any groups added, as a page of HTML that loads nothing from
+    /// elsewhere.
+    pub fn html(&self, report: &Report) -> String {
         let page = html! {
             (DOCTYPE)
             html lang="en" {

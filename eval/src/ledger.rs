@@ -9,7 +9,8 @@ use std::sync::Arc;
 use spider_gym_env::{DealId, Dealing, Suits};
 
 use crate::report::{Pairing, Tally, pairs};
-use crate::{Deal, Group, GroupError, InputError, Outcome, Record, RecordReader, Replay, Report};
+use crate::{Deal, Group, GroupError, GroupStanding, InputError};
+use crate::{Outcome, Record, RecordReader, Replay, Report};
 
 /// Gathers records from any files. Games played on different terms are never pooled, and only a
 /// player's first game on a deal counts.
@@ -22,7 +23,6 @@ pub struct Ledger {
     /// The deals that each person has played.
     seen: BTreeSet<(String, usize)>,
     repeats: u64,
-    groups: Vec<Group>,
 }
 
 /// An agent, with everything that sways its results.
@@ -142,7 +142,7 @@ impl Ledger {
     }
 
     /// Checks and adds a file's games. Returns the reader's [warning](RecordReader::warning).
-    pub fn add_file(&mut self, path: &Path) -> Result<Option<InputError>, InputError> {
+    pub fn add_file(&mut self, path: &Path) -> Result<Option<String>, InputError> {
         let (mut reader, path, mut number) =
             (RecordReader::open(path)?, Arc::<Path>::from(path), 0);
         while let Some((record, replay)) = reader.read()? {
@@ -153,9 +153,11 @@ impl Ledger {
     }
 
     fn enter(&mut self, record: &Record, replay: &Replay, source: Option<(Arc<Path>, u64)>) {
-        let place = *self.places.entry(Player::of(record)).or_insert_with_key(|player| {
+        let (player, agent) = (Player::of(record), folded(&record.agent));
+        let key = Player { agent: agent.clone(), ..player.clone() };
+        let place = *self.places.entry(key).or_insert_with(|| {
             let (tally, games) = Default::default();
-            self.accounts.push(Account { player: player.clone(), tally, games });
+            self.accounts.push(Account { player, tally, games });
             self.accounts.len() - 1
         });
         let account = &mut self.accounts[place];
@@ -164,7 +166,7 @@ impl Ledger {
         (start.columns, start.face_down, start.stock).hash(&mut hasher);
         let deal = *self.deals.entry(hasher.finish()).or_insert(known);
         // A person who has seen a deal with help can't then play it honestly.
-        let is_first = record.game_id.is_none() || self.seen.insert((record.agent.clone(), deal));
+        let is_first = record.game_id.is_none() || self.seen.insert((agent, deal));
         match account.games.entry(deal) {
             Entry::Vacant(place) if is_first => {
                 let deal = if let Deal::Id(id) = record.deal { Some(id) } else { None };
@@ -175,11 +177,9 @@ impl Ledger {
         }
     }
 
-    /// Adds a group to the report. Its games must have been added first.
-    pub fn group(&mut self, group: Group) -> Result<(), GroupError> {
-        group.standings(&self.contests())?;
-        self.groups.push(group);
-        Ok(())
+    /// How a group of seeds did in each mode, for a report's `groups`.
+    pub fn standings_of(&self, group: &Group) -> Result<Vec<GroupStanding>, GroupError> {
+        group.standings(&self.contests())
     }
 
     /// How many games were left out because their player had already played the deal.
@@ -190,10 +190,7 @@ impl Ledger {
     /// The statistics so far, by mode and then in order of appearance.
     pub fn report(&self) -> Report {
         let mut report = Report::default();
-        let contests = self.contests();
-        let groups = self.groups.iter().flat_map(|group| group.standings(&contests));
-        report.groups = groups.flatten().collect();
-        for Contest { suits, dealing, names, accounts } in contests {
+        for Contest { suits, dealing, names, accounts } in self.contests() {
             for (account, name) in accounts.iter().zip(&names) {
                 report.results.extend(account.tally.standing(name, suits, dealing));
             }
@@ -226,6 +223,12 @@ impl Ledger {
         }
         contests
     }
+}
+
+/// Letter case makes no difference to a name, but it does to a path or a command after it.
+fn folded(agent: &str) -> String {
+    let (name, settings) = agent.split_at(agent.find(':').unwrap_or(agent.len()));
+    name.trim().to_lowercase() + settings
 }
 
 /// The agent's name, with any help that it had, and the terms that tell it from its namesakes.

@@ -4,7 +4,10 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use crate::entries::{Entries, Entry, MAX_ENTRY};
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use crate::entries::{Entries, Entry, MAX_ENTRY, is_debris};
 use crate::{InputError, Record, Replay};
 
 /// How every line that the writer makes begins.
@@ -14,7 +17,7 @@ const RECORD_START: &[u8] = b"{\"format\":";
 pub struct RecordReader {
     entries: Entries,
     games: u64,
-    cut_off: Option<InputError>,
+    cut_off: Option<String>,
 }
 
 impl RecordReader {
@@ -28,8 +31,8 @@ impl RecordReader {
         let json = match self.entries.next()? {
             Some(Entry::Object(json)) => json,
             Some(Entry::CutOff) if self.games > 0 => {
-                self.cut_off =
-                    Some(self.entries.error("the last game is cut off, and is left out"));
+                let warning = self.entries.error("the last game is cut off, and is left out");
+                self.cut_off = Some(warning.to_string());
                 return Ok(None);
             }
             Some(Entry::CutOff) => return Err(self.entries.error("the only game is cut off")),
@@ -46,9 +49,9 @@ impl RecordReader {
 
     /// Once all is read: a warning if the file was empty, or ended in the middle of a game, as a
     /// crash leaves it.
-    pub fn warning(&mut self) -> Option<InputError> {
-        let empty = || (self.games == 0).then(|| self.entries.file_error("it holds no games"));
-        self.cut_off.take().or_else(empty)
+    pub fn warning(&self) -> Option<String> {
+        let empty = || self.entries.file_error("it holds no games").to_string();
+        self.cut_off.clone().or_else(|| (self.games == 0).then(empty))
     }
 }
 
@@ -57,6 +60,7 @@ impl RecordReader {
 pub struct RecordWriter {
     path: PathBuf,
     file: File,
+    has_dropped: bool,
 }
 
 impl RecordWriter {
@@ -64,13 +68,18 @@ impl RecordWriter {
     /// that holds anything but records is refused.
     pub fn append(path: &Path) -> Result<Self, InputError> {
         let open = || {
-            if path.metadata().is_ok_and(|metadata| metadata.is_file()) {
-                mend_end(&mut OpenOptions::new().read(true).write(true).open(path)?)?;
-            }
-            OpenOptions::new().append(true).create(true).open(path)
+            let has_dropped = path.metadata().is_ok_and(|metadata| metadata.is_file())
+                && mend_end(&mut OpenOptions::new().read(true).write(true).open(path)?)?;
+            let file = OpenOptions::new().append(true).create(true).open(path)?;
+            io::Result::Ok(Self { path: path.to_owned(), file, has_dropped })
         };
-        let file = open().map_err(|cause| InputError::in_file(path, None, cause))?;
-        Ok(Self { path: path.to_owned(), file })
+        open().map_err(|cause| InputError::in_file(path, None, cause))
+    }
+
+    /// Says so if a line was dropped.
+    pub fn warning(&self) -> Option<String> {
+        let path = self.path.display();
+        self.has_dropped.then(|| format!("{path}: its last game was cut off, and has been dropped"))
     }
 
     /// Writes a game at once, and in one piece.
@@ -83,37 +92,53 @@ impl RecordWriter {
     }
 }
 
-/// Leaves the file ending in a whole record and a line break.
-fn mend_end(file: &mut File) -> io::Result<()> {
-    let start = file.metadata()?.len().saturating_sub(MAX_ENTRY as u64);
+/// Leaves the file ending in a whole record and a line break. Returns whether it dropped a fragment.
+fn mend_end(file: &mut File) -> io::Result<bool> {
+    let start = file.metadata()?.len().saturating_sub(2 * MAX_ENTRY as u64);
     let mut tail = Vec::new();
     file.seek(SeekFrom::Start(start))?;
     file.read_to_end(&mut tail)?;
 
-    let mut lines = tail.rsplit(|&byte| byte == b'\n');
-    let unended = lines.next().unwrap_or_default();
-    let is_cut_off = !unended.is_empty()
-        && unended.iter().zip(RECORD_START).all(|(a, b)| a == b)
-        && serde_json::from_slice::<serde_json::Value>(unended).is_err_and(|error| error.is_eof());
-    let mut whole =
-        Some(unended).filter(|_| !is_cut_off).into_iter().chain(lines).map(|line| {
-            String::from_utf8_lossy(line).trim_start_matches('\u{feff}').trim().to_owned()
-        });
-    let is_record =
-        |line: &str| serde_json::from_str(line).is_ok_and(|json| Record::from_json(json).is_ok());
-    if whole
-        .find(|line| !line.is_empty() && !line.starts_with('#'))
-        .is_some_and(|line| !is_record(&line))
-    {
-        let cause = "it doesn't end in a one-line UTF-8 record, so no games are added to it";
-        return Err(io::Error::other(cause));
+    // The last lines first, each with the length of what comes before it.
+    let lines = tail.split_inclusive(|byte| b"\r\n".contains(byte)).rev();
+    let lines = lines.scan(tail.len(), |before, line| {
+        *before -= line.len();
+        Some((*before, String::from_utf8_lossy(line).trim_matches(is_debris).to_owned()))
+    });
+    let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
+    let fragment = lines.next_if(|(_, line)| is_fragment(line));
+    let fault = match (lines.next(), &fragment) {
+        (Some((_, last)), _) => fault_in(&last),
+        // With no record before it, only the writer's own beginning shows that it is one.
+        (None, Some((_, only))) if !only.bytes().zip(RECORD_START).all(|(a, &b)| a == b) => {
+            fault_in(only)
+        }
+        (None, _) => None,
+    };
+    if let Some(fault) = fault {
+        return Err(io::Error::other(format!("{fault}, so no games are added: name another file")));
     }
 
-    if is_cut_off {
-        file.set_len(start + (tail.len() - unended.len()) as u64)
-    } else if unended.is_empty() {
-        Ok(())
-    } else {
-        file.write_all(b"\n")
+    if let Some((before, _)) = fragment {
+        file.set_len(start + before as u64)?;
+    } else if tail.last().is_some_and(|&byte| byte != b'\n') {
+        file.write_all(b"\n")?;
+    }
+    Ok(fragment.is_some())
+}
+
+fn is_fragment(line: &str) -> bool {
+    line.starts_with('{') && serde_json::from_str::<IgnoredAny>(line).is_err_and(|e| e.is_eof())
+}
+
+/// Why a line is not one record, with at most a comment after it.
+fn fault_in(line: &str) -> Option<String> {
+    let mut values = serde_json::Deserializer::from_str(line).into_iter::<Value>();
+    let (json, rest) = (values.next(), line[values.byte_offset()..].trim_start());
+    match json {
+        Some(Ok(json)) if json.is_object() && (rest.is_empty() || rest.starts_with('#')) => {
+            Record::from_json(json).err().map(|cause| format!("its last line is refused ({cause})"))
+        }
+        _ => Some("it doesn't end in a record on one line of UTF-8".to_owned()),
     }
 }

@@ -47,12 +47,13 @@ pub struct SprtResult {
 /// A margin that no test can use.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("expected a margin from 0.01 to 50 percentage points")]
-pub struct BadMargin;
+#[non_exhaustive]
+pub struct ParseMarginError;
 
 impl Sprt {
     /// A test that finds a difference of `margin` between win rates: 0.02 is two points.
-    pub fn new(margin: f64) -> Result<Self, BadMargin> {
-        (0.0001..=0.5).contains(&margin).then_some(Self { margin }).ok_or(BadMargin)
+    fn new(margin: f64) -> Result<Self, ParseMarginError> {
+        (0.0001..=0.5).contains(&margin).then_some(Self { margin }).ok_or(ParseMarginError)
     }
 
     pub(crate) fn judge(self, [first, second]: [u64; 2], games: u64) -> SprtResult {
@@ -73,12 +74,13 @@ impl Sprt {
     }
 }
 
-/// Reads a margin in percentage points.
+/// Makes the test for a margin in percentage points: `"2".parse()`.
 impl FromStr for Sprt {
-    type Err = BadMargin;
+    type Err = ParseMarginError;
 
-    fn from_str(text: &str) -> Result<Self, BadMargin> {
-        let points: f64 = text.trim().trim_end_matches('%').parse().map_err(|_| BadMargin)?;
+    fn from_str(text: &str) -> Result<Self, ParseMarginError> {
+        let points: f64 =
+            text.trim().trim_end_matches('%').parse().map_err(|_| ParseMarginError)?;
         Self::new(points / 100.0)
     }
 }

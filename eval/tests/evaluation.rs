@@ -76,6 +76,7 @@ fn a_ledger_counts_no_game_twice_and_pools_no_different_terms() {
     let mut evaluation = one_suit(standard(&["greedy"]), "1-10");
     let (_, mut records) = run(&evaluation);
     records.extend_from_within(..4);
+    records[13].agent = "Greedy".to_owned();
     evaluation.move_limit = 5;
     records.extend(run(&evaluation).1);
     let ledger = ledger(&records);

@@ -75,6 +75,8 @@ fn a_bad_set_is_refused_with_the_cause() {
         let message = with_file(format!("7\n{line}\n"), DealSet::read).unwrap_err().to_string();
         assert!(message.contains("line 2: ") && message.contains(cause), "{message}");
     }
+    let table = with_file("deal,suits\n17,2\n", DealSet::read).unwrap_err().to_string();
+    assert!(table.contains("line 2: the file has several columns"), "{table}");
     assert_eq!(with_file("1, 500\n7,9\n[100,200]\n1000,200\n#N/A yet", deals).len(), 8);
     let message = with_file("1\n\n2x\n", DealSet::read).unwrap_err().to_string();
     assert!(message.contains("file.txt, line 3: \"2x\""), "{message}");
@@ -179,13 +181,16 @@ fn input_past_a_limit_is_refused_by_name() {
     let with_field =
         |value: String| GAME.replace("\"suits\"", &format!("\"new\":{value},\"suits\""));
     let causes = [
-        (with_field(format!("[{}0]", "{},\n".repeat(5 << 20))), "limit of 16 MiB"),
+        (with_field(format!("[{}0]", "{},\n".repeat(5 << 20))), "10000 lists and objects"),
+        (with_field(format!("[{}0]", "0,".repeat(5 << 20))), "1010000 moves and other values"),
+        (with_field(format!("\"{}\"", "x".repeat(17 << 20))), "limit of 16 MiB"),
         ("7".repeat(17 << 20), "limit of 16 MiB"),
-        (with_field("[".repeat(500) + &"]".repeat(500)), "recursion limit"),
+        (with_field("[".repeat(127) + &"]".repeat(127)), "127 levels of nesting"),
         (GAME.replace("\"deal\"]", &("\"\",".repeat(1_000_000) + "0]")), "limit of 1000000 moves"),
         (GAME.replace("pysol:1", &"x".repeat(1 << 20)), "x…x"),
         (format!("{}\n{}", &GAME[..60], format!("{GAME}\n").repeat(200_000)), "bad JSON"),
     ];
+    assert!(with_file(with_field("[".repeat(126) + &"]".repeat(126)), records).is_ok());
     for (contents, cause) in causes {
         let message = with_file(contents, records).unwrap_err().to_string();
         assert!(message.contains(cause) && message.len() < 1000, "{message:.1000}");
@@ -211,14 +216,27 @@ fn a_record_without_a_result_is_unfinished_and_undos_cost_score() {
 #[test]
 fn adding_to_a_file_keeps_every_whole_game_wherever_it_was_cut() {
     let new = Record::new(Deal::Id(DealId::Own(2)), Suits::One, Dealing::Strict, "new");
-    for cut in 0..=GAME.len() {
-        with_file(format!("{GAME}\n{}", &GAME[..cut]), |path| {
+    let ends = ["", "\r\n", "\0\0\0\0"];
+    for (cut, end) in (0..=GAME.len()).flat_map(|cut| ends.map(|end| (cut, end))) {
+        with_file(format!("\u{feff}{GAME} # A note.\n {}{end}", &GAME[..cut]), |path| {
             let mut expected = records(path).unwrap();
             assert_eq!(expected.len(), 1 + usize::from(cut == GAME.len()));
-            RecordWriter::append(path).unwrap().write(&new).unwrap();
+            let mut writer = RecordWriter::append(path).unwrap();
+            assert_eq!(writer.warning().is_some(), (1..GAME.len()).contains(&cut));
+            writer.write(&new).unwrap();
             expected.push(new.clone());
             assert_eq!(records(path).unwrap(), expected);
         });
+    }
+}
+
+#[test]
+fn a_utf16_file_gives_up_its_whole_games_wherever_it_was_cut() {
+    let text = format!("\u{feff}{GAME}\n{GAME}\n");
+    let bytes: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for cut in bytes.len() / 2..bytes.len() {
+        let games = with_file(&bytes[..cut], records).unwrap().len();
+        assert_eq!(games, 1 + usize::from(cut >= bytes.len() - 2));
     }
 }
 

@@ -40,7 +40,8 @@ impl Scores {
     fn report(&self) -> (Data<Report>, String, Vec<String>) {
         let mut report = Report::default();
         self.modes.iter().for_each(|(scoreboard, _)| scoreboard.add_to(&mut report));
-        let (tables, warnings) = (report.to_string(), report.warnings().collect());
+        let mending = self.writer.iter().flat_map(RecordWriter::warning);
+        let (tables, warnings) = (report.to_string(), mending.chain(report.warnings()).collect());
         (Data(report), tables, warnings)
     }
 }

@@ -40,7 +40,7 @@ impl Transitions {
             self.add(&record, &replay)?;
             py.check_signals()?;
         }
-        Ok(reader.warning().map(|warning| warning.to_string()))
+        Ok(reader.warning())
     }
 
     fn add_record(&mut self, record: Data<Value>) -> PyResult<()> {

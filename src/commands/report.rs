@@ -46,8 +46,9 @@ impl Args {
                 "left out {count} game(s) on deals that their agent had already played"
             ));
         }
-        for group in self.groups {
-            ledger.group(group).context("--group")?;
+        let mut report = ledger.report();
+        for group in &self.groups {
+            report.groups.extend(ledger.standings_of(group).context("--group")?);
         }
         if let Some(page) = &self.html {
             let is_page = |file: &PathBuf| {
@@ -59,8 +60,8 @@ impl Args {
                 "--html would overwrite the games in {}",
                 page.display()
             );
-            replace(page, ledger.html().as_bytes())?;
+            replace(page, ledger.html(&report).as_bytes())?;
         }
-        print_report(&ledger.report(), self.json)
+        print_report(&report, self.json)
     }
 }

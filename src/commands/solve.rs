@@ -10,9 +10,10 @@ use anyhow::Result;
 use serde::Serialize;
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_eval::cli::{
-    deals_and_mode, map_in_order, note, parse_threads, progress_bar, stop_on_interrupt, write_json,
+    deals_and_modes, map_in_order, note, parse_threads, progress_bar, record_writer,
+    stop_on_interrupt, write_json,
 };
-use spider_gym_eval::{Deal, Outcome, Record, RecordWriter};
+use spider_gym_eval::{Deal, Outcome, Record};
 use spider_gym_solver::{Solver, Verdict};
 
 const MIB: usize = 1 << 20;
@@ -52,7 +53,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (set, suits) = deals_and_mode(&self.deals, Some(self.suits))?;
+        let (suits, (set, _)) = (self.suits, deals_and_modes(&self.deals, &[self.suits])?);
         let count = set.count(suits);
         let threads = self.thread_count(count);
         let mut solver = Solver::default();
@@ -60,7 +61,7 @@ impl Args {
         solver.memory = self.memory / threads;
         solver.stop = stop_on_interrupt()?;
 
-        let mut writer = self.record.as_deref().map(RecordWriter::append).transpose()?;
+        let mut writer = record_writer(self.record.as_deref())?;
         let bar = progress_bar(count, "deals")?;
         let mut summary = Summary::default();
         let mut take = |finding: Finding| {

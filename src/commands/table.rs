@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use spider_gym_agents::Registry;
 use spider_gym_env::{DealId, Dealing, Suits};
-use spider_gym_eval::cli::deals_and_mode;
+use spider_gym_eval::DealSet;
+use spider_gym_eval::cli::modes_for;
 use spider_gym_play::{Deals, House, Saves, Showing};
 
 #[derive(clap::Args)]
@@ -29,12 +30,14 @@ impl Which {
     pub fn deals(&self, usual: DealId, go_on: bool) -> Result<Deals> {
         let dealing = if self.relaxed { Dealing::Relaxed } else { Dealing::Strict };
         let first = self.deal.as_deref().map_or(Ok(usual), str::parse)?;
-        let set = match &self.deals {
+        let name = match &self.deals {
             Some(set) => set.clone(),
             None if go_on => Deals::onwards_from(first),
             None => first.to_string(),
         };
-        let (set, suits) = deals_and_mode(&set, self.suits)?;
+        let set = DealSet::from_argument(&name).context("--deals")?;
+        let suits = self.suits.or(set.modes_of_positions().next()).unwrap_or(Suits::One);
+        modes_for(&set, &name, &[suits])?;
         Ok(Deals { set, suits, dealing })
     }
 }

@@ -62,7 +62,9 @@ impl RunFolder {
     }
 
     pub fn reopen(path: &Path) -> Result<Self> {
-        ensure!(path.join(CONFIG).exists(), "{} holds no run to resume", path.display());
+        let found = path.join(CONFIG).try_exists();
+        let found = found.with_context(|| format!("can't read {}", path.display()))?;
+        ensure!(found, "{} holds no run to resume", path.display());
         Self::lock(path)
     }
 

@@ -1,6 +1,8 @@
 //! `neural`: nets from `train`, run without libtorch.
 //!
 //! A [`ValueNet`] judges plans inside a search. A [`Policy`] chooses moves with none.
+//!
+//! `train` shares this. It is not part of the library's promise: name a net as `neural:PATH`.
 
 mod file;
 mod policy;
@@ -10,10 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use file::{WEIGHTS_FILE, WeightsError};
 pub use policy::{Inputs, LayerShape, Policy, Sizes};
-pub use value::ValueNet;
-// These serve `train`, and are not part of the library's promise.
-#[doc(hidden)]
-pub use value::{Drill, Example, Instructions, Practice, Probe, Sketch};
+pub use value::{Drill, Example, Instructions, Practice, Probe, Sketch, ValueNet};
 
 use crate::files::{expand_home, read_net};
 use crate::{Bot, BotError, Options};
@@ -38,13 +37,12 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
         } else {
             Some(Policy::from_bytes(bytes)?.bot()).filter(|_| effort == 1.0)
         };
-        Ok(bot.map(|bot| bot.with_weights(bytes)))
+        Ok(bot.map(|bot| bot.with_weights_hash_of(bytes)))
     })?;
     bot.ok_or(BotError::Other("a PPO policy doesn't search, so its effort is always 1".into()))
 }
 
 /// Reads a weights file, or that in a run's folder, with `parse`.
-#[doc(hidden)]
 pub fn read_weights<T>(
     path: &Path,
     parse: impl FnOnce(&[u8]) -> Result<T, WeightsError>,

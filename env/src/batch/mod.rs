@@ -69,6 +69,7 @@ impl<O: Observation> Slot<O> {
 /// When a batch starts a slot's next episode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Autoreset {
     /// In the step that ends one, whose last observation and mask go to the final arrays.
     #[default]

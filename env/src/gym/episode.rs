@@ -185,7 +185,7 @@ impl<O: Observation> Episode<O> {
             return Err(RefusedAction::EpisodeOver);
         }
         let Some(played) = action.to_move(self.game.view()) else {
-            self.check_resignation(action)?;
+            self.refuse_unless_resigning(action)?;
             self.ending = Some(Ending::Resigned);
             return Ok(());
         };
@@ -221,7 +221,7 @@ impl<O: Observation> Episode<O> {
     }
 
     #[cold]
-    fn check_resignation(&self, action: Action) -> Result<(), RefusedAction> {
+    fn refuse_unless_resigning(&self, action: Action) -> Result<(), RefusedAction> {
         // Any other action is here because it is illegal, and gets its error.
         if action != Action::RESIGN {
             let view = self.game.view();

@@ -69,6 +69,7 @@ impl Tableau {
 
     /// The ranks that columns end in: bit 1 for an Ace, up to bit 13 for a King.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn top_ranks(&self) -> u16 {
         let mut ranks = 0u32;
         for rank in &self.top_ranks[..COLUMNS] {

@@ -122,7 +122,7 @@ impl View {
         possible.map(move |card| (card, self.unseen(card) as f64 / total))
     }
 
-    /// A hash of everything here but the move count, the same on every platform.
+    /// A hash of everything here but the move count, the same on every platform and in every release.
     pub fn fingerprint(&self) -> u64 {
         let rules = [self.suits().into(), self.dealing as u8, self.deals_left, 0];
         let start = mix(u32::from_le_bytes(rules).into(), u32::from_le_bytes(self.runs).into());

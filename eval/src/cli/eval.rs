@@ -10,9 +10,10 @@ use spider_gym_agents::{Bot, Registry};
 use spider_gym_env::{DealId, Dealing, Suits};
 
 use super::{
-    deals_and_modes, note, parse_threads, print_report, progress_bar, stop_on_interrupt, warn,
+    deals_and_modes, note, parse_threads, print_report, progress_bar, record_writer,
+    stop_on_interrupt, warn,
 };
-use crate::{Evaluation, Record, RecordWriter, Sprt};
+use crate::{Evaluation, Record, Sprt};
 
 const USUAL_DEALS: Range<u64> = 1..1001;
 
@@ -74,7 +75,7 @@ impl EvalArgs {
         evaluation.threads = self.threads.unwrap_or(evaluation.threads);
         evaluation.stop = stop_on_interrupt()?;
 
-        let mut writer = self.record.as_deref().map(RecordWriter::append).transpose()?;
+        let mut writer = record_writer(self.record.as_deref())?;
         let bar = progress_bar(evaluation.games(), "games")?;
         if self.sprt.is_some() {
             let template = "{spinner} {human_pos} games, not settled yet";

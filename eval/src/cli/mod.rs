@@ -10,6 +10,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -26,7 +27,7 @@ pub use crate::ordered::map_in_order;
 pub use crate::scoreboard::{Played, Scoreboard};
 pub use crate::seat::Seat;
 pub use crate::table::{printable, write_table};
-use crate::{DealSet, Report};
+use crate::{DealSet, RecordWriter, Report};
 
 /// The most threads that may be asked for.
 pub const MAX_THREADS: usize = 1024;
@@ -36,11 +37,15 @@ const KILLED: i32 = 130;
 /// Prints a command's error, and gives its exit status.
 pub fn exit_status(result: Result<()>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
-    // The reader has all that it wants, as with `| head`.
-    if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
+    match error.downcast_ref::<io::Error>() {
+        // The reader has all that it wants, as with `| head`.
+        Some(io) if io.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        // An error about a file would have come with its name.
+        Some(io) if io.kind() == io::ErrorKind::StorageFull && error.chain().len() == 1 => {
+            note(format_args!("error: can't write the output: {io}"));
+        }
+        _ => note(format_args!("error: {error:#}")),
     }
-    note(format_args!("error: {error:#}"));
     ExitCode::FAILURE
 }
 
@@ -90,7 +95,12 @@ pub fn stop_on_interrupt() -> Result<Arc<AtomicBool>> {
     let flag = Arc::clone(&stop);
     let mut first = None;
     let handler = move || {
-        flag.store(true, Ordering::Relaxed);
+        if !flag.swap(true, Ordering::Relaxed) {
+            let _ = thread::Builder::new().spawn(|| {
+                thread::sleep(Duration::from_secs(2));
+                note("Finishing the work in hand. Ctrl-C again ends it at once.");
+            });
+        }
         // Tools such as `timeout` deliver one interrupt twice.
         if first.get_or_insert_with(Instant::now).elapsed() > Duration::from_millis(500) {
             std::process::exit(KILLED);
@@ -98,6 +108,13 @@ pub fn stop_on_interrupt() -> Result<Arc<AtomicBool>> {
     };
     ctrlc::set_handler(handler).context("can't listen for Ctrl-C")?;
     Ok(stop)
+}
+
+/// Opens `--record`.
+pub fn record_writer(path: Option<&Path>) -> Result<Option<RecordWriter>> {
+    let writer = path.map(RecordWriter::append).transpose()?;
+    writer.iter().flat_map(RecordWriter::warning).for_each(warn);
+    Ok(writer)
 }
 
 /// Reads `--threads`.
@@ -111,14 +128,6 @@ pub fn deals_and_modes(deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Sui
     let set = DealSet::from_argument(deals).context("--deals")?;
     let modes = modes_for(&set, deals, suits)?;
     Ok((set, modes))
-}
-
-/// Reads `--deals` for one mode: that of `--suits`, or else of the set's positions, or else one suit.
-pub fn deals_and_mode(deals: &str, suits: Option<Suits>) -> Result<(DealSet, Suits)> {
-    let set = DealSet::from_argument(deals).context("--deals")?;
-    let suits = suits.or(set.modes_of_positions().next()).unwrap_or(Suits::One);
-    modes_for(&set, deals, &[suits])?;
-    Ok((set, suits))
 }
 
 /// Each of `suits` once, if they cover the positions in the set, which is called `name`.

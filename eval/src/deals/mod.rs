@@ -42,16 +42,29 @@ impl DealSet {
                 || path
                     .extension()
                     .is_some_and(|e| e.to_string_lossy().starts_with(char::is_alphabetic));
-            if is_file_name { Self::read(path) } else { Err(error) }
+            match is_file_name {
+                true => Self::read(path),
+                false => Err(InputError::new(format!("{error}. Nor is there a file of that name"))),
+            }
         })
     }
 
     /// Reads a file of ids, ranges and positions.
     pub fn read(path: &Path) -> Result<Self, InputError> {
-        let (mut set, mut entries, mut is_first) = (Self::default(), Entries::open(path)?, true);
+        let (mut set, mut entries) = (Self::default(), Entries::open(path)?);
+        let (mut is_first, mut is_table) = (true, false);
         while let Some(entry) = entries.next()? {
             let added = match entry {
-                Entry::Text(text) if is_first && is_header(&text) => Ok(()),
+                Entry::Text(text) if is_first && is_header(&text) => {
+                    is_table = text.contains(',');
+                    Ok(())
+                }
+                Entry::Text(text) if is_table && text.trim_end_matches(',').contains(',') => {
+                    Err("the file has several columns: keep only the one with the deals".to_owned())
+                }
+                Entry::Text(text) if is_first && text.starts_with(char::is_alphabetic) => {
+                    set.add_ranges(&text).map_err(|cause| cause + ". A header may hold no digit")
+                }
                 Entry::Text(text) if might_be_one_number(&text) => Err(format!(
                     "{text:?} may be one deal or several: drop its commas, or put a space after each"
                 )),
@@ -66,6 +79,7 @@ impl DealSet {
     }
 
     /// Reads a list of ids, ranges and positions.
+    #[doc(hidden)]
     pub fn from_json(list: impl IntoIterator<Item = Value>) -> Result<Self, InputError> {
         let mut set = Self::default();
         for entry in list {
@@ -101,7 +115,8 @@ impl DealSet {
         Some(format!("deal {id} is listed twice, which makes the intervals too narrow"))
     }
 
-    pub(crate) fn modes_of_positions(&self) -> impl Iterator<Item = Suits> {
+    /// The modes that its positions are in.
+    pub fn modes_of_positions(&self) -> impl Iterator<Item = Suits> {
         self.positions.keys().copied()
     }
 
@@ -137,7 +152,7 @@ impl DealSet {
     }
 
     fn add_position(&mut self, json: Value) -> Result<(), String> {
-        let deal = Deal::try_from(json)?;
+        let deal = Deal::try_from(json).map_err(|cause| cause.to_string())?;
         let game = deal.game(Suits::One, Dealing::Strict).map_err(|cause| cause.to_string())?;
         let suits = game.view().suits();
         *self.positions.entry(suits).or_default() += 1;

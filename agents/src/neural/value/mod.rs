@@ -66,7 +66,6 @@ fn versions() -> Versions {
 
 impl ValueNet {
     /// Each layer's name, inputs and outputs. None has a bias, since some input is always on.
-    #[doc(hidden)]
     pub const LAYERS: [(&str, [usize; 2]); 4] = [
         ("column", [column::INPUTS, net::WIDTH]),
         ("table", [table::INPUTS, net::HIDDEN]),
@@ -74,18 +73,14 @@ impl ValueNet {
         ("output", [net::LAST, 2]),
     ];
     /// The most that a column's unit can give.
-    #[doc(hidden)]
     pub const CAP: f64 = net::CAP as f64;
     /// What is taken from the columns' sum.
-    #[doc(hidden)]
     pub const CENTRE: f64 = net::CENTRE as f64;
     /// The last rows of `output` that, with all else 0, choose as the hand-made evaluation does.
-    #[doc(hidden)]
     pub const HAND_MADE: [[f32; 2]; net::HINTS] =
         [[0.0, 0.5], [0.0, 0.5], [0.0, 0.5], [1.0, 0.0], [1.0, 0.0], [1.0, 0.0], [0.0, 0.0]];
 
     /// `layer` gives the weights of each of [`LAYERS`](Self::LAYERS), a row for each input.
-    #[doc(hidden)]
     pub fn new(
         guide: Weights,
         mut layer: impl FnMut(&str, [usize; 2]) -> Option<Vec<f32>>,
@@ -106,7 +101,6 @@ impl ValueNet {
     }
 
     /// All its weights, layer after layer.
-    #[doc(hidden)]
     pub fn parameters(&self) -> Vec<f32> {
         self.layers.concat()
     }
@@ -136,5 +130,7 @@ impl ValueNet {
 
 pub fn shipped_bot(effort: f64) -> Bot {
     let start = move |suits, seed| Player::new(ValueNet::shipped(suits), effort, seed);
-    Follower::bot("neural", start).with_setting("effort", effort).with_weights(&SHIPPED.concat())
+    Follower::bot("neural", start)
+        .with_setting("effort", effort)
+        .with_weights_hash_of(&SHIPPED.concat())
 }

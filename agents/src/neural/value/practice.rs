@@ -64,7 +64,6 @@ pub struct Practice {
 
 impl ValueNet {
     /// Plays a training deal that depends on the seed alone.
-    #[doc(hidden)]
     pub fn practise(&self, drill: &Drill, seed: u64) -> Practice {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut game = Game::new(DealId::for_training(&mut rng), drill.suits, drill.dealing);

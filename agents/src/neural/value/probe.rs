@@ -30,7 +30,6 @@ pub struct Probe {
 
 impl ValueNet {
     /// Plays validation deals as rollouts are played.
-    #[doc(hidden)]
     pub fn probe(&self, suits: Suits, games: u64, instructions: Instructions) -> Probe {
         let mut critic = Critic::quick(self, 1.0);
         if let Instructions::Portable = instructions {
