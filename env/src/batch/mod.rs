@@ -17,7 +17,7 @@ use stepping::Stepping;
 
 use crate::gym::episode::Episode;
 use crate::gym::mask::Flags;
-use crate::{Action, DealId, Features, FinishedStart, Game, Info, Mask, Observation};
+use crate::{Action, DealId, Ending, Features, FinishedStart, Game, Info, Mask, Observation};
 use crate::{Settings, Start, Suits, View};
 
 /// Many environments that step together, allocate nothing, and reset themselves.
@@ -60,9 +60,18 @@ struct Slot<O: Observation> {
 }
 
 impl<O: Observation> Slot<O> {
+    #[cold]
     fn restart(&mut self, settings: &Settings, mask: &mut Flags) {
         self.episode.restart(std::mem::take(&mut self.next), settings, mask);
         self.steps = 0;
+    }
+
+    /// Returns how the episode ended, if it has.
+    fn count_step(&mut self, limit: NonZeroU32) -> Option<Ending> {
+        self.steps = self.steps.wrapping_add(1);
+        let is_due = self.steps == limit.get();
+        self.episode.ending = self.episode.ending.or(is_due.then_some(Ending::Truncated));
+        self.episode.ending
     }
 }
 
@@ -218,7 +227,7 @@ impl<O: Observation> Batch<O> {
         buffers::check_size("actions", actions.len(), self.slots())?;
         let (mut out, is_current) = out.into().open(self.slots(), &mut self.stamp)?;
         let (settings, autoreset, arch) = (&self.settings, self.autoreset, pulp::Arch::new());
-        let step_limit = self.step_limit.map_or(u32::MAX, NonZeroU32::get);
+        let step_limit = self.step_limit;
         let mut slots = &mut self.slots[..];
         self.crew.run(slots.len(), |count| {
             let slots = slots.split_off_mut(..count).unwrap_or_default();

@@ -1,7 +1,9 @@
 //! The inner loop of a batch.
 
+use std::num::NonZeroU32;
+
 use super::{Autoreset, BuffersMut, Slot, prefetch};
-use crate::{Action, Ending, Info, Observation, Settings};
+use crate::{Action, Compact, Observation, RefusedAction, Settings};
 
 /// A group's games fit in the first-level cache.
 const GROUP: usize = 8;
@@ -13,7 +15,7 @@ pub struct Stepping<'a, 'b, O: Observation> {
     pub actions: &'a [Action],
     pub settings: &'a Settings,
     pub autoreset: Autoreset,
-    pub step_limit: u32,
+    pub step_limit: Option<NonZeroU32>,
     pub out: &'a mut BuffersMut<'b, O>,
     /// `out` holds the observations of the step before.
     pub is_current: bool,
@@ -48,20 +50,22 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                 }
                 fetch_third::<O>(observations, index, 0, is_current);
                 let (slot, info) = (&mut slots[index], &mut infos[index]);
-                if slot.episode.ending.is_some() && autoreset != Autoreset::Disabled {
-                    slot.restart(settings, &mut masks[index]);
-                    *info = Info::default();
-                } else {
-                    slot.steps = slot.steps.wrapping_add(1);
-                    info.refused = slot.episode.act(actions[index], info).is_err();
+                match slot.episode.act(actions[index], info) {
+                    Ok(()) => {}
+                    Err(RefusedAction::EpisodeOver) if autoreset != Autoreset::Disabled => {
+                        slot.restart(settings, &mut masks[index]);
+                        // This step is not one of the new episode's.
+                        slot.steps = u32::MAX;
+                    }
+                    Err(_) => info.refused = true,
                 }
             }
             for index in group.clone() {
                 fetch_third::<O>(observations, index, 1, is_current);
                 let (slot, info, mask) = (&mut slots[index], &mut infos[index], &mut masks[index]);
                 rewards[index] = slot.episode.conclude(settings, info, mask);
-                if slot.steps == step_limit {
-                    info.ending = Some(*slot.episode.ending.get_or_insert(Ending::Truncated));
+                if let Some(limit) = step_limit {
+                    info.ending = slot.count_step(limit);
                 }
                 (terminated[index], truncated[index]) = (info.terminated(), info.truncated());
                 if info.ending.is_some() && autoreset == Autoreset::SameStep {
@@ -86,10 +90,10 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
     }
 }
 
-/// Each stage fetches a third of a row that is to be written whole, so the memory works meanwhile.
+/// Each stage fetches a third of a long row that is to be written whole, so memory works meanwhile.
 #[inline(always)]
 fn fetch_third<O: Observation>(rows: &[O::Value], index: usize, third: usize, is_current: bool) {
-    if !is_current {
+    if O::LEN > Compact::LEN && !is_current {
         let row = &rows[index * O::LEN..][..O::LEN];
         prefetch::for_writing(&row[third * O::LEN / 3..(third + 1) * O::LEN / 3]);
     }

@@ -205,9 +205,7 @@ impl<O: Observation> Episode<O> {
         let view = self.game.view();
         (info.runs, info.moves) = (view.runs() as u8, view.moves());
         if self.ending.is_some() {
-            info.ending = self.ending;
-            self.write_mask(mask);
-            return 0.0;
+            return self.stay_over(info, mask);
         }
         self.ending = match self.masker.visit_into(view, mask) {
             Status::Playing => (self.moves_left == 0).then_some(Ending::Truncated),
@@ -218,6 +216,14 @@ impl<O: Observation> Episode<O> {
         let value = settings.reward.value(view, &settings.potential);
         let cost = if info.played.is_some() { settings.move_cost } else { 0.0 };
         value - std::mem::replace(&mut self.value, value) - cost
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn stay_over(&self, info: &mut Info, mask: &mut Flags) -> f32 {
+        info.ending = self.ending;
+        self.write_mask(mask);
+        0.0
     }
 
     #[cold]
