@@ -94,6 +94,10 @@ impl RecordWriter {
 
 /// Leaves the file ending in a whole record and a line break. Returns whether it dropped a fragment.
 fn mend_end(file: &mut File) -> io::Result<bool> {
+    let mut mark = [0; 2];
+    if file.read_exact(&mut mark).is_ok() && matches!(mark, [0xff, 0xfe] | [0xfe, 0xff]) {
+        return Err(refusal("it is in UTF-16, where games are written in UTF-8"));
+    }
     let start = file.metadata()?.len().saturating_sub(2 * MAX_ENTRY as u64);
     let mut tail = Vec::new();
     file.seek(SeekFrom::Start(start))?;
@@ -116,7 +120,7 @@ fn mend_end(file: &mut File) -> io::Result<bool> {
         (None, _) => None,
     };
     if let Some(fault) = fault {
-        return Err(io::Error::other(format!("{fault}, so no games are added: name another file")));
+        return Err(refusal(&fault));
     }
 
     if let Some((before, _)) = fragment {
@@ -125,6 +129,10 @@ fn mend_end(file: &mut File) -> io::Result<bool> {
         file.write_all(b"\n")?;
     }
     Ok(fragment.is_some())
+}
+
+fn refusal(fault: &str) -> io::Error {
+    io::Error::other(format!("{fault}, so no games are added: name another file"))
 }
 
 fn is_fragment(line: &str) -> bool {
@@ -139,6 +147,6 @@ fn fault_in(line: &str) -> Option<String> {
         Some(Ok(json)) if json.is_object() && (rest.is_empty() || rest.starts_with('#')) => {
             Record::from_json(json).err().map(|cause| format!("its last line is refused ({cause})"))
         }
-        _ => Some("it doesn't end in a record on one line of UTF-8".to_owned()),
+        _ => Some("it doesn't end in a record on one line".to_owned()),
     }
 }

@@ -241,6 +241,14 @@ fn a_utf16_file_gives_up_its_whole_games_wherever_it_was_cut() {
 }
 
 #[test]
+fn a_utf16_file_is_not_added_to_even_if_it_holds_no_games() {
+    for contents in [&b"\xfe\xff"[..], b"\xff\xfe#\0\n\0"] {
+        let refusal = with_file(contents, RecordWriter::append).unwrap_err().to_string();
+        assert!(refusal.contains("UTF-16"), "{refusal}");
+    }
+}
+
+#[test]
 fn a_file_of_anything_else_is_not_added_to() {
     for contents in [
         "1-20\n".to_owned(),
