@@ -9,6 +9,7 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
+
 from spider_gym import SpiderEnv
 
 DEPTH = 8

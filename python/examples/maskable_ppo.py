@@ -7,9 +7,10 @@ import torch
 from recipe import TERMS, ColumnNet, arguments, save_and_compare
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from spider_gym.sb3 import SpiderVecEnv
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.vec_env import VecMonitor
+
+from spider_gym.sb3 import SpiderVecEnv
 
 
 class Extractor(ColumnNet):

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from spider_gym import Terms, evaluate
 from torch import Tensor, nn
+
+from spider_gym import Terms, evaluate
 
 TERMS: Terms = {
     "reward": "shaped",  # Wins alone are too rare at first.

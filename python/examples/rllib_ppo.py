@@ -6,7 +6,6 @@ from typing import Any
 
 import gymnasium
 import ray
-import spider_gym
 import torch
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.columns import Columns
@@ -15,6 +14,8 @@ from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.core.rl_module.torch import TorchRLModule
 from ray.tune.registry import register_env
 from recipe import TERMS, ColumnNet, arguments, save_and_compare
+
+import spider_gym
 
 WORKERS = 2
 

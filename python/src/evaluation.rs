@@ -14,10 +14,12 @@ use crate::batch::MAX_SLOTS;
 use crate::data::{Data, bad_value, encode, within};
 use crate::env::{Env, new_record};
 
+type Shard = (Suits, Vec<Deal>);
+
 /// The deals of each mode in turn, a few at a time.
 #[pyclass(frozen, module = "spider_gym._native")]
 pub struct Shards {
-    shards: Mutex<Box<dyn Iterator<Item = (Suits, Vec<Deal>)> + Send>>,
+    shards: Mutex<Box<dyn Iterator<Item = Shard> + Send>>,
     #[pyo3(get)]
     warning: Option<String>,
 }
@@ -51,7 +53,7 @@ impl Shards {
         this
     }
 
-    fn __next__(&self) -> PyResult<Option<Data<(Suits, Vec<Deal>)>>> {
+    fn __next__(&self) -> PyResult<Option<Data<Shard>>> {
         Ok(self.shards.lock().map_err(bad_value)?.next().map(Data))
     }
 }

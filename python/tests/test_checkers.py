@@ -2,10 +2,11 @@
 
 import gymnasium
 import pytest
-import spider_gym
 from gymnasium.utils.env_checker import check_env
 from helpers import ID
 from stable_baselines3.common.env_checker import check_env as check_for_sb3
+
+import spider_gym
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from gymnasium.error import InvalidAction, ResetNeeded
 from helpers import ID, pick, play_out
+
 from spider_gym import DEAL, RESIGN, Bot, SpiderEnv, to_features
 
 

@@ -4,6 +4,7 @@ import json
 import numpy as np
 import pytest
 from helpers import play_out, policy, read_records, untimed
+
 from spider_gym import DEAL, RESIGN, SpiderEnv, evaluate
 
 

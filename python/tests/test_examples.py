@@ -6,9 +6,10 @@ import subprocess
 import sys
 
 import pytest
-import spider_gym
 from conftest import ROOT
 from helpers import read_records
+
+import spider_gym
 
 
 def run(example, *arguments):

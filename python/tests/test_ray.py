@@ -8,6 +8,7 @@ import pytest
 import ray
 from helpers import policy, untimed
 from ray.cluster_utils import Cluster
+
 from spider_gym import Bot, _native, evaluate
 
 TERMS = {"against": "heuristic", "suits": [1, 4], "deals": "1-24", "move_limit": 300}

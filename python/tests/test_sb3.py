@@ -4,9 +4,10 @@ from helpers import pick
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.vec_env import VecMonitor
+
 from spider_gym import DEAL, RESIGN, SpiderEnv, SpiderVectorEnv
 from spider_gym.sb3 import SpiderVecEnv
-from stable_baselines3.common.vec_env import VecMonitor
 
 
 def test_an_ended_game_is_replaced_at_once_and_leaves_its_last_observation():

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from conftest import ROOT
 from helpers import pick, play_out, read_records
+
 from spider_gym import DEAL, RESIGN, Bot, SpiderEnv, SpiderVectorEnv, replay
 
 MAY_RESIGN = {"mask": {"resign": "always"}}

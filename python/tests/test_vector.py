@@ -12,6 +12,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 from helpers import ID, pick
+
 from spider_gym import DEAL, RESIGN, SpiderEnv, SpiderVectorEnv
 
 pytestmark = pytest.mark.filterwarnings("error")
