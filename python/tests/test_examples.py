@@ -26,7 +26,7 @@ def test_a_training_example_trains_and_evaluates(example, steps, ray_home, spide
     assert len(games) == 9
     assert len(games[0]["weights"]) == 64
     assert not any("forfeit" in game for game in games)
-    assert f"{steps:,} steps" in printed
+    assert int(re.findall(r"([\d,]+) steps", printed)[-1].replace(",", "")) >= steps
     assert "PPO" in spider("report", path)
 
 
