@@ -48,7 +48,7 @@ def evaluate(
 
     Args:
         policy: Called with a batch of observations and their boolean masks, it returns an action
-            for each row. An illegal one cautions that game. Or it is a bot's name.
+            for each row. An illegal one forfeits that game. Or it is a bot's name.
         against: Bots to compare it with, on the same deals.
         suits: The modes to play.
         deals: What `--deals` takes, or a range, or a list of ids and positions.
@@ -92,9 +92,9 @@ def evaluate(
         for games in played:
             scores.add(games)
 
-    data, tables, cautions = scores.report()
-    for warning in cautions:
-        warnings.warn(warning, stacklevel=2)
+    data, tables, messages = scores.report()
+    for message in messages:
+        warnings.warn(message, stacklevel=2)
     report = Report(data)
     report._tables = tables.rstrip()
     return report
