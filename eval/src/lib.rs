@@ -28,6 +28,7 @@ mod nesting;
 mod ordered;
 mod record;
 mod record_file;
+mod replacing;
 mod report;
 mod scoreboard;
 mod seat;

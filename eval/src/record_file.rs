@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::entries::{Entries, Entry, MAX_ENTRY, is_debris};
+use crate::replacing::lock_folder_of;
 use crate::{InputError, Record, Replay};
 
 /// How every line that the writer makes begins.
@@ -60,6 +61,8 @@ impl RecordReader {
 pub struct RecordWriter {
     path: PathBuf,
     file: File,
+    /// Where a plain file really is. `play` may replace it, so it is opened again for each game.
+    real: Option<PathBuf>,
     has_dropped: bool,
 }
 
@@ -68,10 +71,12 @@ impl RecordWriter {
     /// that holds anything but records is refused.
     pub fn append(path: &Path) -> Result<Self, InputError> {
         let open = || {
-            let has_dropped = path.metadata().is_ok_and(|metadata| metadata.is_file())
+            let file = open_at_end(path)?;
+            let real = path.canonicalize().ok().filter(|real| real.is_file());
+            let _turn = real.as_deref().and_then(lock_folder_of);
+            let has_dropped = real.is_some()
                 && mend_end(&mut OpenOptions::new().read(true).write(true).open(path)?)?;
-            let file = OpenOptions::new().append(true).create(true).open(path)?;
-            io::Result::Ok(Self { path: path.to_owned(), file, has_dropped })
+            io::Result::Ok(Self { path: path.to_owned(), file, real, has_dropped })
         };
         open().map_err(|cause| InputError::in_file(path, None, cause))
     }
@@ -86,10 +91,17 @@ impl RecordWriter {
     pub fn write(&mut self, record: &Record) -> io::Result<()> {
         let mut line = serde_json::to_vec(record)?;
         line.push(b'\n');
-        let named =
-            |cause: io::Error| io::Error::other(format!("{}: {cause}", self.path.display()));
-        self.file.write_all(&line).map_err(named)
+        let _turn = self.real.as_deref().and_then(lock_folder_of);
+        let written = match &self.real {
+            Some(real) => open_at_end(real).and_then(|mut file| file.write_all(&line)),
+            None => self.file.write_all(&line),
+        };
+        written.map_err(|cause| io::Error::other(format!("{}: {cause}", self.path.display())))
     }
+}
+
+fn open_at_end(path: &Path) -> io::Result<File> {
+    OpenOptions::new().append(true).create(true).open(path)
 }
 
 /// Leaves the file ending in a whole record and a line break. Returns whether it dropped a fragment.

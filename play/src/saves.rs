@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use spider_gym_eval::cli::replace;
+use spider_gym_eval::cli::{lock_folder_of, replace};
 use spider_gym_eval::{Outcome, Record, RecordReader, RecordWriter};
 
 /// A record file in which a game's line is replaced as the game goes on.
@@ -64,7 +64,7 @@ impl Saves {
         replace(&path, &lines.concat())
     }
 
-    /// The real file, ready to be added to, and a lock that makes other players wait. There is
+    /// The real file, ready to be added to, and a lock that makes other writers wait. There is
     /// none for `/dev/null`.
     fn open(&self) -> Result<Option<(PathBuf, Option<File>)>> {
         if self.path == Path::new("/dev/null") {
@@ -82,11 +82,7 @@ impl Saves {
         }
         RecordWriter::append(&self.path)?;
         let path = self.path.canonicalize()?;
-        // The file itself is replaced, so its folder is what gets locked, where the system can.
-        let lock = path
-            .parent()
-            .and_then(|folder| File::open(folder).ok())
-            .filter(|folder| folder.lock().is_ok());
+        let lock = lock_folder_of(&path);
         Ok(Some((path, lock)))
     }
 }

@@ -3,9 +3,9 @@
 use proptest::prelude::*;
 use spider_gym_agents::Registry;
 use spider_gym_env::{DealId, Dealing, Status, Suits};
-use spider_gym_eval::{Deal, Record};
+use spider_gym_eval::{Deal, Record, RecordReader, RecordWriter};
 
-use crate::Session;
+use crate::{Saves, Session};
 
 fn new_game(number: u64, suits: Suits) -> Session {
     Session::resume(Record::new(Deal::Id(DealId::Own(number)), suits, Dealing::Strict, "me"))
@@ -52,4 +52,21 @@ fn a_new_move_after_an_undo_replaces_the_rest_of_the_line() {
     session.seek(0);
     session.play(second).unwrap();
     assert_eq!((session.line(), session.can_go_forward()), (&[second][..], false));
+}
+
+#[test]
+fn saving_loses_none_of_the_games_that_an_evaluation_adds_meanwhile() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("games.jsonl");
+    let (saves, mut session) = (Saves::new(path.clone(), false), new_game(1, Suits::One));
+    let mut writer = RecordWriter::append(&path).unwrap();
+    let bots_game = Record::new(Deal::Id(DealId::Own(2)), Suits::One, Dealing::Strict, "bot");
+    session.save(&saves).unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| (0..500).for_each(|_| writer.write(&bots_game).unwrap()));
+        (0..20).for_each(|_| session.save(&saves).unwrap());
+    });
+
+    let mut reader = RecordReader::open(&path).unwrap();
+    assert_eq!(std::iter::from_fn(|| reader.read().unwrap()).count(), 501);
 }

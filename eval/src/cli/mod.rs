@@ -3,7 +3,6 @@
 mod eval;
 
 use std::fmt::Display;
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -24,6 +23,7 @@ pub use eval::EvalArgs;
 
 pub use crate::input::from_json;
 pub use crate::ordered::map_in_order;
+pub use crate::replacing::{lock_folder_of, replace};
 pub use crate::scoreboard::{Played, Scoreboard};
 pub use crate::seat::Seat;
 pub use crate::table::{printable, write_table};
@@ -133,32 +133,10 @@ pub fn deals_and_modes(deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Sui
 /// Each of `suits` once, if they cover the positions in the set, which is called `name`.
 pub fn modes_for(set: &DealSet, name: &str, suits: &[Suits]) -> Result<Vec<Suits>> {
     if let Some(mode) = set.modes_of_positions().find(|mode| !suits.contains(mode)) {
-        bail!("{name} holds a {mode}-suit position, but --suits leaves that mode out");
+        bail!("{name} holds a {mode}-suit position, but the choice of suits leaves that mode out");
     }
     let firsts = suits.iter().enumerate().filter(|(at, mode)| !suits[..*at].contains(mode));
     Ok(firsts.map(|(_, &mode)| mode).collect())
-}
-
-/// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
-pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
-    // A link stays a link.
-    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let mut partial = real.as_os_str().to_owned();
-    partial.push(".partial");
-    let write = || {
-        if path.metadata().is_ok_and(|kind| !kind.is_file()) {
-            return fs::write(path, contents);
-        }
-        let mut file = File::create(&partial)?;
-        if let Ok(old) = path.metadata() {
-            file.set_permissions(old.permissions())?;
-        }
-        file.write_all(contents)?;
-        file.sync_all()?;
-        fs::rename(&partial, &real)
-    };
-    let written = write().inspect_err(|_| drop(fs::remove_file(&partial)));
-    written.with_context(|| format!("can't write {}", path.display()))
 }
 
 /// How the user starts `program`: through its alias if cargo started this one.
