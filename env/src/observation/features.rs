@@ -112,11 +112,7 @@ impl Encoder<f32> for Features {
         }
         let out = &mut out[..Self::LEN];
         for index in SetBits(std::mem::take(&mut self.unwritten)) {
-            // A copy, which the compiler knows that the stores can't change.
-            let row = self.rows[index];
-            for (value, byte) in out[index * Self::ROW..][..Self::ROW].iter_mut().zip(row) {
-                *value = f32::from(byte) / f32::from(ONE);
-            }
+            widen(&self.rows[index], &mut out.as_chunks_mut().0[index]);
         }
         out[Self::LEN - 1] =
             f32::from(moves_left.min(MOVES_LEFT_SCALE)) / f32::from(MOVES_LEFT_SCALE);
@@ -166,6 +162,14 @@ impl pulp::WithSimd for Expansion<'_> {
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
         Features::default().write(self.view, self.moves_left, self.out);
+    }
+}
+
+/// A cache line at a time. Given the whole row, the compiler may start its vectors at any entry.
+#[inline(always)]
+fn widen(row: &Row, out: &mut [f32; Features::ROW]) {
+    for (values, bytes) in out.as_chunks_mut::<16>().0.iter_mut().zip(row.as_chunks::<16>().0) {
+        *values = bytes.map(|byte| f32::from(byte) / f32::from(ONE));
     }
 }
 
