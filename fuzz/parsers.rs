@@ -4,15 +4,15 @@
 #[path = "../tests/parsers/checks.rs"]
 mod checks;
 #[expect(dead_code, reason = "only its readers are tested here")]
-#[path = "../agents/src/exec/protocol.rs"]
+#[path = "../agents/src/bots/exec/protocol.rs"]
 mod protocol;
 
 use std::sync::LazyLock;
 use std::{env, fs};
 
 use checks::{PARSERS, Parser};
-// The protocol's module looks for these at the root.
-use spider_gym::agents::{Choice, text};
+// The protocol's module looks for this at the root.
+use spider_gym::agents::Choice;
 
 static PARSER: LazyLock<Parser> = LazyLock::new(|| {
     let name = env::var("PARSER").unwrap_or_default();

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 pub use spider_gym_agents as agents;
+use spider_gym_cli::exit_status;
 pub use spider_gym_env as env;
 pub use spider_gym_eval as eval;
 pub use spider_gym_solver as solver;
@@ -19,7 +20,12 @@ pub use spider_gym_solver as solver;
 #[doc = include_str!("../examples/my_agent.rs")]
 /// ```
 pub fn run(registry: &agents::Registry) -> ExitCode {
-    eval::cli::exit_status(commands::Command::parse().run(registry))
+    exit_status(commands::Command::parse().run(registry))
+}
+
+/// The same for `eval` alone, which takes the arguments of `spider eval`.
+pub fn run_eval(registry: &agents::Registry) -> ExitCode {
+    exit_status(commands::EvalAlone::parse().args.run(registry))
 }
 
 /// The manual's examples run as tests.

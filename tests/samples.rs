@@ -5,8 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use spider_gym::agents::neural::{Policy, ValueNet};
-use spider_gym::agents::{Registry, Weights};
+use spider_gym::agents::Registry;
+use spider_gym::agents::unstable::Weights;
+use spider_gym::agents::unstable::{Policy, ValueNet};
 use spider_gym::env::{Action, Batch, Buffers, Compact, Env, Suits};
 use spider_gym::eval::{DealSet, RecordReader};
 

@@ -18,35 +18,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod agent;
-mod autopsy;
+mod analysis;
+mod api;
+mod bots;
 mod cards;
-mod error;
-mod evaluation;
-mod exec;
-mod files;
-mod follower;
-mod greedy;
-mod heuristic;
-#[doc(hidden)]
-pub mod neural;
-mod options;
+mod hand_made;
+mod net_file;
 mod planner;
-mod race;
-mod random;
-mod registry;
 mod search;
-mod team;
-#[doc(hidden)]
-pub mod text;
 mod tuning;
+pub mod unstable;
+mod value;
 
-pub use agent::{Agent, Bot, Choice, Prospect};
-pub use autopsy::{Autopsy, Regret};
-pub use error::BotError;
-pub use options::Options;
-pub use registry::Registry;
-pub use team::Team;
-// These serve `spider tune` and `train`, and are not part of the library's promise.
-#[doc(hidden)]
-pub use {evaluation::Weights, tuning::Tuner};
+pub use analysis::{Autopsy, Regret};
+pub use api::{
+    Agent, BatchAgent, Bot, BotError, Choice, GuardedAgent, Options, Prospect, Registry,
+};
+
+/// The earlier name of [`BatchAgent`].
+#[deprecated = "renamed to `BatchAgent`"]
+pub type Team = BatchAgent;

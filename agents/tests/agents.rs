@@ -5,8 +5,9 @@ mod common;
 use common::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use spider_gym_agents::neural::{self, Policy, Sizes, ValueNet};
-use spider_gym_agents::{Bot, Choice, Registry, Team, Weights};
+use spider_gym_agents::unstable::Weights;
+use spider_gym_agents::unstable::{Policy, Sizes, ValueNet};
+use spider_gym_agents::{BatchAgent, Bot, Choice, Registry};
 use spider_gym_env::*;
 
 fn random_policy(forbid_repeats: bool) -> Policy {
@@ -77,18 +78,18 @@ fn greedy_and_the_heuristic_never_loop() {
 }
 
 #[test]
-fn a_team_plays_each_game_as_an_agent_would_alone() {
+fn a_batch_agent_plays_each_game_as_an_agent_would_alone() {
     for bot in all_bots() {
         let alone = [1, 2, 3].map(|number| play_out(&bot, &mut dealt(number, Suits::Two)));
-        let (mut team, mut games) =
-            (Team::new(bot, 0), [1, 2].map(|number| dealt(number, Suits::Two)));
+        let (mut agents, mut games) =
+            (BatchAgent::new(bot, 0), [1, 2].map(|number| dealt(number, Suits::Two)));
         for turn in 0..20 {
             if turn == 10 {
-                team.end_game(1);
+                agents.end_game(1);
                 games[1] = dealt(3, Suits::Two);
             }
             let expected = [alone[0][turn], alone[1 + turn / 10][turn % 10]];
-            assert_eq!(team.choose(games.iter().map(Game::view)), expected.map(Choice::Play));
+            assert_eq!(agents.choose(games.iter().map(Game::view)), expected.map(Choice::Play));
             games.iter_mut().zip(expected).for_each(|(game, chosen)| drop(game.play(chosen)));
         }
     }
@@ -100,8 +101,11 @@ fn a_saved_policy_plays_under_the_mask_that_it_was_trained_with() {
     let folder = folder.path().join("a,b=c");
     std::fs::create_dir(&folder).unwrap();
     let repeats = |forbid_repeats| {
-        std::fs::write(folder.join(neural::WEIGHTS_FILE), random_policy(forbid_repeats).to_bytes())
-            .unwrap();
+        std::fs::write(
+            folder.join(spider_gym_agents::unstable::WEIGHTS_FILE),
+            random_policy(forbid_repeats).to_bytes(),
+        )
+        .unwrap();
         let bot = named(&format!("neural:{},effort=1", folder.display()));
         let (mut game, mut seen) = (dealt(1, Suits::One), std::collections::HashSet::new());
         play_out(&bot, &mut game.clone()).into_iter().any(|chosen| {
@@ -115,7 +119,7 @@ fn a_saved_policy_plays_under_the_mask_that_it_was_trained_with() {
 #[test]
 fn bad_weights_are_refused_with_the_cause() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(neural::WEIGHTS_FILE);
+    let path = folder.path().join(spider_gym_agents::unstable::WEIGHTS_FILE);
     let load = |bytes: &[u8]| {
         std::fs::write(&path, bytes).unwrap();
         Registry::standard().bot(&format!("neural:{}", path.display()))

@@ -4,7 +4,8 @@ mod common;
 
 use common::*;
 use sha2::{Digest, Sha256};
-use spider_gym_agents::{Registry, Tuner, Weights};
+use spider_gym_agents::Registry;
+use spider_gym_agents::unstable::{Tuner, Weights};
 use spider_gym_env::*;
 
 fn tuned(start: &Weights, rounds: u32, games: usize, threads: usize) -> Weights {

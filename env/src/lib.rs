@@ -35,7 +35,7 @@ pub use gym::settings::Settings;
 pub use observation::{Compact, Features, Observation, ObservationError};
 pub use rules::card::{Card, ParseCardError, Suit};
 pub use rules::column::Column;
-pub use rules::future::Future;
+pub use rules::determinization::Determinization;
 pub use rules::game::{Game, Undo};
 pub use rules::mode::{Dealing, ParseSuitsError, Suits};
 pub use rules::moves::{IllegalMove, Move};
@@ -43,3 +43,7 @@ pub use rules::position::{Position, PositionError};
 pub use rules::tableau::Tableau;
 pub use rules::view::{Loss, Status, View};
 pub use rules::{COLUMNS, RANKS};
+
+/// The earlier name of [`Determinization`].
+#[deprecated = "renamed to `Determinization`"]
+pub type Future = Determinization;

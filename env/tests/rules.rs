@@ -253,15 +253,15 @@ fn samples_follow_the_odds() {
 }
 
 #[test]
-fn a_future_follows_the_odds_and_turns_the_same_card_in_any_column() {
+fn a_determinization_follows_the_odds_and_turns_the_same_card_in_any_column() {
     let start = game(Suits::One, &["KS QS | 5S", "JS TS 9S | 4S", "8S 7S 6S 3S | 2S", "AS"], "");
     let (mut rng, mut turned) = (rng(0), Vec::new());
     for _ in 0..9000 {
-        let future = start.view().future(&mut rng);
+        let world = start.view().determinize(&mut rng);
         let [first, second] = [0, 1].map(|from| {
-            let mut future = future.clone();
-            future.play(Move::shift(from, 9, 1)).unwrap();
-            future.view().tableau().column(from).top().unwrap()
+            let mut world = world.clone();
+            world.play(Move::shift(from, 9, 1)).unwrap();
+            world.view().tableau().column(from).top().unwrap()
         });
         assert_eq!(first, second);
         turned.push(first);
@@ -273,16 +273,17 @@ fn a_future_follows_the_odds_and_turns_the_same_card_in_any_column() {
 }
 
 #[test]
-fn futures_are_each_fair_and_together_even() {
+fn determinizations_are_each_fair_and_together_even() {
     let start = game(Suits::One, &["KS QS | 5S", "JS TS 9S | 4S", "8S 7S 6S 3S | 2S", "AS"], "");
-    let turned = |mut future: Future| {
-        future.play(Move::shift(0, 9, 1)).unwrap();
-        future.view().tableau().column(0).top().unwrap()
+    let turned = |mut world: Determinization| {
+        world.play(Move::shift(0, 9, 1)).unwrap();
+        world.view().tableau().column(0).top().unwrap()
     };
     let mut rng = rng(0);
-    let firsts: Vec<_> =
-        (0..9000).map(|_| turned(start.view().futures(&mut rng).next().unwrap())).collect();
-    let series: Vec<_> = start.view().futures(&mut rng).take(900).map(turned).collect();
+    let firsts: Vec<_> = (0..9000)
+        .map(|_| turned(start.view().determinizations(&mut rng).next().unwrap()))
+        .collect();
+    let series: Vec<_> = start.view().determinizations(&mut rng).take(900).map(turned).collect();
     for (card, _) in start.view().odds() {
         let [first, within] =
             [&firsts, &series].map(|cards| cards.iter().filter(|&&other| other == card).count());
@@ -291,17 +292,17 @@ fn futures_are_each_fair_and_together_even() {
 }
 
 #[test]
-fn futures_spread_the_next_deal_evenly() {
+fn determinizations_spread_the_next_deal_evenly() {
     let start = Game::new(DealId::Own(3), Suits::One, Dealing::Strict);
     let mut kings = [0; 10];
-    for mut future in start.view().futures(&mut rng(0)).take(2000) {
-        future.play(Move::Deal).unwrap();
-        for (count, column) in kings.iter_mut().zip(future.view().tableau().columns()) {
+    for mut world in start.view().determinizations(&mut rng(0)).take(2000) {
+        world.play(Move::Deal).unwrap();
+        for (count, column) in kings.iter_mut().zip(world.view().tableau().columns()) {
             *count += i32::from(column.top().unwrap().rank() == 13);
         }
-        (0..4).for_each(|_| future.play(Move::Deal).unwrap());
+        (0..4).for_each(|_| world.play(Move::Deal).unwrap());
         assert_eq!(
-            future.view().odds().map(|(card, _)| future.view().unseen(card)).sum::<usize>(),
+            world.view().odds().map(|(card, _)| world.view().unseen(card)).sum::<usize>(),
             44
         );
     }
@@ -313,20 +314,20 @@ fn futures_spread_the_next_deal_evenly() {
 }
 
 #[test]
-fn a_future_deals_each_unseen_card_once() {
-    let mut future =
-        Game::new(DealId::Own(3), Suits::Four, Dealing::Relaxed).view().future(&mut rng(0));
+fn a_determinization_deals_each_unseen_card_once() {
+    let mut world =
+        Game::new(DealId::Own(3), Suits::Four, Dealing::Relaxed).view().determinize(&mut rng(0));
     let mut rng = rng(1);
     while let Some(chosen) =
-        future.view().legal_moves().choose(&mut rng).filter(|_| future.view().moves() < 500)
+        world.view().legal_moves().choose(&mut rng).filter(|_| world.view().moves() < 500)
     {
-        future.play(chosen).unwrap();
+        world.play(chosen).unwrap();
         assert!(
-            Game::from_position(&future.view().sample(&mut rng).position(), Dealing::Relaxed)
+            Game::from_position(&world.view().sample(&mut rng).position(), Dealing::Relaxed)
                 .is_ok()
         );
     }
-    assert_eq!((future.view().deals_left(), future.play(Move::Deal).is_err()), (0, true));
+    assert_eq!((world.view().deals_left(), world.play(Move::Deal).is_err()), (0, true));
 }
 
 #[test]

@@ -13,36 +13,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod arena;
-#[doc(hidden)]
-pub mod cli;
-mod deal;
 mod deals;
-mod entries;
-mod evaluation;
-mod groups;
-mod html;
 mod input;
-mod ledger;
-mod nesting;
-mod ordered;
-mod record;
-mod record_file;
-mod replacing;
+mod records;
 mod report;
-mod scoreboard;
-mod seat;
-mod sprt;
-mod statistics;
-mod table;
+mod run;
+mod stats;
 
-pub use deal::Deal;
-pub use deals::DealSet;
-pub use evaluation::Evaluation;
-pub use groups::{Group, GroupError, GroupStanding, ParseGroupError};
+pub use deals::{Deal, DealSet};
 pub use input::InputError;
-pub use ledger::Ledger;
-pub use record::{Outcome, Record, RecordError, Replay};
-pub use record_file::{RecordReader, RecordWriter};
-pub use report::{Comparison, Endings, Report, Standing};
-pub use sprt::{Finding, ParseMarginError, Sprt, SprtResult};
+pub use records::{Outcome, Record, RecordError, RecordReader, RecordWriter, Replay};
+pub use report::{Comparison, Endings, Report, ReportBuilder, Standing};
+pub use report::{Group, GroupError, GroupStanding, ParseGroupError, Played, Scoreboard};
+pub use run::{Evaluation, map_in_order};
+pub use stats::{Finding, ParseMarginError, Sprt, SprtResult};
+
+/// The earlier name of [`ReportBuilder`].
+#[deprecated = "renamed to `ReportBuilder`"]
+pub type Ledger = ReportBuilder;

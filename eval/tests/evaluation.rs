@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use spider_gym_agents::{Agent, Bot, Choice, Registry};
 use spider_gym_env::{Move, Suits, View};
-use spider_gym_eval::{Evaluation, Ledger, Outcome, Record, Report};
+use spider_gym_eval::{Evaluation, Outcome, Record, Report, ReportBuilder};
 
 struct Scripted(fn(&View) -> Choice);
 
@@ -35,10 +35,10 @@ fn run(evaluation: &Evaluation) -> (Report, Vec<Record>) {
     (report, records)
 }
 
-fn ledger(records: &[Record]) -> Ledger {
-    let mut ledger = Ledger::default();
-    records.iter().for_each(|record| ledger.add(record, &record.replay().unwrap()));
-    ledger
+fn builder(records: &[Record]) -> ReportBuilder {
+    let mut builder = ReportBuilder::default();
+    records.iter().for_each(|record| builder.add(record, &record.replay().unwrap()));
+    builder
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn games_come_in_deal_order_and_ignore_the_threads() {
 fn a_report_from_records_equals_the_evaluation_s() {
     let (report, records) =
         run(&one_suit(standard(&["greedy", "heuristic:effort=0.1", "random"]), "1-40"));
-    assert_eq!(ledger(&records).report(), report);
+    assert_eq!(builder(&records).report(), report);
 
     let won = |record: &Record| record.result == Some(Outcome::Won);
     let only_second = records.chunks(3).filter(|round| won(&round[1]) && !won(&round[0])).count();
@@ -72,21 +72,21 @@ fn a_report_from_records_equals_the_evaluation_s() {
 }
 
 #[test]
-fn a_ledger_counts_no_game_twice_and_pools_no_different_terms() {
+fn a_report_counts_no_game_twice_and_pools_no_different_terms() {
     let mut evaluation = one_suit(standard(&["greedy"]), "1-10");
     let (_, mut records) = run(&evaluation);
     records.extend_from_within(..4);
     records[13].agent = "Greedy".to_owned();
     evaluation.move_limit = 5;
     records.extend(run(&evaluation).1);
-    let ledger = ledger(&records);
+    let builder = builder(&records);
     let rows: Vec<_> =
-        ledger.report().results.into_iter().map(|row| (row.agent, row.games)).collect();
+        builder.report().results.into_iter().map(|row| (row.agent, row.games)).collect();
     assert_eq!(
         rows,
         [("greedy (move limit 300)".to_owned(), 10), ("greedy (move limit 5)".to_owned(), 10)]
     );
-    assert_eq!(ledger.repeats(), 4);
+    assert_eq!(builder.repeats(), 4);
 }
 
 #[test]

@@ -2,23 +2,15 @@
 //!
 //! This crate serves that command alone, and promises no stable interface.
 
-mod deals;
-mod house;
-mod inspect;
-mod oracle;
+mod core;
 pub mod plain;
 mod saves;
-mod selection;
-mod session;
-#[cfg(test)]
-mod session_tests;
+pub mod server;
 pub mod terminal;
-pub mod web;
-mod words;
 
-pub use deals::Deals;
-pub use house::{Earlier, House};
-pub use inspect::Showing;
+pub use crate::core::controller::{Controller, Earlier};
+pub use crate::core::deals::Deals;
+pub use crate::core::inspect::Showing;
+pub use crate::core::session::Session;
+pub use crate::core::words::brief;
 pub use saves::Saves;
-pub use session::Session;
-pub use words::brief;

@@ -3,15 +3,16 @@
 use std::io::{self, BufRead, Read, Write};
 
 use anyhow::{Result, ensure};
+use spider_gym_cli::invocation;
 use spider_gym_env::Dealing;
 use spider_gym_eval::Deal;
-use spider_gym_eval::cli::{invocation, printable};
+use spider_gym_io::printable;
 
-use crate::deals::Start;
-use crate::house::{Command, House, Reply};
-use crate::inspect::{self, Showing};
-use crate::session::Session;
-use crate::words;
+use crate::core::controller::{Command, Controller, Reply};
+use crate::core::deals::Start;
+use crate::core::inspect::{self, Showing};
+use crate::core::session::Session;
+use crate::core::words;
 
 const MAX_LINE: u64 = 4096;
 const HELP: &str = "\
@@ -73,7 +74,10 @@ enum Then {
 }
 
 /// Reads a move or a command from each line.
-pub fn play(house: &House, sessions: impl Iterator<Item = Result<Session>>) -> Result<()> {
+pub fn play(
+    controller: &Controller,
+    sessions: impl Iterator<Item = Result<Session>>,
+) -> Result<()> {
     let (mut sessions, mut out) = (sessions.peekable(), io::stdout().lock());
     'games: while let Some(session) = sessions.next() {
         let mut session = session?;
@@ -87,7 +91,7 @@ pub fn play(house: &House, sessions: impl Iterator<Item = Result<Session>>) -> R
         )?;
         say(&mut out, board(&session))?;
         while let Some(line) = read_line()? {
-            match answer(house, &mut session, &line, &mut out)? {
+            match answer(controller, &mut session, &line, &mut out)? {
                 Then::Quit => break,
                 Then::NextDeal => continue 'games,
                 Then::Stay if session.outcome().is_some() && sessions.peek().is_some() => {
@@ -119,7 +123,12 @@ fn board(session: &Session) -> Vec<String> {
     lines
 }
 
-fn answer(house: &House, session: &mut Session, line: &str, out: &mut impl Write) -> Result<Then> {
+fn answer(
+    controller: &Controller,
+    session: &mut Session,
+    line: &str,
+    out: &mut impl Write,
+) -> Result<Then> {
     let (word, agent) = line
         .split_once(' ')
         .map_or((line, None), |(word, rest)| (word, Some(rest.trim().to_owned())));
@@ -129,24 +138,24 @@ fn answer(house: &House, session: &mut Session, line: &str, out: &mut impl Write
         "" => Reply::default(),
         "quit" | "exit" | "q" => return Ok(Then::Quit),
         "next" => return Ok(Then::NextDeal),
-        "undo" => house.obey(session, Command::Back),
-        "redo" => house.obey(session, Command::Forward),
-        "restart" => house.obey(session, Command::Seek { to: 0 }),
-        "resign" => house.obey(session, Command::Resign),
+        "undo" => controller.obey(session, Command::Back),
+        "redo" => controller.obey(session, Command::Forward),
+        "restart" => controller.obey(session, Command::Seek { to: 0 }),
+        "resign" => controller.obey(session, Command::Resign),
         "hint" => {
-            let reply = house.obey(session, Command::Hint { agent });
+            let reply = controller.obey(session, Command::Hint { agent });
             lines = if reply.refused { Vec::new() } else { words::prospects(session) };
             reply
         }
-        "winnable" => house.obey(session, Command::Winnable),
-        "bot" => house.let_bot_finish(session, agent),
-        "save" => match house.obey(session, Command::Peek) {
+        "winnable" => controller.obey(session, Command::Winnable),
+        "bot" => controller.let_bot_finish(session, agent),
+        "save" => match controller.obey(session, Command::Peek) {
             reply if reply.refused => reply,
             _ => inspect::save_position(session).into(),
         },
         "hidden" => {
             lines = inspect::hidden_cards(session);
-            house.obey(session, Command::Peek)
+            controller.obey(session, Command::Peek)
         }
         shown @ ("help" | "?" | "board" | "inspect") => {
             lines = match shown {
@@ -156,7 +165,7 @@ fn answer(house: &House, session: &mut Session, line: &str, out: &mut impl Write
             };
             Reply::default()
         }
-        _ => house.obey(session, Command::Move { text: line.to_owned() }),
+        _ => controller.obey(session, Command::Move { text: line.to_owned() }),
     };
     ensure!(!reply.unsaved, "{}", reply.text);
     say(out, [if reply.refused { format!("Refused: {}", reply.text) } else { reply.text }])?;
@@ -168,14 +177,14 @@ fn answer(house: &House, session: &mut Session, line: &str, out: &mut impl Write
         words::ending(session).filter(|_| before != (session.cursor(), session.outcome()))
     {
         say(out, [ending])?;
-        say(out, rivals(house, session)?)?;
+        say(out, rivals(controller, session)?)?;
     }
     Ok(Then::Stay)
 }
 
-fn rivals(house: &House, session: &Session) -> Result<Vec<String>> {
+fn rivals(controller: &Controller, session: &Session) -> Result<Vec<String>> {
     let start = Start::of(session.header());
-    let rivals = house.rivals(&start)?;
+    let rivals = controller.rivals(&start)?;
     let mut lines = vec!["The bots on this deal:".to_owned()];
     lines.extend(rivals.iter().map(|rival| format!("  {} {}", rival.agent, rival.result)));
     if let (Deal::Id(id), Some(first)) = (&start.deal, rivals.first()) {

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use spider_gym_eval::cli::{lock_folder_of, replace};
 use spider_gym_eval::{Outcome, Record, RecordReader, RecordWriter};
+use spider_gym_io::{lock_folder_of, replace};
 
 /// A record file in which a game's line is replaced as the game goes on.
 pub struct Saves {
@@ -61,7 +61,7 @@ impl Saves {
             Some(place) => lines[place] = line.as_bytes(),
             None => lines.push(line.as_bytes()),
         }
-        replace(&path, &lines.concat())
+        Ok(replace(&path, &lines.concat())?)
     }
 
     /// The real file, ready to be added to, and a lock that makes other writers wait. There is

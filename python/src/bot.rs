@@ -8,9 +8,9 @@ use numpy::PyArray1;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use serde_json::Value;
+use spider_gym_agents::GuardedAgent;
 use spider_gym_agents::{self as agents, Registry};
 use spider_gym_env::{Action, Settings, View};
-use spider_gym_eval::cli::{MAX_THREADS, Seat};
 use spider_gym_eval::{DealSet, Evaluation};
 
 use crate::batch::Batch;
@@ -27,7 +27,7 @@ pub struct Bot {
 
 /// An agent that follows a game, with the last view that it saw and what it chose there.
 struct Adviser {
-    seat: Seat,
+    agent: GuardedAgent,
     view: View,
     advice: Action,
 }
@@ -50,21 +50,21 @@ impl Bot {
 
     /// The agent stays on for as long as it sees each position of one game.
     fn follow(&self, last: Option<Adviser>, view: View) -> PyResult<Adviser> {
-        let mut seat = match last {
+        let mut agent = match last {
             Some(last) if last.view == view => return Ok(last),
-            Some(Adviser { seat, view: last, .. })
+            Some(Adviser { agent, view: last, .. })
                 if last.moves() + 1 == view.moves() && last.suits() == view.suits() =>
             {
-                seat
+                agent
             }
-            _ => Seat::new(&self.bot, &view, self.seed),
+            _ => GuardedAgent::new(&self.bot, &view, self.seed),
         };
         let forfeit = |cause| PyRuntimeError::new_err(format!("{}: {cause}", self.bot.name()));
-        let advice = match seat.choose(view).map_err(forfeit)? {
+        let advice = match agent.choose(view).map_err(forfeit)? {
             Some(chosen) => Action::from_move(chosen, &view).map_err(bad_value)?,
             None => Action::RESIGN,
         };
-        Ok(Adviser { seat, view, advice })
+        Ok(Adviser { agent, view, advice })
     }
 }
 
@@ -104,7 +104,7 @@ impl Bot {
         (evaluation.suits, evaluation.dealing) = (vec![settings.0.suits], settings.0.dealing);
         (evaluation.seed, evaluation.move_limit) = (self.seed, settings.0.move_limit.get().into());
         if let Some(threads) = threads {
-            let threads = NonZeroUsize::new(within("threads", threads, MAX_THREADS)?);
+            let threads = NonZeroUsize::new(within("threads", threads, Evaluation::MAX_THREADS)?);
             evaluation.threads = threads.unwrap_or(NonZeroUsize::MIN);
         }
         let mut records = Vec::new();

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use spider_gym_eval::cli::from_json;
+use spider_gym_io::from_json;
 
 pub fn bad_value(cause: impl Display) -> PyErr {
     PyValueError::new_err(cause.to_string())

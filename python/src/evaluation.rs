@@ -6,7 +6,6 @@ use numpy::{PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde_json::Value;
 use spider_gym_env::{self as gym, RefusedAction, Settings, Start, Suits};
-use spider_gym_eval::cli::modes_for;
 use spider_gym_eval::{Deal, DealSet, Outcome, Record};
 
 use crate::arrays::{self, Kind, Rows};
@@ -39,8 +38,7 @@ impl Shards {
             one => DealSet::from_json([one]),
         };
         let set = set.map_err(bad_value)?;
-        let (modes, warning) =
-            (modes_for(&set, "`deals`", &suits.0).map_err(bad_value)?, set.warning());
+        let (modes, warning) = (set.modes_among(&suits.0).map_err(bad_value)?, set.warning());
         let shards = modes.into_iter().flat_map(move |suits| {
             let mut deals = set.deals(suits);
             let shards = std::iter::repeat_with(move || deals.by_ref().take(size).collect());

@@ -8,9 +8,10 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::json;
 use spider_gym_agents::{Autopsy, Regret};
+use spider_gym_cli::{note, parse_threads, warn};
 use spider_gym_env::Move;
-use spider_gym_eval::cli::{note, parse_threads, printable, warn, write_json, write_table};
 use spider_gym_eval::{Outcome, Record, RecordReader, Replay};
+use spider_gym_io::{printable, write_json, write_table};
 use spider_gym_play::brief;
 use spider_gym_solver::{Hindsight, Solver};
 
@@ -55,7 +56,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let (threads, mut reader) =
-            (super::thread_pool(self.threads)?, RecordReader::open(&self.games.file)?);
+            (super::shared::thread_pool(self.threads)?, RecordReader::open(&self.games.file)?);
         let mut has_examined = false;
         for (game, number) in
             self.games.chosen(&mut reader).zip(self.games.game.map_or(1, u64::from)..)

@@ -11,7 +11,7 @@ use serde::Serialize;
 use spider_gym_env::{
     Action, Batch, Buffers, Compact, Features, Mask, Observation, Settings, Suits,
 };
-use spider_gym_eval::cli::{write_json, write_table};
+use spider_gym_io::{write_json, write_table};
 
 const GAMES: usize = 1024;
 const MOVE_LIMIT: u16 = 1000;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap_complete::Shell;
-use spider_gym_eval::cli::print_completions;
+use spider_gym_cli::print_completions;
 
 /// Print the script that completes commands and flags in your shell
 #[derive(clap::Args)]

@@ -2,9 +2,10 @@
 
 use std::io::{self, BufWriter, Write};
 
+use super::shared::deals_and_modes;
 use anyhow::Result;
 use spider_gym_env::{Dealing, Suits};
-use spider_gym_eval::cli::{deals_and_modes, write_json};
+use spider_gym_io::write_json;
 
 /// Show starting positions
 #[derive(clap::Args)]

@@ -4,27 +4,26 @@ mod autopsy;
 mod bench;
 mod completions;
 mod deal;
+mod eval;
+mod flags;
 mod games;
 mod play;
 mod replay;
 mod report;
 mod serve;
+mod shared;
 mod solve;
-mod table;
 mod tune;
 mod watch;
 
-use std::num::NonZeroUsize;
-
 use anyhow::Result;
 use spider_gym_agents::Registry;
-use spider_gym_eval::cli::EvalArgs;
 
 /// Spider Solitaire for people who write bots
 #[derive(clap::Parser)]
 #[command(name = "spider", version, after_help = "Example:\n  spider eval --agent heuristic")]
 pub enum Command {
-    Eval(EvalArgs),
+    Eval(eval::Args),
     Report(report::Args),
     Deal(deal::Args),
     Replay(replay::Args),
@@ -36,6 +35,13 @@ pub enum Command {
     Serve(serve::Args),
     Bench(bench::Args),
     Completions(completions::Args),
+}
+
+#[derive(clap::Parser)]
+#[command(name = "eval", version)]
+pub struct EvalAlone {
+    #[command(flatten)]
+    pub args: eval::Args,
 }
 
 impl Command {
@@ -55,9 +61,4 @@ impl Command {
             Self::Completions(args) => args.run(),
         }
     }
-}
-
-/// With no number, it has a thread for each core.
-fn thread_pool(threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool> {
-    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get)).build()?)
 }

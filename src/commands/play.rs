@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use spider_gym_agents::Registry;
-use spider_gym_eval::cli::note;
+use spider_gym_cli::note;
 use spider_gym_play::{Deals, Earlier, Showing, plain, terminal};
 
-use super::table::{People, Which};
+use super::flags::{People, Which};
 
 /// Play the bots' deals yourself
 ///
@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self, registry: &Registry) -> Result<()> {
-        let house = self.people.house(registry, &self.agents)?;
+        let controller = self.people.controller(registry, &self.agents)?;
         let on_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
         let earlier = match (&self.which.deal, &self.which.deals) {
             _ if self.new => Earlier::Ignore,
@@ -41,17 +41,17 @@ impl Args {
             (Some(_), _) if !on_screen && !self.resume => Earlier::Ignore,
             _ => Earlier::Resume,
         };
-        let saved = house.saved_games()?;
+        let saved = controller.saved_games()?;
         let mut last = None;
         if !self.new && self.which.deal.is_none() && self.which.deals.is_none() {
-            last = house.resume_last(&saved, self.which.suits, self.which.relaxed);
+            last = controller.resume_last(&saved, self.which.suits, self.which.relaxed);
             self.which.suits =
                 self.which.suits.or(last.as_ref().map(|session| session.view().suits()));
         }
         let deals = self.which.deals(Deals::random_id(), on_screen)?;
         let is_enough = last.is_some() && !on_screen;
         let more = deals.starts().take_while(|_| !is_enough);
-        let more = more.filter_map(|start| house.play(start, &saved, earlier).transpose());
+        let more = more.filter_map(|start| controller.play(start, &saved, earlier).transpose());
         let mut sessions = last.map(Ok).into_iter().chain(more).peekable();
         if sessions.peek().is_none() {
             note(
@@ -59,9 +59,9 @@ impl Args {
             );
             Ok(())
         } else if on_screen {
-            terminal::run(&house, sessions, Showing::default())
+            terminal::run(&controller, sessions, Showing::default())
         } else {
-            plain::play(&house, sessions)
+            plain::play(&controller, sessions)
         }
     }
 }

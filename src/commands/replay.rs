@@ -5,13 +5,14 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::Result;
 use serde::Serialize;
 use spider_gym_agents::Registry;
+use spider_gym_cli::warn;
 use spider_gym_env::Position;
-use spider_gym_eval::cli::{warn, write_json};
 use spider_gym_eval::{RecordReader, Replay};
+use spider_gym_io::write_json;
 use spider_gym_play::{Session, plain, terminal};
 
+use super::flags::{Checks, People};
 use super::games::Games;
-use super::table::{Checks, People};
 
 /// Check saved games move by move, and step through them
 #[derive(clap::Args)]
@@ -50,7 +51,11 @@ impl Args {
                 .by_ref()
                 .map(|game| game.map(|(record, replay)| Session::replay(record, replay)));
             if io::stdout().is_terminal() {
-                terminal::run(&self.people.house(registry, &[])?, sessions, self.checks.into())?;
+                terminal::run(
+                    &self.people.controller(registry, &[])?,
+                    sessions,
+                    self.checks.into(),
+                )?;
             } else {
                 plain::watch(sessions, self.checks.into())?;
             }

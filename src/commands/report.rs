@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::shared::print_report;
 use anyhow::{Context, Result, ensure};
-use spider_gym_eval::cli::{print_report, replace, warn};
-use spider_gym_eval::{Group, Ledger};
+use spider_gym_cli::warn;
+use spider_gym_eval::{Group, ReportBuilder};
+use spider_gym_io::replace;
 use spider_gym_play::Saves;
 
 /// Give eval's statistics for saved games
@@ -36,19 +38,19 @@ impl Args {
                 _ => warn("you have no saved games yet: `spider play` starts one"),
             }
         }
-        let mut ledger = Ledger::default();
+        let mut builder = ReportBuilder::default();
         for path in &self.files {
-            ledger.add_file(path)?.into_iter().for_each(warn);
+            builder.add_file(path)?.into_iter().for_each(warn);
         }
-        if ledger.repeats() > 0 {
-            let count = ledger.repeats();
+        if builder.repeats() > 0 {
+            let count = builder.repeats();
             warn(format_args!(
                 "left out {count} game(s) on deals that their agent had already played"
             ));
         }
-        let mut report = ledger.report();
+        let mut report = builder.report();
         for group in &self.groups {
-            report.groups.extend(ledger.standings_of(group).context("--group")?);
+            report.groups.extend(builder.standings_of(group).context("--group")?);
         }
         if let Some(page) = &self.html {
             let is_page = |file: &PathBuf| {
@@ -60,7 +62,7 @@ impl Args {
                 "--html would overwrite the games in {}",
                 page.display()
             );
-            replace(page, ledger.html(&report).as_bytes())?;
+            replace(page, builder.html(&report).as_bytes())?;
         }
         print_report(&report, self.json)
     }

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use spider_gym_agents::Registry;
-use spider_gym_play::web;
+use spider_gym_play::server;
 
-use super::table::People;
+use super::flags::People;
 
 /// Play and watch in a browser
 #[derive(clap::Args)]
@@ -25,6 +25,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
-        web::serve(self.people.house(registry, &self.agents)?, &self.host, self.port)
+        server::serve(self.people.controller(registry, &self.agents)?, &self.host, self.port)
     }
 }

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use super::shared::{deals_and_modes, record_writer};
 use anyhow::Result;
 use serde::Serialize;
+use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt};
 use spider_gym_env::{Dealing, Suits};
-use spider_gym_eval::cli::{
-    deals_and_modes, map_in_order, note, parse_threads, progress_bar, record_writer,
-    stop_on_interrupt, write_json,
-};
+use spider_gym_eval::map_in_order;
 use spider_gym_eval::{Deal, Outcome, Record};
+use spider_gym_io::write_json;
 use spider_gym_solver::{Solver, Verdict};
 
 const MIB: usize = 1 << 20;

@@ -6,11 +6,10 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
-use spider_gym_agents::{Tuner, Weights};
+use spider_gym_agents::unstable::{Tuner, Weights};
+use spider_gym_cli::{invocation, note, parse_threads, progress_bar, stop_on_interrupt};
 use spider_gym_env::Suits;
-use spider_gym_eval::cli::{
-    invocation, note, parse_threads, progress_bar, replace, stop_on_interrupt,
-};
+use spider_gym_io::replace;
 
 /// Rounds between lines of progress.
 const REPORT_EVERY: u32 = 10;
@@ -57,7 +56,7 @@ impl Args {
             !out.contains(','),
             "an agent's name can't hold a path with a comma: use another --out"
         );
-        let (threads, stop) = (super::thread_pool(self.threads)?, stop_on_interrupt()?);
+        let (threads, stop) = (super::shared::thread_pool(self.threads)?, stop_on_interrupt()?);
         let bar = progress_bar(self.rounds, "rounds")?;
         let (mut wins, mut games) = (0, 0);
         for round in 1..=self.rounds {

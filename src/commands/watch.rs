@@ -7,7 +7,7 @@ use spider_gym_agents::Registry;
 use spider_gym_env::DealId;
 use spider_gym_play::{plain, terminal};
 
-use super::table::{Checks, People, Which};
+use super::flags::{Checks, People, Which};
 
 /// Watch a bot play
 ///
@@ -28,12 +28,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
-        let (house, on_screen) =
-            (self.people.house(registry, &self.agents)?, io::stdout().is_terminal());
+        let (controller, on_screen) =
+            (self.people.controller(registry, &self.agents)?, io::stdout().is_terminal());
         let deals = self.which.deals(DealId::Own(1), on_screen)?;
-        let sessions = deals.starts().map(|start| house.watch(start, None));
+        let sessions = deals.starts().map(|start| controller.watch(start, None));
         if on_screen {
-            terminal::run(&house, sessions, self.checks.into())
+            terminal::run(&controller, sessions, self.checks.into())
         } else {
             plain::watch(sessions, self.checks.into())
         }

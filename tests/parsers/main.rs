@@ -2,15 +2,15 @@
 
 mod checks;
 #[expect(dead_code, reason = "only its readers are tested here")]
-#[path = "../../agents/src/exec/protocol.rs"]
+#[path = "../../agents/src/bots/exec/protocol.rs"]
 mod protocol;
 
 use checks::PARSERS;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-// The protocol's module looks for these at the root.
-use spider_gym::agents::{Choice, text};
+// The protocol's module looks for this at the root.
+use spider_gym::agents::Choice;
 
 /// What matters to some parser.
 const PIECES: &[&str] = &[

@@ -13,7 +13,7 @@ use crate::ppo::Ppo;
 use crate::td::Td;
 
 /// Where the schedule stands.
-pub struct Lesson {
+pub struct Schedule {
     /// From 0 to 1.
     pub progress: f64,
     /// The mode of new games.
@@ -22,7 +22,7 @@ pub struct Lesson {
     pub teacher: Option<Bot>,
 }
 
-impl Lesson {
+impl Schedule {
     /// The value on a straight line from the schedule's start to its end.
     pub fn blend(&self, first: f64, last: f64) -> f64 {
         first + self.progress * (last - first)
@@ -44,7 +44,7 @@ pub trait Algorithm {
     fn start_from(&mut self, path: &Path) -> Result<()>;
 
     /// Plays some games, and learns from them.
-    fn update(&mut self, lesson: &Lesson) -> Result<Update>;
+    fn update(&mut self, schedule: &Schedule) -> Result<Update>;
 
     /// The agent as it is now, and the contents of its weights file.
     fn export(&self) -> Result<(Bot, Vec<u8>)>;

@@ -7,7 +7,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use spider_gym_agents::text::later_format;
+use spider_gym_io::later_format;
 
 use crate::validation::Score;
 

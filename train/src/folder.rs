@@ -5,8 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use spider_gym_agents::neural::WEIGHTS_FILE;
-use spider_gym_eval::cli::replace;
+use spider_gym_agents::unstable::WEIGHTS_FILE;
+use spider_gym_io::replace;
 
 const RUNS: &str = "runs";
 const CONFIG: &str = "config.toml";
@@ -97,7 +97,7 @@ impl RunFolder {
     pub fn set_aside_other_weights(&self, known: &[u8], steps: u64) -> Result<()> {
         match fs::read(self.weights()) {
             Ok(weights) if weights != known => {
-                replace(&self.path.join(format!("weights-{steps}.safetensors")), &weights)
+                Ok(replace(&self.path.join(format!("weights-{steps}.safetensors")), &weights)?)
             }
             _ => Ok(()),
         }

@@ -20,9 +20,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use clap_complete::Shell;
-use spider_gym_eval::cli::{
-    exit_status, note, parse_threads, print_completions, stop_on_interrupt,
-};
+use spider_gym_cli::{exit_status, note, parse_threads, print_completions, stop_on_interrupt};
 use tch::Device;
 
 use config::{Config, Overrides};

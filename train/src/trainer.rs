@@ -7,10 +7,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use spider_gym_cli::{invocation, note};
 use spider_gym_env::Dealing;
-use spider_gym_eval::cli::{invocation, note, replace};
+use spider_gym_io::replace;
 
-use crate::algorithm::{Algorithm, Lesson};
+use crate::algorithm::{Algorithm, Schedule};
 use crate::checkpoint::{Checkpoint, Progress};
 use crate::config::{AlgorithmName, Config, Keep};
 use crate::folder::{CURVE, RunFolder};
@@ -91,7 +92,7 @@ impl Trainer {
         let suits = stage.suits.unwrap_or(self.config.env.suits);
         let teacher = stage.imitate.map(|teacher| teacher.0);
         let (began, imitating) = (Instant::now(), teacher.is_some());
-        let mut update = self.algorithm.update(&Lesson { progress, suits, teacher })?;
+        let mut update = self.algorithm.update(&Schedule { progress, suits, teacher })?;
         let speed = update.steps as f64 / began.elapsed().as_secs_f64();
         self.progress.updates += 1;
         self.progress.steps += update.steps;
@@ -134,7 +135,7 @@ impl Trainer {
             kept_weights: self.kept_weights.clone(),
             state: self.algorithm.save()?,
         };
-        replace(&self.folder.checkpoint(), &checkpoint.into_bytes()?)
+        Ok(replace(&self.folder.checkpoint(), &checkpoint.into_bytes()?)?)
     }
 
     /// The last weights may be the best. They are judged after the last checkpoint, so that a

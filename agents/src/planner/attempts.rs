@@ -33,7 +33,7 @@ impl Attempts {
         &mut self,
         plays: &mut Vec<Play>,
         columns: &[PileId; COLUMNS],
-        league: usize,
+        bucket: usize,
         score: i32,
     ) {
         let mut kept = 0;
@@ -42,7 +42,7 @@ impl Attempts {
             let play = plays[at];
             let [from, to] =
                 [play.from, play.to].map(|index| u64::from(columns[usize::from(index)].0));
-            let name = (league as u64) << 40
+            let name = (bucket as u64) << 40
                 | from << 24
                 | to << 8
                 | u64::from(play.rank) << 1

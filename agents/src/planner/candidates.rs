@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use spider_gym_env::{Move, View};
 
 use super::tree::Goal;
-use super::{Breadth, Patience, Plan, Planner, Sequel};
+use super::{Breadth, Patience, Plan, PlanEnd, Planner};
 
 /// Many plans prove to be the same, so this many times as many are looked at as are wanted.
 const SURPLUS: usize = 3;
@@ -19,18 +19,20 @@ pub struct Candidate {
 impl Planner {
     /// At most `most` plans, the best first. There are none if the game is best given up.
     pub fn candidates(&mut self, view: &View, most: usize) -> Vec<Candidate> {
-        let (ways, patience) = (SURPLUS * most, 2 * Patience::QUICK.usual);
+        let (lines, patience) = (SURPLUS * most, 2 * Patience::QUICK.usual);
         let (mut candidates, mut known) = (Vec::new(), Vec::new());
-        for way in self.ways(view, Breadth { ways, turns: ways, patience, retraces: false }, &[]) {
-            let turned = (way.sequel == Sequel::Turn).then_some(way.turn.play.from);
-            let (key, plan) = ((way.end.sums.fingerprint, turned), way.plan(view));
+        for line in
+            self.lines(view, Breadth { lines, turns: lines, patience, retraces: false }, &[])
+        {
+            let turned = (line.end == PlanEnd::Turn).then_some(line.afterstate.play.from);
+            let (key, plan) = ((line.beyond.sums.fingerprint, turned), line.plan(view));
             // Only a search for a deal knows how to prepare one.
             let is_ready =
                 self.tree.goal == Goal::Deal || plan.last().is_some_and(|&last| last != Move::Deal);
             let is_new = candidates.iter().all(|other: &Candidate| other.plan != plan);
             if is_ready && is_new && !known.contains(&key) {
                 known.push(key);
-                candidates.push(Candidate { plan, score: way.end.score });
+                candidates.push(Candidate { plan, score: line.beyond.score });
             }
         }
         candidates.sort_by_key(|candidate| Reverse(candidate.score));

@@ -3,25 +3,25 @@
 mod attempts;
 mod candidates;
 mod carry;
+mod lines;
 mod piles;
 mod plays;
 mod rollout;
 #[cfg(test)]
 mod tests;
 mod tree;
-mod ways;
 
 use spider_gym_env::{Move, View};
 
 pub use candidates::Candidate;
 use carry::moves_along;
+pub use lines::{Breadth, Line, PlanEnd};
 pub use piles::{PileId, Piles};
 pub use plays::Play;
 pub use tree::Node;
 use tree::{Goal, NodeId, ROOT, Tree};
-pub use ways::{Breadth, Sequel, Way};
 
-use crate::evaluation::{Stage, Weights};
+use crate::hand_made::{Phase, Weights};
 
 /// Moves that end with a deal, a card turning or a run leaving, or else in a better position.
 pub type Plan = Vec<Move>;
@@ -68,8 +68,8 @@ impl Planner {
     }
 
     /// The terms that its last search went by.
-    pub fn stage(&self) -> Stage {
-        if self.tree.goal == Goal::Deal { Stage::Deal } else { Stage::Play }
+    pub fn phase(&self) -> Phase {
+        if self.tree.goal == Goal::Deal { Phase::Deal } else { Phase::Play }
     }
 
     /// The best plan found. There is none if the game is best given up.
@@ -82,7 +82,7 @@ impl Planner {
     /// the best way to see a card at any cost.
     /// It first tries the plays of `lead`.
     fn search(&mut self, view: &View, lead: &[Play]) -> Option<NodeId> {
-        self.tree.plant(view, self.weights.terms(Stage::Play, view.deals_left()), Goal::Improve);
+        self.tree.plant(view, self.weights.terms(Phase::Play, view.deals_left()), Goal::Improve);
         self.tree.retrace(lead);
         self.tree.grow(self.patience.usual);
         let best = self.tree.best?;
@@ -92,7 +92,7 @@ impl Planner {
         }
 
         let (tidying, terms) =
-            (self.tree.route(best), self.weights.terms(Stage::Deal, view.deals_left()));
+            (self.tree.route(best), self.weights.terms(Phase::Deal, view.deals_left()));
         if view.deals_left() == 0 {
             self.tree.plant(view, terms, Goal::Escape);
             self.tree.retrace(lead);

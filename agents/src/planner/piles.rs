@@ -6,7 +6,7 @@ use spider_gym_env::{Card, Column, RANKS};
 
 use super::plays::Play;
 use crate::cards::Cards;
-use crate::evaluation::{Ends, Evaluation, Shape};
+use crate::hand_made::{Ends, Evaluator, Shape};
 
 /// A pile's hash is its cards read as digits in this base. So the hash after a move follows from
 /// three others, without a look at the cards.
@@ -20,8 +20,8 @@ const POWERS: [u64; 16] = {
     powers
 };
 
-/// Positions compete for a pile's record only within a league. Higher ones count as the last.
-const LEAGUES: usize = 3;
+/// Positions compete for a pile's record only within a bucket. Higher ones count as the last.
+const BUCKETS: usize = 3;
 const SLOTS: usize = 4096;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -76,8 +76,8 @@ pub struct Pile {
     /// A bit for each of its tails, and for those that split no block.
     pub tails: u16,
     pub whole_tails: u16,
-    /// In each league, the best score of a position in which a play left it.
-    records: [i32; LEAGUES],
+    /// In each bucket, the best score of a position in which a play left it.
+    records: [i32; BUCKETS],
     /// What each tail lies on.
     under: [PileId; RANKS + 1],
     hash: u64,
@@ -96,7 +96,7 @@ impl Pile {
 }
 
 pub struct Piles {
-    pub evaluation: Evaluation,
+    pub evaluation: Evaluator,
     piles: Vec<Pile>,
     /// The last pile whose hash led to each slot. Stale entries fail the check of the hash.
     slots: Box<[PileId; SLOTS]>,
@@ -105,7 +105,7 @@ pub struct Piles {
 impl Default for Piles {
     fn default() -> Self {
         let slots = Box::new([PileId::default(); SLOTS]);
-        Self { evaluation: Evaluation::default(), piles: Vec::new(), slots }
+        Self { evaluation: Evaluator::default(), piles: Vec::new(), slots }
     }
 }
 
@@ -118,7 +118,7 @@ impl Index<PileId> for Piles {
 }
 
 impl Piles {
-    pub fn restart(&mut self, evaluation: Evaluation) {
+    pub fn restart(&mut self, evaluation: Evaluator) {
         self.evaluation = evaluation;
         self.piles.clear();
     }
@@ -171,8 +171,8 @@ impl Piles {
 
     /// Whether no better position has had this pile.
     #[inline(always)]
-    pub fn sets_record(&mut self, id: PileId, league: usize, score: i32) -> bool {
-        let record = &mut self.piles[usize::from(id.0)].records[league.min(LEAGUES - 1)];
+    pub fn sets_record(&mut self, id: PileId, bucket: usize, score: i32) -> bool {
+        let record = &mut self.piles[usize::from(id.0)].records[bucket.min(BUCKETS - 1)];
         score > std::mem::replace(record, score.max(*record))
     }
 
@@ -182,7 +182,7 @@ impl Piles {
     }
 
     pub fn forget_records(&mut self) {
-        self.piles.iter_mut().for_each(|pile| pile.records = [i32::MIN; LEAGUES]);
+        self.piles.iter_mut().for_each(|pile| pile.records = [i32::MIN; BUCKETS]);
     }
 
     #[inline(always)]
@@ -225,7 +225,7 @@ impl Piles {
         let fingerprint = product as u64 ^ (product >> 64) as u64;
         pile.sums = Sums { fingerprint, ends: pile.shape.ends(), score: pile.cards_score };
         self.evaluation.column(pile.shape, &mut pile.sums.score);
-        pile.records = [i32::MIN; LEAGUES];
+        pile.records = [i32::MIN; BUCKETS];
         let id = PileId(self.piles.len() as u16);
         self.slots[slot(pile.hash)] = id;
         self.piles.push(pile);

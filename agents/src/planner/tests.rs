@@ -5,7 +5,7 @@ use spider_gym_env::{DealId, Dealing, Game, Move, Suits, View};
 use super::carry::moves_along;
 use super::tree::{Goal, ROOT, Tree};
 use super::{Patience, Planner};
-use crate::evaluation::{Stage, Weights};
+use crate::hand_made::{Phase, Weights};
 
 /// Where the planner made a plan, in a few games.
 fn positions() -> Vec<Game> {
@@ -28,7 +28,7 @@ fn each_node_is_reached_by_legal_moves_and_valued_as_if_from_scratch() {
         positions().iter().zip([Goal::Improve, Goal::Deal, Goal::Escape].into_iter().cycle())
     {
         let terms =
-            Weights::shipped(start.view().suits()).terms(Stage::Play, start.view().deals_left());
+            Weights::shipped(start.view().suits()).terms(Phase::Play, start.view().deals_left());
         tree.plant(start.view(), terms, goal);
         tree.grow(30);
         for (id, node) in tree.nodes.iter().enumerate() {

@@ -11,7 +11,7 @@ use spider_gym_env::{COLUMNS, Card, Dealing, RANKS, View};
 use super::attempts::Attempts;
 use super::piles::{PileId, Piles, Sums};
 use super::plays::{self, Play, Splits};
-use crate::evaluation::{Evaluation, Tally, Terms};
+use crate::hand_made::{Accumulator, Evaluator, Terms};
 
 /// Of two routes to equal positions, the shorter wins.
 const STEP_WEIGHT: i16 = -1;
@@ -87,7 +87,7 @@ impl Tree {
             true => (tableau.card_count().saturating_sub(COLUMNS) / RANKS) as u8,
             false => u8::MAX,
         };
-        self.piles.restart(Evaluation::new(terms, view));
+        self.piles.restart(Evaluator::new(terms, view));
         let columns = std::array::from_fn(|index| self.piles.of(tableau.column(index)));
         let sums = columns.iter().fold(Sums::default(), |sums, &id| sums + self.piles[id].sums);
         self.replant(Node { columns, sums, ..Node::default() });
@@ -102,7 +102,7 @@ impl Tree {
         self.best = None;
         let root = Node { play: Play::default(), score: self.score(&node), ..node };
         for id in root.columns {
-            self.piles.sets_record(id, self.league(&root), root.score);
+            self.piles.sets_record(id, self.bucket(&root), root.score);
         }
         self.add(root, root.score);
     }
@@ -166,7 +166,7 @@ impl Tree {
             // A parked block can complete a run by accident.
             let parking = node.runs < self.spare_runs;
             plays::generate(&self.piles, &node.columns, splits, parking, &mut plays);
-            self.attempts.sift(&mut plays, &node.columns, self.league(node), node.score);
+            self.attempts.sift(&mut plays, &node.columns, self.bucket(node), node.score);
             // The cards that have just moved could have gone anywhere else at once.
             let moved = (node.play.to, node.play.rank);
             for &play in plays.iter().filter(|play| (play.from, play.rank) != moved) {
@@ -217,7 +217,7 @@ impl Tree {
             return None;
         }
         let [left, landed] =
-            made.map(|id| self.piles.sets_record(id, self.league(&node), node.score));
+            made.map(|id| self.piles.sets_record(id, self.bucket(&node), node.score));
         if !(left | landed | keep) {
             return None;
         }
@@ -269,7 +269,7 @@ impl Tree {
     }
 
     /// A position that is ready for a deal must not lose its records to one that keeps its space.
-    fn league(&self, node: &Node) -> usize {
+    fn bucket(&self, node: &Node) -> usize {
         if self.goal == Goal::Deal { node.empty() as usize } else { 0 }
     }
 

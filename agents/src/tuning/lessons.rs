@@ -6,20 +6,20 @@ use spider_gym_env::{DealId, Dealing, Game, Move, Status, Suits, View};
 
 use super::regression::Example;
 use super::trial::{Part, Trial};
-use crate::evaluation::{Stage, Staged, Traits, Weights, log_odds};
+use crate::hand_made::{FeatureCounts, Phase, Tapered, Weights, log_odds};
 use crate::planner::Planner;
 
 #[derive(Default)]
 pub struct Lessons {
     pub won: bool,
-    /// For the outlook.
+    /// For the leaf.
     pub examples: Vec<Example>,
     /// For the other weights.
     pub trials: Vec<Trial>,
 }
 
 impl Lessons {
-    /// `lambda` is how far an outlook is judged by the game's result, and not by the next outlook.
+    /// `lambda` is how far an leaf is judged by the game's result, and not by the next leaf.
     pub fn learn(
         planner: &mut Planner,
         suits: Suits,
@@ -42,7 +42,7 @@ impl Lessons {
         let mut chance = 0.5;
         try_out(planner, Part::Play, game.view(), chance);
         while let Some(plan) = planner.plan(game.view()) {
-            if planner.stage() == Stage::Deal {
+            if planner.phase() == Phase::Deal {
                 try_out(planner, Part::Deal, game.view(), chance);
             }
             for planned in plan {
@@ -50,7 +50,7 @@ impl Lessons {
                 game.play(planned).expect("plans are legal");
                 if planned == Move::Deal {
                     dealt_on.push(before);
-                    chance = planner.outlook(&before);
+                    chance = planner.leaf(&before);
                     let part =
                         if game.view().deals_left() > 0 { Part::Play } else { Part::Endgame };
                     try_out(planner, part, game.view(), chance);
@@ -62,16 +62,16 @@ impl Lessons {
         let mut later = f64::from(u8::from(lessons.won));
         for view in dealt_on.iter().rev() {
             lessons.examples.push(Example { amounts: amounts(view), chance: later });
-            later = lambda * later + (1.0 - lambda) * planner.outlook(view);
+            later = lambda * later + (1.0 - lambda) * planner.leaf(view);
         }
         lessons
     }
 }
 
-/// The log-odds that one unit of each of the outlook's weights adds, where that is not 0.
+/// The log-odds that one unit of each of the leaf's weights adds, where that is not 0.
 fn amounts(view: &View) -> Vec<(usize, f64)> {
-    let Traits(traits) = Traits::of(view);
-    let shares = [1.0, f64::from(Staged::lateness(view.deals_left())) / 2.0];
-    let amounts = shares.iter().flat_map(|share| traits.map(|amount| share * log_odds(amount)));
+    let FeatureCounts(features) = FeatureCounts::of(view);
+    let shares = [1.0, f64::from(Tapered::lateness(view.deals_left())) / 2.0];
+    let amounts = shares.iter().flat_map(|share| features.map(|amount| share * log_odds(amount)));
     amounts.enumerate().filter(|&(_, amount)| amount != 0.0).collect()
 }

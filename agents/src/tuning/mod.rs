@@ -1,7 +1,7 @@
 //! Tunes the weights of `heuristic` and `search`, on training deals.
 //!
-//! The outlook is fitted to the games by TD(λ). The other weights follow SPSA, whose trials last
-//! for only a deal or two and are judged by the outlook, which leaves them far less to luck.
+//! The leaf is fitted to the games by TD(λ). The other weights follow SPSA, whose trials last
+//! for only a deal or two and are judged by the leaf, which leaves them far less to luck.
 
 mod lessons;
 mod regression;
@@ -12,7 +12,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use spider_gym_env::Suits;
 
-use crate::evaluation::{Flat, Staged, Weights};
+use crate::hand_made::{Flat, Tapered, Weights};
 use crate::planner::{Patience, Planner};
 use lessons::Lessons;
 use regression::Regression;
@@ -20,7 +20,7 @@ use trial::Trial;
 
 /// At first, a trial with a typical gain moves the weights by this share of its nudge.
 const RATE: f64 = 0.003;
-/// λ falls from 1 to this while the outlook becomes worth trusting.
+/// λ falls from 1 to this while the leaf becomes worth trusting.
 const LAMBDA: f64 = 0.4;
 const LAMBDA_FALL: f64 = 0.05;
 
@@ -32,14 +32,14 @@ pub struct Tuner {
     rounds: u32,
     spreads: Weights,
     weights: Vec<f64>,
-    outlook: Regression,
+    leaf: Regression,
 }
 
 impl Tuner {
     /// A tuner that goes on from `start`, in steps that shrink to nothing over `rounds`.
     pub fn new(suits: Suits, start: &Weights, rounds: u32, seed: u64) -> Self {
         let spreads = Weights::built_in(include_str!("../../weights/spreads.toml"));
-        let prior = start.outlook.numbers().zip(spreads.outlook.numbers());
+        let prior = start.leaf.numbers().zip(spreads.leaf.numbers());
         Self {
             suits,
             rng: ChaCha8Rng::seed_from_u64(seed),
@@ -47,7 +47,7 @@ impl Tuner {
             rounds,
             spreads,
             weights: start.numbers().map(f64::from).collect(),
-            outlook: Regression::new(prior.map(|(mean, spread)| (mean.into(), spread.into()))),
+            leaf: Regression::new(prior.map(|(mean, spread)| (mean.into(), spread.into()))),
         }
     }
 
@@ -64,10 +64,10 @@ impl Tuner {
 
         self.climb(&lessons.iter().flat_map(|lessons| &lessons.trials).collect::<Vec<_>>());
         for example in lessons.iter().flat_map(|lessons| &lessons.examples) {
-            self.outlook.add(example);
+            self.leaf.add(example);
         }
         // It remembers about the last third of the rounds.
-        self.outlook.step(1.0 - 3.0 / (f64::from(self.played) + 6.0));
+        self.leaf.step(1.0 - 3.0 / (f64::from(self.played) + 6.0));
         self.played += 1;
         lessons.iter().filter(|lessons| lessons.won).count()
     }
@@ -76,7 +76,7 @@ impl Tuner {
     pub fn weights(&self) -> Weights {
         let whole = |weight: &f64| weight.round() as i16;
         Weights {
-            outlook: Staged::from_numbers(&mut self.outlook.weights.iter().map(whole)),
+            leaf: Tapered::from_numbers(&mut self.leaf.weights.iter().map(whole)),
             ..Weights::from_numbers(&mut self.weights.iter().map(whole))
         }
     }
@@ -122,10 +122,10 @@ mod tests {
     fn the_outlook_learns_that_one_suit_is_easier_than_four() {
         let hope = |suits| {
             let mut tuner = Tuner::new(suits, &Weights::untuned(), 3, 0);
-            tuner.spreads = Weights { outlook: tuner.spreads.outlook, ..Weights::default() };
+            tuner.spreads = Weights { leaf: tuner.spreads.leaf, ..Weights::default() };
             (0..3).for_each(|_| _ = tuner.round(40));
             let game = Game::new(DealId::Own(1_000_000), Suits::Two, Dealing::Strict);
-            Planner::new(tuner.weights(), Patience::QUICK).outlook(game.view())
+            Planner::new(tuner.weights(), Patience::QUICK).leaf(game.view())
         };
         assert!(hope(Suits::One) > hope(Suits::Four) + 0.2);
     }

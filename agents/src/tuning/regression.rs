@@ -1,6 +1,6 @@
 //! Logistic regression, one Newton step at a time.
 
-use crate::evaluation::chance;
+use crate::hand_made::chance;
 
 /// Evidence about the log-odds that some amounts of the weights add up to.
 pub struct Example {

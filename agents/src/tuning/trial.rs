@@ -3,7 +3,7 @@
 use rand::Rng;
 use spider_gym_env::View;
 
-use crate::evaluation::{Flat, Weights};
+use crate::hand_made::{Flat, Weights};
 use crate::planner::Planner;
 
 /// The weights that a trial nudges.
@@ -50,7 +50,7 @@ impl Trial {
     ) -> Self {
         let either_way = |size: i16| if size != 0 && rng.random() { -size } else { size };
         let nudge = Weights::from_numbers(&mut part.of(spreads).numbers().map(either_way));
-        let (usual, future) = (planner.weights, view.future(rng));
+        let (usual, world) = (planner.weights, view.determinize(rng));
         let sides =
             [i16::saturating_add, i16::saturating_sub].map(|apply| usual.zip(&nudge, apply));
         let horizon = view.deals_left() - usize::from(part == Part::Deal);
@@ -58,12 +58,12 @@ impl Trial {
         let [ahead, behind] = if part == Part::Deal {
             let plans = sides.map(|weights| planner.with(weights, |planner| planner.plan(view)));
             let play_on = |plan: Option<Vec<_>>| {
-                plan.map_or(0.0, |plan| planner.rollout(future.clone(), &plan, horizon))
+                plan.map_or(0.0, |plan| planner.rollout(world.clone(), &plan, horizon))
             };
             if plans[0] == plans[1] { [0.0; 2] } else { plans.map(play_on) }
         } else {
             sides.map(|weights| {
-                planner.with(weights, |planner| planner.rollout(future.clone(), &[], horizon))
+                planner.with(weights, |planner| planner.rollout(world.clone(), &[], horizon))
             })
         };
         Self { kind: (part, horizon == 0), nudge, gain: ahead - behind }

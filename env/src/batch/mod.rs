@@ -1,9 +1,9 @@
 //! Many games, stepped at once.
 
 mod buffers;
-mod crew;
 mod prefetch;
 mod stepping;
+mod thread_pool;
 
 use std::io;
 use std::num::NonZeroU32;
@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use buffers::Stamp;
 pub use buffers::{Buffers, BuffersMut, Destination};
-use crew::Crew;
 use stepping::Stepping;
+use thread_pool::ThreadPool;
 
 use crate::gym::episode::Episode;
 use crate::gym::mask::Flags;
@@ -44,7 +44,7 @@ pub struct Batch<O: Observation = Features> {
     step_limit: Option<NonZeroU32>,
     slots: Vec<Slot<O>>,
     #[serde(skip)]
-    crew: Crew,
+    thread_pool: ThreadPool,
     #[serde(skip)]
     stamp: Stamp,
 }
@@ -122,7 +122,7 @@ impl<O: Observation> Batch<O> {
             settings,
             autoreset: Autoreset::default(),
             step_limit: None,
-            crew: Crew::default(),
+            thread_pool: ThreadPool::default(),
             stamp: Stamp::default(),
         }
     }
@@ -142,8 +142,8 @@ impl<O: Observation> Batch<O> {
 
     /// Steps on this many threads, the caller's among them, and at most one for each slot.
     pub fn set_threads(&mut self, threads: usize) -> Result<(), BatchError> {
-        self.crew =
-            Crew::new(threads.min(self.slots()), self.slots()).map_err(BatchError::Threads)?;
+        self.thread_pool = ThreadPool::new(threads.min(self.slots()), self.slots())
+            .map_err(BatchError::Threads)?;
         Ok(())
     }
 
@@ -229,7 +229,7 @@ impl<O: Observation> Batch<O> {
         let (settings, autoreset, arch) = (&self.settings, self.autoreset, pulp::Arch::new());
         let step_limit = self.step_limit;
         let mut slots = &mut self.slots[..];
-        self.crew.run(slots.len(), |count| {
+        self.thread_pool.run(slots.len(), |count| {
             let slots = slots.split_off_mut(..count).unwrap_or_default();
             let actions = actions.split_off(..count).unwrap_or_default();
             let mut out = out.split_off(count);

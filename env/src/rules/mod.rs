@@ -4,7 +4,7 @@ mod advance;
 pub mod card;
 pub mod column;
 pub mod deck;
-pub mod future;
+pub mod determinization;
 pub mod game;
 pub mod lanes;
 pub mod mode;

@@ -1,5 +1,6 @@
 //! Sets of deals: ids, ranges and positions.
 
+mod deal;
 mod pages;
 mod range;
 
@@ -11,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use spider_gym_env::{Dealing, Suits};
 
-use crate::entries::{Entries, Entry};
-use crate::{Deal, InputError};
+use crate::input::{Entries, Entry, InputError};
+pub use deal::Deal;
 use pages::Pages;
 use range::{Range, Repeats};
 
@@ -118,6 +119,17 @@ impl DealSet {
     /// The modes that its positions are in.
     pub fn modes_of_positions(&self) -> impl Iterator<Item = Suits> {
         self.positions.keys().copied()
+    }
+
+    /// Each of `suits` once. It fails if they leave out the mode of one of its positions.
+    pub fn modes_among(&self, suits: &[Suits]) -> Result<Vec<Suits>, InputError> {
+        if let Some(mode) = self.modes_of_positions().find(|mode| !suits.contains(mode)) {
+            return Err(InputError::new(format!(
+                "it holds a {mode}-suit position, but the choice of suits leaves that mode out"
+            )));
+        }
+        let firsts = suits.iter().enumerate().filter(|(at, mode)| !suits[..*at].contains(mode));
+        Ok(firsts.map(|(_, &mode)| mode).collect())
     }
 
     fn not_empty(self) -> Option<Self> {

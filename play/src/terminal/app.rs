@@ -5,9 +5,10 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::theme::Theme;
-use crate::deals::Start;
-use crate::house::{Command, Reply, Rival};
-use crate::{House, Session, Showing, inspect};
+use crate::core::controller::{Command, Reply, Rival};
+use crate::core::deals::Start;
+use crate::core::inspect;
+use crate::{Controller, Session, Showing};
 
 pub const MOVES_PER_SECOND: [u32; 7] = [1, 2, 4, 8, 16, 40, 200];
 
@@ -21,7 +22,7 @@ pub enum Overlay {
 }
 
 pub struct App<'a> {
-    pub house: &'a House,
+    pub controller: &'a Controller,
     sessions: Sessions<'a>,
     pub session: Session,
     pub reply: Reply,
@@ -30,7 +31,7 @@ pub struct App<'a> {
     pub theme: Theme,
     /// The column that the arrow keys are on, once they have been used.
     pub focus: Option<usize>,
-    /// The bot for hints and hand-overs, by its place in the house's list.
+    /// The bot for hints and hand-overs, by its place in the controller's list.
     bot: usize,
     wants_rivals: bool,
     wants_verdict: bool,
@@ -43,14 +44,14 @@ pub struct App<'a> {
 impl<'a> App<'a> {
     /// There is none without a game to show.
     pub fn new(
-        house: &'a House,
+        controller: &'a Controller,
         mut sessions: Sessions<'a>,
         showing: Showing,
         theme: Theme,
     ) -> Result<Option<Self>> {
         let Some(session) = sessions.next().transpose()? else { return Ok(None) };
         let mut app = Self {
-            house,
+            controller,
             sessions,
             session,
             reply: Reply::default(),
@@ -71,11 +72,11 @@ impl<'a> App<'a> {
     }
 
     pub fn bot_name(&self) -> &'a str {
-        self.house.bot_names()[self.bot]
+        self.controller.bot_names()[self.bot]
     }
 
     pub fn next_bot(&mut self) {
-        self.bot = (self.bot + 1) % self.house.bot_names().len();
+        self.bot = (self.bot + 1) % self.controller.bot_names().len();
         self.say(format!("Hints and hand-overs now go to {}.", self.bot_name()));
     }
 
@@ -86,7 +87,7 @@ impl<'a> App<'a> {
     pub fn obey(&mut self, command: Command) {
         let (was_over, was_personal) =
             (self.session.outcome().is_some(), self.session.is_personal());
-        self.reply = self.house.obey(&mut self.session, command);
+        self.reply = self.controller.obey(&mut self.session, command);
         self.has_saved |= self.session.is_personal() && self.session.cursor() > 0;
         if !was_personal && self.session.is_personal() {
             self.showing = Showing::default();
@@ -101,7 +102,7 @@ impl<'a> App<'a> {
         let is_wanted = std::mem::take(&mut self.wants_rivals);
         if is_wanted {
             self.overlay =
-                self.house.rivals(&Start::of(self.session.header())).ok().map(Overlay::Rivals);
+                self.controller.rivals(&Start::of(self.session.header())).ok().map(Overlay::Rivals);
         }
         is_wanted
     }
@@ -158,7 +159,7 @@ impl<'a> App<'a> {
 
     /// Watches a bot play this deal from its start.
     pub fn watch(&mut self, agent: &str) -> Result<()> {
-        self.show(self.house.watch(Start::of(self.session.header()), Some(agent))?);
+        self.show(self.controller.watch(Start::of(self.session.header()), Some(agent))?);
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use spider_gym_env::Card;
 
-use crate::words::rank;
+use crate::core::words::rank;
 
 /// A row holds this many face-down cards by name.
 const PEEKED_IN_A_ROW: usize = 3;

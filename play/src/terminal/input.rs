@@ -9,7 +9,7 @@ use spider_gym_env::COLUMNS;
 
 use super::app::{App, MOVES_PER_SECOND, Overlay};
 use super::screen::{Spot, spot_at};
-use crate::house::Command;
+use crate::core::controller::Command;
 
 pub fn handle(app: &mut App<'_>, event: &Event, area: Rect) -> Result<()> {
     match *event {

@@ -16,20 +16,21 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
-use spider_gym_eval::cli::note;
+use spider_gym_cli::note;
 
-use crate::{House, Session, Showing};
+use crate::{Controller, Session, Showing};
 use app::App;
 use takeover::Takeover;
 use theme::Theme;
 
 /// Shows the games in turn, until the person quits.
 pub fn run<'a>(
-    house: &'a House,
+    controller: &'a Controller,
     sessions: impl Iterator<Item = Result<Session>> + 'a,
     showing: Showing,
 ) -> Result<()> {
-    let Some(mut app) = App::new(house, Box::new(sessions), showing, Theme::from_environment())?
+    let Some(mut app) =
+        App::new(controller, Box::new(sessions), showing, Theme::from_environment())?
     else {
         return Ok(());
     };
@@ -53,7 +54,7 @@ pub fn run<'a>(
     }
     drop((terminal, takeover));
     if app.has_saved {
-        note(format_args!("Your games are saved in {}", house.saves_path().display()));
+        note(format_args!("Your games are saved in {}", controller.saves_path().display()));
     }
     Ok(())
 }

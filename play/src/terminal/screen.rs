@@ -9,12 +9,12 @@ use ratatui::style::{Modifier, Style};
 use ratatui::text::Line;
 use ratatui::widgets::{Block, Clear, Padding, Paragraph, Widget, Wrap};
 use spider_gym_env::{COLUMNS, Move, Position};
-use spider_gym_eval::cli::printable;
+use spider_gym_io::printable;
 
 use super::app::{App, MOVES_PER_SECOND, Overlay};
 use super::fold::{Pile, short};
 use super::theme::Mark;
-use crate::{inspect, words};
+use crate::core::{inspect, words};
 
 const PITCH: u16 = 8;
 const WIDTH: u16 = PITCH * COLUMNS as u16;

@@ -15,9 +15,9 @@ use spider_gym_eval::Record;
 use super::app::App;
 use super::theme::Theme;
 use super::{input, screen};
-use crate::deals::Start;
-use crate::house::Command;
-use crate::{House, Saves, Session, Showing};
+use crate::core::controller::Command;
+use crate::core::deals::Start;
+use crate::{Controller, Saves, Session, Showing};
 
 const SCREEN: Rect = Rect::new(0, 0, 80, 24);
 
@@ -26,14 +26,16 @@ fn record(deal: serde_json::Value, suits: u8) -> Record {
         .unwrap()
 }
 
-fn with_app(session: impl FnOnce(&House) -> Session, test: impl FnOnce(&mut App<'_>)) {
+fn with_app(session: impl FnOnce(&Controller) -> Session, test: impl FnOnce(&mut App<'_>)) {
     let folder = tempfile::tempdir().unwrap();
     let saves = Saves::new(folder.path().join("games.jsonl"), false);
-    let house =
-        House::new(&Registry::standard(), &["greedy".to_owned()], "person", 0, saves).unwrap();
+    let controller =
+        Controller::new(&Registry::standard(), &["greedy".to_owned()], "person", 0, saves).unwrap();
     let (sessions, theme) =
-        (std::iter::once(Ok(session(&house))), Theme { colour: false, four_colours: false });
-    test(&mut App::new(&house, Box::new(sessions), Showing::default(), theme).unwrap().unwrap());
+        (std::iter::once(Ok(session(&controller))), Theme { colour: false, four_colours: false });
+    test(
+        &mut App::new(&controller, Box::new(sessions), Showing::default(), theme).unwrap().unwrap(),
+    );
 }
 
 fn playing(test: impl FnOnce(&mut App<'_>)) {
@@ -175,7 +177,9 @@ fn the_end_shows_the_bots_and_offers_to_watch_them() {
 
 #[test]
 fn a_watched_game_steps_shows_its_secrets_and_is_taken_over() {
-    let watch = |house: &House| house.watch(Start::of(&record(json!("pysol:1"), 4)), None).unwrap();
+    let watch = |controller: &Controller| {
+        controller.watch(Start::of(&record(json!("pysol:1"), 4)), None).unwrap()
+    };
     with_app(watch, |app| {
         press(
             app,
@@ -186,7 +190,9 @@ fn a_watched_game_steps_shows_its_secrets_and_is_taken_over() {
         type_in(app, "i");
         insta::assert_snapshot!("inspector", shown(app, 80, 24));
         type_in(app, "p");
-        let [saved] = &app.house.saved_games().unwrap()[..] else { panic!("one game is saved") };
+        let [saved] = &app.controller.saved_games().unwrap()[..] else {
+            panic!("one game is saved")
+        };
         assert_eq!((saved.moves.len(), saved.is_honest(), app.showing.hidden), (2, false, false));
     });
 }

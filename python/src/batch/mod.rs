@@ -10,8 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::{Action, Autoreset, Compact, Features, Settings, Suits, View};
-use spider_gym_eval::Deal;
-use spider_gym_eval::cli::MAX_THREADS;
+use spider_gym_eval::{Deal, Evaluation};
 
 use crate::arrays::{self, Kind};
 use crate::data::{Data, Pickled, bad_value, decode, pickled, within};
@@ -70,7 +69,7 @@ impl Batch {
     }
 
     fn set_threads(&mut self, threads: i64) -> PyResult<()> {
-        let threads = within("threads", threads, MAX_THREADS)?;
+        let threads = within("threads", threads, Evaluation::MAX_THREADS)?;
         either!(&mut self.0, games => games.batch.set_threads(threads)).map_err(bad_value)
     }
 

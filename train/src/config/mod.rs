@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use spider_gym_agents::text::{self, TomlError};
 use spider_gym_env::{DealId, Settings, Suits};
+use spider_gym_io::{TomlError, from_toml, read_text};
 
 pub use checked::{Amount, Count, Effort, Share, Teacher};
 pub use overrides::Overrides;
@@ -138,13 +138,13 @@ impl Config {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let text = text::read(path).with_context(|| path.display().to_string())?;
+        let text = read_text(path).with_context(|| path.display().to_string())?;
         ensure!(!text.trim().is_empty(), "{} is empty", path.display());
         Self::parse(&text).with_context(|| path.display().to_string())
     }
 
     fn parse(text: &str) -> Result<Self, TomlError> {
-        text::from_toml(text, FORMAT, &["start_from", "imitate"])
+        from_toml(text, FORMAT, &["start_from", "imitate"])
     }
 
     /// Every setting that the algorithm reads. The others are left out, since they would be refused

@@ -16,12 +16,12 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::Bot;
-use spider_gym_agents::neural::{Policy, Sizes, read_weights};
+use spider_gym_agents::unstable::{Policy, Sizes, read_weights};
 use spider_gym_env::Settings;
 use tch::Device;
 
 use crate::adam::{self, Adam};
-use crate::algorithm::{Algorithm, Lesson, Update};
+use crate::algorithm::{Algorithm, Schedule, Update};
 use crate::checkpoint::State;
 use crate::config::{Amount, Config, Count, Share};
 use loss::Losses;
@@ -142,18 +142,18 @@ impl Algorithm for Ppo {
         Ok(())
     }
 
-    fn update(&mut self, lesson: &Lesson) -> Result<Update> {
+    fn update(&mut self, schedule: &Schedule) -> Result<Update> {
         let Self { config, layout, .. } = *self;
-        let rate = lesson.blend(config.learning_rate.0, config.final_learning_rate.0);
+        let rate = schedule.blend(config.learning_rate.0, config.final_learning_rate.0);
         let objective = loss::Objective {
-            imitate: lesson.teacher.is_some(),
+            imitate: schedule.teacher.is_some(),
             clip: config.clip.0,
-            entropy_weight: lesson.blend(config.entropy_weight.0, config.final_entropy_weight.0),
+            entropy_weight: schedule.blend(config.entropy_weight.0, config.final_entropy_weight.0),
             value_weight: config.value_weight.0,
         };
 
         let play =
-            |worker: &mut Worker| worker.play(&layout.net(&self.parameters), lesson, &config);
+            |worker: &mut Worker| worker.play(&layout.net(&self.parameters), schedule, &config);
         let mut rollouts = self.workers.par_iter_mut().map(play).collect::<Result<Vec<_>>>()?;
 
         let (mut losses, mut norms) = (Vec::new(), 0.0);

@@ -5,8 +5,8 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-use spider_gym_agents::Team;
-use spider_gym_agents::neural::Inputs;
+use spider_gym_agents::BatchAgent;
+use spider_gym_agents::unstable::Inputs;
 use spider_gym_env::{Action, Batch, Buffers, Compact, Ending, Info, Mask, Settings};
 use tch::{Kind, Tensor};
 
@@ -14,7 +14,7 @@ use super::PpoConfig;
 use super::advantage::{Next, Transition, advantages};
 use super::loss::Minibatch;
 use super::net::{Net, Positions};
-use crate::algorithm::Lesson;
+use crate::algorithm::Schedule;
 
 #[derive(Serialize, Deserialize)]
 pub struct Worker {
@@ -76,7 +76,7 @@ struct Scratch<'a> {
     net: &'a Net,
     buffers: Buffers<Compact>,
     inputs: Inputs,
-    teachers: Option<Team>,
+    teachers: Option<BatchAgent>,
     rng: ChaCha8Rng,
     episodes: Episodes,
 }
@@ -90,15 +90,15 @@ impl Worker {
         self.games.slots() == other.games.slots() && self.games.settings() == other.games.settings()
     }
 
-    pub fn play(&mut self, net: &Net, lesson: &Lesson, config: &PpoConfig) -> Result<Rollout> {
+    pub fn play(&mut self, net: &Net, schedule: &Schedule, config: &PpoConfig) -> Result<Rollout> {
         let _no_gradients = tch::no_grad_guard();
         let slots = self.games.slots();
-        (0..slots).for_each(|slot| self.games.set_next_suits(slot, lesson.suits));
+        (0..slots).for_each(|slot| self.games.set_next_suits(slot, schedule.suits));
         let mut scratch = Scratch {
             net,
             buffers: Buffers::new(slots),
             inputs: Inputs::default(),
-            teachers: lesson.teacher.clone().map(|bot| Team::new(bot, self.seed)),
+            teachers: schedule.teacher.clone().map(|bot| BatchAgent::new(bot, self.seed)),
             rng: ChaCha8Rng::seed_from_u64(self.seed),
             episodes: Episodes::default(),
         };
@@ -113,7 +113,7 @@ impl Worker {
         let tensor = |values: &[f32]| Tensor::from_slice(values).to(net.device);
         let minibatch = |((step, transitions), advantages): ((Step, Vec<Transition>), Vec<f32>)| {
             let returns = transitions.iter().zip(&advantages).map(|(step, gain)| step.value + gain);
-            let weights = match lesson.teacher {
+            let weights = match schedule.teacher {
                 Some(_) => step.taught,
                 None => advantages.iter().copied().map(&normalise).collect(),
             };
@@ -137,7 +137,7 @@ impl Worker {
         let Appraisal { positions, log_policy, values } = scratch.appraise(0..slots, false)?;
         let views = || (0..slots).map(|slot| self.games.view(slot));
         let advice: Vec<Option<Action>> = match &mut scratch.teachers {
-            Some(team) => team
+            Some(agents) => agents
                 .choose(views())
                 .into_iter()
                 .zip(views())
@@ -168,9 +168,10 @@ impl Worker {
                 scratch.episodes.0.push(scratch.buffers.infos()[slot]);
                 self.games.reset(slot);
             }
-            if let Some(team) = scratch.teachers.as_mut().filter(|_| transition.next != Next::Step)
+            if let Some(agents) =
+                scratch.teachers.as_mut().filter(|_| transition.next != Next::Step)
             {
-                team.end_game(slot);
+                agents.end_game(slot);
             }
         }
         if advice.contains(&Some(Action::RESIGN)) {

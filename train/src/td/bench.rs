@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 use anyhow::Result;
-use spider_gym_agents::neural::{Instructions, ValueNet};
+use spider_gym_agents::unstable::{Instructions, ValueNet};
 use spider_gym_env::Suits;
-use spider_gym_eval::cli::write_table;
+use spider_gym_io::write_table;
 use tch::Device;
 
-use super::net::{Net, Ways};
+use super::net::{Minibatch, Net};
 
 const GAMES: u64 = 200;
 /// `tch` gets one way in this many.
@@ -21,15 +21,15 @@ pub fn bench() -> Result<()> {
         let shipped = ValueNet::shipped(suits);
         let [portable, best] = [Instructions::Portable, Instructions::Best]
             .map(|instructions| shipped.probe(suits, GAMES, instructions));
-        let count = best.sketches.len();
+        let count = best.features.len();
         let [portable_time, best_time] =
             [portable.time, best.time].map(|time| 1e6 * time.as_secs_f64() / count as f64);
 
         // Only `tch` is given its inputs for free.
         let net = Net::new(&shipped.parameters(), Device::Cpu);
         let (mut seconds, _guard) = (0.0, tch::no_grad_guard());
-        for sketch in best.sketches.iter().step_by(STRIDE) {
-            let way = Ways::new([sketch].into_iter(), Device::Cpu);
+        for features in best.features.iter().step_by(STRIDE) {
+            let way = Minibatch::new([features].into_iter(), Device::Cpu);
             let began = Instant::now();
             let _outputs = black_box(net.outputs(&way));
             seconds += began.elapsed().as_secs_f64();

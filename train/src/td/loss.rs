@@ -1,10 +1,10 @@
 //! What the net is pushed towards.
 
 use anyhow::Result;
-use spider_gym_agents::neural::Example;
+use spider_gym_agents::unstable::Example;
 use tch::{Device, Reduction, Tensor};
 
-use super::net::{Net, Ways};
+use super::net::{Minibatch, Net};
 
 /// An example with this much noise has a weight of 1. Without weights, the luck of deals and
 /// endgames would drown the small differences between ways to turn a card.
@@ -16,7 +16,7 @@ const TRIAL_WEIGHT: f32 = 0.25;
 #[derive(Clone, Copy, Default)]
 pub struct Losses {
     value: f64,
-    /// The squared errors of the differences between rivals: by the values, by the merits, and
+    /// The squared errors of the differences between rivals: by the values, by the advantages, and
     /// by calling them all equal.
     differences: [f64; 3],
     examples: usize,
@@ -67,7 +67,7 @@ pub fn gradient(
     let facts = Tensor::from_slice(&facts).view([-1, 5]).to(device);
     let [shares, targets, value_weights, leads, lead_weights] =
         [0, 1, 2, 3, 4].map(|at| facts.narrow(1, at, 1));
-    let ways = Ways::new(examples.iter().flat_map(|example| &example.sketches), device);
+    let ways = Minibatch::new(examples.iter().flat_map(|example| &example.features), device);
 
     let pass = net.forward(&ways);
     let values = pass.outputs.narrow(1, 0, 1);

@@ -16,14 +16,15 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use spider_gym_agents::neural::{Drill, Example, ValueNet, read_weights};
-use spider_gym_agents::{Bot, Weights};
+use spider_gym_agents::Bot;
+use spider_gym_agents::unstable::Weights;
+use spider_gym_agents::unstable::{Drill, Example, ValueNet, read_weights};
+use spider_gym_cli::warn;
 use spider_gym_env::Settings;
-use spider_gym_eval::cli::warn;
 use tch::Device;
 
 use crate::adam::{self, Adam};
-use crate::algorithm::{Algorithm, Lesson, Update};
+use crate::algorithm::{Algorithm, Schedule, Update};
 use crate::checkpoint::State;
 use crate::config::{Amount, Config, Count, Effort, Share};
 pub use bench::bench;
@@ -148,10 +149,10 @@ impl Algorithm for Td {
         Ok(())
     }
 
-    fn update(&mut self, lesson: &Lesson) -> Result<Update> {
+    fn update(&mut self, schedule: &Schedule) -> Result<Update> {
         let config = self.config;
         let drill = Drill {
-            suits: lesson.suits,
+            suits: schedule.suits,
             dealing: self.env.dealing,
             effort: config.effort.0,
             lambda: config.lambda.0,
@@ -159,11 +160,11 @@ impl Algorithm for Td {
             rivals: config.rivals.get(),
             lookahead: config.lookahead.get(),
         };
-        let player = net::export(Weights::shipped(lesson.suits), &self.average)?;
+        let player = net::export(Weights::shipped(schedule.suits), &self.average)?;
         let seeds: Vec<_> = (0..config.games.0).map(|_| self.rng.next_u64()).collect();
         let games: Vec<_> = seeds.par_iter().map(|&seed| player.practise(&drill, seed)).collect();
 
-        let rate = lesson.blend(config.learning_rate.0, config.final_learning_rate.0);
+        let rate = schedule.blend(config.learning_rate.0, config.final_learning_rate.0);
         let mut examples: Vec<_> = games.iter().flat_map(|game| &game.examples).collect();
         let mut epochs = Vec::new();
         for _ in 0..config.epochs.0 {

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use rand::Rng;
 use rand_distr::StandardNormal;
-use spider_gym_agents::Weights;
-use spider_gym_agents::neural::{Sketch, ValueNet};
+use spider_gym_agents::unstable::Weights;
+use spider_gym_agents::unstable::{SparseFeatures, ValueNet};
 use spider_gym_env::COLUMNS;
 use tch::{Device, Tensor};
 
@@ -32,8 +32,8 @@ pub fn export(guide: Weights, mut parameters: &[f32]) -> Result<ValueNet> {
     Ok(ValueNet::new(guide, layer)?)
 }
 
-/// [`Sketch`]es as tensors.
-pub struct Ways {
+/// [`SparseFeatures`]es as tensors.
+pub struct Minibatch {
     columns: Bags,
     tables: Bags,
     /// For each way, the numbers of the positions at its end and at its turn.
@@ -42,18 +42,18 @@ pub struct Ways {
     hints: Tensor,
 }
 
-impl Ways {
-    pub fn new<'a>(sketches: impl Iterator<Item = &'a Sketch>, device: Device) -> Self {
+impl Minibatch {
+    pub fn new<'a>(features: impl Iterator<Item = &'a SparseFeatures>, device: Device) -> Self {
         let (mut columns, mut tables) = (Vec::new(), Vec::new());
         let (mut ends, mut turns, mut hints) = (Vec::new(), Vec::new(), Vec::new());
-        for sketch in sketches {
+        for features in features {
             ends.push((columns.len() / COLUMNS) as i64);
-            let mut inputs = &sketch.column_inputs[..];
-            let lengths = sketch.column_lengths.iter();
+            let mut inputs = &features.column_inputs[..];
+            let lengths = features.column_lengths.iter();
             columns.extend(lengths.flat_map(|&length| inputs.split_off(..usize::from(length))));
             turns.push((columns.len() / COLUMNS) as i64 - 1);
-            tables.push(&sketch.table_inputs[..]);
-            hints.extend(sketch.hints);
+            tables.push(&features.table_inputs[..]);
+            hints.extend(features.hints);
         }
         let [column_inputs, table_inputs, ..] = ValueNet::LAYERS.map(|(_, [inputs, _])| inputs);
         Self {
@@ -75,7 +75,7 @@ type Leaves = [Tensor; 4];
 /// A forward pass that can be run backwards.
 pub struct Pass<'a> {
     pub outputs: Tensor,
-    ways: &'a Ways,
+    ways: &'a Minibatch,
     leaves: Leaves,
 }
 
@@ -87,22 +87,22 @@ impl Net {
         }))
     }
 
-    /// A value and a merit for each way.
-    pub fn outputs(&self, ways: &Ways) -> Tensor {
+    /// A value and a advantage for each way.
+    pub fn outputs(&self, ways: &Minibatch) -> Tensor {
         Self::above(&self.leaves(ways), ways)
     }
 
-    pub fn forward<'a>(&self, ways: &'a Ways) -> Pass<'a> {
+    pub fn forward<'a>(&self, ways: &'a Minibatch) -> Pass<'a> {
         let leaves = self.leaves(ways).map(|leaf| leaf.set_requires_grad(true));
         Pass { outputs: Self::above(&leaves, ways), ways, leaves }
     }
 
-    fn leaves(&self, ways: &Ways) -> Leaves {
+    fn leaves(&self, ways: &Minibatch) -> Leaves {
         let Self([column, table, hidden, output]) = self;
         [ways.columns.sums(column), ways.tables.sums(table), hidden.detach(), output.detach()]
     }
 
-    fn above([columns, tables, hidden, output]: &Leaves, ways: &Ways) -> Tensor {
+    fn above([columns, tables, hidden, output]: &Leaves, ways: &Minibatch) -> Tensor {
         let units = columns.clamp(0.0, ValueNet::CAP);
         let sums =
             units.view([-1, COLUMNS as i64, units.size()[1]]).sum_dim_intlist(1, false, None);
@@ -126,7 +126,7 @@ impl Pass<'_> {
 
 #[cfg(test)]
 mod tests {
-    use spider_gym_agents::neural::Instructions;
+    use spider_gym_agents::unstable::Instructions;
     use spider_gym_env::Suits;
 
     use super::*;
@@ -136,7 +136,7 @@ mod tests {
         for suits in Suits::ALL {
             let shipped = ValueNet::shipped(suits);
             let probe = shipped.probe(suits, 3, Instructions::Best);
-            let ways = Ways::new(probe.sketches.iter(), Device::Cpu);
+            let ways = Minibatch::new(probe.features.iter(), Device::Cpu);
             let theirs = Net::new(&shipped.parameters(), Device::Cpu).outputs(&ways);
             let ours = Tensor::from_slice(probe.outputs.as_flattened()).view([-1, 2]);
             assert!(probe.outputs.len() > 100 && ours.std(true).double_value(&[]) > 0.3);
@@ -150,8 +150,9 @@ mod tests {
     #[test]
     fn the_gradient_is_the_slope_of_the_outputs() {
         let shipped = ValueNet::shipped(Suits::Two);
-        let sketches = shipped.probe(Suits::Two, 1, Instructions::Best).sketches;
-        let (ways, parameters) = (Ways::new(sketches.iter(), Device::Cpu), shipped.parameters());
+        let features = shipped.probe(Suits::Two, 1, Instructions::Best).features;
+        let (ways, parameters) =
+            (Minibatch::new(features.iter(), Device::Cpu), shipped.parameters());
         let pass = Net::new(&parameters, Device::Cpu).forward(&ways);
         let gradient = pass.gradient(pass.outputs.mean(None)).unwrap();
         let mut start = 0;

@@ -4,7 +4,7 @@ use std::fs;
 
 use assert_cmd::assert::OutputAssertExt;
 use spider_gym_agents::Registry;
-use spider_gym_agents::neural::{Drill, Instructions, ValueNet};
+use spider_gym_agents::unstable::{Drill, Instructions, ValueNet};
 use spider_gym_env::{Dealing, Suits};
 
 use crate::place::Place;
@@ -85,9 +85,9 @@ fn the_saved_net_learns_and_only_through_its_updates() {
     let [before, after] = [&untrained, &learned].map(error);
     assert!(after < 0.8 * before, "{before}, {after}");
 
-    // The merits have left the hand-made ones, which are never above 0, and tell rivals apart.
+    // The advantages have left the hand-made ones, which are never above 0, and tell rivals apart.
     let outputs = learned.probe(Suits::Four, 1, Instructions::Best).outputs;
-    assert!(outputs.iter().any(|&[_, merit]| merit > 0.0));
+    assert!(outputs.iter().any(|&[_, advantage]| advantage > 0.0));
     let foreseen = place.values("run", "rivals/foreseen_by_merit");
     assert!(foreseen.iter().rev().take(4).sum::<f64>() / 4.0 > 0.05, "{foreseen:?}");
 }

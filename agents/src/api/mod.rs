@@ -1,0 +1,15 @@
+//! What a bot is, and how one is found by name.
+
+mod agent;
+mod batch_agent;
+mod error;
+mod guarded;
+mod options;
+mod registry;
+
+pub use agent::{Agent, Bot, Choice, Prospect};
+pub use batch_agent::BatchAgent;
+pub use error::BotError;
+pub use guarded::GuardedAgent;
+pub use options::Options;
+pub use registry::Registry;

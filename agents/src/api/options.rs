@@ -1,0 +1,100 @@
+//! The settings that follow an agent's name.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use crate::BotError;
+use spider_gym_io::advise;
+
+/// What follows the colon in a name such as `heuristic:effort=4`. Whatever a bot leaves untaken
+/// is refused.
+#[derive(Debug)]
+pub struct Options {
+    parts: Vec<String>,
+    /// All the parts, with those that have been taken spelt in one way.
+    spelling: Vec<String>,
+    asked_for: Vec<&'static str>,
+}
+
+impl Options {
+    /// The most that `effort` can be.
+    #[doc(hidden)]
+    pub const MAX_EFFORT: f64 = 10_000.0;
+
+    pub(crate) fn new(text: &str) -> Self {
+        let parts: Vec<_> = text.split(',').map(str::to_owned).collect();
+        Self { spelling: parts.clone(), parts, asked_for: Vec::new() }
+    }
+
+    /// Takes the setting `key=value`, if it is there.
+    pub fn take<T: FromStr<Err: Display>>(
+        &mut self,
+        key: &'static str,
+    ) -> Result<Option<T>, BotError> {
+        self.asked_for.push(key);
+        let is_key = |part: &mut String| {
+            part.split_once('=').is_some_and(|(name, _)| name.trim().eq_ignore_ascii_case(key))
+        };
+        let found: Vec<_> = self.parts.extract_if(.., is_key).collect();
+        let Some((_, value)) = found.last().and_then(|part| part.split_once('=')) else {
+            return Ok(None);
+        };
+        if found.len() > 1 {
+            return Err(bad_setting(key, value, "it is given twice"));
+        }
+        for part in self.spelling.iter_mut().filter(|part| found.contains(part)) {
+            *part = format!("{key}={}", value.trim());
+        }
+        value.trim().parse().map(Some).map_err(|cause| bad_setting(key, value, cause))
+    }
+
+    /// Takes `effort`, which scales an agent's work and is 1 by default.
+    pub fn take_effort(&mut self) -> Result<f64, BotError> {
+        self.take_amount("effort", 1.0, Self::MAX_EFFORT)
+    }
+
+    pub(crate) fn take_amount(
+        &mut self,
+        key: &'static str,
+        usual: f64,
+        most: f64,
+    ) -> Result<f64, BotError> {
+        match self.take(key)?.unwrap_or(usual) {
+            amount if amount > 0.0 && amount <= most => Ok(amount),
+            amount => {
+                Err(bad_setting(key, amount, format!("it must be above 0 and at most {most}")))
+            }
+        }
+    }
+
+    /// Takes all that is left, such as a path, commas included.
+    pub fn take_rest(&mut self) -> Option<String> {
+        let rest = std::mem::take(&mut self.parts).join(",");
+        Some(rest.trim().trim_end_matches(',').to_owned()).filter(|rest| !rest.is_empty())
+    }
+
+    /// Returns the bot's full name, in which letter case and spaces make no difference.
+    pub(crate) fn finish(self, agent: &str) -> Result<String, BotError> {
+        let mut untaken = self.parts.iter().filter(|part| !part.trim().is_empty());
+        untaken.try_for_each(|part| self.refuse(agent, part))?;
+        Ok(match self.spelling.join(",").trim_end_matches(',') {
+            "" => agent.to_owned(),
+            settings => format!("{agent}:{settings}"),
+        })
+    }
+
+    /// Always fails, since `part` is no setting of the agent's.
+    pub(crate) fn refuse(&self, agent: &str, part: &str) -> Result<(), BotError> {
+        let setting = part.split_once('=').map_or(part, |(key, _)| key).trim().to_owned();
+        let advice = if self.asked_for.contains(&&setting[..]) {
+            format!("write `{setting}=VALUE`")
+        } else {
+            advise(&setting, &self.asked_for)
+        };
+        Err(BotError::UnknownSetting { agent: agent.to_owned(), setting, advice })
+    }
+}
+
+fn bad_setting(key: &str, value: impl Display, cause: impl Display) -> BotError {
+    BotError::BadSetting { key: key.to_owned(), value: value.to_string(), cause: cause.to_string() }
+}

@@ -1,0 +1,73 @@
+//! Bots by name.
+
+use std::collections::BTreeMap;
+
+use crate::{Agent, Bot, BotError, Options};
+use spider_gym_io::advise;
+
+type Maker = Box<dyn Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync>;
+
+/// The bots that `--agent` can name.
+pub struct Registry {
+    makers: BTreeMap<String, Maker>,
+}
+
+impl Registry {
+    pub(crate) fn empty() -> Self {
+        Self { makers: BTreeMap::new() }
+    }
+
+    /// Adds or replaces a bot that has no settings. `new_agent` gets a seed for each game.
+    #[must_use]
+    pub fn with<A: Agent + 'static>(
+        self,
+        name: &str,
+        new_agent: impl Fn(u64) -> A + Send + Sync + 'static,
+    ) -> Self {
+        let bot = Bot::new(name, new_agent);
+        self.with_options(name, move |_| Ok(bot.clone()))
+    }
+
+    /// Adds or replaces a bot that reads the settings after its name.
+    #[must_use]
+    pub fn with_options(
+        mut self,
+        name: &str,
+        make: impl Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync + 'static,
+    ) -> Self {
+        self.makers.insert(name.to_lowercase(), Box::new(make));
+        self
+    }
+
+    /// Takes a bot away. Do that to `exec` wherever names come from strangers: it runs commands.
+    #[must_use]
+    pub fn without(mut self, name: &str) -> Self {
+        self.makers.remove(&name.to_lowercase());
+        self
+    }
+
+    /// The registered names, in alphabetical order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.makers.keys().map(String::as_str)
+    }
+
+    /// The bot for a name such as `heuristic`, `heuristic:effort=4` or `neural:runs/2suit`.
+    pub fn bot(&self, text: &str) -> Result<Bot, BotError> {
+        let (name, settings) = text.split_once(':').unwrap_or((text, ""));
+        let (name, settings) = (name.trim().to_lowercase(), settings.trim());
+        let Some(make) = self.makers.get(&name) else {
+            let known: Vec<_> = self.names().collect();
+            let advice = match name.split_once([',', ' ']) {
+                Some((bot, settings)) if known.contains(&bot) => {
+                    format!("did you mean `{bot}:{}`?", settings.trim())
+                }
+                _ => advise(&name, &known),
+            };
+            return Err(BotError::UnknownAgent { advice, name });
+        };
+        let mut options = Options::new(settings);
+        let mut bot = make(&mut options)?;
+        bot.name = options.finish(&name)?;
+        Ok(bot)
+    }
+}

@@ -1,0 +1,27 @@
+//! The built-in bots. To add one, give it a file here and a line in [`Registry::standard`].
+
+mod exec;
+pub mod follower;
+mod greedy;
+mod heuristic;
+pub mod neural;
+pub mod policy;
+mod random;
+pub mod search;
+
+use crate::api::Registry;
+use greedy::Greedy;
+use random::Random;
+
+impl Registry {
+    /// `random`, `greedy`, `heuristic`, `search`, `neural` and `exec`.
+    pub fn standard() -> Self {
+        Self::empty()
+            .with("random", Random::new)
+            .with("greedy", |_| Greedy::new())
+            .with_options("heuristic", heuristic::from_options)
+            .with_options("search", search::from_options)
+            .with_options("neural", neural::from_options)
+            .with_options("exec", exec::from_options)
+    }
+}

@@ -1,0 +1,52 @@
+//! `neural`: nets from `train`, run without libtorch.
+//!
+//! A [`ValueNet`] judges plans inside a search. A [`Policy`] chooses moves with none.
+
+use std::path::{Path, PathBuf};
+
+use spider_gym_io::{expand_home, read_binary};
+
+use super::policy::{self, Policy};
+use crate::net_file::{WEIGHTS_FILE, WeightsError, WeightsFile};
+use crate::value::net::{ValueNet, shipped_bot};
+use crate::{Bot, BotError, Options};
+
+pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
+    let effort = options.take_effort()?;
+    let Some(path) = options.take_rest() else { return Ok(shipped_bot(effort)) };
+    // A path may hold a comma or an equals sign, but a misspelt setting is likelier.
+    let (start, setting) = path.rsplit_once(',').unwrap_or(("", &path));
+    let is_setting = match start {
+        "" => setting.contains('=') && !setting.contains(['/', '\\']),
+        _ => weights_path(Path::new(start)).exists(),
+    };
+    if is_setting && !Path::new(&path).exists() {
+        options.refuse("neural", setting)?;
+    }
+
+    let bot = read_weights(Path::new(&path), |bytes| {
+        let bot = if WeightsFile::open(bytes)?.architecture() != policy::ARCHITECTURE {
+            Some(ValueNet::from_bytes(bytes)?.bot(effort))
+        } else {
+            Some(Policy::from_bytes(bytes)?.bot()).filter(|_| effort == 1.0)
+        };
+        Ok(bot.map(|bot| bot.with_weights_hash_of(bytes)))
+    })?;
+    bot.ok_or(BotError::Other("a PPO policy doesn't search, so its effort is always 1".into()))
+}
+
+/// Reads a weights file, or that in a run's folder, with `parse`.
+pub fn read_weights<T>(
+    path: &Path,
+    parse: impl FnOnce(&[u8]) -> Result<T, WeightsError>,
+) -> Result<T, BotError> {
+    let path = weights_path(path);
+    let failure = |cause: String| BotError::Weights { path: path.clone(), cause };
+    let bytes = read_binary(&path).map_err(|cause| failure(cause.to_string()))?;
+    parse(&bytes).map_err(|cause| failure(cause.to_string()))
+}
+
+fn weights_path(path: &Path) -> PathBuf {
+    let path = expand_home(path);
+    if path.is_dir() { path.join(WEIGHTS_FILE) } else { path }
+}

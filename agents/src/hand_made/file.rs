@@ -1,0 +1,131 @@
+//! Weights as a TOML file, and the ones that are shipped.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use spider_gym_env::Suits;
+use toml::Value;
+
+use super::{Tapered, Terms, Weights};
+use crate::{BotError, Options};
+use spider_gym_io::{expand_home, from_toml, read_text};
+
+const FORMAT: u32 = 1;
+const SHIPPED: [&str; 3] = [
+    include_str!("../../weights/1suit.toml"),
+    include_str!("../../weights/2suit.toml"),
+    include_str!("../../weights/4suit.toml"),
+];
+
+impl Weights {
+    /// The weights that `heuristic` and `search` play this mode with.
+    pub fn shipped(suits: Suits) -> Self {
+        static PARSED: LazyLock<Modes> = LazyLock::new(|| Modes(SHIPPED.map(Weights::built_in)));
+        PARSED.of(suits)
+    }
+
+    /// The untuned weights that the shipped ones started from.
+    pub fn untuned() -> Self {
+        Self::built_in(include_str!("../../weights/start.toml"))
+    }
+
+    /// Reads a weights file.
+    pub fn read(path: &Path) -> Result<Self, BotError> {
+        let weights =
+            read_text(path).map_err(|cause| cause.to_string()).and_then(|text| text.parse());
+        weights.map_err(|cause| BotError::Weights { path: path.to_owned(), cause })
+    }
+
+    pub(crate) fn built_in(text: &str) -> Self {
+        text.parse().expect("the built-in weights are tested")
+    }
+}
+
+/// Reads the text of a weights file. A weight that it leaves out is 0.
+impl FromStr for Weights {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let file: File = from_toml(text, FORMAT, &[]).map_err(|cause| cause.to_string())?;
+        if file.format != FORMAT {
+            return Err("it has no `format`, so it is no file from `spider tune`".into());
+        }
+        let table: toml::Table = toml::from_str(text).map_err(|cause| cause.to_string())?;
+        let read = toml::Table::try_from(&file).map_err(|cause| cause.to_string())?;
+        check_lengths(&table, &read, "")?;
+        let File { play, leaf, deal, endgame, .. } = file;
+        Ok(Self { play, leaf, deal, endgame })
+    }
+}
+
+/// `toml` drops the end of a list that is too long, without a word.
+fn check_lengths(given: &toml::Table, read: &toml::Table, prefix: &str) -> Result<(), String> {
+    given.iter().try_for_each(|(key, value)| match (value, read.get(key)) {
+        (Value::Table(given), Some(Value::Table(read))) => {
+            check_lengths(given, read, &format!("{prefix}{key}."))
+        }
+        (Value::Array(given), Some(Value::Array(read))) if given.len() != read.len() => Err(
+            format!("`{prefix}{key}` has length {}, but takes {} numbers", given.len(), read.len()),
+        ),
+        _ => Ok(()),
+    })
+}
+
+/// The text of its file.
+impl fmt::Display for Weights {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { play, leaf, deal, endgame } = *self;
+        let file = File { format: FORMAT, play, leaf, deal, endgame };
+        let text = toml::to_string(&file).map_err(|_| fmt::Error)?;
+        let is_zero = |value: &str| value.chars().all(|c| "[0, ]".contains(c));
+        let mut lines = text
+            .lines()
+            .filter(|line| !line.split_once('=').is_some_and(|(_, value)| is_zero(value)));
+        lines.try_for_each(|line| writeln!(f, "{line}"))
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    format: u32,
+    play: Tapered,
+    /// Records hold a hash of the file, so its keys never change.
+    #[serde(rename = "outlook")]
+    leaf: Tapered,
+    deal: Terms,
+    endgame: Terms,
+}
+
+/// Its place in a list for one, two and four suits.
+pub fn mode(suits: Suits) -> usize {
+    suits.count().ilog2() as usize
+}
+
+/// Weights for one, two and four suits.
+#[derive(Clone)]
+pub struct Modes([Weights; 3]);
+
+impl Modes {
+    /// The file in the setting `weights` for all modes, or else the shipped ones.
+    pub fn from_options(options: &mut Options) -> Result<Self, BotError> {
+        Ok(Self(match options.take::<String>("weights")? {
+            Some(path) => [Weights::read(&expand_home(Path::new(&path)))?; 3],
+            None => Suits::ALL.map(Weights::shipped),
+        }))
+    }
+
+    pub fn of(&self, suits: Suits) -> Weights {
+        self.0[mode(suits)]
+    }
+
+    /// What records give the hash of. It is the file itself, if `spider tune` wrote that.
+    pub fn file(&self) -> Vec<u8> {
+        let mut texts = self.0.map(|weights| weights.to_string()).to_vec();
+        texts.dedup();
+        texts.concat().into_bytes()
+    }
+}

@@ -1,0 +1,3 @@
+//! What judges a plan.
+
+pub mod net;

@@ -1,0 +1,90 @@
+//! What the net is told of a column by itself. A head is the first card of a sequence or a block, a tail is
+//! its last, and a card's guests are those that can go on it.
+
+use spider_gym_env::{Card, View};
+
+use super::fit;
+use super::group::Group;
+use crate::hand_made::{Census, Ends, Shape};
+
+// These hold wherever a column stands, so their sum is made once in a search.
+const FACE_DOWN: Group = Group::first(2, 6);
+const SEQUENCES: Group = FACE_DOWN.then(2, 6);
+const LAST_BLOCKS: Group = SEQUENCES.then(3, 5);
+const TOP: Group = LAST_BLOCKS.then(1, 13);
+const TOP_GUESTS: Group = TOP.then(3, 6);
+const BLOCK: Group = TOP_GUESTS.then(4, 12);
+const BLOCK_SUIT: Group = BLOCK.then(4, 5);
+const MIXED_LINK: Group = BLOCK_SUIT.then(2, 12);
+const HEAD: Group = MIXED_LINK.then(3, 13);
+const HEAD_HOSTS: Group = HEAD.then(3, 6);
+const HEAD_SURPLUS: Group = HEAD_HOSTS.then(2, 4);
+const LAST_HEAD_HOSTS: Group = HEAD_SURPLUS.then(3, 6);
+const FIRST_CARD: Group = LAST_HEAD_HOSTS.then(2, 13);
+const BREAK: Group = FIRST_CARD.then(2, 6);
+pub const COVERED: Group = BREAK.then(2, 13);
+// After those of `fit` come these, which are the same for all ten.
+const STOCK: Group = fit::LAST.then(2, 6);
+const SPACE: Group = STOCK.then(3, 4);
+
+pub const INPUTS: usize = SPACE.end();
+
+/// The inputs of a column by itself. `cards` come from its end, each with the column under it.
+#[inline(always)]
+pub fn own_inputs(
+    shape: Shape,
+    cards: impl Iterator<Item = (Card, Shape)>,
+    view: &View,
+    census: &Census,
+    mut on: impl FnMut(u16),
+) {
+    on(FACE_DOWN.at(shape.top.is_some(), shape.face_down));
+    let Some(top) = shape.top else { return };
+    let unseen =
+        |rank, like: Card| Card::new(rank, like.suit()).map_or(0, |card| view.unseen(card) as u8);
+    let has_hidden = shape.face_down > 0;
+    on(SEQUENCES.at(has_hidden, shape.sequences - 1));
+    on(LAST_BLOCKS.at(shape.sequences - 1, shape.last_blocks - 1));
+    on(TOP.at(0, top.rank() - 1));
+    on(TOP_GUESTS.at(unseen(top.rank() - 1, top), census.thirds(top.rank() - 1)));
+
+    let mut links = 0;
+    for (card, under) in cards {
+        if under.top.is_some_and(|host| card.joins(host)) {
+            links += 1;
+            continue;
+        }
+        let (rank, is_link) = (card.rank(), under.top.is_some_and(|host| card.goes_on(host)));
+        let depth = shape.sequences - under.sequences - u8::from(!is_link);
+        on(BLOCK.at(depth + u8::from(under.blocks + 1 < shape.blocks), links));
+        if links > 0 {
+            on(BLOCK_SUIT.at(links / 2, census.missing[card.suit() as usize]));
+        }
+        links = 0;
+        if is_link {
+            on(MIXED_LINK.at(depth, rank - 1));
+            continue;
+        }
+        on(HEAD.at(depth, rank - 1));
+        if rank < Card::KING {
+            on(HEAD_SURPLUS.at(depth, census.surplus(card)));
+            on(match depth {
+                0 => LAST_HEAD_HOSTS.at(unseen(rank + 1, card), census.thirds(rank + 1)),
+                _ => HEAD_HOSTS.at(depth - 1, census.thirds(rank + 1)),
+            });
+        }
+        if let Some(covered) = under.top {
+            let step = (i32::from(rank) - i32::from(covered.rank())).clamp(-3, 2);
+            on(BREAK.at(under.has(rank + 1), step + 3));
+            on(COVERED.at(depth, covered.rank() - 1));
+        } else {
+            on(FIRST_CARD.at(has_hidden, rank - 1));
+        }
+    }
+}
+
+/// The inputs that all columns of a position share.
+#[inline(always)]
+pub fn shared_inputs(ends: Ends, deals_left: usize, deals_next: bool) -> [u16; 2] {
+    [STOCK.at(deals_next, deals_left as u8), SPACE.at(ends.uncovered(), ends.empty())]
+}

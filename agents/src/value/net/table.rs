@@ -1,0 +1,64 @@
+//! What the net is told of a way as a whole.
+
+use spider_gym_env::{RANKS, Suit, View};
+
+use super::group::Group;
+use super::layers::{HINTS, ONE};
+use crate::cards::Cards;
+use crate::hand_made::{Census, Ends, Phase, log_odds};
+use crate::planner::{Line, PlanEnd};
+
+const PLAN_END: Group = Group::first(3, 6);
+const STAGE: Group = PLAN_END.then(3, 2);
+const RUNS: Group = STAGE.then(2, 9);
+const FACE_DOWN: Group = RUNS.then(6, 12);
+const SUIT: Group = FACE_DOWN.then(4, 13);
+// Of these, the first half of the rows is for the way's end, and the second for its turn.
+const SPACE: Group = SUIT.then(10, 4);
+const OPEN: Group = SPACE.then(2, 11);
+const ODDS_HOSTED: Group = OPEN.then(2, 14);
+const ODDS_HOSTING: Group = ODDS_HOSTED.then(2, 14);
+
+pub const INPUTS: usize = ODDS_HOSTING.end();
+
+/// `links` are the cards that lie on their own suit's next, at the way's end.
+#[inline(always)]
+pub fn inputs(
+    line: &Line,
+    links: Cards,
+    (view, census, phase): (&View, &Census, Phase),
+    mut on: impl FnMut(u16),
+) {
+    let deals_left = view.deals_left() as u8;
+    on(PLAN_END.at(line.end as u8, deals_left));
+    on(STAGE.at(line.end as u8, phase == Phase::Deal));
+    on(RUNS.at(deals_left > 0, view.runs() as u8 + line.beyond.runs));
+    on(FACE_DOWN.at(deals_left, view.tableau().face_down_count().div_ceil(4) as u8));
+    for suit in Suit::ALL {
+        let missing = census.missing[suit as usize];
+        if usize::from(missing) < RANKS {
+            on(SUIT.at(missing, links.count_of(suit)));
+        }
+    }
+    for (half, ends) in (0..).zip([line.beyond, line.afterstate].map(|node| node.sums.ends)) {
+        let thirteenths = |ranks| (census.odds(ranks) + 8) / 16;
+        on(SPACE.at(5 * half + Ends::empty(ends).min(4), ends.loose()));
+        on(OPEN.at(half, ends.hosted().len()));
+        on(ODDS_HOSTED.at(half, thirteenths(ends.hosted())));
+        on(ODDS_HOSTING.at(half, thirteenths(ends.heads().one_higher())));
+    }
+}
+
+/// The hand-made evaluation's opinion, in log-odds: how far the way's score trails the best, and
+/// the leaf at its end. Each has three places, so that the net can trust it more in one kind of
+/// position than in another. The last hint is always 1.
+#[inline(always)]
+pub fn hints(line: &Line, view: &View, phase: Phase, lag: i32, leaf: i32) -> [i16; HINTS] {
+    let fixed = |score| (log_odds(score) * f64::from(ONE)) as i16;
+    let place = |is_dealing| if view.deals_left() == 0 { 2 } else { usize::from(is_dealing) };
+    let mut hints = [0; HINTS];
+    hints[place(phase == Phase::Deal)] = fixed(lag);
+    hints[3 + place(line.end == PlanEnd::Deal)] = fixed(leaf);
+    hints[6] = ONE;
+    hints
+}

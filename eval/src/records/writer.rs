@@ -1,0 +1,122 @@
+//! Adds to a file of records, one game a line.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use crate::input::{MAX_ENTRY, is_debris};
+use crate::{InputError, Record};
+use spider_gym_io::lock_folder_of;
+
+/// How every line that the writer makes begins.
+const RECORD_START: &[u8] = b"{\"format\":";
+
+/// Adds games to a file, after those already in it.
+#[derive(Debug)]
+pub struct RecordWriter {
+    path: PathBuf,
+    file: File,
+    /// Where a plain file really is. `play` may replace it, so it is opened again for each game.
+    real: Option<PathBuf>,
+    has_dropped: bool,
+}
+
+impl RecordWriter {
+    /// Opens or creates a record file. A last line that a crash cut off is dropped, and a file
+    /// that holds anything but records is refused.
+    pub fn append(path: &Path) -> Result<Self, InputError> {
+        let open = || {
+            let file = open_at_end(path)?;
+            let real = path.canonicalize().ok().filter(|real| real.is_file());
+            let _turn = real.as_deref().and_then(lock_folder_of);
+            let has_dropped = real.is_some()
+                && mend_end(&mut OpenOptions::new().read(true).write(true).open(path)?)?;
+            io::Result::Ok(Self { path: path.to_owned(), file, real, has_dropped })
+        };
+        open().map_err(|cause| InputError::in_file(path, None, cause))
+    }
+
+    /// Says so if a line was dropped.
+    pub fn warning(&self) -> Option<String> {
+        let path = self.path.display();
+        self.has_dropped.then(|| format!("{path}: its last game was cut off, and has been dropped"))
+    }
+
+    /// Writes a game at once, and in one piece.
+    pub fn write(&mut self, record: &Record) -> io::Result<()> {
+        let mut line = serde_json::to_vec(record)?;
+        line.push(b'\n');
+        let _turn = self.real.as_deref().and_then(lock_folder_of);
+        let written = match &self.real {
+            Some(real) => open_at_end(real).and_then(|mut file| file.write_all(&line)),
+            None => self.file.write_all(&line),
+        };
+        written.map_err(|cause| io::Error::other(format!("{}: {cause}", self.path.display())))
+    }
+}
+
+fn open_at_end(path: &Path) -> io::Result<File> {
+    OpenOptions::new().append(true).create(true).open(path)
+}
+
+/// Leaves the file ending in a whole record and a line break. Returns whether it dropped a fragment.
+fn mend_end(file: &mut File) -> io::Result<bool> {
+    let mut mark = [0; 2];
+    if file.read_exact(&mut mark).is_ok() && matches!(mark, [0xff, 0xfe] | [0xfe, 0xff]) {
+        return Err(refusal("it is in UTF-16, where games are written in UTF-8"));
+    }
+    let start = file.metadata()?.len().saturating_sub(2 * MAX_ENTRY as u64);
+    let mut tail = Vec::new();
+    file.seek(SeekFrom::Start(start))?;
+    file.read_to_end(&mut tail)?;
+
+    // The last lines first, each with the length of what comes before it.
+    let lines = tail.split_inclusive(|byte| b"\r\n".contains(byte)).rev();
+    let lines = lines.scan(tail.len(), |before, line| {
+        *before -= line.len();
+        Some((*before, String::from_utf8_lossy(line).trim_matches(is_debris).to_owned()))
+    });
+    let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
+    let fragment = lines.next_if(|(_, line)| is_fragment(line));
+    let fault = match (lines.next(), &fragment) {
+        (Some((_, last)), _) => fault_in(&last),
+        // With no record before it, only the writer's own beginning shows that it is one.
+        (None, Some((_, only))) if !only.bytes().zip(RECORD_START).all(|(a, &b)| a == b) => {
+            fault_in(only)
+        }
+        (None, _) => None,
+    };
+    if let Some(fault) = fault {
+        return Err(refusal(&fault));
+    }
+
+    if let Some((before, _)) = fragment {
+        file.set_len(start + before as u64)?;
+    } else if tail.last().is_some_and(|&byte| byte != b'\n') {
+        file.write_all(b"\n")?;
+    }
+    Ok(fragment.is_some())
+}
+
+fn refusal(fault: &str) -> io::Error {
+    io::Error::other(format!("{fault}, so no games are added: name another file"))
+}
+
+fn is_fragment(line: &str) -> bool {
+    line.starts_with('{') && serde_json::from_str::<IgnoredAny>(line).is_err_and(|e| e.is_eof())
+}
+
+/// Why a line is not one record, with at most a comment after it.
+fn fault_in(line: &str) -> Option<String> {
+    let mut values = serde_json::Deserializer::from_str(line).into_iter::<Value>();
+    let (json, rest) = (values.next(), line[values.byte_offset()..].trim_start());
+    match json {
+        Some(Ok(json)) if json.is_object() && (rest.is_empty() || rest.starts_with('#')) => {
+            Record::from_json(json).err().map(|cause| format!("its last line is refused ({cause})"))
+        }
+        _ => Some("it doesn't end in a record on one line".to_owned()),
+    }
+}

@@ -1,0 +1,243 @@
+//! A report from saved records.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::Arc;
+
+use spider_gym_env::{DealId, Dealing, Suits};
+
+use super::tally::{Pairing, Tally, pairs};
+use crate::{Deal, Group, GroupError, GroupStanding, InputError};
+use crate::{Outcome, Record, RecordReader, Replay, Report};
+
+/// Gathers records from any files. Games played on different terms are never pooled, and only a
+/// player's first game on a deal counts.
+#[derive(Debug, Default)]
+pub struct ReportBuilder {
+    places: HashMap<Identity, usize>,
+    histories: Vec<History>,
+    /// Each deal's place in the order of appearance, by a hash of its cards.
+    deals: HashMap<u64, usize>,
+    /// The deals that each person has played.
+    seen: BTreeSet<(String, usize)>,
+    repeats: u64,
+}
+
+/// An agent, with everything that sways its results.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Identity {
+    agent: String,
+    suits: Suits,
+    dealing: Dealing,
+    terms: [Option<String>; 6],
+}
+
+/// The place of the weights among the terms.
+const WEIGHTS: usize = 4;
+
+impl Identity {
+    fn of(record: &Record) -> Self {
+        let settings = record.settings.iter().map(|(key, value)| format!("{key}={value}"));
+        let help = if record.sees_all { "sees every card" } else { "with help" };
+        let terms = [
+            (!record.is_honest()).then(|| help.to_owned()),
+            record.seed.map(|seed| format!("seed {seed}")),
+            record.move_limit.map(|limit| format!("move limit {limit}")),
+            settings.reduce(|all, next| format!("{all}, {next}")),
+            record.weights.as_ref().map(|hash| format!("weights {hash:.12}")),
+            record.version.as_ref().map(|version| format!("version {version}")),
+        ];
+        Self { agent: record.agent.clone(), suits: record.suits, dealing: record.dealing, terms }
+    }
+
+    fn mode(&self) -> (Suits, Dealing) {
+        (self.suits, self.dealing)
+    }
+}
+
+#[derive(Debug)]
+struct History {
+    player: Identity,
+    tally: Tally,
+    /// By the deal's place.
+    games: BTreeMap<usize, GameRef>,
+}
+
+/// A game, and where to find it.
+#[derive(Debug)]
+pub struct GameRef {
+    pub outcome: Outcome,
+    deal: Option<DealId>,
+    /// Its file, and its number there.
+    source: Option<(Arc<Path>, u64)>,
+}
+
+impl GameRef {
+    pub fn won(&self) -> bool {
+        self.outcome == Outcome::Won
+    }
+
+    pub fn deal_name(&self) -> String {
+        self.deal.map_or("a position".to_owned(), |id| id.to_string())
+    }
+
+    /// The shell command that shows it.
+    pub fn command(&self) -> String {
+        let Some((path, number)) = &self.source else { return String::new() };
+        let path = path.to_string_lossy();
+        let dot = if path.starts_with('-') { "./" } else { "" };
+        format!(
+            "spider replay {dot}{} --game {number}",
+            shlex::try_quote(&path).unwrap_or_default()
+        )
+    }
+}
+
+/// The players in one mode.
+pub struct ModeResults<'a> {
+    pub suits: Suits,
+    pub dealing: Dealing,
+    pub names: Vec<String>,
+    histories: Vec<&'a History>,
+}
+
+/// One of those players.
+pub struct Entrant<'a> {
+    pub agent: &'a str,
+    /// With the terms that tell it from its namesakes.
+    pub name: &'a str,
+    pub weights: Option<&'a str>,
+    /// By the deal's place.
+    pub games: &'a BTreeMap<usize, GameRef>,
+}
+
+impl ModeResults<'_> {
+    pub fn entrants(&self) -> impl Iterator<Item = Entrant<'_>> {
+        self.histories.iter().zip(&self.names).map(|(History { player, games, .. }, name)| {
+            Entrant { agent: &player.agent, name, weights: player.terms[WEIGHTS].as_deref(), games }
+        })
+    }
+
+    /// Each player's game on each deal that some won and some didn't.
+    pub fn split_deals(&self) -> Vec<Vec<Option<&GameRef>>> {
+        let deals: BTreeSet<_> =
+            self.histories.iter().flat_map(|history| history.games.keys()).collect();
+        let games = |deal| self.histories.iter().map(|history| history.games.get(deal)).collect();
+        let is_split = |games: &Vec<Option<&GameRef>>| {
+            [true, false].iter().all(|&won| games.iter().flatten().any(|game| game.won() == won))
+        };
+        deals.into_iter().map(games).filter(is_split).collect()
+    }
+}
+
+impl ReportBuilder {
+    /// Adds a checked game.
+    pub fn add(&mut self, record: &Record, replay: &Replay) {
+        self.enter(record, replay, None);
+    }
+
+    /// Checks and adds a file's games. Returns the reader's [warning](RecordReader::warning).
+    pub fn add_file(&mut self, path: &Path) -> Result<Option<String>, InputError> {
+        let (mut reader, path, mut number) =
+            (RecordReader::open(path)?, Arc::<Path>::from(path), 0);
+        while let Some((record, replay)) = reader.read()? {
+            number += 1;
+            self.enter(&record, &replay, Some((Arc::clone(&path), number)));
+        }
+        Ok(reader.warning())
+    }
+
+    fn enter(&mut self, record: &Record, replay: &Replay, source: Option<(Arc<Path>, u64)>) {
+        let (player, agent) = (Identity::of(record), folded(&record.agent));
+        let key = Identity { agent: agent.clone(), ..player.clone() };
+        let place = *self.places.entry(key).or_insert_with(|| {
+            let (tally, games) = Default::default();
+            self.histories.push(History { player, tally, games });
+            self.histories.len() - 1
+        });
+        let history = &mut self.histories[place];
+        let (start, mut hasher, known) =
+            (replay.start.position(), DefaultHasher::new(), self.deals.len());
+        (start.columns, start.face_down, start.stock).hash(&mut hasher);
+        let deal = *self.deals.entry(hasher.finish()).or_insert(known);
+        // A person who has seen a deal with help can't then play it honestly.
+        let is_first = record.game_id.is_none() || self.seen.insert((agent, deal));
+        match history.games.entry(deal) {
+            Entry::Vacant(place) if is_first => {
+                let deal = if let Deal::Id(id) = record.deal { Some(id) } else { None };
+                place.insert(GameRef { outcome: replay.outcome, deal, source });
+                history.tally.add(record, replay.outcome, replay.end.view(), None);
+            }
+            _ => self.repeats += 1,
+        }
+    }
+
+    /// How a group of seeds did in each mode, for a report's `groups`.
+    pub fn standings_of(&self, group: &Group) -> Result<Vec<GroupStanding>, GroupError> {
+        group.standings(&self.modes())
+    }
+
+    /// How many games were left out because their player had already played the deal.
+    pub fn repeats(&self) -> u64 {
+        self.repeats
+    }
+
+    /// The statistics so far, by mode and then in order of appearance.
+    pub fn report(&self) -> Report {
+        let mut report = Report::default();
+        for ModeResults { suits, dealing, names, histories } in self.modes() {
+            for (history, name) in histories.iter().zip(&names) {
+                report.results.extend(history.tally.standing(name, suits, dealing));
+            }
+            for pair @ [first, second] in pairs(histories.len()) {
+                let mut pairing = Pairing::default();
+                for (deal, game) in &histories[first].games {
+                    if let Some(other) = histories[second].games.get(deal) {
+                        pairing.add([game.won(), other.won()]);
+                    }
+                }
+                report.comparisons.extend(pairing.comparison(
+                    pair.map(|at| names[at].clone()),
+                    suits,
+                    dealing,
+                ));
+            }
+        }
+        report
+    }
+
+    pub(crate) fn modes(&self) -> Vec<ModeResults<'_>> {
+        let mut by_mode = BTreeMap::<_, Vec<_>>::new();
+        for history in self.histories.iter().filter(|history| !history.games.is_empty()) {
+            by_mode.entry(history.player.mode()).or_default().push(history);
+        }
+        let mut modes = Vec::new();
+        for ((suits, dealing), histories) in by_mode {
+            let names = histories.iter().map(|history| name(&history.player, &histories)).collect();
+            modes.push(ModeResults { suits, dealing, names, histories });
+        }
+        modes
+    }
+}
+
+/// Letter case makes no difference to a name, but it does to a path or a command after it.
+fn folded(agent: &str) -> String {
+    let (name, settings) = agent.split_at(agent.find(':').unwrap_or(agent.len()));
+    name.trim().to_lowercase() + settings
+}
+
+/// The agent's name, with any help that it had, and the terms that tell it from its namesakes.
+fn name(player: &Identity, rivals: &[&History]) -> String {
+    let namesakes =
+        || rivals.iter().map(|rival| &rival.player).filter(|rival| rival.agent == player.agent);
+    let telling =
+        |at: &usize| *at == 0 || namesakes().any(|other| other.terms[*at] != player.terms[*at]);
+    let terms =
+        (0..player.terms.len()).filter(telling).filter_map(|at| player.terms[at].as_deref());
+    match terms.collect::<Vec<_>>()[..] {
+        [] => player.agent.clone(),
+        ref terms => format!("{} ({})", player.agent, terms.join(", ")),
+    }
+}

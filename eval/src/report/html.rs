@@ -1,0 +1,132 @@
+//! A report as one self-contained page. `maud` escapes every name that goes into it.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::builder::{ModeResults, ReportBuilder};
+use super::table::{comparison_row, endings, group_row, mode};
+use crate::{Comparison, GroupStanding, Report, Standing};
+
+/// More would make a page that nobody reads.
+const DEALS_SHOWN: usize = 200;
+
+impl ReportBuilder {
+    /// Its [report](Self::report), with any groups added, as a page of HTML that loads nothing from
+    /// elsewhere.
+    pub fn html(&self, report: &Report) -> String {
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { "Spider report" }
+                    style { (PreEscaped(include_str!("report.css"))) }
+                }
+                body {
+                    h1 { "Spider report" }
+                    @if report.results.is_empty() { p { "No games." } }
+                    @for results in self.modes() {
+                        @let here = |suits, dealing| (suits, dealing) == (results.suits, results.dealing);
+                        @let standings: Vec<_> = report.results.iter().filter(|s| here(s.suits, s.dealing)).collect();
+                        h2 { "Suits: " (mode(results.suits, results.dealing)) }
+                        (win_rates(&standings))
+                        (groups(report.groups.iter().filter(|g| here(g.suits, g.dealing)).collect()))
+                        (comparisons(report.comparisons.iter().filter(|c| here(c.suits, c.dealing)).collect()))
+                        (runs(&standings))
+                        (differences(&results))
+                    }
+                }
+            }
+        };
+        page.into_string()
+    }
+}
+
+fn table(title: &str, header: &[&str], rows: Markup) -> Markup {
+    html! {
+        h3 { (title) }
+        div.scroll { table { thead { tr { @for name in header { th { (name) } } } } tbody { (rows) } } }
+    }
+}
+
+fn win_rates(standings: &[&Standing]) -> Markup {
+    let rows = html! {
+        @for standing in standings {
+            @let [rate, low, high] = [standing.win_rate, standing.interval[0], standing.interval[1]].map(|x| 100.0 * x);
+            tr {
+                th { (standing.agent) }
+                td { (standing.games) }
+                td { (format!("{rate:.1}%")) }
+                td { (format!("{low:.1} to {high:.1}")) }
+                td { div.bar {
+                    div.rate style=(format!("width:{rate:.1}%")) {}
+                    div.interval style=(format!("left:{low:.1}%;width:{:.1}%", high - low)) {}
+                } }
+                td { (format!("{:.0}", standing.mean_moves)) }
+                td { (format!("{:.0}", standing.mean_score)) }
+                td { (endings(standing.endings)) }
+            }
+        }
+    };
+    let header = ["agent", "games", "won", "95% interval", "", "moves", "score", "other endings"];
+    table("Win rates", &header, rows)
+}
+
+fn groups(groups: Vec<&GroupStanding>) -> Markup {
+    let rows = html! {
+        @for [name, _, numbers @ ..] in groups.iter().map(|&group| group_row(group)) {
+            tr { th { (name) } @for number in numbers { td { (number) } } }
+        }
+    };
+    let header = ["group", "seeds", "deals", "won", "95% interval", "members"];
+    html! { @if !groups.is_empty() { (table("Over training seeds", &header, rows)) } }
+}
+
+fn comparisons(comparisons: Vec<&Comparison>) -> Markup {
+    let rows = html! {
+        @for [first, second, _, numbers @ ..] in comparisons.iter().map(|&pair| comparison_row(pair)) {
+            tr { th { (first) } th { (second) } @for number in numbers { td { (number) } } }
+        }
+    };
+    let header =
+        ["first", "second", "deals", "wins", "only one won", "difference", "95% interval", "p"];
+    html! { @if !comparisons.is_empty() { (table("On the same deals", &header, rows)) } }
+}
+
+fn runs(standings: &[&Standing]) -> Markup {
+    let rows = html! {
+        @for standing in standings {
+            tr {
+                th { (standing.agent) }
+                @for count in standing.games_by_runs {
+                    td.heat style=(format!("--share:{:.2}", count as f64 / standing.games as f64)) { (count) }
+                }
+                td { (format!("{:.2}", standing.mean_runs)) }
+            }
+        }
+    };
+    let header = ["agent", "0", "1", "2", "3", "4", "5", "6", "7", "8", "mean"];
+    table("Games by runs completed", &header, rows)
+}
+
+fn differences(results: &ModeResults<'_>) -> Markup {
+    let deals = results.split_deals();
+    let rows = html! {
+        @for games in deals.iter().take(DEALS_SHOWN) {
+            tr {
+                th { @if let Some(game) = games.iter().flatten().next() { (game.deal_name()) } }
+                @for game in games {
+                    td { @if let Some(game) = game {
+                        span.won[game.won()] { (game.outcome) } br; code { (game.command()) }
+                    } }
+                }
+            }
+        }
+    };
+    let header: Vec<_> =
+        ["deal"].into_iter().chain(results.names.iter().map(String::as_str)).collect();
+    html! {
+        @if !deals.is_empty() { (table("Deals on which they differ", &header, rows)) }
+        @if deals.len() > DEALS_SHOWN { p { "These are the first " (DEALS_SHOWN) " of " (deals.len()) "." } }
+    }
+}

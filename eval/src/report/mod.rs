@@ -1,0 +1,128 @@
+//! Win rates and paired comparisons.
+
+mod builder;
+mod groups;
+mod html;
+mod scoreboard;
+mod table;
+mod tally;
+
+use serde::Serialize;
+use spider_gym_env::{Dealing, Suits};
+
+use crate::stats::SprtResult;
+pub use builder::ReportBuilder;
+pub use groups::{Group, GroupError, GroupStanding, ParseGroupError};
+pub use scoreboard::{Played, Scoreboard};
+
+/// The statistics of some games. It displays as tables, and serialises as `--json` prints it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// One for each agent in each mode.
+    pub results: Vec<Standing>,
+    /// One for each pair of agents that share deals in a mode.
+    pub comparisons: Vec<Comparison>,
+    /// One for each group of seeds in each mode.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupStanding>,
+    /// The evaluation was stopped before its last deal.
+    pub interrupted: bool,
+}
+
+impl Report {
+    /// A line for each agent that forfeited games in a mode.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.results.iter().filter_map(
+            |Standing { agent, suits, endings, first_forfeit, .. }| {
+                let (count, cause) = (endings.forfeited, first_forfeit.as_ref()?);
+                Some(format!(
+                    "{agent} forfeited {count} {suits}-suit game(s), the first by: {cause}"
+                ))
+            },
+        )
+    }
+}
+
+/// How one agent did in one mode.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Standing {
+    /// Who played.
+    pub agent: String,
+    /// The mode.
+    pub suits: Suits,
+    /// The dealing rule.
+    pub dealing: Dealing,
+    /// How many games it played.
+    pub games: u64,
+    /// How many it won.
+    pub wins: u64,
+    /// The share that it won.
+    pub win_rate: f64,
+    /// Wilson's 95% interval for that share.
+    pub interval: [f64; 2],
+    /// Runs completed in a game.
+    pub mean_runs: f64,
+    /// Moves in a game.
+    pub mean_moves: f64,
+    /// The score at a game's end.
+    pub mean_score: f64,
+    /// The processor time of a game's thread, and any wait for a program. Records don't keep it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ms_per_game: Option<f64>,
+    /// How many games ended with no runs completed, with one, and so on up to eight.
+    pub games_by_runs: [u64; 9],
+    /// The most moves in a won game.
+    pub longest_win: u32,
+    /// How the games that weren't won ended.
+    pub endings: Endings,
+    /// The cause of the first forfeit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_forfeit: Option<String>,
+}
+
+/// How many games ended in each way other than a win.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Endings {
+    /// No move was legal.
+    pub lost: u64,
+    /// The agent gave up.
+    pub resigned: u64,
+    /// The move limit was reached.
+    pub truncated: u64,
+    /// The agent failed, or played an illegal move.
+    pub forfeited: u64,
+    /// The record stops in mid-game.
+    pub unfinished: u64,
+}
+
+/// Two agents on the deals that both played.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The first and the second.
+    pub agents: [String; 2],
+    /// The mode.
+    pub suits: Suits,
+    /// The dealing rule.
+    pub dealing: Dealing,
+    /// How many deals both played.
+    pub games: u64,
+    /// How many of those each won.
+    pub wins: [u64; 2],
+    /// How many only the first won.
+    pub only_first: u64,
+    /// How many only the second won.
+    pub only_second: u64,
+    /// The first's win rate less the second's.
+    pub difference: f64,
+    /// Agresti and Min's 95% interval for the difference.
+    pub interval: [f64; 2],
+    /// From McNemar's exact test, two-sided.
+    pub p_value: f64,
+    /// The sequential test, if one was run. Stopping early biases the other two, so go by this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sprt: Option<SprtResult>,
+}

@@ -1,0 +1,128 @@
+//! A report as plain-text tables.
+
+use std::fmt;
+
+use spider_gym_env::{Dealing, Suits};
+
+use spider_gym_io::{printable, write_table};
+
+use crate::{Comparison, Endings, GroupStanding, Report, Standing};
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.results.is_empty() {
+            return writeln!(f, "No games.");
+        }
+        let header = [
+            "agent",
+            "suits",
+            "games",
+            "won",
+            "95% interval",
+            "runs",
+            "moves",
+            "score",
+            "ms/game",
+            "other endings",
+        ];
+        write_table(f, header, self.results.iter().map(standing_row), &[0, 9])?;
+        if !self.groups.is_empty() {
+            writeln!(f)?;
+            let header = ["group", "suits", "seeds", "deals", "won", "95% interval", "members"];
+            write_table(f, header, self.groups.iter().map(group_row), &[0, 6])?;
+        }
+        if !self.comparisons.is_empty() {
+            writeln!(f)?;
+            let header = [
+                "first",
+                "second",
+                "suits",
+                "deals",
+                "wins",
+                "only one won",
+                "difference",
+                "95% interval",
+                "p",
+            ];
+            write_table(f, header, self.comparisons.iter().map(comparison_row), &[0, 1])?;
+        }
+        for comparison in &self.comparisons {
+            if let Some(sprt) = &comparison.sprt {
+                let [first, second] = comparison.agents.each_ref().map(|name| printable(name));
+                let (finding, suits) = (sprt.describe([&first, &second]), comparison.suits);
+                writeln!(f, "SPRT, {suits}-suit games: {finding}.")?;
+            }
+        }
+        if self.comparisons.iter().any(|comparison| comparison.sprt.is_some()) {
+            writeln!(f, "Go by that: stopping early biases the intervals and p above.")?;
+        }
+        Ok(())
+    }
+}
+
+fn standing_row(standing: &Standing) -> [String; 10] {
+    let [low, high] = standing.interval.map(|bound| 100.0 * bound);
+    [
+        printable(&standing.agent),
+        mode(standing.suits, standing.dealing),
+        standing.games.to_string(),
+        format!("{:.1}%", 100.0 * standing.win_rate),
+        format!("{low:.1} to {high:.1}"),
+        format!("{:.2}", standing.mean_runs),
+        format!("{:.0}", standing.mean_moves),
+        format!("{:.0}", standing.mean_score),
+        standing.ms_per_game.map_or("-".to_owned(), |ms| format!("{ms:.2}")),
+        endings(standing.endings),
+    ]
+}
+
+pub fn group_row(standing: &GroupStanding) -> [String; 7] {
+    let [low, high] = standing.interval.map(|bound| 100.0 * bound);
+    [
+        printable(&standing.group),
+        mode(standing.suits, standing.dealing),
+        standing.agents.len().to_string(),
+        standing.deals.to_string(),
+        format!("{:.1}%", 100.0 * standing.win_rate),
+        format!("{low:.1} to {high:.1}"),
+        printable(&standing.agents.join(", ")),
+    ]
+}
+
+pub fn comparison_row(comparison: &Comparison) -> [String; 9] {
+    let [low, high] = comparison.interval.map(|bound| 100.0 * bound);
+    [
+        printable(&comparison.agents[0]),
+        printable(&comparison.agents[1]),
+        mode(comparison.suits, comparison.dealing),
+        comparison.games.to_string(),
+        format!("{} : {}", comparison.wins[0], comparison.wins[1]),
+        format!("{} : {}", comparison.only_first, comparison.only_second),
+        format!("{:+.1}%", 100.0 * comparison.difference),
+        format!("{low:+.1} to {high:+.1}"),
+        if comparison.p_value < 1e-4 {
+            "<0.0001".to_owned()
+        } else {
+            format!("{:.4}", comparison.p_value)
+        },
+    ]
+}
+
+pub fn mode(suits: Suits, dealing: Dealing) -> String {
+    match dealing {
+        Dealing::Strict => suits.to_string(),
+        Dealing::Relaxed => format!("{suits} {dealing}"),
+    }
+}
+
+pub fn endings(endings: Endings) -> String {
+    let counts = [
+        (endings.lost, "lost"),
+        (endings.resigned, "resigned"),
+        (endings.truncated, "truncated"),
+        (endings.forfeited, "forfeited"),
+        (endings.unfinished, "unfinished"),
+    ];
+    let seen = counts.iter().filter(|(count, _)| *count > 0);
+    seen.map(|(count, how)| format!("{count} {how}")).collect::<Vec<_>>().join(", ")
+}

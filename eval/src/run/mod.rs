@@ -1,0 +1,99 @@
+//! Plays several bots on the same deals.
+
+mod ordered;
+mod referee;
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use spider_gym_agents::Bot;
+use spider_gym_env::{Dealing, Suits};
+
+use crate::report::Scoreboard;
+use crate::{Deal, DealSet, Outcome, Record, Report, Sprt};
+pub use ordered::map_in_order;
+
+/// Who plays what, and on which terms. The games don't depend on `threads`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// Each plays every deal.
+    pub bots: Vec<Bot>,
+    /// The deals, played in each mode.
+    pub deals: DealSet,
+    /// The modes. All three by default.
+    pub suits: Vec<Suits>,
+    /// Strict by default.
+    pub dealing: Dealing,
+    /// Seeds the agents, together with each game's first view.
+    pub seed: u64,
+    /// A game is truncated after this many moves.
+    pub move_limit: u32,
+    /// Ends a mode as soon as this test has settled whether the first two bots differ.
+    pub sprt: Option<Sprt>,
+    /// All cores by default.
+    pub threads: NonZeroUsize,
+    /// Set this to end early, with the deals that every bot has finished.
+    pub stop: Arc<AtomicBool>,
+}
+
+impl Evaluation {
+    /// The default move limit: about twice the longest win that any of our bots has needed.
+    pub const MOVE_LIMIT: u32 = 5000;
+
+    /// The most threads that the commands and the Python package accept.
+    pub const MAX_THREADS: usize = 1024;
+
+    /// An evaluation on the default terms.
+    pub fn new(bots: Vec<Bot>, deals: DealSet) -> Self {
+        Self {
+            bots,
+            deals,
+            suits: Suits::ALL.to_vec(),
+            dealing: Dealing::Strict,
+            seed: 0,
+            move_limit: Self::MOVE_LIMIT,
+            sprt: None,
+            threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            stop: Arc::default(),
+        }
+    }
+
+    /// How many games [`run`](Self::run) will play, unless it ends early.
+    pub fn games(&self) -> u128 {
+        self.suits.iter().map(|&suits| self.deals.count(suits) * self.bots.len() as u128).sum()
+    }
+
+    /// Plays all the games. `on_game` gets their records by mode, then deal, then bot, and its
+    /// error ends the run.
+    ///
+    /// An agent's panic forfeits its game. To keep those quiet, this installs a panic hook, which
+    /// passes all others on.
+    pub fn run<E>(&self, mut on_game: impl FnMut(&Record) -> Result<(), E>) -> Result<Report, E> {
+        let mut report = Report::default();
+        for &suits in &self.suits {
+            let names = self.bots.iter().map(|bot| bot.name().to_owned()).collect();
+            let mut scoreboard = Scoreboard::new(names, suits, self.dealing, self.sprt);
+            let play = |deal: Deal| -> Vec<_> {
+                self.bots.iter().map(|bot| referee::play(self, bot, &deal, suits)).collect()
+            };
+            map_in_order(self.deals.deals(suits), self.threads.get(), play, |rounds| {
+                for round in rounds {
+                    if round.iter().any(|played| played.outcome == Outcome::Unfinished) {
+                        report.interrupted = true;
+                        break;
+                    }
+                    round.iter().try_for_each(|played| on_game(&played.record))?;
+                    scoreboard.add(&round);
+                    if scoreboard.is_settled() {
+                        break;
+                    }
+                }
+                Ok(())
+            })?;
+            scoreboard.add_to(&mut report);
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,145 @@
+//! Intervals and tests, all at 95%.
+
+mod sprt;
+
+pub use sprt::{Finding, ParseMarginError, Sprt, SprtResult};
+
+const Z: f64 = 1.959_963_984_540_054;
+
+/// Wilson's interval for a win rate.
+pub fn wilson(wins: u64, games: u64) -> [f64; 2] {
+    score_interval(wins as f64, games as f64)
+}
+
+fn score_interval(wins: f64, games: f64) -> [f64; 2] {
+    let lower = |wins: f64| {
+        let spread = Z * (wins * (games - wins) / games + Z * Z / 4.0).sqrt();
+        ((wins + Z * Z / 2.0 - spread) / (games + Z * Z)).max(0.0)
+    };
+    [lower(wins), 1.0 - lower(games - wins)]
+}
+
+/// The mean and its interval, from whether each seed won, deal by deal. There must be two of each.
+///
+/// Seeds and deals are both samples. The interval adds in squares the reach of each: Student's for
+/// the seeds' win rates, and Wilson's for the deals, at the number of games that has their variance.
+/// Chance that is neither a seed's nor a deal's counts in both, so it errs on the wide side.
+pub fn over_seeds_and_deals(wins: &[Vec<bool>]) -> (f64, [f64; 2]) {
+    let share = |wins: &mut dyn ExactSizeIterator<Item = bool>| {
+        let games = wins.len() as f64;
+        wins.filter(|&won| won).count() as f64 / games
+    };
+    let seeds = (0..wins[0].len()).map(|seed| share(&mut wins.iter().map(|deal| deal[seed])));
+    let seeds: Vec<_> = seeds.collect();
+    let deals: Vec<_> = wins.iter().map(|deal| share(&mut deal.iter().copied())).collect();
+    let mean = seeds.iter().sum::<f64>() / seeds.len() as f64;
+    let variance_of_mean = |rates: &[f64]| {
+        let squares: f64 = rates.iter().map(|rate| (rate - mean).powi(2)).sum();
+        squares / (rates.len() * (rates.len() - 1)) as f64
+    };
+
+    let by_seeds = student(seeds.len() - 1) * variance_of_mean(&seeds).sqrt();
+    let games = match variance_of_mean(&deals) {
+        0.0 => deals.len() as f64,
+        variance => (mean * (1.0 - mean) / variance).min((deals.len() * seeds.len()) as f64),
+    };
+    let [low, high] = score_interval(mean * games, games).map(|end| by_seeds.hypot(end - mean));
+    (mean, [(mean - low).max(0.0), (mean + high).min(1.0)])
+}
+
+/// What takes the place of `Z` where a variance is estimated with so many degrees of freedom.
+fn student(freedom: usize) -> f64 {
+    const FEW: [f64; 4] = [12.706, 4.303, 3.182, 2.776];
+    // Past those, Fisher's series is good to 0.01.
+    let (n, cube, fifth) = (freedom as f64, Z.powi(3), Z.powi(5));
+    let series =
+        Z + (cube + Z) / (4.0 * n) + (5.0 * fifth + 16.0 * cube + 3.0 * Z) / (96.0 * n * n);
+    FEW.get(freedom - 1).copied().unwrap_or(series + 2.6 / n.powi(3))
+}
+
+/// Agresti and Min's interval for the difference of two win rates on the same deals.
+pub fn paired_interval(only_first: u64, only_second: u64, games: u64) -> [f64; 2] {
+    let (first, second, games) =
+        (only_first as f64 + 0.5, only_second as f64 + 0.5, games as f64 + 2.0);
+    let spread = Z * (first + second - (first - second).powi(2) / games).sqrt();
+    [-spread, spread].map(|offset| ((first - second + offset) / games).clamp(-1.0, 1.0))
+}
+
+/// McNemar's exact test, two-sided: the chance that a fair coin splits the deals that only one
+/// agent won at least this unevenly.
+pub fn mcnemar(only_first: u64, only_second: u64) -> f64 {
+    let (fewer, total) = (only_first.min(only_second), only_first + only_second);
+    let log_factorial = |n: u64| libm::lgamma(n as f64 + 1.0);
+    let log_ways = log_factorial(total) - log_factorial(fewer) - log_factorial(total - fewer);
+    let mut term = (log_ways - total as f64 * std::f64::consts::LN_2).exp();
+    let mut tail = 0.0;
+    for heads in (0..=fewer).rev() {
+        tail += term;
+        term *= heads as f64 / (total - heads + 1) as f64;
+    }
+    (2.0 * tail).min(1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    fn assert_near(found: &[f64], expected: &[f64]) {
+        for (found, expected) in found.iter().zip(expected) {
+            assert!((found - expected).abs() < 1e-4, "{found} is not {expected}");
+        }
+    }
+
+    #[test]
+    fn wilson_gives_known_intervals() {
+        assert_near(&wilson(81, 263), &[0.2553, 0.3662]);
+        assert_near(&wilson(0, 20), &[0.0, 0.1611]);
+        assert_near(&wilson(20, 20), &[0.8389, 1.0]);
+    }
+
+    #[test]
+    fn student_s_bounds_are_the_tabled_ones() {
+        for (freedom, tabled) in [(2, 4.303), (5, 2.571), (10, 2.228), (120, 1.980)] {
+            assert!((student(freedom) - tabled).abs() < 0.01, "{freedom}");
+        }
+    }
+
+    #[test]
+    fn the_interval_over_seeds_and_deals_holds_the_true_rate() {
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        for (seed_reach, most_width) in [(0.0, 0.2), (0.2, 0.65)] {
+            let (mut held, mut width) = (0, 0.0);
+            for _ in 0..1000 {
+                let skills = [(); 3].map(|()| rng.random_range(-seed_reach..=seed_reach));
+                let deal = |_| {
+                    let ease = rng.random_range(0.2..0.8);
+                    skills.map(|skill| rng.random_bool(ease + skill)).to_vec()
+                };
+                let (_, [low, high]) =
+                    over_seeds_and_deals(&(0..300).map(deal).collect::<Vec<_>>());
+                held += usize::from((low..high).contains(&0.5));
+                width += (high - low) / 1000.0;
+            }
+            assert!(held > 910 && width < most_width, "{held}, {width}");
+        }
+        assert!(over_seeds_and_deals(&vec![vec![true; 2]; 20]).1[0] < 0.85);
+    }
+
+    #[test]
+    fn mcnemar_sums_the_binomial_tail() {
+        assert_near(&[mcnemar(0, 5), mcnemar(9, 1)], &[2.0 / 32.0, 22.0 / 1024.0]);
+        assert_near(&[mcnemar(0, 0), mcnemar(7, 7)], &[1.0, 1.0]);
+        // Two standard deviations, less the correction for continuity.
+        assert_near(&[mcnemar(501_000, 499_000)], &[0.0456]);
+    }
+
+    #[test]
+    fn the_paired_interval_adds_half_a_game_to_each_cell() {
+        // (15 ± 1.96 × √(26 − 225 / 102)) / 102
+        assert_near(&paired_interval(20, 5, 100), &[0.0533, 0.2408]);
+        assert_near(&paired_interval(5, 20, 100), &[-0.2408, -0.0533]);
+    }
+}

@@ -1,0 +1,14 @@
+//! Plumbing that the other crates share: reading users' files, saying plainly what is wrong in
+//! them, and replacing a file safely.
+//!
+//! This crate serves the project alone, and promises no stable interface.
+
+mod file;
+mod parse;
+mod replace;
+mod text;
+
+pub use file::{expand_home, open_text, read_binary, read_text};
+pub use parse::{TomlError, from_json, from_toml, later_format};
+pub use replace::{lock_folder_of, replace};
+pub use text::{advise, excerpt, printable, write_json, write_table};

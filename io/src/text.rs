@@ -1,0 +1,61 @@
+//! Text for people to read: messages and tables.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+const EXCERPT: usize = 60;
+
+/// The start of some text, to quote in a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(EXCERPT) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Names the nearest of the known words if one is near, and else all of them.
+pub fn advise(word: &str, known: &[&str]) -> String {
+    let word = excerpt(word).to_lowercase();
+    let distances =
+        known.iter().map(|candidate| (strsim::osa_distance(&word, candidate), candidate));
+    match distances.min() {
+        None => "it takes none".to_owned(),
+        Some((..=2, nearest)) => format!("did you mean `{nearest}`?"),
+        Some(_) => format!("choose from {}", known.join(", ")),
+    }
+}
+
+/// Text from a file, with nothing in it that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    let safe =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(safe).collect()
+}
+
+/// Writes a value as one line of JSON.
+pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    writeln!(out)
+}
+
+/// The columns in `words` are aligned left, and the rest right.
+pub fn write_table<const N: usize>(
+    out: &mut impl fmt::Write,
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+    words: &[usize],
+) -> fmt::Result {
+    let rows: Vec<_> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
+    for row in &rows {
+        let cells = row.iter().zip(widths).enumerate().map(|(at, (cell, width))| {
+            let padding = " ".repeat(width - cell.chars().count());
+            if words.contains(&at) { cell.clone() + &padding } else { padding + cell }
+        });
+        writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
+    }
+    Ok(())
+}

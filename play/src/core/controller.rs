@@ -1,0 +1,313 @@
+//! What all front ends share: the bots on offer, the saved games, and the commands.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use spider_gym_agents::{Bot, Registry};
+use spider_gym_env::{Dealing, Status, Suits};
+use spider_gym_eval::Record;
+
+use crate::core::deals::Start;
+use crate::core::oracle::Oracle;
+use crate::core::selection::Selection;
+use crate::core::session::Session;
+use crate::core::words;
+use crate::saves::{Saves, is_unfinished};
+
+const USUAL_BOT: &str = "heuristic";
+
+/// Something that a person asks for. A missing `agent` is the controller's first.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub enum Command {
+    /// A move as text.
+    Move {
+        text: String,
+    },
+    /// Picks cards up; or, with cards in hand, puts them down here.
+    Touch {
+        column: usize,
+        count: Option<usize>,
+    },
+    Select {
+        column: usize,
+        count: Option<usize>,
+    },
+    Deselect,
+    /// Sends cards to the best place for them.
+    Send {
+        column: usize,
+        count: Option<usize>,
+    },
+    Back,
+    Forward,
+    Seek {
+        to: usize,
+    },
+    Hint {
+        agent: Option<String>,
+    },
+    /// Asks the solver whether the game can still be won.
+    Winnable,
+    /// Notes that the hidden cards are being shown.
+    Peek,
+    Resign,
+    TakeOver,
+    HandOver {
+        agent: Option<String>,
+    },
+}
+
+impl Command {
+    pub fn deal() -> Self {
+        Self::Move { text: "deal".to_owned() }
+    }
+}
+
+/// What to tell the person.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Reply {
+    pub text: String,
+    pub refused: bool,
+    /// The command was carried out, but saving the game failed.
+    #[serde(skip)]
+    pub unsaved: bool,
+}
+
+impl From<Result<String>> for Reply {
+    fn from(result: Result<String>) -> Self {
+        let refused = result.is_err();
+        Self { text: result.unwrap_or_else(|cause| format!("{cause:#}")), refused, unsaved: false }
+    }
+}
+
+/// What a deal's earlier game means for playing it now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Earlier {
+    /// The deal starts afresh.
+    Ignore,
+    /// An unfinished game goes on.
+    Resume,
+    /// The same, and a deal with a finished game is passed over.
+    SkipFinished,
+}
+
+/// How a bot did on a deal.
+#[derive(Clone, Serialize)]
+pub struct Rival {
+    pub agent: String,
+    pub result: String,
+}
+
+/// The bots on offer, and the person with their saved games.
+pub struct Controller {
+    bots: Vec<Bot>,
+    name: String,
+    seed: u64,
+    saves: Saves,
+    oracle: Oracle,
+}
+
+impl Controller {
+    /// It offers the named bots, and then each registered one that needs no settings.
+    pub fn new(
+        registry: &Registry,
+        agents: &[String],
+        name: &str,
+        seed: u64,
+        saves: Saves,
+    ) -> Result<Self> {
+        let mut bots =
+            agents.iter().map(|name| registry.bot(name)).collect::<Result<Vec<_>, _>>()?;
+        for bot in
+            [USUAL_BOT].into_iter().chain(registry.names()).flat_map(|name| registry.bot(name))
+        {
+            if bots.iter().all(|known| known.name() != bot.name()) {
+                bots.push(bot);
+            }
+        }
+        Ok(Self { bots, name: name.to_owned(), seed, saves, oracle: Oracle::default() })
+    }
+
+    pub(crate) fn bot_names(&self) -> Vec<&str> {
+        self.bots.iter().map(Bot::name).collect()
+    }
+
+    pub(crate) fn saves_path(&self) -> &Path {
+        self.saves.path()
+    }
+
+    /// The person's games, oldest first.
+    pub fn saved_games(&self) -> Result<Vec<Record>> {
+        self.saves.games_of(&self.name)
+    }
+
+    /// The newest unfinished game that fits the flags.
+    pub fn resume_last(
+        &self,
+        saved: &[Record],
+        suits: Option<Suits>,
+        relaxed: bool,
+    ) -> Option<Session> {
+        let fits = |game: &&Record| {
+            is_unfinished(game)
+                && suits.is_none_or(|suits| suits == game.suits)
+                && (!relaxed || game.dealing == Dealing::Relaxed)
+        };
+        Session::resume(saved.iter().rfind(fits)?.clone()).ok()
+    }
+
+    /// The person's game from this start, unless it is to be skipped.
+    pub fn play(
+        &self,
+        start: Start,
+        saved: &[Record],
+        earlier: Earlier,
+    ) -> Result<Option<Session>> {
+        let games =
+            || saved.iter().filter(|game| earlier != Earlier::Ignore && Start::of(game) == start);
+        // The first game on a deal is the one that counts.
+        if earlier == Earlier::SkipFinished
+            && games().next().is_some_and(|game| !is_unfinished(game))
+        {
+            return Ok(None);
+        }
+        let unfinished = games().find(|game| is_unfinished(game)).cloned();
+        Session::resume(unfinished.unwrap_or_else(|| start.record(&self.name))).map(Some)
+    }
+
+    /// A bot's game from this start. With no `agent`, it is the first on offer.
+    pub fn watch(&self, start: Start, agent: Option<&str>) -> Result<Session> {
+        Session::watch(start, self.bot(agent)?, self.seed)
+    }
+
+    /// Lets each bot play the deal.
+    pub(crate) fn rivals(&self, start: &Start) -> Result<Vec<Rival>> {
+        let rival = |bot: &Bot| {
+            let mut session = Session::watch(start.clone(), bot, self.seed)?;
+            session.play_out();
+            Ok(Rival { agent: bot.name().to_owned(), result: words::result(&session) })
+        };
+        self.bots.iter().map(rival).collect()
+    }
+
+    /// Carries out a command, and saves the game if it is the person's and has changed.
+    pub(crate) fn obey(&self, session: &mut Session, command: Command) -> Reply {
+        self.change(session, |session| self.carry_out(session, command))
+    }
+
+    /// Hands the game to a bot, which plays it to its end.
+    pub(crate) fn let_bot_finish(&self, session: &mut Session, agent: Option<String>) -> Reply {
+        self.change(session, |session| {
+            let said = self.carry_out(session, Command::HandOver { agent })?;
+            session.play_out();
+            Ok(said)
+        })
+    }
+
+    fn change(
+        &self,
+        session: &mut Session,
+        work: impl FnOnce(&mut Session) -> Result<String>,
+    ) -> Reply {
+        let personal_record = |session: &Session| session.is_personal().then(|| session.record());
+        let before = personal_record(session);
+        let said = work(session);
+        if personal_record(session) != before
+            && let Err(cause) = session.save(&self.saves)
+        {
+            return Reply { unsaved: true, ..Err(cause).into() };
+        }
+        said.into()
+    }
+
+    fn carry_out(&self, session: &mut Session, command: Command) -> Result<String> {
+        let (view, held) = (*session.view(), session.selection.take());
+        let pick = |session: &Session, column, count| {
+            session.expect_person()?;
+            anyhow::Ok(Selection::new(&view, column, count)?)
+        };
+        match command {
+            Command::Move { text } => {
+                session.expect_person()?;
+                session.play(view.parse_move(&text)?)?;
+            }
+            Command::Touch { column, count } => match held {
+                Some(held) if column != held.column => session.play(held.to(&view, column)?)?,
+                _ => {
+                    let picked = pick(session, column, count)?;
+                    // Touching what is in hand puts it back.
+                    session.selection = Some(picked)
+                        .filter(|_| held.is_none_or(|held| count.is_some() && held != picked));
+                    return Ok(words::selection(session));
+                }
+            },
+            Command::Select { column, count } => {
+                session.selection = Some(pick(session, column, count)?);
+                return Ok(words::selection(session));
+            }
+            Command::Send { column, count } => {
+                let best = pick(session, column, count)?.best_move(&view);
+                session.play(best.context("those cards have nowhere to go")?)?;
+            }
+            Command::Back => {
+                let cursor =
+                    session.cursor().checked_sub(1).context("this is the start of the game")?;
+                return Ok(seek(session, cursor));
+            }
+            Command::Forward => {
+                ensure!(session.can_go_forward(), "there is no later move");
+                session.forward();
+            }
+            Command::Seek { to } => return Ok(seek(session, to)),
+            Command::Hint { agent } => {
+                let bot = self.bot(agent.as_deref())?;
+                return Ok(words::hint(bot.name(), session.ask_for_hint(bot, self.seed)?, &view));
+            }
+            Command::Winnable => {
+                session.expect_person()?;
+                session.note_peek();
+                return Ok(words::verdict(&self.oracle.ask(session.game())).to_owned());
+            }
+            Command::Deselect => return Ok(String::new()),
+            Command::Peek => {
+                session.note_peek();
+                return Ok(String::new());
+            }
+            Command::Resign => return session.resign().map(|()| String::new()),
+            Command::TakeOver => {
+                ensure!(view.status() == Status::Playing, "the game is over: step back first");
+                session.take_over(&self.name);
+                return Ok("Your turn.".to_owned());
+            }
+            Command::HandOver { agent } => {
+                ensure!(view.status() == Status::Playing, "the game is over");
+                session.hand_over(self.bot(agent.as_deref())?, self.seed);
+                return Ok(format!("{} plays on from here.", session.player()));
+            }
+        }
+        Ok(words::last_move(session))
+    }
+
+    fn bot(&self, name: Option<&str>) -> Result<&Bot> {
+        let found = self
+            .bots
+            .iter()
+            .find(|bot| name.is_none_or(|name| bot.name().eq_ignore_ascii_case(name)));
+        found.with_context(|| {
+            format!("the bots here are {}: add others with --agent", self.bot_names().join(", "))
+        })
+    }
+}
+
+fn seek(session: &mut Session, cursor: usize) -> String {
+    let taken_back = session.cursor().saturating_sub(cursor);
+    session.seek(cursor);
+    match taken_back {
+        1.. if session.is_persons_turn() => {
+            format!("Took back {}.", words::count(taken_back, "move"))
+        }
+        _ => words::last_move(session),
+    }
+}

@@ -1,0 +1,363 @@
+//! One game as someone follows it: a line of moves, a place in that line, and who plays on.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use spider_gym_agents::GuardedAgent;
+use spider_gym_agents::{Bot, Prospect};
+use spider_gym_env::{Game, Move, Suit, View};
+use spider_gym_eval::{Evaluation, Outcome, Record, Replay};
+
+use crate::core::deals::Start;
+use crate::core::selection::Selection;
+use crate::saves::{Saves, new_game_id};
+
+/// No person plays this many, and it bounds what a server holds for a game.
+const MAX_PERSON_MOVES: usize = 100_000;
+
+/// Who adds moves to the line.
+enum Pilot {
+    Person,
+    /// The bot's name and agent, and the move at which it is truncated.
+    Bot(String, GuardedAgent, usize),
+    /// A saved game is being read.
+    Nobody,
+}
+
+/// The agent that gave the last hint. It keeps its plan while its advice is followed, since a new
+/// one might advise taking the last move back.
+struct Adviser {
+    name: String,
+    agent: GuardedAgent,
+    expects: View,
+}
+
+/// One game, with who plays it and how far it is being shown.
+pub struct Session {
+    /// Everything but the moves, which are in `line`.
+    record: Record,
+    /// The game as its file last had it.
+    saved: Option<Record>,
+    start: Game,
+    line: Vec<Move>,
+    /// How the line ends, if the rules don't say.
+    ending: Option<Outcome>,
+    /// How many of its moves have been played in `game`.
+    cursor: usize,
+    game: Game,
+    /// The view before the last of those.
+    previous: Option<View>,
+    pilot: Pilot,
+    /// What a bot weighed, by the place in the line of the first move that it is about.
+    prospects: BTreeMap<usize, Vec<Prospect>>,
+    adviser: Option<Adviser>,
+    pub(crate) selection: Option<Selection>,
+    pub(crate) hint: Option<Move>,
+}
+
+impl Session {
+    /// A saved game, at its start.
+    pub fn replay(mut record: Record, replay: Replay) -> Self {
+        record.moves = Vec::new();
+        Self {
+            record,
+            saved: None,
+            game: replay.start.clone(),
+            start: replay.start,
+            line: replay.moves,
+            ending: Some(replay.outcome)
+                .filter(|end| matches!(end, Outcome::Resigned | Outcome::Truncated)),
+            cursor: 0,
+            previous: None,
+            pilot: Pilot::Nobody,
+            prospects: BTreeMap::new(),
+            adviser: None,
+            selection: None,
+            hint: None,
+        }
+    }
+
+    /// A person's game, from where its record ends.
+    pub(crate) fn resume(record: Record) -> Result<Self> {
+        let replay = record.replay()?;
+        let mut session = Self::replay(record.clone(), replay);
+        session.saved = Some(record);
+        session.go_to(session.line.len());
+        session.become_personal();
+        Ok(session)
+    }
+
+    /// A bot's game, just as `eval` would play it.
+    pub(crate) fn watch(start: Start, bot: &Bot, seed: u64) -> Result<Self> {
+        let record = start.record(bot.name());
+        let replay = record.replay()?;
+        let mut session = Self::replay(record, replay);
+        session.hand_over(bot, seed);
+        Ok(session)
+    }
+
+    pub(crate) fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// What the player knows now.
+    pub fn view(&self) -> &View {
+        self.game.view()
+    }
+
+    /// The game's record without its moves.
+    pub(crate) fn header(&self) -> &Record {
+        &self.record
+    }
+
+    pub(crate) fn cursor(&self) -> usize {
+        self.cursor
+    }
+
+    pub(crate) fn line(&self) -> &[Move] {
+        &self.line
+    }
+
+    pub(crate) fn start(&self) -> &Game {
+        &self.start
+    }
+
+    /// The last move played, and the view before it.
+    pub(crate) fn last(&self) -> Option<(Move, &View)> {
+        Some((self.line[self.cursor.checked_sub(1)?], self.previous.as_ref()?))
+    }
+
+    /// The plans that were weighed for the hint, or for a bot's last move.
+    pub(crate) fn prospects(&self) -> Vec<Prospect> {
+        match &self.adviser {
+            Some(adviser) if self.hint.is_some() => adviser.agent.prospects(),
+            _ if self.is_persons_turn() => Vec::new(),
+            _ => self
+                .prospects
+                .range(..self.cursor)
+                .next_back()
+                .map(|(_, known)| known.clone())
+                .unwrap_or_default(),
+        }
+    }
+
+    pub(crate) fn is_persons_turn(&self) -> bool {
+        matches!(self.pilot, Pilot::Person)
+    }
+
+    /// Whether a person has played in it, which makes it a game to save.
+    pub(crate) fn is_personal(&self) -> bool {
+        self.record.game_id.is_some() && !matches!(self.pilot, Pilot::Nobody)
+    }
+
+    pub(crate) fn player(&self) -> &str {
+        if let Pilot::Bot(name, ..) = &self.pilot { name } else { &self.record.agent }
+    }
+
+    pub(crate) fn score(&self) -> u32 {
+        self.view().score(self.record.undos.unwrap_or(0))
+    }
+
+    /// The suit of each run that has left.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = Suit> {
+        Suit::ALL.into_iter().flat_map(|suit| std::iter::repeat_n(suit, self.view().runs_of(suit)))
+    }
+
+    /// How the game has ended, if the cursor is at such an end.
+    pub(crate) fn outcome(&self) -> Option<Outcome> {
+        Outcome::of(self.view()).or(self.ending.filter(|_| self.cursor == self.line.len()))
+    }
+
+    /// Whether [`forward`](Self::forward) has anything to do.
+    pub(crate) fn can_go_forward(&self) -> bool {
+        self.cursor < self.line.len()
+            || matches!(self.pilot, Pilot::Bot(..)) && self.outcome().is_none()
+    }
+
+    /// The record to save. A person's undone moves are no part of it, but a bot's are.
+    pub(crate) fn record(&self) -> Record {
+        let moves =
+            &self.line[..if self.is_persons_turn() { self.cursor } else { self.line.len() }];
+        let ending = self.ending.filter(|_| moves.len() == self.line.len());
+        let mut record = self.record.clone();
+        record.moves = moves.iter().map(Move::to_string).collect();
+        record.result =
+            Outcome::of(self.game_after(moves).view()).or(ending).or(Some(Outcome::Unfinished));
+        record
+    }
+
+    pub(crate) fn save(&mut self, saves: &Saves) -> Result<()> {
+        let mut record = self.record();
+        saves.save(&mut record, self.saved.as_ref()).context("the game is not saved")?;
+        self.record.game_id.clone_from(&record.game_id);
+        self.saved = Some(record);
+        Ok(())
+    }
+
+    pub(crate) fn play(&mut self, chosen: Move) -> Result<()> {
+        self.expect_person()?;
+        ensure!(
+            self.cursor < MAX_PERSON_MOVES,
+            "a game can't have more than {MAX_PERSON_MOVES} moves"
+        );
+        self.view().check(chosen)?;
+        if self.line.get(self.cursor) != Some(&chosen) {
+            self.cut_line();
+            self.line.push(chosen);
+        }
+        self.go_to(self.cursor + 1);
+        Ok(())
+    }
+
+    /// Plays the line's next move, or else asks the bot for one.
+    pub(crate) fn forward(&mut self) {
+        if self.cursor == self.line.len()
+            && self.outcome().is_none()
+            && let Pilot::Bot(_, agent, limit) = &mut self.pilot
+        {
+            match agent.choose(*self.game.view()) {
+                Ok(Some(chosen)) => {
+                    let prospects = agent.prospects();
+                    if self.prospects.values().next_back() != Some(&prospects) {
+                        self.prospects.insert(self.line.len(), prospects);
+                    }
+                    self.line.push(chosen);
+                    self.ending = (self.line.len() >= *limit).then_some(Outcome::Truncated);
+                }
+                given_up => {
+                    (self.ending, self.record.forfeit) = (Some(Outcome::Resigned), given_up.err())
+                }
+            }
+        }
+        self.go_to(self.line.len().min(self.cursor + 1));
+    }
+
+    pub(crate) fn play_out(&mut self) {
+        while self.can_go_forward() {
+            self.forward();
+        }
+    }
+
+    /// Moves along the line. Each move that a person takes back counts as an undo, and so
+    /// does a resignation.
+    pub(crate) fn seek(&mut self, cursor: usize) {
+        if self.is_persons_turn() && (cursor < self.cursor || self.ending.is_some()) {
+            add(&mut self.record.undos, self.cursor.saturating_sub(cursor).max(1));
+            self.ending = None;
+        }
+        self.go_to(cursor.min(self.line.len()));
+    }
+
+    pub(crate) fn resign(&mut self) -> Result<()> {
+        self.expect_person()?;
+        self.cut_line();
+        self.ending = Some(Outcome::Resigned);
+        (self.selection, self.hint) = (None, None);
+        Ok(())
+    }
+
+    /// Asks a bot what it would do. `None` means that it would resign.
+    pub(crate) fn ask_for_hint(&mut self, bot: &Bot, seed: u64) -> Result<Option<Move>> {
+        self.expect_person()?;
+        let view = *self.view();
+        let is_repeat = self.hint.is_some()
+            && self.adviser.as_ref().is_some_and(|last| last.name == bot.name());
+        if !is_repeat {
+            let kept =
+                self.adviser.take().filter(|last| last.name == bot.name() && last.expects == view);
+            let mut agent =
+                kept.map_or_else(|| GuardedAgent::new(bot, &view, seed), |adviser| adviser.agent);
+            self.hint = agent
+                .choose(view)
+                .map_err(|cause| anyhow::anyhow!("{} failed: {cause}", bot.name()))?;
+            let mut followed = self.game.clone();
+            self.hint.map(|advice| followed.play(advice)).transpose()?;
+            let expects = *followed.view();
+            self.adviser = Some(Adviser { name: bot.name().to_owned(), agent, expects });
+            add(&mut self.record.hints, 1);
+        }
+        Ok(self.hint)
+    }
+
+    /// Seeing the hidden cards of one's own unfinished game, or hearing from the solver that has
+    /// seen them, counts as a hint.
+    pub(crate) fn note_peek(&mut self) {
+        if self.is_personal() && self.outcome().is_none() {
+            add(&mut self.record.hints, 1);
+        }
+    }
+
+    /// Lets a bot play on from here.
+    pub(crate) fn hand_over(&mut self, bot: &Bot, seed: u64) {
+        if self.is_personal() {
+            add(&mut self.record.handovers, 1);
+        } else {
+            self.record = Start::of(&self.record).record(bot.name());
+            self.record.settings = bot.settings().clone();
+        }
+        self.cut_line();
+        let limit = self.cursor + Evaluation::MOVE_LIMIT as usize;
+        self.pilot =
+            Pilot::Bot(bot.name().to_owned(), GuardedAgent::new(bot, self.view(), seed), limit);
+        (self.selection, self.hint) = (None, None);
+    }
+
+    /// Lets the person play on from here.
+    pub(crate) fn take_over(&mut self, name: &str) {
+        if self.is_persons_turn() {
+            return;
+        }
+        if self.is_personal() {
+            add(&mut self.record.undos, self.line.len() - self.cursor);
+        } else {
+            self.record = Start::of(&self.record).record(name);
+        }
+        add(&mut self.record.handovers, 1);
+        self.cut_line();
+        self.become_personal();
+    }
+
+    pub(crate) fn expect_person(&self) -> Result<()> {
+        if !self.is_persons_turn() {
+            bail!("{} is playing: take the game over first", self.player());
+        }
+        ensure!(self.outcome().is_none(), "the game is over");
+        Ok(())
+    }
+
+    fn become_personal(&mut self) {
+        self.pilot = Pilot::Person;
+        self.record.game_id.get_or_insert_with(new_game_id);
+        add(&mut self.record.undos, 0);
+        add(&mut self.record.hints, 0);
+    }
+
+    /// Forgets what came after the cursor.
+    fn cut_line(&mut self) {
+        self.line.truncate(self.cursor);
+        self.prospects.clear();
+        (self.ending, self.record.forfeit) = (None, None);
+    }
+
+    /// Going back plays the line again from the start, which needs no memory and can't drift.
+    fn go_to(&mut self, cursor: usize) {
+        if cursor < self.cursor {
+            (self.game, self.cursor, self.previous) = (self.start.clone(), 0, None);
+        }
+        for &next in &self.line[self.cursor..cursor] {
+            self.previous = Some(*self.game.view());
+            self.game.play(next).expect("the line holds only checked moves");
+        }
+        (self.cursor, self.selection, self.hint) = (cursor, None, None);
+    }
+
+    fn game_after(&self, moves: &[Move]) -> Game {
+        let mut game = self.start.clone();
+        moves.iter().for_each(|&next| drop(game.play(next)));
+        game
+    }
+}
+
+fn add(counter: &mut Option<u32>, more: usize) {
+    *counter = Some(counter.unwrap_or(0).saturating_add(more as u32));
+}

@@ -1,0 +1,79 @@
+//! Flags that the commands for watching and playing share.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use spider_gym_agents::Registry;
+use spider_gym_env::{DealId, Dealing, Suits};
+use spider_gym_eval::DealSet;
+use spider_gym_play::{Controller, Deals, Saves, Showing};
+
+#[derive(clap::Args)]
+pub struct Which {
+    /// 1, 2 or 4 [default: 1]
+    #[arg(long, value_name = "N")]
+    pub suits: Option<Suits>,
+    /// A deal, such as 17 or pysol:617
+    #[arg(long, value_name = "ID", conflicts_with = "deals")]
+    pub deal: Option<String>,
+    /// Several in turn: ids and ranges, or a file of ids, ranges and positions
+    #[arg(long, value_name = "SET")]
+    pub deals: Option<String>,
+    /// Allow dealing while a column is empty
+    #[arg(long)]
+    pub relaxed: bool,
+}
+
+impl Which {
+    /// `usual` is for when no deal is named. With `go_on`, a single deal leads to the next number.
+    pub fn deals(&self, usual: DealId, go_on: bool) -> Result<Deals> {
+        let dealing = if self.relaxed { Dealing::Relaxed } else { Dealing::Strict };
+        let first = self.deal.as_deref().map_or(Ok(usual), str::parse)?;
+        let name = match &self.deals {
+            Some(set) => set.clone(),
+            None if go_on => Deals::onwards_from(first),
+            None => first.to_string(),
+        };
+        let set = DealSet::from_argument(&name).context("--deals")?;
+        let suits = self.suits.or(set.modes_of_positions().next()).unwrap_or(Suits::One);
+        set.modes_among(&[suits]).context(name)?;
+        Ok(Deals { set, suits, dealing })
+    }
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Checks {
+    /// Show the hidden cards
+    #[arg(long)]
+    hidden: bool,
+    /// Show what an agent is given: its observation, its mask and the rewards
+    #[arg(long)]
+    inspect: bool,
+}
+
+impl From<Checks> for Showing {
+    fn from(Checks { hidden, inspect }: Checks) -> Self {
+        Self { hidden, inspect }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct People {
+    /// Where your own games are saved [default: games.jsonl in your data folder]
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Your name in those records
+    #[arg(long, default_value = "person")]
+    name: String,
+    /// Seeds the agents' random choices
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+impl People {
+    pub fn controller(&self, registry: &Registry, agents: &[String]) -> Result<Controller> {
+        let path = self.record.clone().map_or_else(Saves::usual_path, Ok)?;
+        let saves = Saves::new(path, self.record.is_none());
+        Controller::new(registry, agents, &self.name, self.seed, saves)
+    }
+}

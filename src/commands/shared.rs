@@ -1,0 +1,37 @@
+//! Steps that several commands take.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use spider_gym_cli::warn;
+use spider_gym_env::Suits;
+use spider_gym_eval::{DealSet, RecordWriter, Report};
+use spider_gym_io::write_json;
+
+/// Reads `--deals`, and gives the modes in `--suits` once each.
+pub fn deals_and_modes(deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Suits>)> {
+    let set = DealSet::from_argument(deals).context("--deals")?;
+    let modes = set.modes_among(suits).with_context(|| deals.to_owned())?;
+    Ok((set, modes))
+}
+
+/// Opens `--record`.
+pub fn record_writer(path: Option<&Path>) -> Result<Option<RecordWriter>> {
+    let writer = path.map(RecordWriter::append).transpose()?;
+    writer.iter().flat_map(RecordWriter::warning).for_each(warn);
+    Ok(writer)
+}
+
+/// Prints a report as tables or as JSON, and warns of its forfeits.
+pub fn print_report(report: &Report, json: bool) -> Result<()> {
+    report.warnings().for_each(warn);
+    let mut out = io::stdout().lock();
+    Ok(if json { write_json(&mut out, report) } else { write!(out, "{report}") }?)
+}
+
+/// With no number, it has a thread for each core.
+pub fn thread_pool(threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get)).build()?)
+}
