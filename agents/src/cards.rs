@@ -19,21 +19,10 @@ impl Cards {
         ((self.0 >> (16 * suit as u8)) as u16).count_ones() as u8
     }
 
-    /// Whether one of these goes on one of `others`.
-    #[inline(always)]
-    pub fn go_on(self, others: Self) -> bool {
-        self.ranks() << 1 & others.ranks() != 0
-    }
-
     /// Whether one of these goes on one of `others` in suit.
     #[inline(always)]
     pub fn join(self, others: Self) -> bool {
         self.0 << 1 & others.0 != 0
-    }
-
-    #[inline(always)]
-    pub fn share_a_rank(self, others: Self) -> bool {
-        self.ranks() & others.ranks() != 0
     }
 
     /// Those of these that go on one of `others` in suit.

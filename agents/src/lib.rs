@@ -22,11 +22,11 @@ mod analysis;
 mod api;
 mod bots;
 mod cards;
+mod fit;
 mod hand_made;
 mod net_file;
 mod planner;
 mod search;
-mod tuning;
 pub mod unstable;
 mod value;
 
@@ -34,6 +34,9 @@ pub use analysis::{Autopsy, Regret};
 pub use api::{
     Agent, BatchAgent, Bot, BotError, Choice, GuardedAgent, Options, Prospect, Registry,
 };
+pub use planner::{Candidate, Candidates, PlanEnd};
+pub use search::Search;
+pub use value::{Estimate, ValueError, ValueFunction};
 
 /// The earlier name of [`BatchAgent`].
 #[deprecated = "renamed to `BatchAgent`"]

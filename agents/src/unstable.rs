@@ -3,9 +3,9 @@
 
 pub use crate::bots::neural::read_weights;
 pub use crate::bots::policy::{Inputs, LayerShape, Policy, Sizes};
-pub use crate::hand_made::Weights;
+pub use crate::hand_made::{FeatureCounts, Flat, Phase, Tapered, Weights, chance, log_odds};
 pub use crate::net_file::{WEIGHTS_FILE, WeightsError};
-pub use crate::tuning::Tuner;
-pub use crate::value::net::{
-    Drill, Example, Instructions, Practice, Probe, SparseFeatures, ValueNet,
-};
+pub use crate::planner::{Breadth, Limits, Patience, Planner};
+pub use crate::search::{Horizon, Lookahead, Rollouts, Step};
+pub use crate::value::net::{NetValue, SparseFeatures, ValueNet};
+pub use crate::value::{HandMade, ranking};

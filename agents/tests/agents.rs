@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use spider_gym_agents::unstable::Weights;
 use spider_gym_agents::unstable::{Policy, Sizes, ValueNet};
-use spider_gym_agents::{BatchAgent, Bot, Choice, Registry};
+use spider_gym_agents::{BatchAgent, Bot, Choice, Registry, Search};
 use spider_gym_env::*;
 
 fn random_policy(forbid_repeats: bool) -> Policy {
@@ -50,7 +50,7 @@ fn each_bot_s_games_are_pinned() {
             15985120379081288947,
             3920891883024620747,
             9134478219124046744,
-            2985403014709219474,
+            16214671777475029598,
             1840204651194832389,
             7665582780827395599
         ]
@@ -151,6 +151,20 @@ fn bad_weights_are_refused_with_the_cause() {
         );
         assert!(edited(tensor, misspelt).contains("the tensor"));
         assert!(edited("spider-gym", "spider-gum").contains("not weights that `train` saved"));
+    }
+}
+
+#[test]
+fn vector_instructions_change_no_estimate() {
+    for suits in Suits::ALL {
+        let (net, mut game) = (ValueNet::shipped(suits), dealt(1_000_000, suits));
+        let [mut best, mut portable] = [net.value_function(), net.value_function().portable()]
+            .map(|value| Search::new(value, suits, 0.02, 0));
+        while let ranked @ [first, ..] = &best.rank(game.view()).unwrap()[..] {
+            assert_eq!(portable.rank(game.view()).unwrap(), ranked);
+            first.plan.iter().for_each(|&planned| _ = game.play(planned).unwrap());
+        }
+        assert!(game.view().moves() > 50);
     }
 }
 

@@ -111,14 +111,21 @@ fn an_autopsy_blames_resigning_a_won_game_but_not_stopping_or_winning_it() {
 }
 
 #[test]
-fn an_autopsy_has_no_quarrel_with_a_run_taken_off_on_the_way_to_a_deal() {
+fn an_autopsy_s_rival_goes_on_past_a_run_that_leaves_to_the_deal() {
     let start = laid_out(
         "KS QS JS TS 9S 8S 7S 6S 5S 4S 3S 2S / AS / KS QS JS TS 9S / 8S / 7S / 6S / KS QS JS / 5S 4S 3S 2S AS",
         "TS 9S 8S 7S 6S 5S 4S 3S 2S AS",
     );
-    let moves = play_out(&named("heuristic"), &mut start.clone());
-    let regrets = autopsy().examine(&start, &moves, false).unwrap();
-    assert!(regrets.iter().all(|regret| !regret.rival.is_empty()), "{regrets:?}");
+    // Dealing at once is illegal, so this fills the two empty columns, and leaves the run where it is.
+    let careless = [Move::shift(7, 8, 1), Move::shift(7, 9, 1), Move::Deal];
+    let regrets = autopsy().examine(&start, &careless, false).unwrap();
+    let [regret] = &regrets[..] else { panic!("{regrets:?}") };
+    let mut game = start.clone();
+    careless[..regret.at]
+        .iter()
+        .chain(&regret.rival)
+        .for_each(|&next| _ = game.play(next).unwrap());
+    assert!(game.view().runs() > start.view().runs() && game.view().deals_left() == 0);
 }
 
 #[test]

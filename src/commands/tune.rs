@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
-use spider_gym_agents::unstable::{Tuner, Weights};
+use spider_gym_agents::unstable::Weights;
 use spider_gym_cli::{invocation, note, parse_threads, progress_bar, stop_on_interrupt};
 use spider_gym_env::Suits;
 use spider_gym_io::replace;
+use spider_gym_selfplay::Tuner;
 
 /// Rounds between lines of progress.
 const REPORT_EVERY: u32 = 10;
@@ -36,7 +37,7 @@ pub struct Args {
     /// Games in a round
     #[arg(long, value_name = "N", default_value_t = 500, value_parser = clap::value_parser!(u16).range(1..=5000))]
     games: u16,
-    /// Seeds the deals and the trials
+    /// Seeds the deals and the nudges
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// The weights don't depend on it [default: all cores]

@@ -5,14 +5,15 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use spider_gym_env::{Game, IllegalMove, Move, Status, View};
 
-use crate::bots::follower::{Strategy, after};
-use crate::bots::search::Search;
 use crate::hand_made::Weights;
-use crate::planner::{Patience, Plan, Planner};
+use crate::planner::{Breadth, Limits, Patience, Plan, table_after_moves};
+use crate::search::{Config, Horizon, Lookahead, Rollouts, Search, Step};
+use crate::value::HandMade;
 
 /// The normal quantile for a 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
-const PATIENCE: Patience = Patience { usual: 30, last_resort: 100 };
+const LIMITS: Limits =
+    Limits { patience: Patience { usual: 30, last_resort: 100 }, breadth: Breadth::FAVOURITE };
 
 /// Compares a game's choices with those of `search`, by paired rollouts over resampled hidden
 /// cards. A choice is all the moves from one sight of a new card to the next.
@@ -77,7 +78,8 @@ impl Autopsy {
     fn regret(&self, &Decision { at, ref view, played, gave_up }: &Decision<'_>) -> Option<Regret> {
         // The rival is found on other samples than it is measured on, or its luck would count.
         let weights = Weights::shipped(view.suits());
-        let mut search = Search::new(weights, 1.0, self.seed ^ view.fingerprint());
+        let seed = self.seed ^ view.fingerprint();
+        let mut search = Search::with(HandMade, weights, &Config::ROLLOUTS_TO_THE_DEAL, 1.0, seed);
         let (rival, has_hope) = complete(&mut search, view, &[]);
         let (completed, _) =
             if gave_up { Default::default() } else { complete(&mut search, view, played) };
@@ -86,15 +88,16 @@ impl Autopsy {
         }
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         rng.set_stream(view.fingerprint());
-        let (mut planner, horizon) =
-            (Planner::new(weights, PATIENCE), view.deals_left().saturating_sub(1));
+        let horizon = Horizon { deals_left: view.deals_left().saturating_sub(1), turns: None };
+        let mut lookahead = Lookahead::new(weights, HandMade);
+        let mut rollouts = Rollouts::new(&mut lookahead, LIMITS, horizon);
+        let (theirs, ours) = (Step::unjudged(rival.clone()), Step::unjudged(completed));
+        let firsts = if gave_up { vec![&theirs] } else { vec![&theirs, &ours] };
         let pair = |_| {
-            let world = view.determinize(&mut rng);
-            let ours =
-                if gave_up { 0.0 } else { planner.rollout(world.clone(), &completed, horizon) };
-            [ours, planner.rollout(world, &rival, horizon)]
+            let chances = rollouts.play(&view.determinize(&mut rng), &firsts).ok()?;
+            Some([chances.get(1).copied().unwrap_or(0.0), chances[0]])
         };
-        let pairs: Vec<_> = (0..self.samples.max(2)).map(pair).collect();
+        let pairs: Vec<_> = (0..self.samples.max(2)).map(pair).collect::<Option<_>>()?;
 
         let count = pairs.len() as f64;
         let chances = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / count);
@@ -103,7 +106,7 @@ impl Autopsy {
         let scatter: f64 = errors.map(|error| error * error).sum();
         // Wins and losses may all agree by chance. As in Agresti and Min's interval, half a pair
         // each way keeps that from looking certain.
-        let caution = if horizon == 0 && view.unseen_count() > 0 { 1.0 } else { 0.0 };
+        let caution = if horizon.deals_left == 0 && view.unseen_count() > 0 { 1.0 } else { 0.0 };
         let reach = Z * ((scatter + caution) / (count - 1.0) / count).sqrt();
         let interval = [cost - reach, cost + reach].map(|bound| bound.clamp(-1.0, 1.0));
         let shared = played.iter().zip(&rival).take_while(|(ours, theirs)| ours == theirs).count();
@@ -113,7 +116,7 @@ impl Autopsy {
 }
 
 /// Lets `search` go on from some moves until a card is seen. Says too whether it got so far, or won.
-fn complete(search: &mut Search, view: &View, moves: &[Move]) -> (Plan, bool) {
+fn complete(search: &mut Search<HandMade>, view: &View, moves: &[Move]) -> (Plan, bool) {
     // Any world will do, since play stops at its first card.
     let mut world = view.determinize(&mut ChaCha8Rng::seed_from_u64(0));
     let (mut plan, mut more) = (Vec::new(), Some(moves.to_vec()));
@@ -124,7 +127,7 @@ fn complete(search: &mut Search, view: &View, moves: &[Move]) -> (Plan, bool) {
         {
             return (plan, true);
         }
-        more = search.plan(world.view());
+        more = search.rank(world.view()).into_iter().flatten().next().map(|best| best.plan);
     }
     (plan, false)
 }
@@ -152,6 +155,5 @@ fn decisions(
 
 /// The fingerprint of the table after a plan, and whether it deals.
 fn ending(view: &View, plan: &[Move]) -> (u64, bool) {
-    let tableau = plan.iter().fold(*view.tableau(), |tableau, &played| after(tableau, played));
-    (tableau.fingerprint(), plan.last() == Some(&Move::Deal))
+    (table_after_moves(view, plan).fingerprint(), plan.last() == Some(&Move::Deal))
 }

@@ -2,24 +2,42 @@
 
 use std::collections::VecDeque;
 
-use spider_gym_env::{Move, Suits, Tableau, View};
+use spider_gym_env::{Move, Suits, View};
 
-use crate::planner::Plan;
+use crate::planner::{Plan, after};
+use crate::search::Search;
+use crate::value::ValueFunction;
 use crate::{Agent, Bot, Choice, Prospect};
 
 /// Where plans come from.
 pub trait Strategy: Send + 'static {
-    /// `None` gives the game up.
-    fn plan(&mut self, view: &View) -> Option<Plan>;
+    /// `None` gives the game up. It leaves what it made of the plan and its rivals in `prospects`.
+    fn plan(&mut self, view: &View, prospects: &mut Vec<Prospect>) -> Result<Option<Plan>, String>;
+}
 
-    /// What it made of its last plan and of the rivals.
-    fn prospects(&self) -> &[Prospect] {
-        &[]
+impl<V: ValueFunction + 'static> Strategy for Search<V> {
+    fn plan(&mut self, view: &View, prospects: &mut Vec<Prospect>) -> Result<Option<Plan>, String> {
+        *prospects =
+            self.rank(view).map_err(|cause| format!("the value function failed: {cause}"))?;
+        Ok(prospects.first().map(|best| best.plan.clone()))
+    }
+}
+
+impl Bot {
+    /// A bot that plays by [`Search`], with a value function that is made for each game.
+    pub fn searching<V: ValueFunction + 'static>(
+        name: &str,
+        effort: f64,
+        new_value: impl Fn(Suits) -> V + Send + Sync + 'static,
+    ) -> Self {
+        let start = move |suits, seed| Search::new(new_value(suits), suits, effort, seed);
+        Follower::bot(name, start).with_setting("effort", effort)
     }
 }
 
 pub struct Follower<S> {
     strategy: S,
+    prospects: Vec<Prospect>,
     /// Each move still to play, with the fingerprints before and after it. They ignore the order
     /// of columns, so the plan holds even if a move lands in another empty column than was meant.
     steps: VecDeque<(Move, [u64; 2])>,
@@ -30,19 +48,19 @@ impl<S: Strategy> Follower<S> {
     pub fn bot(name: &str, start: impl Fn(Suits, u64) -> S + Send + Sync + 'static) -> Bot {
         Bot::by_view(name, move |first, seed| Self {
             strategy: start(first.suits(), seed),
+            prospects: Vec::new(),
             steps: VecDeque::new(),
         })
     }
 
-    fn make_plan(&mut self, view: &View) {
-        let plan = self.strategy.plan(view);
+    fn adopt(&mut self, plan: Plan, view: &View) {
         let mut tableau = *view.tableau();
         let step = |planned| {
             let before = tableau.fingerprint();
             tableau = after(tableau, planned);
             (planned, [before, tableau.fingerprint()])
         };
-        self.steps = plan.into_iter().flatten().map(step).collect();
+        self.steps = plan.into_iter().map(step).collect();
     }
 
     /// There is none if the plan is over, or the game has left it.
@@ -59,22 +77,17 @@ impl<S: Strategy> Follower<S> {
 
 impl<S: Strategy> Agent for Follower<S> {
     fn choose(&mut self, view: &View) -> Choice {
-        let chosen = self.next_move(view).or_else(|| {
-            self.make_plan(view);
-            self.next_move(view)
-        });
-        chosen.into()
+        if let Some(planned) = self.next_move(view) {
+            return Choice::Play(planned);
+        }
+        match self.strategy.plan(view, &mut self.prospects) {
+            Ok(plan) => self.adopt(plan.unwrap_or_default(), view),
+            Err(cause) => return Choice::Forfeit(cause),
+        }
+        self.next_move(view).into()
     }
 
     fn prospects(&self) -> &[Prospect] {
-        self.strategy.prospects()
+        &self.prospects
     }
-}
-
-/// The table after a move, with no new card in sight.
-pub fn after(mut tableau: Tableau, played: Move) -> Tableau {
-    if let Move::Shift { from, to, count } = played {
-        tableau.carry(from.into(), to.into(), count.into());
-    }
-    tableau
 }

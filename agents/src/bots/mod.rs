@@ -1,13 +1,13 @@
 //! The built-in bots. To add one, give it a file here and a line in [`Registry::standard`].
 
 mod exec;
-pub mod follower;
+mod follower;
 mod greedy;
 mod heuristic;
 pub mod neural;
 pub mod policy;
 mod random;
-pub mod search;
+mod search;
 
 use crate::api::Registry;
 use greedy::Greedy;

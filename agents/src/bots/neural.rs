@@ -1,14 +1,15 @@
-//! `neural`: nets from `train`, run without libtorch.
-//!
-//! A [`ValueNet`] judges plans inside a search. A [`Policy`] chooses moves with none.
+//! `neural`: the search with a learned value net, or a policy from PPO with no search. Neither
+//! needs libtorch.
 
 use std::path::{Path, PathBuf};
 
 use spider_gym_io::{expand_home, read_binary};
 
+use super::follower::Follower;
 use super::policy::{self, Policy};
 use crate::net_file::{WEIGHTS_FILE, WeightsError, WeightsFile};
-use crate::value::net::{ValueNet, shipped_bot};
+use crate::search::{Config, Search};
+use crate::value::net::{NetValue, SHIPPED, ValueNet};
 use crate::{Bot, BotError, Options};
 
 pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
@@ -33,6 +34,24 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
         Ok(bot.map(|bot| bot.with_weights_hash_of(bytes)))
     })?;
     bot.ok_or(BotError::Other("a PPO policy doesn't search, so its effort is always 1".into()))
+}
+
+fn shipped_bot(effort: f64) -> Bot {
+    let start = move |suits, seed| ValueNet::shipped(suits).search(effort, seed);
+    let bot = Follower::bot("neural", start).with_setting("effort", effort);
+    bot.with_weights_hash_of(&SHIPPED.concat())
+}
+
+impl ValueNet {
+    /// The bot that searches with it, in any mode.
+    pub fn bot(self, effort: f64) -> Bot {
+        let start = move |_, seed| self.search(effort, seed);
+        Follower::bot("neural", start).with_setting("effort", effort)
+    }
+
+    fn search(&self, effort: f64, seed: u64) -> Search<NetValue> {
+        Search::with(self.value_function(), self.guide(), &Config::SHORT_ROLLOUTS, effort, seed)
+    }
 }
 
 /// Reads a weights file, or that in a run's folder, with `parse`.

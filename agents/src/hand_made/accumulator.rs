@@ -9,6 +9,7 @@ pub const SIXTEENTHS: i32 = 16;
 /// A score that multiplies the odds of winning by e.
 const LOGIT: i32 = 1000 * SIXTEENTHS;
 
+/// A score as log-odds of winning.
 pub fn log_odds(score: i32) -> f64 {
     f64::from(score) / f64::from(LOGIT)
 }
@@ -51,10 +52,11 @@ impl Accumulator for i32 {
     }
 }
 
-/// How much of each feature an leaf has, in sixteenths: its slope along each weight.
+/// How much of each feature a leaf value has, in sixteenths: its slope along each weight.
 pub struct FeatureCounts(pub [i32; Terms::COUNT]);
 
 impl FeatureCounts {
+    /// The counts in a view that is about to be dealt on.
     pub fn of(view: &View) -> Self {
         let mut features = Self([0; _]);
         // Each weight is its own place, so the evaluation names the features as it finds them.

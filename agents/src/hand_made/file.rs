@@ -39,7 +39,7 @@ impl Weights {
         weights.map_err(|cause| BotError::Weights { path: path.to_owned(), cause })
     }
 
-    pub(crate) fn built_in(text: &str) -> Self {
+    fn built_in(text: &str) -> Self {
         text.parse().expect("the built-in weights are tested")
     }
 }

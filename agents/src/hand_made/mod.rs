@@ -45,7 +45,7 @@ impl Evaluator {
         self.beyond_columns(ends, view.runs(), view.deals_left(), sum);
     }
 
-    /// What an leaf adds to the sum of its columns.
+    /// What a leaf value adds to the sum of its columns.
     pub fn beyond_columns(
         &self,
         ends: Ends,

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use spider_gym_env::RANKS;
 
-/// What each feature is worth. In an leaf the unit is a thousandth of the log-odds of winning. A
+/// What each feature is worth. In a leaf value the unit is a thousandth of the log-odds of winning. A
 /// list by rank starts at the Ace, and the last entry of a list by count stands for higher counts too.
 ///
 /// A sequence is a stretch of cards in descending order, and a break is where a new one starts.
@@ -129,7 +129,7 @@ pub struct Terms {
     /// In the order of search only: a play that leaves a column as a better position had it.
     pub order_known: i16,
 
-    /// Any position, by the deals left. This and the next count only in an leaf, since no move changes them.
+    /// Any position, by the deals left. This and the next count only in a leaf value, since no move changes them.
     pub constant: [i16; 5],
     /// A suit, by the number of its ranks that are nowhere face up.
     pub suit_with_missing: [i16; 5],

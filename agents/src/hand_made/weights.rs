@@ -1,20 +1,21 @@
 //! The weights for one mode.
 
 use serde::{Deserialize, Serialize};
+use spider_gym_env::View;
 
-use super::Terms;
+use super::{Evaluator, Terms, chance, log_odds};
 
 /// What `heuristic` and `search` judge positions by, in one mode. It displays as its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Weights {
     /// While stock remains.
-    pub(crate) play: Tapered,
-    /// The log-odds of winning from a position that is dealt on.
-    pub(crate) leaf: Tapered,
-    /// Added to the leaf in the search for a deal, which may turn a card instead.
-    pub(crate) deal: Terms,
+    pub play: Tapered,
+    /// For the leaf value: the log-odds of winning from a position that is about to be dealt on.
+    pub leaf: Tapered,
+    /// Added to those in the search for a deal, which may turn a card instead.
+    pub deal: Terms,
     /// Once the stock is gone.
-    pub(crate) endgame: Terms,
+    pub endgame: Terms,
 }
 
 /// Terms that change as the stock runs out.
@@ -33,6 +34,7 @@ impl Tapered {
         3 - deals_left as i16
     }
 
+    /// The terms with so many deals left.
     pub fn at(&self, deals_left: usize) -> Terms {
         let lateness = Self::lateness(deals_left);
         self.middle.zip(&self.trend, |middle, trend| {
@@ -44,11 +46,20 @@ impl Tapered {
 /// Which terms a choice is made by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
+    /// Looking for the best position of any kind.
     Play,
+    /// Choosing between dealing and turning a card at a price.
     Deal,
 }
 
 impl Weights {
+    /// The leaf value of a view: its chance of winning if the stock is dealt now.
+    pub fn leaf_value(&self, view: &View) -> f64 {
+        let mut score = 0;
+        Evaluator::new(self.leaf.at(view.deals_left()), view).leaf(view, &mut score);
+        chance(log_odds(score))
+    }
+
     pub(crate) fn terms(&self, phase: Phase, deals_left: usize) -> Terms {
         match phase {
             _ if deals_left == 0 => self.endgame,
@@ -60,18 +71,20 @@ impl Weights {
 
 /// Weights as one list of numbers.
 pub trait Flat: Sized {
+    /// The list.
     fn numbers(&self) -> impl Iterator<Item = i16>;
 
     /// Takes as many numbers as it needs.
     fn from_numbers(numbers: &mut impl Iterator<Item = i16>) -> Self;
 
+    /// Combines two lists, number by number.
     fn zip(&self, other: &Self, combine: impl Fn(i16, i16) -> i16) -> Self {
         Self::from_numbers(&mut self.numbers().zip(other.numbers()).map(|(a, b)| combine(a, b)))
     }
 }
 
 impl Terms {
-    pub const COUNT: usize = size_of::<Self>() / size_of::<i16>();
+    pub(crate) const COUNT: usize = size_of::<Self>() / size_of::<i16>();
 
     fn list(&self) -> &[i16; Self::COUNT] {
         bytemuck::cast_ref(self)

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use spider_gym_env::{Card, Move, Tableau, View};
+use spider_gym_env::{COLUMNS, Card, Move, Tableau, View};
 
 use super::Plan;
 use super::plays::Play;
@@ -17,6 +17,46 @@ pub fn moves_along(view: &View, route: &[Play]) -> Plan {
     carrier.moves
 }
 
+/// The table after a move, with no new card in sight.
+pub fn after(mut tableau: Tableau, played: Move) -> Tableau {
+    if let Move::Shift { from, to, count } = played {
+        tableau.carry(from.into(), to.into(), count.into());
+    }
+    tableau
+}
+
+pub fn table_after_moves(view: &View, moves: &[Move]) -> Tableau {
+    moves.iter().copied().fold(*view.tableau(), after)
+}
+
+/// Whole tails leap here, since a route may go on past the point where its moves stop.
+pub fn table_after_plays(view: &View, route: &[Play]) -> Tableau {
+    let mut tableau = *view.tableau();
+    for &play in route {
+        let ([from, to], [ours, theirs]) = tails(&tableau, play);
+        if !play.swap {
+            tableau.carry(from, to, ours);
+            continue;
+        }
+        // On a card that it doesn't fit, a parked tail can't complete a run.
+        let fits =
+            |at: usize| tableau.column(at).top().is_some_and(|top| top.rank() == play.rank + 1);
+        let parking = (0..COLUMNS).find(|&at| at != from && at != to && !fits(at));
+        let parking = parking.expect("one of the eight cards that it fits is under it");
+        tableau.carry(from, parking, ours);
+        tableau.carry(to, from, theirs);
+        tableau.carry(parking, to, ours);
+    }
+    tableau
+}
+
+/// A play's two columns, and the length of each one's tail.
+fn tails(tableau: &Tableau, play: Play) -> ([usize; 2], [usize; 2]) {
+    let columns = [play.from, play.to].map(usize::from);
+    let top = |index| tableau.column(index).top().map_or(0, Card::rank);
+    (columns, columns.map(|index| usize::from((play.rank + 1).saturating_sub(top(index)))))
+}
+
 /// Plays moves on a tableau, and lists them.
 struct Carrier {
     tableau: Tableau,
@@ -26,11 +66,7 @@ struct Carrier {
 impl Carrier {
     /// Stops when a card is uncovered or a run leaves: what follows needs a new plan.
     fn play(&mut self, play: Play) -> ControlFlow<()> {
-        let (from, to) = (usize::from(play.from), usize::from(play.to));
-        let [ours, theirs] = [from, to].map(|index| {
-            let top = self.tableau.column(index).top().map_or(0, Card::rank);
-            usize::from((play.rank + 1).saturating_sub(top))
-        });
+        let ([from, to], [ours, theirs]) = tails(&self.tableau, play);
         if !play.swap {
             return self.carry(from, to, ours);
         }

@@ -1,4 +1,5 @@
-//! The different ways to go on that a search has found.
+//! Picks the different lines of play out of a search tree. A line is a candidate plan in the
+//! planner's own compact form.
 
 use std::cmp::Reverse;
 
@@ -6,115 +7,130 @@ use spider_gym_env::View;
 
 use super::plays::Play;
 use super::tree::{Goal, Node, NodeId, ROOT};
-use super::{Plan, Planner, moves_along};
+use super::{Patience, Planner};
 
-/// How many ways to look at, and how closely.
+/// How many candidates to look for, and how closely.
 #[derive(Clone, Copy)]
 pub struct Breadth {
-    pub lines: usize,
+    /// The most candidates.
+    pub candidates: usize,
     /// The most of them that turn a card. Each of those costs a search of its own.
     pub turns: usize,
-    /// For that search.
+    /// The patience of that search.
     pub patience: usize,
-    /// Whether that search first tries what the favourite does, which it may lack the patience to find.
-    pub retraces: bool,
 }
 
 impl Breadth {
+    /// Only the planner's favourite.
+    pub const FAVOURITE: Self = Self { candidates: 1, turns: 1, patience: 0 };
     /// For rollouts.
-    pub const QUICK: Self = Self { lines: 12, turns: 5, patience: 4, retraces: true };
+    pub const QUICK: Self = Self { candidates: 12, turns: 5, patience: 4 };
 
+    /// Each number scaled, and rounded up.
     pub fn times(self, factor: f64) -> Self {
-        let [lines, turns, patience] = [self.lines, self.turns, self.patience]
+        let [candidates, turns, patience] = [self.candidates, self.turns, self.patience]
             .map(|most| (most as f64 * factor).ceil() as usize);
-        Self { lines, turns, patience, ..self }
+        Self { candidates, turns, patience }
     }
 }
 
-/// What follows a way's moves.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// How hard the planner looks for candidates.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// For its main search.
+    pub patience: Patience,
+    /// For what it makes of that search.
+    pub breadth: Breadth,
+}
+
+/// What a plan's moves end in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PlanEnd {
+    /// A face-down card turns.
     Turn,
+    /// The stock is dealt.
     Deal,
-    /// Nothing new is seen, and the next plan goes on from there.
+    /// No new card is seen, and the next plan goes on from there. Usually a run has just left.
     Replan,
+    /// The last run leaves.
+    Win,
 }
 
 pub struct Line {
-    /// Where its first card turns, or else its end.
+    /// Where its first card turns, or else where it ends.
     pub afterstate: Node,
     /// The best position that it leads on to, whatever card turns.
     pub beyond: Node,
+    /// Never `Win`, which only the moves can tell from `Replan`.
     pub end: PlanEnd,
-    route: Vec<Play>,
+    /// The plays that lead to `beyond`.
+    pub route: Vec<Play>,
 }
 
 impl Line {
-    pub fn plan(&self, view: &View) -> Plan {
-        moves_along(view, &self.route)
-    }
-
-    /// The plays from its turn to its end.
-    pub fn rest(&self) -> &[Play] {
+    /// The plays from its afterstate onwards.
+    pub fn continuation(&self) -> &[Play] {
         &self.route[self.afterstate.depth.into()..]
     }
 
-    /// Whether its end is another position than its turn.
+    /// Whether `beyond` is another position than the afterstate.
     pub fn goes_on(&self) -> bool {
         self.afterstate.sums.fingerprint != self.beyond.sums.fingerprint
     }
 
-    /// Its end, and its turn if that is another position.
+    /// `beyond`, and the afterstate if that is another position.
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
         [&self.beyond, &self.afterstate].into_iter().take(1 + usize::from(self.goes_on()))
+    }
+
+    fn is_progress(&self, view: &View) -> bool {
+        self.end != PlanEnd::Replan
+            || self.beyond.runs > 0
+            || view.deals_left() == 0 && !self.route.is_empty()
     }
 }
 
 impl Planner {
-    /// The most promising ways, the planner's favourite first. Some may prove to be the same.
-    pub fn lines(&mut self, view: &View, breadth: Breadth, lead: &[Play]) -> Vec<Line> {
-        self.search(view, lead);
-        let mut lines = self.rivals(view, breadth);
-        let favourite = lines.first().map(|line| line.route.clone()).unwrap_or_default();
-        // The search credits a position to just one of the turns that lead to it.
-        for line in lines.iter_mut().skip(1).filter(|line| line.end == PlanEnd::Turn) {
-            self.tree.replant(line.afterstate);
-            if breadth.retraces {
-                self.tree.retrace(&favourite);
-            }
-            self.tree.grow(breadth.patience);
-            let best = self.tree.best.unwrap_or(ROOT);
-            if self.tree.nodes[best].score > line.beyond.score {
-                line.beyond = self.tree.nodes[best];
-                line.route.truncate(line.afterstate.depth.into());
-                line.route.extend(self.tree.route(best));
+    /// The best lines that get somewhere and have different afterstates, its favourite first.
+    pub(super) fn lines(&mut self, view: &View, limits: Limits, lead: &[Play]) -> Vec<Line> {
+        self.search(view, limits.patience, lead);
+        let mut lines = self.best_lines(view, limits.breadth);
+        if let [favourite, rivals @ ..] = &mut lines[..] {
+            for line in rivals.iter_mut().filter(|line| line.end == PlanEnd::Turn) {
+                self.extend(line, &favourite.route, limits.breadth.patience);
             }
         }
-        lines
-    }
-
-    /// Those that differ and that get somewhere. There are none if the game is best given up.
-    pub fn distinct_ways(&mut self, view: &View, breadth: Breadth, lead: &[Play]) -> Vec<Line> {
-        let (mut lines, mut known) = (self.lines(view, breadth, lead), Vec::new());
+        let mut known = Vec::new();
         lines.retain(|line| {
-            let is_progress = line.end != PlanEnd::Replan
-                || line.beyond.runs > 0
-                || view.deals_left() == 0 && !line.route.is_empty();
             let key = (line.afterstate.sums.fingerprint, line.end);
-            is_progress && !known.contains(&key) && {
-                known.push(key);
-                true
-            }
+            let is_kept = line.is_progress(view) && !known.contains(&key);
+            known.extend(is_kept.then_some(key));
+            is_kept
         });
         lines
     }
 
-    /// The best node of the tree for each way.
-    fn rivals(&self, view: &View, breadth: Breadth) -> Vec<Line> {
+    /// Searches on from a line's afterstate, since the main search credits a position to just one
+    /// of the turns that lead to it. It first tries what the favourite does.
+    fn extend(&mut self, line: &mut Line, favourite: &[Play], patience: usize) {
+        self.tree.replant(line.afterstate);
+        self.tree.retrace(favourite);
+        self.tree.grow(patience);
+        let best = self.tree.best.unwrap_or(ROOT);
+        if self.tree.nodes[best].score > line.beyond.score {
+            line.beyond = self.tree.nodes[best];
+            line.route.truncate(line.afterstate.depth.into());
+            line.route.extend(self.tree.route(best));
+        }
+    }
+
+    /// The best node of the tree for each line.
+    fn best_lines(&self, view: &View, breadth: Breadth) -> Vec<Line> {
         let (tree, nodes) = (&self.tree, &self.tree.nodes);
         let mut best: Vec<Option<NodeId>> = vec![None; nodes.len()];
         for (id, node) in nodes.iter().enumerate().filter(|(_, node)| tree.meets_goal(node)) {
-            // Positions that reveal nothing and can still be improved on are all one way.
+            // Positions that reveal nothing and can still be improved on are all one line.
             let line = node.turn().unwrap_or(if tree.goal == Goal::Improve { ROOT } else { id });
             if best[line].is_none_or(|known| node.score > nodes[known].score) {
                 best[line] = Some(id);
@@ -129,20 +145,16 @@ impl Planner {
             nodes[id].turn().is_none() || turns <= breadth.turns
         };
         let line = |id: NodeId| {
-            let end = nodes[id];
-            let sequel = match end.turn() {
+            let beyond = nodes[id];
+            let end = match beyond.turn() {
                 Some(_) => PlanEnd::Turn,
                 // Only a search for a deal knows how to prepare one.
                 None if tree.goal == Goal::Deal && view.deals_left() > 0 => PlanEnd::Deal,
                 None => PlanEnd::Replan,
             };
-            Line {
-                afterstate: nodes[end.turn().unwrap_or(id)],
-                beyond: end,
-                end: sequel,
-                route: tree.route(id),
-            }
+            let afterstate = nodes[beyond.turn().unwrap_or(id)];
+            Line { afterstate, beyond, end, route: tree.route(id) }
         };
-        ranked.into_iter().filter(has_room).take(breadth.lines).map(line).collect()
+        ranked.into_iter().filter(has_room).take(breadth.candidates).map(line).collect()
     }
 }

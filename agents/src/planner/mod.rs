@@ -1,4 +1,6 @@
-//! Plans the way to the next card or deal, with moves that need no hidden card.
+//! Turns a view into candidate plans: moves that need no hidden card, up to the next new card.
+//!
+//! It is a best-first search over compound moves, guided by the hand-made evaluation.
 
 mod attempts;
 mod candidates;
@@ -6,16 +8,16 @@ mod carry;
 mod lines;
 mod piles;
 mod plays;
-mod rollout;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 use spider_gym_env::{Move, View};
 
-pub use candidates::Candidate;
+pub use candidates::{Candidate, Candidates, LeafScorer};
 use carry::moves_along;
-pub use lines::{Breadth, Line, PlanEnd};
+pub use carry::{after, table_after_moves};
+pub use lines::{Breadth, Limits, Line, PlanEnd};
 pub use piles::{PileId, Piles};
 pub use plays::Play;
 pub use tree::Node;
@@ -29,6 +31,7 @@ pub type Plan = Vec<Move>;
 /// How many nodes in a row may lead to nothing better before a search ends.
 #[derive(Clone, Copy)]
 pub struct Patience {
+    /// In most searches.
     pub usual: usize,
     /// Before a game is given up.
     pub last_resort: usize,
@@ -38,6 +41,7 @@ impl Patience {
     /// For rollouts.
     pub const QUICK: Self = Self { usual: 20, last_resort: 40 };
 
+    /// Both numbers scaled, and rounded up.
     pub fn times(self, factor: f64) -> Self {
         let [usual, last_resort] =
             [self.usual, self.last_resort].map(|nodes| (nodes as f64 * factor).ceil() as usize);
@@ -45,26 +49,21 @@ impl Patience {
     }
 }
 
-/// Its plans depend only on the view, its weights and its patience.
+/// Its plans depend only on its weights and its arguments, and never on an earlier search.
 pub struct Planner {
-    pub weights: Weights,
-    pub patience: Patience,
+    weights: Weights,
     tree: Tree,
 }
 
 impl Planner {
-    pub fn new(weights: Weights, patience: Patience) -> Self {
-        Self { weights, patience, tree: Tree::default() }
+    /// A planner that these weights guide.
+    pub fn new(weights: Weights) -> Self {
+        Self { weights, tree: Tree::default() }
     }
 
     /// The nodes that it has expanded so far.
     pub fn work(&self) -> u64 {
         self.tree.work
-    }
-
-    /// The columns of its last search.
-    pub fn piles(&self) -> &Piles {
-        &self.tree.piles
     }
 
     /// The terms that its last search went by.
@@ -73,18 +72,17 @@ impl Planner {
     }
 
     /// The best plan found. There is none if the game is best given up.
-    pub fn plan(&mut self, view: &View) -> Option<Plan> {
-        let best = self.search(view, &[])?;
+    pub fn plan(&mut self, view: &View, patience: Patience) -> Option<Plan> {
+        let best = self.search(view, patience, &[])?;
         Some(moves_along(view, &self.tree.route(best)))
     }
 
     /// Looks for the best position of any kind. If going there would be no progress, it looks for
-    /// the best way to see a card at any cost.
-    /// It first tries the plays of `lead`.
-    fn search(&mut self, view: &View, lead: &[Play]) -> Option<NodeId> {
+    /// the best way to see a card at any cost. It first tries the plays of `lead`.
+    fn search(&mut self, view: &View, patience: Patience, lead: &[Play]) -> Option<NodeId> {
         self.tree.plant(view, self.weights.terms(Phase::Play, view.deals_left()), Goal::Improve);
         self.tree.retrace(lead);
-        self.tree.grow(self.patience.usual);
+        self.tree.grow(patience.usual);
         let best = self.tree.best?;
         let node = &self.tree.nodes[best];
         if node.turn().is_some() || node.runs > 0 || view.deals_left() == 0 && best != ROOT {
@@ -96,13 +94,13 @@ impl Planner {
         if view.deals_left() == 0 {
             self.tree.plant(view, terms, Goal::Escape);
             self.tree.retrace(lead);
-            self.tree.grow(self.patience.last_resort);
+            self.tree.grow(patience.last_resort);
         } else {
             self.tree.plant(view, terms, Goal::Deal);
             let tidy = self.tree.follow(&tidying);
             self.tree.fill(tidy);
             self.tree.retrace(lead);
-            self.tree.grow(self.patience.usual);
+            self.tree.grow(patience.usual);
         }
         self.tree.best
     }

@@ -96,7 +96,7 @@ impl Pile {
 }
 
 pub struct Piles {
-    pub evaluation: Evaluator,
+    pub evaluator: Evaluator,
     piles: Vec<Pile>,
     /// The last pile whose hash led to each slot. Stale entries fail the check of the hash.
     slots: Box<[PileId; SLOTS]>,
@@ -105,7 +105,7 @@ pub struct Piles {
 impl Default for Piles {
     fn default() -> Self {
         let slots = Box::new([PileId::default(); SLOTS]);
-        Self { evaluation: Evaluator::default(), piles: Vec::new(), slots }
+        Self { evaluator: Evaluator::default(), piles: Vec::new(), slots }
     }
 }
 
@@ -118,8 +118,8 @@ impl Index<PileId> for Piles {
 }
 
 impl Piles {
-    pub fn restart(&mut self, evaluation: Evaluator) {
-        self.evaluation = evaluation;
+    pub fn restart(&mut self, evaluator: Evaluator) {
+        self.evaluator = evaluator;
         self.piles.clear();
     }
 
@@ -128,7 +128,7 @@ impl Piles {
         let hash = (u64::from(shape.face_down) + 1) << 8;
         let bare = self.find(hash).unwrap_or_else(|| {
             let mut bare = Pile { shape, hash, ..Pile::default() };
-            self.evaluation.face_down(shape, &mut bare.cards_score);
+            self.evaluator.face_down(shape, &mut bare.cards_score);
             self.store(bare)
         });
         column.face_up().iter().fold(bare, |pile, &card| self.with_card(pile, card))
@@ -206,7 +206,7 @@ impl Piles {
             return known;
         }
         let mut pile = Pile { hash, ..self[id] };
-        self.evaluation.card(card, pile.shape, &mut pile.cards_score);
+        self.evaluator.card(card, pile.shape, &mut pile.cards_score);
         pile.shape = pile.shape.with(card);
         (pile.top, pile.top_rank) = (Cards::of(Some(&card)), card.rank());
         if pile.shape.head == card.rank() {
@@ -224,7 +224,7 @@ impl Piles {
         let product = u128::from(pile.hash) * u128::from(BASE.rotate_left(32) | 1);
         let fingerprint = product as u64 ^ (product >> 64) as u64;
         pile.sums = Sums { fingerprint, ends: pile.shape.ends(), score: pile.cards_score };
-        self.evaluation.column(pile.shape, &mut pile.sums.score);
+        self.evaluator.column(pile.shape, &mut pile.sums.score);
         pile.records = [i32::MIN; BUCKETS];
         let id = PileId(self.piles.len() as u16);
         self.slots[slot(pile.hash)] = id;

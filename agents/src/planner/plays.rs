@@ -8,11 +8,11 @@ use crate::cards::Cards;
 /// One step of the search: the tail of `from` that starts at `rank` goes to `to`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Play {
-    pub from: u8,
-    pub to: u8,
-    pub rank: u8,
+    pub(super) from: u8,
+    pub(super) to: u8,
+    pub(super) rank: u8,
     /// `to` has a tail of that rank too, which goes to `from`.
-    pub swap: bool,
+    pub(super) swap: bool,
 }
 
 /// How freely a block may be split. It may always be split to join another block.

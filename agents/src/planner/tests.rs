@@ -1,19 +1,21 @@
 //! The search's short cuts, held against the rules.
 
-use spider_gym_env::{DealId, Dealing, Game, Move, Suits, View};
+use spider_gym_env::{DealId, Dealing, Game, Move, Status, Suits, View};
 
 use super::carry::moves_along;
 use super::tree::{Goal, ROOT, Tree};
-use super::{Patience, Planner};
+use super::{Breadth, Limits, Patience, PlanEnd, Planner};
 use crate::hand_made::{Phase, Weights};
+
+const QUICK: Limits = Limits { patience: Patience::QUICK, breadth: Breadth::QUICK };
 
 /// Where the planner made a plan, in a few games.
 fn positions() -> Vec<Game> {
     let mut positions = Vec::new();
     for (number, suits) in (1_000_000..1_000_009).zip(Suits::ALL.into_iter().cycle()) {
-        let mut planner = Planner::new(Weights::shipped(suits), Patience::QUICK);
+        let mut planner = Planner::new(Weights::shipped(suits));
         let mut game = Game::new(DealId::Own(number), suits, Dealing::Strict);
-        while let Some(plan) = planner.plan(game.view()) {
+        while let Some(plan) = planner.plan(game.view(), Patience::QUICK) {
             positions.push(game.clone());
             plan.into_iter().for_each(|planned| _ = game.play(planned).unwrap());
         }
@@ -57,12 +59,40 @@ fn each_node_is_reached_by_legal_moves_and_valued_as_if_from_scratch() {
 #[test]
 fn a_plan_does_not_depend_on_the_searches_before_it() {
     let weights = Weights::shipped(Suits::Four);
-    let mut veteran = Planner::new(weights, Patience::QUICK);
+    let mut veteran = Planner::new(weights);
     for game in positions() {
         let plans = |planner: &mut Planner| {
-            let rivals = planner.candidates(game.view(), 3).into_iter().map(|rival| rival.plan);
-            rivals.chain(planner.plan(game.view())).collect::<Vec<_>>()
+            let rivals: Vec<_> = planner.candidates(game.view(), QUICK, &[]).iter().collect();
+            (rivals, planner.plan(game.view(), Patience::QUICK))
         };
-        assert_eq!(plans(&mut veteran), plans(&mut Planner::new(weights, Patience::QUICK)));
+        assert_eq!(plans(&mut veteran), plans(&mut Planner::new(weights)));
     }
+}
+
+#[test]
+fn a_candidate_tells_truly_where_its_moves_and_its_line_lead() {
+    let (mut planner, mut ends) = (Planner::new(Weights::shipped(Suits::Two)), Vec::new());
+    for start in positions() {
+        let candidates = planner.candidates(start.view(), QUICK, &[]);
+        for (candidate, line) in candidates.iter().zip(&candidates.lines) {
+            let mut game = start.clone();
+            candidate.moves.iter().for_each(|&planned| _ = game.play(planned).unwrap());
+            let (before, after) = (start.view(), game.view());
+            let end = match after.status() {
+                _ if after.deals_left() < before.deals_left() => PlanEnd::Deal,
+                _ if after.unseen_count() < before.unseen_count() => PlanEnd::Turn,
+                Status::Won => PlanEnd::Win,
+                _ => PlanEnd::Replan,
+            };
+            assert_eq!(candidate.end, end);
+            assert!(end != PlanEnd::Replan || candidate.afterstate == *after.tableau());
+            for (column, pile) in candidate.beyond.columns().zip(line.beyond.columns) {
+                let cards = candidates.piles().cards(pile).map(|(card, _)| card);
+                assert!(cards.eq(column.face_up().iter().rev().copied()));
+            }
+            ends.push(end);
+        }
+    }
+    let all = [PlanEnd::Turn, PlanEnd::Deal, PlanEnd::Replan, PlanEnd::Win];
+    assert!(all.iter().all(|end| ends.contains(end)));
 }

@@ -221,7 +221,7 @@ impl Tree {
         if !(left | landed | keep) {
             return None;
         }
-        let (terms, mut priority) = (&self.piles.evaluation.terms, node.score);
+        let (terms, mut priority) = (&self.piles.evaluator.terms, node.score);
         priority.add(terms.order_step, node.depth);
         priority.add(terms.order_empty, node.empty());
         priority.add(terms.order_turn, node.sums.ends.uncovered());
@@ -241,7 +241,7 @@ impl Tree {
         for (place, pile) in places.into_iter().zip(&mut made) {
             if usize::from(piles[*pile].shape.block) == RANKS {
                 *pile = piles[*pile].without(Card::KING);
-                piles.evaluation.run(&mut node.sums.score);
+                piles.evaluator.run(&mut node.sums.score);
                 node.runs += 1;
             }
             node.sums = node.sums - piles[old.columns[place]].sums + piles[*pile].sums;
@@ -253,7 +253,7 @@ impl Tree {
                 made.iter().map(|&id| piles[id].shape).find(|shape| shape.is_uncovered())
         {
             let (start, ends) = (self.nodes[ROOT].sums.ends, node.sums.ends);
-            piles.evaluation.first_turn(start, ends, turned.face_down, &mut node.turn_score);
+            piles.evaluator.first_turn(start, ends, turned.face_down, &mut node.turn_score);
             node.turn = self.nodes.len() as u32;
         }
         node.score = self.score(&node);
@@ -264,7 +264,7 @@ impl Tree {
     fn score(&self, node: &Node) -> i32 {
         let mut score = node.sums.score.wrapping_add(node.turn_score);
         score.add(STEP_WEIGHT, node.depth);
-        self.piles.evaluation.table(node.sums.ends, &mut score);
+        self.piles.evaluator.table(node.sums.ends, &mut score);
         score
     }
 

@@ -1,6 +1,150 @@
-//! Compares plans by rollouts.
+//! The search: determinized rollouts of the planner's candidates, over any value function.
 
-pub mod lookahead;
-pub mod neural;
-pub mod race;
-pub mod rollouts;
+mod config;
+mod lookahead;
+mod race;
+mod rollouts;
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use spider_gym_env::{Suits, View};
+
+use crate::api::Prospect;
+use crate::hand_made::{Weights, mode};
+use crate::planner::{Breadth, Limits, Patience, PlanEnd, Play};
+use crate::value::{ValueError, ValueFunction};
+pub use config::Config;
+pub use lookahead::{Lookahead, Step};
+use race::{Budget, Race};
+pub use rollouts::{Horizon, Rollouts};
+
+// These are for effort 1.
+const PATIENCE: Patience = Patience { usual: 4000, last_resort: 10_000 };
+const BREADTH: Breadth = Breadth { candidates: 128, turns: 48, patience: 60 };
+/// Now and then a value function is far out, so many plans get a few rollouts.
+const ARMS: f64 = 32.0;
+
+/// With less than this chance of losing, the planner gets less effort, down to the least.
+const OPEN_RISK: f64 = 0.25;
+const LEAST_EFFORT: f64 = 0.01;
+/// What a rollout costs beside its lookahead, and about what a short one costs in all, in nodes.
+const OVERHEAD: u64 = 8;
+const USUAL_COST: f64 = 100.0;
+
+/// Chooses plans in one game. A patient planner proposes candidates, the value function ranks
+/// them, and the best are compared by rollouts that the same value function plays and judges.
+///
+/// `search` and `neural` are this search with two value functions. [`Bot::searching`](crate::Bot::searching)
+/// makes a bot of it with yours.
+pub struct Search<V> {
+    lookahead: Lookahead<V>,
+    config: &'static Config,
+    effort: f64,
+    rng: ChaCha8Rng,
+    /// What its last plan meant to do next, which the planner might not find again.
+    continuation: Vec<Play>,
+}
+
+impl<V: ValueFunction> Search<V> {
+    /// A search as `neural` has it. `effort` scales its work, and `seed` its samples.
+    pub fn new(value: V, suits: Suits, effort: f64, seed: u64) -> Self {
+        Self::with(value, Weights::shipped(suits), &Config::SHORT_ROLLOUTS, effort, seed)
+    }
+
+    /// `weights` guide the planner.
+    pub(crate) fn with(
+        value: V,
+        weights: Weights,
+        config: &'static Config,
+        effort: f64,
+        seed: u64,
+    ) -> Self {
+        let (lookahead, rng) = (Lookahead::new(weights, value), ChaCha8Rng::seed_from_u64(seed));
+        Self { lookahead, config, effort, rng, continuation: Vec::new() }
+    }
+
+    /// The plans that it compared, each with its chance of winning, the best first. There are none
+    /// if the game is best given up. It works best when that plan is played before the next call.
+    pub fn rank(&mut self, view: &View) -> Result<Vec<Prospect>, ValueError> {
+        let arms = self.arms(view)?;
+        if arms.is_empty() {
+            return Ok(Vec::new());
+        }
+        let standings = self.race(view, &arms)?.standings();
+        self.continuation.clone_from(&arms[standings[0].0].continuation);
+        // Rollouts tell how often their own quick play wins, and the search goes on to play better.
+        let gain = libm::exp(self.config.edge * (view.deals_left() as f64 + 0.5));
+        let prospect = |(at, chance): (usize, f64)| {
+            Prospect::new(arms[at].moves.clone(), gain * chance / (1.0 + (gain - 1.0) * chance))
+        };
+        Ok(standings.into_iter().map(prospect).collect())
+    }
+
+    /// The candidates that the value function likes best.
+    fn arms(&mut self, view: &View) -> Result<Vec<Step>, ValueError> {
+        let glance = self.best_steps(view, self.rollout_limits(), 1)?;
+        let risk = glance.first().map_or(1.0, |best| 1.0 - best.estimate.chance());
+        let effort = (self.effort * risk / OPEN_RISK).max(LEAST_EFFORT).min(self.effort);
+        // Plans gain much from a long search, so most of the effort goes into patience.
+        let [now, at_most] = [effort, self.effort].map(|e| PATIENCE.times(e / fourth_root(e)));
+        let patience = Patience { usual: now.usual, ..at_most };
+        let limits = Limits { patience, breadth: BREADTH.times(fourth_root(effort)) };
+        self.best_steps(view, limits, (ARMS * fourth_root(effort)).ceil() as usize)
+    }
+
+    fn best_steps(
+        &mut self,
+        view: &View,
+        limits: Limits,
+        most: usize,
+    ) -> Result<Vec<Step>, ValueError> {
+        Ok(self.lookahead.best_steps(&[(view, &self.continuation)], limits, most)?.remove(0))
+    }
+
+    fn rollout_limits(&self) -> Limits {
+        let Limits { patience, breadth } = self.config.rollout_limits;
+        Limits { patience: patience.times(fourth_root(self.effort)), breadth }
+    }
+
+    fn race(&mut self, view: &View, arms: &[Step]) -> Result<Race, ValueError> {
+        let (config, effort, limits) = (self.config, self.effort, self.rollout_limits());
+        let deals = arms[0].end == PlanEnd::Deal;
+        let deals_left = view.deals_left() - usize::from(deals);
+        let terms = match (deals, deals_left) {
+            (false, 0) => config.endgame,
+            (true, 0) => config.last_deal,
+            (true, _) => config.deal,
+            (false, _) => config.turn,
+        };
+        let turns =
+            terms.turns.map(|turns| (turns * fourth_root(effort).max(1.0)).round() as usize);
+        let budget = Budget {
+            price: config.prices[mode(view.suits())] / (effort * effort.sqrt()),
+            nodes: config.nodes * effort,
+            min_samples: config.min_samples * effort.sqrt(),
+        };
+
+        let advantages: Vec<_> = arms.iter().map(|arm| arm.estimate.advantage).collect();
+        let mut race = Race::new(terms.prior, arms[0].estimate.chance(), &advantages);
+        // With no card unseen, a rollout would only be a poorer search.
+        race.eliminate(if view.unseen_count() == 0 {
+            f64::INFINITY
+        } else {
+            budget.price * USUAL_COST
+        });
+        let horizon = Horizon { deals_left, turns };
+        let mut rollouts = Rollouts::new(&mut self.lookahead, limits, horizon).following_through();
+        race.run(budget, view.determinizations(&mut self.rng), |world, running| {
+            let (firsts, began): (Vec<_>, _) =
+                (running.iter().map(|&at| &arms[at]).collect(), rollouts.work());
+            let chances = rollouts.play(&world, &firsts)?;
+            Ok::<_, ValueError>((chances, rollouts.work() - began + OVERHEAD * firsts.len() as u64))
+        })?;
+        Ok(race)
+    }
+}
+
+/// Scales what gains only a little from more effort.
+fn fourth_root(effort: f64) -> f64 {
+    effort.sqrt().sqrt()
+}

@@ -1,107 +1,161 @@
-//! Lets the net play on for a few cards, honestly, in a game whose hidden cards are made up.
+//! Rollouts: honest play for a few cards, in a game whose hidden cards are made up.
 
 use std::collections::HashMap;
 
-use spider_gym_env::{Determinization, Move, Status, View};
+use spider_gym_env::{Determinization, Status};
 
-use super::lookahead::{Choices, Critic};
-use crate::hand_made::chance;
-use crate::planner::{Line, Plan, PlanEnd, Play};
-use crate::value::net::encoder::Estimate;
+use super::lookahead::{Lookahead, Step};
+use crate::planner::{Limits, PlanEnd, Play};
+use crate::value::{ValueError, ValueFunction};
 
-/// Where a rollout stops, and the net judges the rest.
+/// The cache starts afresh at this size, which only a very high effort reaches.
+const MAX_CACHED: usize = 1 << 20;
+
+/// Where a rollout stops, and the value function judges the rest.
 #[derive(Clone, Copy)]
 pub struct Horizon {
-    /// It makes no deal with this few left.
+    /// It makes no deal with this few left. With 0 it makes them all.
     pub deals_left: usize,
-    /// From then on it turns at most so many cards. The deal that got it there counts as one.
-    pub turns: usize,
-}
-
-/// A way, as it is played.
-#[derive(Clone)]
-pub struct Step {
-    pub plan: Plan,
-    /// What it means to do after its turn.
-    pub rest: Vec<Play>,
-    pub end: PlanEnd,
-    pub estimate: Estimate,
-}
-
-impl Step {
-    pub fn new(view: &View, line: &Line, estimate: Estimate) -> Self {
-        Self { plan: line.plan(view), rest: line.rest().to_vec(), end: line.end, estimate }
-    }
+    /// From then on it turns at most so many cards, and the deal that got it there counts as one.
+    /// With `None` it plays on until its very next move would deal, or the game ends.
+    pub turns: Option<usize>,
 }
 
 /// Rollouts from one position.
-pub struct Rollouts<'a> {
-    critic: &'a mut Critic,
+pub struct Rollouts<'a, V> {
+    lookahead: &'a mut Lookahead<V>,
+    limits: Limits,
     horizon: Horizon,
+    /// Whether the planner first tries what the step before meant to do next.
+    follows_through: bool,
     /// The step from each view met so far, by its fingerprint. Few cards can turn next, so many
     /// rollouts meet the same views.
-    known: HashMap<u64, Option<Step>>,
-    /// Whether each search starts from what the step before meant to do next. A way from a more
-    /// patient search needs that, or its point would be missed.
-    follows_through: bool,
-    /// The moves played in them.
-    pub moves: u64,
+    cache: HashMap<u64, Option<Step>>,
+    moves: u64,
 }
 
-impl<'a> Rollouts<'a> {
-    /// For ways that the critic found itself.
-    pub fn of_own_ways(critic: &'a mut Critic, horizon: Horizon) -> Self {
-        Self { critic, horizon, known: HashMap::new(), follows_through: false, moves: 0 }
+impl<'a, V: ValueFunction> Rollouts<'a, V> {
+    /// Rollouts in which `lookahead` plays within `limits`.
+    pub fn new(lookahead: &'a mut Lookahead<V>, limits: Limits, horizon: Horizon) -> Self {
+        Self { lookahead, limits, horizon, follows_through: false, cache: HashMap::new(), moves: 0 }
     }
 
-    /// For ways that a more patient one found.
-    pub fn of_deeper_ways(critic: &'a mut Critic, horizon: Horizon) -> Self {
-        Self { follows_through: true, ..Self::of_own_ways(critic, horizon) }
+    /// For first steps that a more patient planner found, whose point a quick one would miss.
+    pub(super) fn following_through(self) -> Self {
+        Self { follows_through: true, ..self }
     }
 
-    /// All that its critic has ever cost, in nodes.
-    pub fn work(&self) -> u64 {
-        self.critic.work()
+    /// All that its lookahead has ever cost, in nodes.
+    pub(super) fn work(&self) -> u64 {
+        self.lookahead.work()
     }
 
-    /// The chance of winning `world` after a first step.
-    pub fn play(&mut self, mut world: Determinization, first: &Step) -> f64 {
-        let (horizon, mut step, mut turns) = (self.horizon, first.clone(), 0);
-        if step.plan.last() == Some(&Move::Deal) && world.view().deals_left() <= horizon.deals_left
-        {
-            return chance(step.estimate.value);
+    /// The moves played in them so far.
+    pub fn moves(&self) -> u64 {
+        self.moves
+    }
+
+    /// The chance of winning `world` after each first step.
+    pub fn play(
+        &mut self,
+        world: &Determinization,
+        firsts: &[&Step],
+    ) -> Result<Vec<f64>, ValueError> {
+        if self.cache.len() > MAX_CACHED {
+            self.cache.clear();
         }
-        loop {
-            let unseen = world.view().unseen_count();
-            self.moves += step.plan.len() as u64;
-            if step.plan.iter().any(|&planned| world.play(planned).is_err()) {
-                return 0.0;
+        let mut chances = Vec::with_capacity(firsts.len());
+        for batch in firsts.chunks(self.lookahead.batch_size()) {
+            let start = |first: &&Step| Rollout::new(world.clone(), first, self.horizon);
+            let mut rollouts: Vec<_> = batch.iter().map(start).collect();
+            while self.advance(&mut rollouts)? {}
+            self.moves += rollouts.iter().map(|rollout| rollout.moves).sum::<u64>();
+            chances.extend(rollouts.iter().filter_map(|rollout| rollout.chance));
+        }
+        Ok(chances)
+    }
+
+    /// Plays each rollout up to a view that is not in the cache, and then looks at all those
+    /// views together. Returns whether there were any.
+    fn advance(&mut self, rollouts: &mut [Rollout]) -> Result<bool, ValueError> {
+        let (mut keys, mut queries) = (Vec::new(), Vec::new());
+        for rollout in rollouts {
+            while rollout.chance.is_none()
+                && let Some(next) = self.cache.get(&rollout.key)
+            {
+                rollout.go_on(next.as_ref(), self.horizon);
             }
-            let view = world.view();
-            if view.status() == Status::Won {
-                return 1.0;
+            if rollout.chance.is_none() && !keys.contains(&rollout.key) {
+                let lead = if self.follows_through { &rollout.continuation[..] } else { &[] };
+                keys.push(rollout.key);
+                queries.push((rollout.world.view(), lead));
             }
-            let is_last_stretch = view.deals_left() <= horizon.deals_left;
-            turns += usize::from(is_last_stretch && view.unseen_count() < unseen);
-            let Some(next) = self.next_step(view, &step) else { return 0.0 };
-            let stops = match next.end {
-                PlanEnd::Deal => is_last_stretch,
-                PlanEnd::Turn => turns >= horizon.turns,
-                PlanEnd::Replan => false,
-            };
-            if stops {
-                return chance(next.estimate.value);
+        }
+        let found = self.lookahead.best_steps(&queries, self.limits, 1)?;
+        self.cache.extend(keys.into_iter().zip(found.into_iter().map(|mut steps| steps.pop())));
+        Ok(!queries.is_empty())
+    }
+}
+
+struct Rollout {
+    world: Determinization,
+    /// The fingerprint of its view.
+    key: u64,
+    continuation: Vec<Play>,
+    /// The cards that count towards the horizon.
+    turns: usize,
+    moves: u64,
+    /// Its result, once it has ended.
+    chance: Option<f64>,
+}
+
+impl Rollout {
+    fn new(world: Determinization, first: &Step, horizon: Horizon) -> Self {
+        let mut rollout =
+            Self { world, key: 0, continuation: Vec::new(), turns: 0, moves: 0, chance: None };
+        if first.deals() && rollout.has_made_last_deal(horizon) {
+            rollout.chance = Some(first.estimate.chance());
+        } else {
+            rollout.play(first, horizon);
+        }
+        rollout
+    }
+
+    /// With no next step, the game is given up.
+    fn go_on(&mut self, next: Option<&Step>, horizon: Horizon) {
+        match next {
+            None => self.chance = Some(0.0),
+            Some(next) if self.stops_before(next, horizon) => {
+                self.chance = Some(next.estimate.chance());
             }
-            step = next;
+            Some(next) => self.play(next, horizon),
         }
     }
 
-    fn next_step(&mut self, view: &View, last: &Step) -> Option<Step> {
-        let lead = if self.follows_through { &last.rest[..] } else { &[] };
-        let search = || {
-            let Choices { lines, estimates } = self.critic.choices(view, lead)?;
-            Some(Step::new(view, &lines[0], estimates[0]))
-        };
-        self.known.entry(view.fingerprint()).or_insert_with(search).clone()
+    fn stops_before(&self, next: &Step, horizon: Horizon) -> bool {
+        match (horizon.turns, next.end) {
+            (None, _) => next.deals() && self.has_made_last_deal(horizon),
+            (Some(_), PlanEnd::Deal) => self.has_made_last_deal(horizon),
+            (Some(most), PlanEnd::Turn) => self.turns >= most,
+            (Some(_), PlanEnd::Replan | PlanEnd::Win) => false,
+        }
+    }
+
+    fn has_made_last_deal(&self, horizon: Horizon) -> bool {
+        self.world.view().deals_left() <= horizon.deals_left
+    }
+
+    fn play(&mut self, step: &Step, horizon: Horizon) {
+        let unseen = self.world.view().unseen_count();
+        self.moves += step.moves.len() as u64;
+        if step.moves.iter().any(|&planned| self.world.play(planned).is_err()) {
+            self.chance = Some(0.0);
+            return;
+        }
+        let view = self.world.view();
+        self.chance = (view.status() == Status::Won).then_some(1.0);
+        self.turns += usize::from(self.has_made_last_deal(horizon) && view.unseen_count() < unseen);
+        self.key = view.fingerprint();
+        self.continuation.clone_from(&step.continuation);
     }
 }

@@ -1,3 +1,61 @@
-//! What judges a plan.
+//! Value functions: what judges the planner's candidates.
 
+mod hand_made;
 pub mod net;
+
+use std::error::Error;
+
+use crate::planner::Candidates;
+pub use hand_made::HandMade;
+
+/// Why a value function failed.
+pub type ValueError = Box<dyn Error + Send + Sync>;
+
+/// Judges candidate plans by their afterstates. [`Search`](crate::Search) plays with any.
+pub trait ValueFunction: Send {
+    /// Gives one estimate for each candidate of each position, in order.
+    fn evaluate(&mut self, positions: &[Candidates<'_>]) -> Result<Vec<Estimate>, ValueError>;
+
+    /// The most positions that it wants in one call. The search advances so many rollouts in lock
+    /// step. A slow function gains from a large batch, and a fast one from staying in the cache.
+    fn batch_size(&self) -> usize {
+        1
+    }
+}
+
+/// What a value function makes of a candidate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The log-odds of winning after it.
+    pub value: f64,
+    /// Ranks the candidates of one position, in the same units. Only differences count, so it can
+    /// be finer than `value`.
+    pub advantage: f64,
+}
+
+impl Estimate {
+    /// An estimate in log-odds.
+    pub fn new(value: f64, advantage: f64) -> Self {
+        Self { value, advantage }
+    }
+
+    /// An estimate from a chance of winning, which is kept a millionth away from 0 and 1.
+    pub fn from_chance(chance: f64) -> Self {
+        let chance = chance.clamp(1e-6, 1.0 - 1e-6);
+        let log_odds = libm::log(chance / (1.0 - chance));
+        Self::new(log_odds, log_odds)
+    }
+
+    /// The chance of winning, from 0 to 1.
+    pub fn chance(self) -> f64 {
+        crate::hand_made::chance(self.value)
+    }
+}
+
+/// The places of some estimates, the greatest advantage first.
+pub fn ranking(estimates: &[Estimate]) -> Vec<usize> {
+    let mut places: Vec<_> = (0..estimates.len()).collect();
+    places.sort_by(|&a, &b| estimates[b].advantage.total_cmp(&estimates[a].advantage));
+    places
+}

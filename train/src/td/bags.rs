@@ -3,7 +3,7 @@
 use tch::{Device, Tensor};
 
 /// Lists of the inputs that are on. They are kept a second time, turned inside out, since
-/// libtorch's own way back through such a layer sorts them, and takes several times as long.
+/// libtorch's own batch back through such a layer sorts them, and takes several times as long.
 pub struct Bags {
     inputs_by_bag: Lists,
     bags_by_input: Lists,

@@ -1,26 +1,27 @@
-//! `train --bench`: one evaluation inside the search, beside `tch` on the same net and ways.
+//! `train --bench`: one evaluation inside the search, beside `tch` on the same net and candidates.
 
 use std::hint::black_box;
 use std::io::{self, Write};
 use std::time::Instant;
 
 use anyhow::Result;
-use spider_gym_agents::unstable::{Instructions, ValueNet};
+use spider_gym_agents::unstable::{NetValue, ValueNet};
 use spider_gym_env::Suits;
 use spider_gym_io::write_table;
 use tch::Device;
 
 use super::net::{Minibatch, Net};
+use super::probe::Probe;
 
-const GAMES: u64 = 200;
-/// `tch` gets one way in this many.
+const GAMES: usize = 200;
+/// `tch` gets one candidate in this many.
 const STRIDE: usize = 4;
 
 pub fn bench() -> Result<()> {
     let row = |suits: Suits| {
         let shipped = ValueNet::shipped(suits);
-        let [portable, best] = [Instructions::Portable, Instructions::Best]
-            .map(|instructions| shipped.probe(suits, GAMES, instructions));
+        let [portable, best] = [NetValue::portable, std::convert::identity]
+            .map(|choose| Probe::shipped(suits, GAMES, choose));
         let count = best.features.len();
         let [portable_time, best_time] =
             [portable.time, best.time].map(|time| 1e6 * time.as_secs_f64() / count as f64);
@@ -28,10 +29,10 @@ pub fn bench() -> Result<()> {
         // Only `tch` is given its inputs for free.
         let net = Net::new(&shipped.parameters(), Device::Cpu);
         let (mut seconds, _guard) = (0.0, tch::no_grad_guard());
-        for features in best.features.iter().step_by(STRIDE) {
-            let way = Minibatch::new([features].into_iter(), Device::Cpu);
+        for one in best.features.iter().step_by(STRIDE) {
+            let batch = Minibatch::new([one].into_iter(), Device::Cpu);
             let began = Instant::now();
-            let _outputs = black_box(net.outputs(&way));
+            let _outputs = black_box(net.outputs(&batch));
             seconds += began.elapsed().as_secs_f64();
         }
         let tch_time = 1e6 * seconds / count.div_ceil(STRIDE) as f64;

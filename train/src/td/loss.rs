@@ -1,25 +1,25 @@
 //! What the net is pushed towards.
 
 use anyhow::Result;
-use spider_gym_agents::unstable::Example;
+use spider_gym_selfplay::Sample;
 use tch::{Device, Reduction, Tensor};
 
 use super::net::{Minibatch, Net};
 
-/// An example with this much noise has a weight of 1. Without weights, the luck of deals and
-/// endgames would drown the small differences between ways to turn a card.
+/// A sample with this much noise has a weight of 1. Without weights, the luck of deals and
+/// endgames would drown the small differences between batch to turn a card.
 const USUAL_NOISE: f32 = 0.3;
-/// For the level of a trial's values, which the game itself has already taught.
-const TRIAL_WEIGHT: f32 = 0.25;
+/// For the level of the rivals' values, which the game itself has already taught.
+const RIVALS_WEIGHT: f32 = 0.25;
 
-/// Sums over some examples.
+/// Sums over some samples.
 #[derive(Clone, Copy, Default)]
 pub struct Losses {
     value: f64,
     /// The squared errors of the differences between rivals: by the values, by the advantages, and
     /// by calling them all equal.
     differences: [f64; 3],
-    examples: usize,
+    samples: usize,
 }
 
 impl Losses {
@@ -27,7 +27,7 @@ impl Losses {
         Self {
             value: self.value + other.value,
             differences: [0, 1, 2].map(|at| self.differences[at] + other.differences[at]),
-            examples: self.examples + other.examples,
+            samples: self.samples + other.samples,
         }
     }
 
@@ -35,30 +35,30 @@ impl Losses {
         let [by_value, by_merit, all] = self.differences;
         let share = |error: f64| if all > 0.0 { 1.0 - error / all } else { 0.0 };
         [
-            ("loss/value", self.value / self.examples.max(1) as f64),
+            ("loss/value", self.value / self.samples.max(1) as f64),
             ("rivals/foreseen_by_value", share(by_value)),
             ("rivals/foreseen_by_merit", share(by_merit)),
         ]
     }
 }
 
-/// The value learns each way's chance. Both outputs also learn the differences between rivals,
-/// which are far less noisy, since luck cancels in them. The gradient is a sum over the examples.
+/// The value learns each candidate's chance. Both outputs also learn the differences between rivals,
+/// which are far less noisy, since luck cancels in them. The gradient is a sum over the samples.
 pub fn gradient(
     net: &Net,
-    examples: &[&Example],
+    samples: &[&Sample],
     rival_weight: f64,
     device: Device,
 ) -> Result<(Vec<f32>, Losses)> {
     let (mut owners, mut facts) = (Vec::new(), Vec::new());
-    for (owner, example) in (0i64..).zip(examples) {
-        let share = 1.0 / example.targets.len() as f32;
-        let mean = share * example.targets.iter().sum::<f32>();
+    for (owner, sample) in (0i64..).zip(samples) {
+        let share = 1.0 / sample.targets.len() as f32;
+        let mean = share * sample.targets.iter().sum::<f32>();
         // How far the chance moves with the log-odds.
-        let slope = (example.expected * (1.0 - example.expected)).max(0.01);
-        let weight = (USUAL_NOISE / example.noise).powf(1.5);
-        let value_weight = share * if example.targets.len() == 1 { weight } else { TRIAL_WEIGHT };
-        for &target in &example.targets {
+        let slope = (sample.expected * (1.0 - sample.expected)).max(0.01);
+        let weight = (USUAL_NOISE / sample.noise).powf(1.5);
+        let value_weight = share * if sample.targets.len() == 1 { weight } else { RIVALS_WEIGHT };
+        for &target in &sample.targets {
             owners.push(owner);
             facts.extend([share, target, value_weight, (target - mean) / slope, slope * weight]);
         }
@@ -67,9 +67,9 @@ pub fn gradient(
     let facts = Tensor::from_slice(&facts).view([-1, 5]).to(device);
     let [shares, targets, value_weights, leads, lead_weights] =
         [0, 1, 2, 3, 4].map(|at| facts.narrow(1, at, 1));
-    let ways = Minibatch::new(examples.iter().flat_map(|example| &example.features), device);
+    let batch = Minibatch::new(samples.iter().flat_map(|sample| &sample.features), device);
 
-    let pass = net.forward(&ways);
+    let pass = net.forward(&batch);
     let values = pass.outputs.narrow(1, 0, 1);
     let value = values.binary_cross_entropy_with_logits(
         &targets,
@@ -77,7 +77,7 @@ pub fn gradient(
         None,
         Reduction::Sum,
     );
-    let zeros = Tensor::zeros([examples.len() as i64, 2], (facts.kind(), device));
+    let zeros = Tensor::zeros([samples.len() as i64, 2], (facts.kind(), device));
     let means = zeros.index_add(0, &owners, &(&pass.outputs * shares)).index_select(0, &owners);
     let errors =
         ((&pass.outputs - means - &leads).square() * &lead_weights).sum_dim_intlist(0, false, None);
@@ -85,5 +85,5 @@ pub fn gradient(
 
     let all = (leads.square() * lead_weights).sum(None);
     let differences = [errors.get(0), errors.get(1), all].map(|sum| sum.double_value(&[]));
-    Ok((gradient, Losses { value: value.double_value(&[]), differences, examples: examples.len() }))
+    Ok((gradient, Losses { value: value.double_value(&[]), differences, samples: samples.len() }))
 }

@@ -7,6 +7,7 @@ mod bags;
 mod bench;
 mod loss;
 mod net;
+mod probe;
 
 use std::path::Path;
 
@@ -18,9 +19,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::Bot;
 use spider_gym_agents::unstable::Weights;
-use spider_gym_agents::unstable::{Drill, Example, ValueNet, read_weights};
+use spider_gym_agents::unstable::{ValueNet, read_weights};
 use spider_gym_cli::warn;
 use spider_gym_env::Settings;
+use spider_gym_selfplay::{Sample, SelfPlayConfig, play_shard};
 use tch::Device;
 
 use crate::adam::{self, Adam};
@@ -41,11 +43,12 @@ pub struct TdConfig {
     pub games: Count<100_000>,
     pub effort: Effort,
     pub lambda: Share,
-    pub trials: Share,
+    #[serde(alias = "trials")]
+    pub paired_rollouts: Share,
     pub rivals: Count<64>,
     pub lookahead: Count<44>,
     pub epochs: Count<100>,
-    /// Examples in a step of the optimiser, and the parts that they are split into for the threads.
+    /// Samples in a step of the optimiser, and the parts that they are split into for the threads.
     pub batch: Count<1_000_000>,
     pub workers: Count<256>,
     pub learning_rate: Share,
@@ -62,7 +65,7 @@ impl Default for TdConfig {
             games: Count(1000),
             effort: Effort(1.0),
             lambda: Share(0.4),
-            trials: Share(0.4),
+            paired_rollouts: Share(0.4),
             rivals: Count(4),
             lookahead: Count(2),
             epochs: Count(2),
@@ -97,8 +100,8 @@ struct Saved {
 
 impl Td {
     pub fn new(config: &Config, device: Device) -> Self {
-        let TdConfig { averaging, trials, rivals, rival_weight, .. } = config.td;
-        if averaging.0 * trials.0 * rival_weight.0 == 0.0 || rivals.0 == 1 {
+        let TdConfig { averaging, paired_rollouts, rivals, rival_weight, .. } = config.td;
+        if averaging.0 * paired_rollouts.0 * rival_weight.0 == 0.0 || rivals.0 == 1 {
             warn("with these `td` settings, the saved net will not learn to rank plans");
         }
         let mut rng = ChaCha8Rng::seed_from_u64(config.seed);
@@ -115,9 +118,9 @@ impl Td {
         }
     }
 
-    fn step(&mut self, batch: &[&Example], rate: f32) -> Result<Losses> {
+    fn step(&mut self, batch: &[&Sample], rate: f32) -> Result<Losses> {
         let Self { config, device, .. } = *self;
-        let slope = |part: &[&Example]| {
+        let slope = |part: &[&Sample]| {
             loss::gradient(&Net::new(&self.parameters, device), part, config.rival_weight.0, device)
         };
         let parts = batch.par_chunks(batch.len().div_ceil(config.workers.get()));
@@ -151,37 +154,36 @@ impl Algorithm for Td {
 
     fn update(&mut self, schedule: &Schedule) -> Result<Update> {
         let config = self.config;
-        let drill = Drill {
+        let self_play = SelfPlayConfig {
             suits: schedule.suits,
             dealing: self.env.dealing,
             effort: config.effort.0,
             lambda: config.lambda.0,
-            trials: config.trials.0,
+            paired_rollouts: config.paired_rollouts.0,
             rivals: config.rivals.get(),
             lookahead: config.lookahead.get(),
         };
         let player = net::export(Weights::shipped(schedule.suits), &self.average)?;
         let seeds: Vec<_> = (0..config.games.0).map(|_| self.rng.next_u64()).collect();
-        let games: Vec<_> = seeds.par_iter().map(|&seed| player.practise(&drill, seed)).collect();
+        let shard = play_shard(&player, &self_play, &seeds);
 
         let rate = schedule.blend(config.learning_rate.0, config.final_learning_rate.0);
-        let mut examples: Vec<_> = games.iter().flat_map(|game| &game.examples).collect();
+        let mut samples: Vec<_> = shard.samples.iter().collect();
         let mut epochs = Vec::new();
         for _ in 0..config.epochs.0 {
-            examples.shuffle(&mut self.rng);
+            samples.shuffle(&mut self.rng);
             let mut losses = Losses::default();
-            for batch in examples.chunks(config.batch.get()) {
+            for batch in samples.chunks(config.batch.get()) {
                 losses = losses.add(self.step(batch, rate as f32)?);
             }
             epochs.push(losses);
         }
 
-        // Only in the first epoch are the examples new to the net.
+        // Only in the first epoch are the samples new to the net.
         let mut scalars = epochs[0].scalars().to_vec();
-        let wins: f64 = games.iter().map(|game| game.result).sum();
-        scalars.push(("games/win_rate", wins / games.len() as f64));
+        scalars.push(("games/win_rate", shard.wins / seeds.len() as f64));
         scalars.push(("schedule/learning_rate", rate));
-        Ok(Update { steps: games.iter().map(|game| game.moves).sum(), scalars })
+        Ok(Update { steps: shard.moves, scalars })
     }
 
     fn export(&self) -> Result<(Bot, Vec<u8>)> {

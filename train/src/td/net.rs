@@ -1,4 +1,4 @@
-//! The value net of `spider_gym_agents::neural` on `tch`.
+//! The value net of `spider_gym_agents` on `tch`.
 
 use anyhow::Result;
 use rand::Rng;
@@ -36,22 +36,22 @@ pub fn export(guide: Weights, mut parameters: &[f32]) -> Result<ValueNet> {
 pub struct Minibatch {
     columns: Bags,
     tables: Bags,
-    /// For each way, the numbers of the positions at its end and at its turn.
-    ends: Tensor,
-    turns: Tensor,
+    /// For each candidate, the numbers of the positions beyond it and at its afterstate.
+    beyond: Tensor,
+    afterstates: Tensor,
     hints: Tensor,
 }
 
 impl Minibatch {
     pub fn new<'a>(features: impl Iterator<Item = &'a SparseFeatures>, device: Device) -> Self {
         let (mut columns, mut tables) = (Vec::new(), Vec::new());
-        let (mut ends, mut turns, mut hints) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut beyond, mut afterstates, mut hints) = (Vec::new(), Vec::new(), Vec::new());
         for features in features {
-            ends.push((columns.len() / COLUMNS) as i64);
+            beyond.push((columns.len() / COLUMNS) as i64);
             let mut inputs = &features.column_inputs[..];
             let lengths = features.column_lengths.iter();
             columns.extend(lengths.flat_map(|&length| inputs.split_off(..usize::from(length))));
-            turns.push((columns.len() / COLUMNS) as i64 - 1);
+            afterstates.push((columns.len() / COLUMNS) as i64 - 1);
             tables.push(&features.table_inputs[..]);
             hints.extend(features.hints);
         }
@@ -59,9 +59,9 @@ impl Minibatch {
         Self {
             columns: Bags::new(&columns, column_inputs, device),
             tables: Bags::new(&tables, table_inputs, device),
-            hints: Tensor::from_slice(&hints).view([ends.len() as i64, -1]).to(device),
-            ends: Tensor::from_slice(&ends).to(device),
-            turns: Tensor::from_slice(&turns).to(device),
+            hints: Tensor::from_slice(&hints).view([beyond.len() as i64, -1]).to(device),
+            beyond: Tensor::from_slice(&beyond).to(device),
+            afterstates: Tensor::from_slice(&afterstates).to(device),
         }
     }
 }
@@ -75,7 +75,7 @@ type Leaves = [Tensor; 4];
 /// A forward pass that can be run backwards.
 pub struct Pass<'a> {
     pub outputs: Tensor,
-    ways: &'a Minibatch,
+    batch: &'a Minibatch,
     leaves: Leaves,
 }
 
@@ -87,29 +87,30 @@ impl Net {
         }))
     }
 
-    /// A value and a advantage for each way.
-    pub fn outputs(&self, ways: &Minibatch) -> Tensor {
-        Self::above(&self.leaves(ways), ways)
+    /// A value and a advantage for each candidate.
+    pub fn outputs(&self, batch: &Minibatch) -> Tensor {
+        Self::above(&self.leaves(batch), batch)
     }
 
-    pub fn forward<'a>(&self, ways: &'a Minibatch) -> Pass<'a> {
-        let leaves = self.leaves(ways).map(|leaf| leaf.set_requires_grad(true));
-        Pass { outputs: Self::above(&leaves, ways), ways, leaves }
+    pub fn forward<'a>(&self, batch: &'a Minibatch) -> Pass<'a> {
+        let leaves = self.leaves(batch).map(|leaf| leaf.set_requires_grad(true));
+        Pass { outputs: Self::above(&leaves, batch), batch, leaves }
     }
 
-    fn leaves(&self, ways: &Minibatch) -> Leaves {
+    fn leaves(&self, batch: &Minibatch) -> Leaves {
         let Self([column, table, hidden, output]) = self;
-        [ways.columns.sums(column), ways.tables.sums(table), hidden.detach(), output.detach()]
+        [batch.columns.sums(column), batch.tables.sums(table), hidden.detach(), output.detach()]
     }
 
-    fn above([columns, tables, hidden, output]: &Leaves, ways: &Minibatch) -> Tensor {
+    fn above([columns, tables, hidden, output]: &Leaves, batch: &Minibatch) -> Tensor {
         let units = columns.clamp(0.0, ValueNet::CAP);
         let sums =
             units.view([-1, COLUMNS as i64, units.size()[1]]).sum_dim_intlist(1, false, None);
-        let [end, turn] = [&ways.ends, &ways.turns].map(|numbers| sums.index_select(0, numbers));
+        let [end, turn] =
+            [&batch.beyond, &batch.afterstates].map(|numbers| sums.index_select(0, numbers));
         let pooled = Tensor::cat(&[&end - ValueNet::CENTRE, turn - &end], 1);
         let hidden = tables.addmm(&pooled, hidden).relu();
-        Tensor::cat(&[&pooled, &hidden, &ways.hints], 1).mm(output)
+        Tensor::cat(&[&pooled, &hidden, &batch.hints], 1).mm(output)
     }
 }
 
@@ -117,8 +118,8 @@ impl Pass<'_> {
     /// The slope of `loss` along each parameter.
     pub fn gradient(&self, loss: Tensor) -> Result<Vec<f32>> {
         let mut slopes = Tensor::f_run_backward(&[loss], &self.leaves, false, false)?;
-        slopes[0] = self.ways.columns.spread(&slopes[0]);
-        slopes[1] = self.ways.tables.spread(&slopes[1]);
+        slopes[0] = self.batch.columns.spread(&slopes[0]);
+        slopes[1] = self.batch.tables.spread(&slopes[1]);
         let flat: Vec<_> = slopes.iter().map(|slopes| slopes.reshape(-1)).collect();
         Ok(Tensor::cat(&flat, 0).try_into()?)
     }
@@ -126,18 +127,18 @@ impl Pass<'_> {
 
 #[cfg(test)]
 mod tests {
-    use spider_gym_agents::unstable::Instructions;
     use spider_gym_env::Suits;
 
     use super::*;
+    use crate::td::probe::Probe;
 
     #[test]
     fn the_search_s_whole_numbers_agree_with_tch() {
         for suits in Suits::ALL {
             let shipped = ValueNet::shipped(suits);
-            let probe = shipped.probe(suits, 3, Instructions::Best);
-            let ways = Minibatch::new(probe.features.iter(), Device::Cpu);
-            let theirs = Net::new(&shipped.parameters(), Device::Cpu).outputs(&ways);
+            let probe = Probe::shipped(suits, 3, |value| value);
+            let batch = Minibatch::new(probe.features.iter(), Device::Cpu);
+            let theirs = Net::new(&shipped.parameters(), Device::Cpu).outputs(&batch);
             let ours = Tensor::from_slice(probe.outputs.as_flattened()).view([-1, 2]);
             assert!(probe.outputs.len() > 100 && ours.std(true).double_value(&[]) > 0.3);
             let errors = (ours - theirs).abs();
@@ -150,10 +151,10 @@ mod tests {
     #[test]
     fn the_gradient_is_the_slope_of_the_outputs() {
         let shipped = ValueNet::shipped(Suits::Two);
-        let features = shipped.probe(Suits::Two, 1, Instructions::Best).features;
-        let (ways, parameters) =
+        let features = Probe::shipped(Suits::Two, 1, |value| value).features;
+        let (batch, parameters) =
             (Minibatch::new(features.iter(), Device::Cpu), shipped.parameters());
-        let pass = Net::new(&parameters, Device::Cpu).forward(&ways);
+        let pass = Net::new(&parameters, Device::Cpu).forward(&batch);
         let gradient = pass.gradient(pass.outputs.mean(None)).unwrap();
         let mut start = 0;
         for (name, [inputs, outputs]) in ValueNet::LAYERS {
@@ -163,7 +164,7 @@ mod tests {
             let [behind, ahead] = [-0.002, 0.002].map(|step| {
                 let mut moved = parameters.clone();
                 layer.clone().for_each(|at| moved[at] += step * gradient[at] / norm);
-                Net::new(&moved, Device::Cpu).outputs(&ways).mean(None).double_value(&[]) as f32
+                Net::new(&moved, Device::Cpu).outputs(&batch).mean(None).double_value(&[]) as f32
             });
             assert!(((ahead - behind) / 0.004 / norm - 1.0).abs() < 0.05, "{name}");
             start = layer.end;

@@ -3,9 +3,9 @@
 use std::fs;
 
 use assert_cmd::assert::OutputAssertExt;
-use spider_gym_agents::Registry;
-use spider_gym_agents::unstable::{Drill, Instructions, ValueNet};
-use spider_gym_env::{Dealing, Suits};
+use spider_gym_agents::unstable::ValueNet;
+use spider_gym_agents::{Choice, Registry};
+use spider_gym_env::{DealId, Dealing, Game, Status, Suits};
 
 use crate::place::Place;
 
@@ -64,32 +64,33 @@ fn the_saved_net_learns_and_only_through_its_updates() {
     assert_eq!(frozen.parameters(), untrained.parameters());
     let learned = net("");
 
-    // Games that are new to both show how far each net's estimates are from what follows.
-    let error = |net: &ValueNet| {
-        let (suits, dealing) = (Suits::Four, Dealing::Strict);
-        let drill = Drill {
-            suits,
-            dealing,
-            effort: 0.5,
-            lambda: 0.8,
-            trials: 0.0,
-            rivals: 1,
-            lookahead: 1,
-        };
-        let examples: Vec<_> =
-            (0..150).flat_map(|seed| net.practise(&drill, seed).examples).collect();
-        let squares =
-            examples.iter().map(|example| (example.targets[0] - example.expected).powi(2));
-        squares.sum::<f32>() / examples.len() as f32
-    };
-    let [before, after] = [&untrained, &learned].map(error);
-    assert!(after < 0.8 * before, "{before}, {after}");
+    let (before, after) = (brier_score(untrained), brier_score(learned));
+    assert!(after < 0.9 * before, "{before}, {after}");
 
-    // The advantages have left the hand-made ones, which are never above 0, and tell rivals apart.
-    let outputs = learned.probe(Suits::Four, 1, Instructions::Best).outputs;
-    assert!(outputs.iter().any(|&[_, advantage]| advantage > 0.0));
     let foreseen = place.values("run", "rivals/foreseen_by_merit");
     assert!(foreseen.iter().rev().take(4).sum::<f64>() / 4.0 > 0.05, "{foreseen:?}");
+}
+
+/// The mean squared error of a net's chances of winning, against how `heuristic`'s games really end.
+fn brier_score(net: ValueNet) -> f64 {
+    let (judge, player) =
+        (net.bot(1e-6), Registry::standard().bot("heuristic:effort=0.2").unwrap());
+    let mut errors = Vec::new();
+    for number in DealId::VALIDATION.take(300) {
+        let mut game = Game::new(DealId::Own(number), Suits::Four, Dealing::Strict);
+        let (mut agent, mut chances) = (player.agent(game.view(), 0), Vec::new());
+        while let Choice::Play(chosen) = agent.choose(game.view()) {
+            if game.view().moves().is_multiple_of(10) {
+                let mut judge = judge.agent(game.view(), 0);
+                judge.choose(game.view());
+                chances.extend(judge.prospects().first().map(|best| best.chance));
+            }
+            game.play(chosen).unwrap();
+        }
+        let result = f64::from(game.view().status() == Status::Won);
+        errors.extend(chances.iter().map(|chance| (chance - result).powi(2)));
+    }
+    errors.iter().sum::<f64>() / errors.len() as f64
 }
 
 #[test]

@@ -19,12 +19,12 @@ const MAX_SECONDS: f64 = 86_400.0;
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let seconds = options.take_amount("seconds", USUAL_SECONDS, MAX_SECONDS)?;
     let words = split(&options.take_rest().unwrap_or_default()).map_err(BotError::Other)?;
-    let lobby = Lobby { words, patience: Duration::from_secs_f64(seconds), idle: Mutex::default() };
+    let pool = Pool { words, patience: Duration::from_secs_f64(seconds), idle: Mutex::default() };
     // A mistyped command is one error now, and not a forfeit in every game.
-    lobby.keep(lobby.launch().map_err(BotError::Other)?);
-    let lobby = Arc::new(lobby);
-    let start = move |seed| Player {
-        lobby: Arc::clone(&lobby),
+    pool.keep(pool.launch().map_err(BotError::Other)?);
+    let pool = Arc::new(pool);
+    let start = move |seed| ExecAgent {
+        pool: Arc::clone(&pool),
         seed: seed as u32,
         program: None,
         waited: Duration::ZERO,
@@ -43,13 +43,13 @@ fn split(command: &str) -> Result<Vec<String>, String> {
 }
 
 /// The running copies of a program that are between games. Starting one may take seconds.
-struct Lobby {
+struct Pool {
     words: Vec<String>,
     patience: Duration,
     idle: Mutex<Vec<Program>>,
 }
 
-impl Lobby {
+impl Pool {
     fn launch(&self) -> Result<Program, String> {
         let (name, arguments) = (self.words.split_first())
             .ok_or("`exec` needs a command, as in \"exec:python3 bot.py\"")?;
@@ -77,32 +77,32 @@ impl Lobby {
 }
 
 /// All are told at once, so that they exit side by side.
-impl Drop for Lobby {
+impl Drop for Pool {
     fn drop(&mut self) {
         let idle = self.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
         idle.iter_mut().for_each(|program| _ = program.hang_up());
     }
 }
 
-struct Player {
-    lobby: Arc<Lobby>,
+struct ExecAgent {
+    pool: Arc<Pool>,
     /// Small enough for any language's numbers and generators.
     seed: u32,
     program: Option<Program>,
     waited: Duration,
 }
 
-impl Player {
+impl ExecAgent {
     /// A program that fails is dropped, which ends it.
     fn ask(&mut self, view: &View) -> Result<Choice, String> {
-        let mut program = self.program.take().map_or_else(|| self.lobby.call(self.seed), Ok)?;
+        let mut program = self.program.take().map_or_else(|| self.pool.call(self.seed), Ok)?;
         let choice = program.ask(&Message::Turn(view), |line| protocol::read_choice(line, view))?;
         self.program = Some(program);
         Ok(choice)
     }
 }
 
-impl Agent for Player {
+impl Agent for ExecAgent {
     fn choose(&mut self, view: &View) -> Choice {
         let began = Instant::now();
         let choice = self.ask(view).unwrap_or_else(Choice::Forfeit);
@@ -115,10 +115,10 @@ impl Agent for Player {
     }
 }
 
-impl Drop for Player {
+impl Drop for ExecAgent {
     fn drop(&mut self) {
         if let Some(program) = self.program.take() {
-            self.lobby.keep(program);
+            self.pool.keep(program);
         }
     }
 }

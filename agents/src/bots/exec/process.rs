@@ -9,7 +9,7 @@ const POLL_EVERY: Duration = Duration::from_millis(1);
 
 pub struct Process {
     child: Child,
-    warden: Option<Warden>,
+    watchdog: Option<Watchdog>,
     owner: u32,
 }
 
@@ -18,8 +18,8 @@ impl Process {
     pub fn start(name: &str, arguments: &[String]) -> io::Result<(Self, ChildStdin, ChildStdout)> {
         let mut command = Command::new(name);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let warden = Warden::guard(&mut command);
-        let mut process = Self { child: command.spawn()?, warden, owner: std::process::id() };
+        let watchdog = Watchdog::guard(&mut command);
+        let mut process = Self { child: command.spawn()?, watchdog, owner: std::process::id() };
         let pipes = process.child.stdin.take().zip(process.child.stdout.take());
         let (input, output) = pipes.ok_or_else(|| io::Error::other("it has no pipes"))?;
         Ok((process, input, output))
@@ -44,7 +44,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if !self.is_ours() {
-            return std::mem::forget(self.warden.take());
+            return std::mem::forget(self.watchdog.take());
         }
         // These fail only if it is gone already.
         let _ = self.child.kill().and_then(|()| self.child.wait());
@@ -55,20 +55,20 @@ impl Drop for Process {
 /// killed outright, which no handler of ours could see.
 ///
 /// Ctrl-C at the terminal doesn't reach the group, so stopping an evaluation forfeits no game.
-struct Warden(Child);
+struct Watchdog(Child);
 
-impl Warden {
-    /// Puts the command's process into a new warden's group.
+impl Watchdog {
+    /// Puts the command's process into a new watchdog's group.
     #[cfg(unix)]
     fn guard(command: &mut Command) -> Option<Self> {
         use std::os::unix::process::CommandExt;
 
-        let mut warden = Command::new("/bin/sh");
-        warden.args(["-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]).process_group(0);
-        warden.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let warden = Self(warden.spawn().ok()?);
-        command.process_group(warden.0.id().try_into().ok()?);
-        Some(warden)
+        let mut watchdog = Command::new("/bin/sh");
+        watchdog.args(["-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]).process_group(0);
+        watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let watchdog = Self(watchdog.spawn().ok()?);
+        command.process_group(watchdog.0.id().try_into().ok()?);
+        Some(watchdog)
     }
 
     #[cfg(not(unix))]
@@ -77,7 +77,7 @@ impl Warden {
     }
 }
 
-impl Drop for Warden {
+impl Drop for Watchdog {
     fn drop(&mut self) {
         // Closing the pipe is not enough if a fork of ours holds it open too.
         let _ = self.0.stdin.take().map(|mut input| input.write_all(b"\n"));

@@ -4,7 +4,7 @@ use std::array;
 
 use spider_gym_env::{Action, COLUMNS, Card, Features, Mask, Move, Observation, Tableau, View};
 
-use super::prospects::{Ends, PROSPECTS, prospects};
+use super::fit::{ColumnFit, FITS, fits};
 
 const EFFECTS: usize = 16;
 
@@ -23,11 +23,11 @@ pub struct Inputs {
 
 impl Inputs {
     /// The entries for a column: its row of `features`, and how its cards match the others'.
-    pub const COLUMN: usize = Features::ROW + PROSPECTS;
+    pub const COLUMN: usize = Features::ROW + FITS;
     /// The entries for the table: the last row of `features`.
     pub const TABLE: usize = Features::ROW;
     /// The entries for a candidate: what it does, and how its two columns match the others then.
-    pub const FACTS: usize = EFFECTS + 2 * PROSPECTS;
+    pub const FACTS: usize = EFFECTS + 2 * FITS;
 
     /// Empties it, and keeps its memory.
     pub fn clear(&mut self) {
@@ -41,12 +41,12 @@ impl Inputs {
 
     /// Adds a position.
     pub fn push(&mut self, view: &View, moves_left: u16, mask: &Mask) {
-        let ends = array::from_fn(|index| Ends::of(view.tableau().column(index)));
+        let table_fit = array::from_fn(|index| ColumnFit::of(view.tableau().column(index)));
         let (features, _) = Features::of(view, moves_left).into_raw_vec_and_offset();
         let (columns, table) = features.split_at(COLUMNS * Features::ROW);
         for (index, row) in columns.chunks(Features::ROW).enumerate() {
             self.columns.extend_from_slice(row);
-            self.columns.extend(prospects(&ends, index));
+            self.columns.extend(fits(&table_fit, index));
         }
         self.tables.extend_from_slice(table);
 
@@ -54,7 +54,7 @@ impl Inputs {
         for action in mask.allowed() {
             let mut facts = [0.0; Self::FACTS];
             if let Some(Move::Shift { from, to, count }) = action.to_move(view) {
-                describe(view.tableau(), ends, [from, to, count].map(usize::from), &mut facts);
+                describe(view.tableau(), table_fit, [from, to, count].map(usize::from), &mut facts);
                 self.touched.push([from, to]);
             } else {
                 facts[usize::from(action == Action::RESIGN)] = 1.0;
@@ -99,7 +99,7 @@ impl Inputs {
 
 fn describe(
     before: &Tableau,
-    mut ends: [Ends; COLUMNS],
+    mut table_fit: [ColumnFit; COLUMNS],
     [from, to, count]: [usize; 3],
     facts: &mut [f32; Inputs::FACTS],
 ) {
@@ -130,7 +130,7 @@ fn describe(
         after.column(to).block().len() as f32 / 8.0,
         (after.empty_columns().len() > 0).into(),
     ];
-    (ends[from], ends[to]) = (Ends::of(left), Ends::of(after.column(to)));
+    (table_fit[from], table_fit[to]) = (ColumnFit::of(left), ColumnFit::of(after.column(to)));
     facts[..EFFECTS].copy_from_slice(&effects);
-    facts[EFFECTS..].copy_from_slice([prospects(&ends, from), prospects(&ends, to)].as_flattened());
+    facts[EFFECTS..].copy_from_slice([fits(&table_fit, from), fits(&table_fit, to)].as_flattened());
 }

@@ -1,9 +1,9 @@
 //! A net from PPO, which plays its favourite action with no search.
 
 mod file;
+mod fit;
 mod inputs;
 mod network;
-mod prospects;
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ impl Policy {
     /// The bot that plays its favourite action.
     pub fn bot(self) -> Bot {
         let (mask, policy) = (serde_json::json!(self.mask), Arc::new(self));
-        let start = move |_| Player {
+        let start = move |_| PolicyAgent {
             masker: Masker::new(policy.mask),
             policy: Arc::clone(&policy),
             inputs: Inputs::default(),
@@ -29,14 +29,14 @@ impl Policy {
     }
 }
 
-struct Player {
+struct PolicyAgent {
     policy: Arc<Policy>,
     masker: Masker,
     inputs: Inputs,
     moves: u16,
 }
 
-impl Agent for Player {
+impl Agent for PolicyAgent {
     fn choose(&mut self, view: &View) -> Choice {
         let moves_left = self.policy.move_limit.saturating_sub(self.moves);
         self.moves = self.moves.saturating_add(1);

@@ -1,31 +1,26 @@
-//! Runs the net on the ways that one search found. Each column is summed once, however many ways have it.
+//! Turns the candidates of one position into the net's inputs.
+//!
+//! Training wants the inputs as lists. Play adds up their weights at once, and sums each column
+//! only once, however many candidates have it.
 
 use std::array;
 
 use spider_gym_env::{COLUMNS, View};
 
-use super::column;
-use super::fit::{ColumnMasks, TableMasks};
 use super::layers::{self, HIDDEN, HINTS, Net, Sum, WIDTH};
-use super::table;
+use super::{column, fit, table};
 use crate::cards::Cards;
-use crate::hand_made::{Evaluator, Phase};
-use crate::planner::{Line, Node, PileId, Piles, PlanEnd, Planner};
+use crate::fit::{ColumnMasks, TableMasks};
+use crate::hand_made::Phase;
+use crate::planner::{Candidates, LeafScorer, Line, Node, PileId, Piles, PlanEnd};
+use crate::value::Estimate;
 
-/// What the net makes of a way, in log-odds of winning.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Estimate {
-    pub value: f64,
-    /// Only differences between the ways of one search count, and they are finer than the values'.
-    pub advantage: f64,
-}
-
-/// A way as the net's inputs, for training.
+/// A candidate as the net's inputs, for training.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SparseFeatures {
-    /// The inputs that are on, column after column: ten for the way's end, and then ten for its
-    /// turn unless that is the same.
+    /// The inputs that are on, column after column: ten for the best position beyond the
+    /// afterstate, and then ten for the afterstate unless that is the same.
     pub column_inputs: Vec<u16>,
     /// How many of those each column has.
     pub column_lengths: Vec<u16>,
@@ -52,35 +47,38 @@ pub struct Sums {
 pub struct Encoder<'a> {
     view: &'a View,
     piles: &'a Piles,
+    lines: &'a [Line],
     phase: Phase,
-    leaf: Evaluator,
+    leaf: LeafScorer<'a>,
     best_score: i32,
 }
 
+impl SparseFeatures {
+    /// The inputs for one of the candidates.
+    pub fn of(candidates: &Candidates<'_>, at: usize) -> Self {
+        Encoder::new(candidates).features(&candidates.lines[at])
+    }
+}
+
 impl<'a> Encoder<'a> {
-    /// `ways` must be from the planner's last search.
-    pub fn new(view: &'a View, planner: &'a Planner, lines: &[Line]) -> Self {
-        let (piles, terms) = (planner.piles(), planner.weights.leaf.at(view.deals_left()));
-        let leaf = Evaluator { terms, census: piles.evaluation.census };
+    pub fn new(candidates: &'a Candidates<'_>) -> Self {
+        let (view, piles, lines) = (candidates.view(), candidates.piles(), &candidates.lines[..]);
         let best_score = lines.iter().map(|line| line.beyond.score).max().unwrap_or(0);
-        Self { view, piles, phase: planner.phase(), leaf, best_score }
+        let (phase, leaf) = (candidates.phase(), candidates.leaf_scorer());
+        Self { view, piles, lines, phase, leaf, best_score }
     }
 
-    pub fn judge(
-        &self,
-        lines: &[Line],
-        net: &Net,
-        sums: &mut Sums,
-        arch: pulp::Arch,
-    ) -> Vec<Estimate> {
+    /// Adds an estimate for each candidate to `out`.
+    pub fn evaluate(&self, net: &Net, sums: &mut Sums, arch: pulp::Arch, out: &mut Vec<Estimate>) {
         sums.places.clear();
         sums.places.resize(self.piles.count(), None);
         sums.summed.clear();
-        arch.dispatch(Judging(self, lines, net, sums))
+        out.reserve(self.lines.len());
+        arch.dispatch(Forward(self, net, sums, out));
     }
 
-    pub fn features(&self, line: &Line) -> SparseFeatures {
-        let (mut features, census) = (SparseFeatures::default(), &self.leaf.census);
+    fn features(&self, line: &Line) -> SparseFeatures {
+        let (mut features, census) = (SparseFeatures::default(), &self.leaf.evaluator.census);
         let ends = line.beyond.columns.map(|id| self.masks(id));
         for node in line.nodes() {
             let masks = node.columns.map(|id| self.masks(id));
@@ -92,7 +90,9 @@ impl<'a> Encoder<'a> {
                     inputs.push(on)
                 });
                 inputs.extend(
-                    table_masks.fit(masks).into_iter().chain(self.shared_inputs(line, node)),
+                    fit::inputs(masks, &table_masks)
+                        .into_iter()
+                        .chain(self.shared_inputs(line, node)),
                 );
                 features.column_lengths.push((inputs.len() - before) as u16);
             }
@@ -100,7 +100,7 @@ impl<'a> Encoder<'a> {
         let links = TableMasks::of(ends.each_ref()).all.links;
         let setting = (self.view, census, self.phase);
         table::inputs(line, links, setting, |on| features.table_inputs.push(on));
-        let leaf = line.beyond.columns.map(|id| self.column_leaf(id));
+        let leaf = line.beyond.columns.map(|id| self.leaf.column(id));
         features.hints =
             self.hints(line, leaf).map(|hint| f32::from(hint) / f32::from(layers::ONE));
         features
@@ -112,7 +112,7 @@ impl<'a> Encoder<'a> {
         let turn =
             if line.goes_on() { self.pooled(line, &line.afterstate, net, sums).0 } else { end };
         let mut table = [0; HIDDEN];
-        let setting = (self.view, &self.leaf.census, self.phase);
+        let setting = (self.view, &self.leaf.evaluator.census, self.phase);
         table::inputs(
             line,
             links,
@@ -124,7 +124,7 @@ impl<'a> Encoder<'a> {
         Estimate { value, advantage }
     }
 
-    /// The sum of a node's columns' activations, its suited links, and each column's leaf.
+    /// The sum of a node's columns' activations, its suited links, and each column's leaf score.
     #[inline(always)]
     fn pooled(
         &self,
@@ -146,7 +146,7 @@ impl<'a> Encoder<'a> {
         for column in columns {
             let mut sum = shared;
             layers::add(&mut sum, &column.sum);
-            for input in table_masks.fit(&column.masks) {
+            for input in fit::inputs(&column.masks, &table_masks) {
                 net.add_column_input(&mut sum, input);
             }
             layers::pool(&mut pooled, &sum);
@@ -160,7 +160,7 @@ impl<'a> Encoder<'a> {
             return place.into();
         }
         let (mut sum, shape, place) = ([0; WIDTH], self.piles[id].shape, sums.summed.len());
-        let (cards, census) = (self.piles.cards(id), &self.leaf.census);
+        let (cards, census) = (self.piles.cards(id), &self.leaf.evaluator.census);
         column::own_inputs(
             shape,
             cards,
@@ -169,25 +169,15 @@ impl<'a> Encoder<'a> {
             #[inline(always)]
             |on| net.add_column_input(&mut sum, on),
         );
-        sums.summed.push(Summed { sum, masks: self.masks(id), leaf: self.column_leaf(id) });
+        sums.summed.push(Summed { sum, masks: self.masks(id), leaf: self.leaf.column(id) });
         sums.places[usize::from(id.0)] = Some(place as u16);
         place
     }
 
     #[inline(always)]
     fn masks(&self, id: PileId) -> ColumnMasks {
-        ColumnMasks::of(self.piles[id].shape, self.piles.cards(id))
-    }
-
-    #[inline(always)]
-    fn column_leaf(&self, id: PileId) -> i32 {
-        let (mut score, shape) = (0, self.piles[id].shape);
-        self.leaf.face_down(shape, &mut score);
-        for (card, under) in self.piles.cards(id) {
-            self.leaf.card(card, under, &mut score);
-        }
-        self.leaf.column(shape, &mut score);
-        score
+        let cards = self.piles.cards(id).map(|(card, under)| (card, under.top));
+        ColumnMasks::of(self.piles[id].shape.top, self.piles[id].shape.face_down > 0, cards)
     }
 
     #[inline(always)]
@@ -197,27 +187,22 @@ impl<'a> Encoder<'a> {
 
     #[inline(always)]
     fn hints(&self, line: &Line, columns: [i32; COLUMNS]) -> [i16; HINTS] {
-        let mut leaf = columns.into_iter().fold(0, i32::wrapping_add);
-        let runs = self.view.runs() + usize::from(line.beyond.runs);
-        self.leaf.beyond_columns(line.beyond.sums.ends, runs, self.view.deals_left(), &mut leaf);
         let lag = line.beyond.score.wrapping_sub(self.best_score);
-        table::hints(line, self.view, self.phase, lag, leaf)
+        table::hints(line, self.view, self.phase, lag, self.leaf.line(line, columns))
     }
 }
 
 /// All that is inlined into it is compiled once for each set of vector instructions.
-struct Judging<'a>(&'a Encoder<'a>, &'a [Line], &'a Net, &'a mut Sums);
+struct Forward<'a>(&'a Encoder<'a>, &'a Net, &'a mut Sums, &'a mut Vec<Estimate>);
 
-impl pulp::WithSimd for Judging<'_> {
-    type Output = Vec<Estimate>;
+impl pulp::WithSimd for Forward<'_> {
+    type Output = ();
 
     #[inline(always)]
-    fn with_simd<S: pulp::Simd>(self, _: S) -> Vec<Estimate> {
-        let Self(encoder, lines, net, sums) = self;
-        let mut estimates = Vec::with_capacity(lines.len());
-        for line in lines {
-            estimates.push(encoder.estimate(line, net, sums));
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let Self(encoder, net, sums, out) = self;
+        for line in encoder.lines {
+            out.push(encoder.estimate(line, net, sums));
         }
-        estimates
     }
 }

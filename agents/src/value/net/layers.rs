@@ -52,7 +52,7 @@ impl Net {
         add(sum, &self.table[usize::from(input)]);
     }
 
-    /// The two outputs, from the pooled columns of a way's end and of its turn.
+    /// The two outputs, from the pooled columns of the position beyond and of the afterstate.
     #[inline(always)]
     pub fn outputs(
         &self,

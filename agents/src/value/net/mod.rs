@@ -1,12 +1,13 @@
-//! A net that judges the planner's ways, and the bot that searches with it.
+//! The value net.
+//!
+//! Its inputs are listed in `column`, `fit` and `table`, each as a [`Group`](group::Group). A new
+//! one goes there, and needs a new `observation_version` below and nets trained afresh.
 
 mod column;
-pub mod encoder;
+mod encoder;
 mod fit;
 mod group;
-pub mod layers;
-mod practice;
-mod probe;
+mod layers;
 mod table;
 
 use std::sync::{Arc, OnceLock};
@@ -14,39 +15,34 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 use spider_gym_env::Suits;
 
-pub use encoder::SparseFeatures;
-pub use practice::{Drill, Example, Practice};
-pub use probe::{Instructions, Probe};
-
-use crate::Bot;
-use crate::bots::follower::Follower;
-use crate::hand_made::Weights;
-use crate::hand_made::mode;
+use super::{Estimate, ValueError, ValueFunction};
+use crate::hand_made::{Weights, mode};
 use crate::net_file::{self as file, Versions, WeightsError, WeightsFile};
-use crate::search::neural::Player;
+use crate::planner::Candidates;
+pub use encoder::SparseFeatures;
+use encoder::{Encoder, Sums};
 use layers::Net;
 
-const SHIPPED: [&[u8]; 3] = [
+pub const SHIPPED: [&[u8]; 3] = [
     include_bytes!("../../../weights/1suit.safetensors"),
     include_bytes!("../../../weights/2suit.safetensors"),
     include_bytes!("../../../weights/4suit.safetensors"),
 ];
 
-/// A learned judge of plans. It looks at two positions: where a plan turns its first card, and the
-/// best that the search reaches from there without seeing it.
+/// A learned judge of candidates. It looks at two positions: a candidate's afterstate, and the best
+/// that the planner reaches beyond it without seeing a card.
 ///
 /// ```text
 /// c = the sum over a position's columns of clamp(column(the column's inputs), 0, CAP)
-/// p = (c at the end − CENTRE, c at the turn − c at the end)
+/// p = (c beyond − CENTRE, c at the afterstate − c beyond)
 /// h = relu(hidden(p) + table(the table's inputs))
 /// (value, advantage) = output(p, h, hints)
 /// ```
 #[derive(Clone)]
 pub struct ValueNet {
-    /// The hand-made weights that lead its search and give its hints.
-    pub(crate) guide: Weights,
+    guide: Weights,
     layers: [Vec<f32>; 4],
-    pub(crate) fixed: Arc<Net>,
+    fixed: Arc<Net>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -119,16 +115,42 @@ impl ValueNet {
         Self::new(guide.parse().map_err(file::damaged)?, |name, shape| file.tensor(name, &shape))
     }
 
-    /// The bot that searches with it, in any mode.
-    pub fn bot(self, effort: f64) -> Bot {
-        let start = move |_: Suits, seed| Player::new(&self, effort, seed);
-        Follower::bot("neural", start).with_setting("effort", effort)
+    /// The hand-made weights that guide its planner and give its hints.
+    pub fn guide(&self) -> Weights {
+        self.guide
+    }
+
+    /// It runs on the widest vector instructions that this processor has.
+    pub fn value_function(&self) -> NetValue {
+        NetValue { net: Arc::clone(&self.fixed), sums: Sums::default(), arch: pulp::Arch::new() }
     }
 }
 
-pub fn shipped_bot(effort: f64) -> Bot {
-    let start = move |suits, seed| Player::new(ValueNet::shipped(suits), effort, seed);
-    Follower::bot("neural", start)
-        .with_setting("effort", effort)
-        .with_weights_hash_of(&SHIPPED.concat())
+/// A [`ValueNet`] at work, with its cache of column sums.
+pub struct NetValue {
+    net: Arc<Net>,
+    sums: Sums,
+    arch: pulp::Arch,
+}
+
+impl NetValue {
+    /// The same results, from only the instructions that every processor of this family has.
+    pub fn portable(self) -> Self {
+        Self { arch: pulp::Arch::Scalar, ..self }
+    }
+
+    /// One estimate for each candidate. It can't fail.
+    pub fn estimates(&mut self, positions: &[Candidates<'_>]) -> Vec<Estimate> {
+        let mut estimates = Vec::new();
+        for candidates in positions {
+            Encoder::new(candidates).evaluate(&self.net, &mut self.sums, self.arch, &mut estimates);
+        }
+        estimates
+    }
+}
+
+impl ValueFunction for NetValue {
+    fn evaluate(&mut self, positions: &[Candidates<'_>]) -> Result<Vec<Estimate>, ValueError> {
+        Ok(self.estimates(positions))
+    }
 }

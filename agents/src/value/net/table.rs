@@ -1,4 +1,4 @@
-//! What the net is told of a way as a whole.
+//! What the net is told of a candidate as a whole.
 
 use spider_gym_env::{RANKS, Suit, View};
 
@@ -9,11 +9,11 @@ use crate::hand_made::{Census, Ends, Phase, log_odds};
 use crate::planner::{Line, PlanEnd};
 
 const PLAN_END: Group = Group::first(3, 6);
-const STAGE: Group = PLAN_END.then(3, 2);
-const RUNS: Group = STAGE.then(2, 9);
+const PHASE: Group = PLAN_END.then(3, 2);
+const RUNS: Group = PHASE.then(2, 9);
 const FACE_DOWN: Group = RUNS.then(6, 12);
 const SUIT: Group = FACE_DOWN.then(4, 13);
-// Of these, the first half of the rows is for the way's end, and the second for its turn.
+// Of these, the first half of the rows is for the position beyond, and the second for the afterstate.
 const SPACE: Group = SUIT.then(10, 4);
 const OPEN: Group = SPACE.then(2, 11);
 const ODDS_HOSTED: Group = OPEN.then(2, 14);
@@ -21,7 +21,7 @@ const ODDS_HOSTING: Group = ODDS_HOSTED.then(2, 14);
 
 pub const INPUTS: usize = ODDS_HOSTING.end();
 
-/// `links` are the cards that lie on their own suit's next, at the way's end.
+/// `links` are the cards that lie on their own suit's next, in the position beyond.
 #[inline(always)]
 pub fn inputs(
     line: &Line,
@@ -31,7 +31,7 @@ pub fn inputs(
 ) {
     let deals_left = view.deals_left() as u8;
     on(PLAN_END.at(line.end as u8, deals_left));
-    on(STAGE.at(line.end as u8, phase == Phase::Deal));
+    on(PHASE.at(line.end as u8, phase == Phase::Deal));
     on(RUNS.at(deals_left > 0, view.runs() as u8 + line.beyond.runs));
     on(FACE_DOWN.at(deals_left, view.tableau().face_down_count().div_ceil(4) as u8));
     for suit in Suit::ALL {
@@ -49,8 +49,8 @@ pub fn inputs(
     }
 }
 
-/// The hand-made evaluation's opinion, in log-odds: how far the way's score trails the best, and
-/// the leaf at its end. Each has three places, so that the net can trust it more in one kind of
+/// The hand-made evaluation's opinion, in log-odds: how far the candidate's score trails the best, and
+/// its leaf value. Each has three places, so that the net can trust it more in one kind of
 /// position than in another. The last hint is always 1.
 #[inline(always)]
 pub fn hints(line: &Line, view: &View, phase: Phase, lag: i32, leaf: i32) -> [i16; HINTS] {

@@ -4,24 +4,25 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use spider_gym_env::{DealId, Dealing, Game, Move, Status, Suits, View};
 
-use super::regression::Example;
-use super::trial::{Part, Trial};
-use crate::hand_made::{FeatureCounts, Phase, Tapered, Weights, log_odds};
-use crate::planner::Planner;
+use super::regression::Sample;
+use super::spsa::{Part, Perturbation};
+use spider_gym_agents::unstable::{
+    FeatureCounts, Patience, Phase, Planner, Tapered, Weights, log_odds,
+};
 
 #[derive(Default)]
-pub struct Lessons {
+pub struct Evidence {
     pub won: bool,
-    /// For the leaf.
-    pub examples: Vec<Example>,
+    /// For the leaf value.
+    pub samples: Vec<Sample>,
     /// For the other weights.
-    pub trials: Vec<Trial>,
+    pub perturbations: Vec<Perturbation>,
 }
 
-impl Lessons {
-    /// `lambda` is how far an leaf is judged by the game's result, and not by the next leaf.
-    pub fn learn(
-        planner: &mut Planner,
+impl Evidence {
+    /// `lambda` is how far a leaf value is judged by the game's result, and not by the next leaf value.
+    pub fn gather(
+        weights: &Weights,
         suits: Suits,
         spreads: &Weights,
         lambda: f64,
@@ -29,46 +30,48 @@ impl Lessons {
     ) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut game = Game::new(DealId::for_training(&mut rng), suits, Dealing::Strict);
-        let (mut lessons, mut dealt_on) = (Self::default(), Vec::new());
-        let mut try_out = |planner: &mut Planner, part: Part, view: &View, chance: f64| {
-            for _ in 0..part.trials() {
+        let (mut evidence, mut dealt_on) = (Self::default(), Vec::new());
+        let mut try_out = |part: Part, view: &View, chance: f64| {
+            for _ in 0..part.perturbations() {
                 // Little is learned where the game is as good as decided.
                 if rng.random::<f64>() < 8.0 * chance * (1.0 - chance) {
-                    lessons.trials.push(Trial::run(planner, part, view, spreads, &mut rng));
+                    evidence
+                        .perturbations
+                        .push(Perturbation::run(weights, part, view, spreads, &mut rng));
                 }
             }
         };
 
-        let mut chance = 0.5;
-        try_out(planner, Part::Play, game.view(), chance);
-        while let Some(plan) = planner.plan(game.view()) {
+        let (mut planner, mut chance) = (Planner::new(*weights), 0.5);
+        try_out(Part::Play, game.view(), chance);
+        while let Some(plan) = planner.plan(game.view(), Patience::QUICK) {
             if planner.phase() == Phase::Deal {
-                try_out(planner, Part::Deal, game.view(), chance);
+                try_out(Part::Deal, game.view(), chance);
             }
             for planned in plan {
                 let before = *game.view();
                 game.play(planned).expect("plans are legal");
                 if planned == Move::Deal {
                     dealt_on.push(before);
-                    chance = planner.leaf(&before);
+                    chance = weights.leaf_value(&before);
                     let part =
                         if game.view().deals_left() > 0 { Part::Play } else { Part::Endgame };
-                    try_out(planner, part, game.view(), chance);
+                    try_out(part, game.view(), chance);
                 }
             }
         }
 
-        lessons.won = game.view().status() == Status::Won;
-        let mut later = f64::from(u8::from(lessons.won));
+        evidence.won = game.view().status() == Status::Won;
+        let mut later = f64::from(u8::from(evidence.won));
         for view in dealt_on.iter().rev() {
-            lessons.examples.push(Example { amounts: amounts(view), chance: later });
-            later = lambda * later + (1.0 - lambda) * planner.leaf(view);
+            evidence.samples.push(Sample { amounts: amounts(view), chance: later });
+            later = lambda * later + (1.0 - lambda) * weights.leaf_value(view);
         }
-        lessons
+        evidence
     }
 }
 
-/// The log-odds that one unit of each of the leaf's weights adds, where that is not 0.
+/// The log-odds that one unit of each of the leaf value's weights adds, where that is not 0.
 fn amounts(view: &View) -> Vec<(usize, f64)> {
     let FeatureCounts(features) = FeatureCounts::of(view);
     let shares = [1.0, f64::from(Tapered::lateness(view.deals_left())) / 2.0];

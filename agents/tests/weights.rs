@@ -1,27 +1,12 @@
-//! Weights files, and the tuner that makes them.
+//! Files of the hand-made evaluation's weights.
 
 mod common;
 
 use common::*;
 use sha2::{Digest, Sha256};
 use spider_gym_agents::Registry;
-use spider_gym_agents::unstable::{Tuner, Weights};
+use spider_gym_agents::unstable::Weights;
 use spider_gym_env::*;
-
-fn tuned(start: &Weights, rounds: u32, games: usize, threads: usize) -> Weights {
-    let mut tuner = Tuner::new(Suits::Two, start, rounds, 0);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    pool.install(|| (0..rounds).for_each(|_| _ = tuner.round(games)));
-    tuner.weights()
-}
-
-/// If this changes, the shipped weights can no longer be made again: tune them afresh.
-#[test]
-fn tuning_is_pinned_whatever_the_threads() {
-    let [one, three] = [1, 3].map(|threads| tuned(&Weights::untuned(), 3, 12, threads));
-    assert_eq!(one, three);
-    assert_eq!(&format!("{:x}", Sha256::digest(one.to_string()))[..16], "fe7cb746887675f2");
-}
 
 #[test]
 fn a_weights_file_plays_as_its_weights_however_it_was_saved() {

@@ -1,9 +1,9 @@
 //! Logistic regression, one Newton step at a time.
 
-use crate::hand_made::chance;
+use spider_gym_agents::unstable::chance;
 
 /// Evidence about the log-odds that some amounts of the weights add up to.
-pub struct Example {
+pub struct Sample {
     /// Places of weights, in rising order, and the log-odds that one unit of each adds.
     pub amounts: Vec<(usize, f64)>,
     pub chance: f64,
@@ -36,13 +36,13 @@ impl Regression {
         }
     }
 
-    pub fn add(&mut self, example: &Example) {
-        let amounts = || example.amounts.iter().copied();
+    pub fn add(&mut self, sample: &Sample) {
+        let amounts = || sample.amounts.iter().copied();
         let expected = chance(amounts().map(|(at, amount)| self.weights[at] * amount).sum());
         // The floor keeps a step from overshooting where the prediction is sure and wrong.
         let bend = (expected * (1.0 - expected)).max(0.02);
         for (count, (at, amount)) in (1..).zip(amounts()) {
-            self.slope[at] += (example.chance - expected) * amount;
+            self.slope[at] += (sample.chance - expected) * amount;
             let row = &mut self.curvature[at * self.weights.len()..];
             amounts().take(count).for_each(|(other, more)| row[other] += bend * amount * more);
         }
@@ -95,7 +95,7 @@ mod tests {
         for _ in 0..30 {
             for [a, b, c] in [[1.0, 0.0, 0.1], [1.0, 1.0, 0.0], [0.5, 2.0, -0.2]] {
                 let chance = chance(0.7 * a - 1.2 * b + 3.0 * c);
-                regression.add(&Example { amounts: vec![(0, a), (1, b), (2, c)], chance });
+                regression.add(&Sample { amounts: vec![(0, a), (1, b), (2, c)], chance });
             }
             regression.step(0.2);
         }

@@ -1,26 +1,25 @@
 //! Tunes the weights of `heuristic` and `search`, on training deals.
 //!
-//! The leaf is fitted to the games by TD(λ). The other weights follow SPSA, whose trials last
-//! for only a deal or two and are judged by the leaf, which leaves them far less to luck.
+//! The leaf value is fitted to the games by TD(λ). The other weights follow SPSA, whose perturbations last
+//! for only a deal or two and are judged by the leaf value, which leaves them far less to luck.
 
-mod lessons;
+mod game;
 mod regression;
-mod trial;
+mod spsa;
 
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use spider_gym_env::Suits;
 
-use crate::hand_made::{Flat, Tapered, Weights};
-use crate::planner::{Patience, Planner};
-use lessons::Lessons;
+use game::Evidence;
 use regression::Regression;
-use trial::Trial;
+use spider_gym_agents::unstable::{Flat, Tapered, Weights};
+use spsa::Perturbation;
 
-/// At first, a trial with a typical gain moves the weights by this share of its nudge.
+/// At first, a perturbation with a typical gain moves the weights by this share of its nudge.
 const RATE: f64 = 0.003;
-/// λ falls from 1 to this while the leaf becomes worth trusting.
+/// λ falls from 1 to this while the leaf value becomes worth trusting.
 const LAMBDA: f64 = 0.4;
 const LAMBDA_FALL: f64 = 0.05;
 
@@ -38,7 +37,7 @@ pub struct Tuner {
 impl Tuner {
     /// A tuner that goes on from `start`, in steps that shrink to nothing over `rounds`.
     pub fn new(suits: Suits, start: &Weights, rounds: u32, seed: u64) -> Self {
-        let spreads = Weights::built_in(include_str!("../../weights/spreads.toml"));
+        let spreads = spreads();
         let prior = start.leaf.numbers().zip(spreads.leaf.numbers());
         Self {
             suits,
@@ -56,20 +55,18 @@ impl Tuner {
         let (weights, seeds) = (self.weights(), (0..games).map(|_| self.rng.next_u64()));
         let seeds: Vec<_> = seeds.collect();
         let lambda = (1.0 - LAMBDA_FALL * f64::from(self.played)).max(LAMBDA);
-        let learn = |planner: &mut Planner, &seed: &u64| {
-            Lessons::learn(planner, self.suits, &self.spreads, lambda, seed)
-        };
-        let lessons: Vec<_> =
-            seeds.par_iter().map_init(|| Planner::new(weights, Patience::QUICK), learn).collect();
+        let gather =
+            |&seed: &u64| Evidence::gather(&weights, self.suits, &self.spreads, lambda, seed);
+        let evidence: Vec<_> = seeds.par_iter().map(gather).collect();
 
-        self.climb(&lessons.iter().flat_map(|lessons| &lessons.trials).collect::<Vec<_>>());
-        for example in lessons.iter().flat_map(|lessons| &lessons.examples) {
-            self.leaf.add(example);
+        self.climb(&evidence.iter().flat_map(|game| &game.perturbations).collect::<Vec<_>>());
+        for sample in evidence.iter().flat_map(|game| &game.samples) {
+            self.leaf.add(sample);
         }
         // It remembers about the last third of the rounds.
         self.leaf.step(1.0 - 3.0 / (f64::from(self.played) + 6.0));
         self.played += 1;
-        lessons.iter().filter(|lessons| lessons.won).count()
+        evidence.iter().filter(|game| game.won).count()
     }
 
     /// The weights so far.
@@ -81,20 +78,26 @@ impl Tuner {
         }
     }
 
-    fn climb(&mut self, trials: &[&Trial]) {
+    fn climb(&mut self, perturbations: &[&Perturbation]) {
         let rate = RATE * (1.0 - f64::from(self.played) / f64::from(self.rounds)).max(0.0);
-        let mut trials = trials.to_vec();
-        trials.sort_by_key(|trial| trial.kind);
-        for alike in trials.chunk_by(|a, b| a.kind == b.kind) {
-            let squares: f64 = alike.iter().map(|trial| trial.gain * trial.gain).sum();
+        let mut perturbations = perturbations.to_vec();
+        perturbations.sort_by_key(|perturbation| perturbation.kind);
+        for alike in perturbations.chunk_by(|a, b| a.kind == b.kind) {
+            let squares: f64 =
+                alike.iter().map(|perturbation| perturbation.gain * perturbation.gain).sum();
             let typical = (squares / alike.len() as f64).sqrt();
-            for trial in alike.iter().filter(|trial| trial.gain != 0.0) {
-                for (weight, nudge) in self.weights.iter_mut().zip(trial.nudge.numbers()) {
-                    *weight += rate * trial.gain / typical * f64::from(nudge);
+            for perturbation in alike.iter().filter(|perturbation| perturbation.gain != 0.0) {
+                for (weight, nudge) in self.weights.iter_mut().zip(perturbation.nudge.numbers()) {
+                    *weight += rate * perturbation.gain / typical * f64::from(nudge);
                 }
             }
         }
     }
+}
+
+/// How far each weight is nudged, or may be expected to move.
+fn spreads() -> Weights {
+    include_str!("spreads.toml").parse().expect("the built-in spreads are tested")
 }
 
 #[cfg(test)]
@@ -104,7 +107,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn trials_find_that_links_in_suit_are_good() {
+    fn perturbations_find_that_links_in_suit_are_good() {
         let mut start = Weights::untuned();
         start.play.middle.suited_link = 0;
         start.endgame.suited_link = 0;
@@ -119,13 +122,13 @@ mod tests {
     }
 
     #[test]
-    fn the_outlook_learns_that_one_suit_is_easier_than_four() {
+    fn the_leaf_value_learns_that_one_suit_is_easier_than_four() {
         let hope = |suits| {
             let mut tuner = Tuner::new(suits, &Weights::untuned(), 3, 0);
             tuner.spreads = Weights { leaf: tuner.spreads.leaf, ..Weights::default() };
             (0..3).for_each(|_| _ = tuner.round(40));
             let game = Game::new(DealId::Own(1_000_000), Suits::Two, Dealing::Strict);
-            Planner::new(tuner.weights(), Patience::QUICK).leaf(game.view())
+            tuner.weights().leaf_value(game.view())
         };
         assert!(hope(Suits::One) > hope(Suits::Four) + 0.2);
     }

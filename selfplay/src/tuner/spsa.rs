@@ -1,12 +1,15 @@
 //! One step of SPSA: the same stretch of a game twice, with many weights nudged in opposite ways.
 
 use rand::Rng;
-use spider_gym_env::View;
+use spider_gym_env::{Move, View};
 
-use crate::hand_made::{Flat, Weights};
-use crate::planner::Planner;
+use spider_gym_agents::unstable::{
+    Breadth, Flat, HandMade, Horizon, Limits, Lookahead, Patience, Planner, Rollouts, Step, Weights,
+};
 
-/// The weights that a trial nudges.
+const LIMITS: Limits = Limits { patience: Patience::QUICK, breadth: Breadth::FAVOURITE };
+
+/// The weights that a perturbation nudges.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
     /// They play until the next deal.
@@ -18,8 +21,8 @@ pub enum Part {
 }
 
 impl Part {
-    /// Trials at each chance of one.
-    pub fn trials(self) -> usize {
+    /// Perturbations at each chance of one.
+    pub fn perturbations(self) -> usize {
         if self == Self::Deal { 1 } else { 2 }
     }
 
@@ -32,17 +35,17 @@ impl Part {
     }
 }
 
-pub struct Trial {
-    /// Its part, and whether it was played to the end. Trials of one kind are about equally noisy.
+pub struct Perturbation {
+    /// Its part, and whether it was played to the end. Perturbations of one kind are about equally noisy.
     pub kind: (Part, bool),
     pub nudge: Weights,
     /// The chance of winning with the nudge added, less that with it taken away.
     pub gain: f64,
 }
 
-impl Trial {
+impl Perturbation {
     pub fn run(
-        planner: &mut Planner,
+        usual: &Weights,
         part: Part,
         view: &View,
         spreads: &Weights,
@@ -50,31 +53,24 @@ impl Trial {
     ) -> Self {
         let either_way = |size: i16| if size != 0 && rng.random() { -size } else { size };
         let nudge = Weights::from_numbers(&mut part.of(spreads).numbers().map(either_way));
-        let (usual, world) = (planner.weights, view.determinize(rng));
+        let world = view.determinize(rng);
         let sides =
             [i16::saturating_add, i16::saturating_sub].map(|apply| usual.zip(&nudge, apply));
-        let horizon = view.deals_left() - usize::from(part == Part::Deal);
+        let deals_left = view.deals_left() - usize::from(part == Part::Deal);
+        let rollout = |weights: Weights, first: Vec<Move>| {
+            let mut lookahead = Lookahead::new(weights, HandMade);
+            let mut rollouts =
+                Rollouts::new(&mut lookahead, LIMITS, Horizon { deals_left, turns: None });
+            rollouts.play(&world, &[&Step::unjudged(first)]).expect("the evaluation can't fail")[0]
+        };
 
         let [ahead, behind] = if part == Part::Deal {
-            let plans = sides.map(|weights| planner.with(weights, |planner| planner.plan(view)));
-            let play_on = |plan: Option<Vec<_>>| {
-                plan.map_or(0.0, |plan| planner.rollout(world.clone(), &plan, horizon))
-            };
+            let plans = sides.map(|weights| Planner::new(weights).plan(view, LIMITS.patience));
+            let play_on = |plan: Option<_>| plan.map_or(0.0, |plan| rollout(*usual, plan));
             if plans[0] == plans[1] { [0.0; 2] } else { plans.map(play_on) }
         } else {
-            sides.map(|weights| {
-                planner.with(weights, |planner| planner.rollout(world.clone(), &[], horizon))
-            })
+            sides.map(|weights| rollout(weights, Vec::new()))
         };
-        Self { kind: (part, horizon == 0), nudge, gain: ahead - behind }
-    }
-}
-
-impl Planner {
-    fn with<T>(&mut self, weights: Weights, work: impl FnOnce(&mut Self) -> T) -> T {
-        let usual = std::mem::replace(&mut self.weights, weights);
-        let result = work(self);
-        self.weights = usual;
-        result
+        Self { kind: (part, deals_left == 0), nudge, gain: ahead - behind }
     }
 }

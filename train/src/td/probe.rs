@@ -1,0 +1,48 @@
+//! The net's evaluations in some games, for timing them and for holding them against `tch`'s.
+
+use std::time::{Duration, Instant};
+
+use spider_gym_agents::unstable::{
+    Breadth, Limits, NetValue, Patience, Planner, SparseFeatures, Step, ValueNet, ranking,
+};
+use spider_gym_env::{DealId, Dealing, Game, Suits};
+
+/// Some evaluations.
+#[derive(Default)]
+pub struct Probe {
+    /// The candidates that were judged.
+    pub features: Vec<SparseFeatures>,
+    /// The value and the advantage of each.
+    pub outputs: Vec<[f64; 2]>,
+    /// For all that goes into those: finding the inputs, summing the columns, and the layers.
+    pub time: Duration,
+}
+
+impl Probe {
+    /// Plays validation deals with a mode's shipped net, as training games are played.
+    pub fn shipped(suits: Suits, games: usize, choose: fn(NetValue) -> NetValue) -> Self {
+        let (net, mut probe) = (ValueNet::shipped(suits), Self::default());
+        let (mut planner, mut value) = (Planner::new(net.guide()), choose(net.value_function()));
+        let limits = Limits { patience: Patience::QUICK, breadth: Breadth::QUICK };
+        for number in DealId::VALIDATION.take(games) {
+            let mut game = Game::new(DealId::Own(number), suits, Dealing::Strict);
+            loop {
+                let view = *game.view();
+                let (position, began) = ([planner.candidates(&view, limits, &[])], Instant::now());
+                let (estimates, [candidates]) = (value.estimates(&position), position);
+                probe.time += began.elapsed();
+                probe
+                    .features
+                    .extend((0..candidates.len()).map(|at| SparseFeatures::of(&candidates, at)));
+                probe
+                    .outputs
+                    .extend(estimates.iter().map(|estimate| [estimate.value, estimate.advantage]));
+                let Some(&best) = ranking(&estimates).first() else { break };
+                for planned in Step::new(&candidates, best, estimates[best]).moves {
+                    game.play(planned).expect("plans are legal");
+                }
+            }
+        }
+        probe
+    }
+}
