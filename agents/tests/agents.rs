@@ -5,8 +5,7 @@ mod common;
 use common::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use spider_gym_agents::unstable::Weights;
-use spider_gym_agents::unstable::{Policy, Sizes, ValueNet};
+use spider_gym_agents::unstable::{Policy, Sizes, ValueNet, Weights};
 use spider_gym_agents::{BatchAgent, Bot, Choice, Registry, Search};
 use spider_gym_env::*;
 

@@ -101,5 +101,5 @@ fn the_searching_bots_games_and_estimates_are_pinned_where_rollouts_decide() {
         assert!(is_swayed, "{name}");
         digest
     });
-    assert_eq!(digests, [12530480512682282443, 8603471880603566972]);
+    assert_eq!(digests, [611025491900184407, 8603471880603566972]);
 }

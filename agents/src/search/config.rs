@@ -54,7 +54,7 @@ impl Config {
     /// measured on four-suit training deals.
     pub const ROLLOUTS_TO_THE_DEAL: Self = Self {
         rollout_limits: Limits { patience: Patience::QUICK, breadth: Breadth::FAVOURITE },
-        prices: [1e-8, 1e-7, 2e-7],
+        prices: [4e-9, 1e-7, 1.6e-7],
         nodes: 200_000.0,
         min_samples: 4.0,
         edge: 0.2,

@@ -5,18 +5,18 @@ mod lookahead;
 mod race;
 mod rollouts;
 
+pub use config::Config;
+pub use lookahead::{Lookahead, Step};
+use race::{Budget, Race};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+pub use rollouts::{Horizon, Rollouts};
 use spider_gym_env::{Suits, View};
 
 use crate::api::Prospect;
 use crate::hand_made::{Weights, mode};
 use crate::planner::{Breadth, Limits, Patience, PlanEnd, Play};
 use crate::value::{ValueError, ValueFunction};
-pub use config::Config;
-pub use lookahead::{Lookahead, Step};
-use race::{Budget, Race};
-pub use rollouts::{Horizon, Rollouts};
 
 // These are for effort 1.
 const PATIENCE: Patience = Patience { usual: 4000, last_resort: 10_000 };
