@@ -5,20 +5,23 @@ mod prefetch;
 mod stepping;
 mod thread_pool;
 
-use std::io;
 use std::num::NonZeroU32;
-
-use serde::{Deserialize, Serialize};
+use std::sync::atomic::{AtomicBool, AtomicPtr};
+use std::time::Instant;
+use std::{hint, io, thread};
 
 use buffers::Stamp;
 pub use buffers::{Buffers, BuffersMut, Destination};
+use serde::{Deserialize, Serialize};
 use stepping::Stepping;
 use thread_pool::ThreadPool;
 
 use crate::gym::episode::Episode;
 use crate::gym::mask::Flags;
-use crate::{Action, DealId, Ending, Features, FinishedStart, Game, Info, Mask, Observation};
-use crate::{Settings, Start, Suits, View};
+use crate::{
+    Action, DealId, Ending, Features, FinishedStart, Game, Info, Mask, Observation, Settings,
+    Start, Suits, View,
+};
 
 /// Many environments that step together, allocate nothing, and reset themselves.
 ///

@@ -7,10 +7,11 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicPtr};
-use std::thread::{self, Thread};
-use std::time::{Duration, Instant};
-use std::{hint, io, ptr};
+use std::time::Duration;
+use std::{io, ptr};
+
+// By way of the parent, so that `tests/thread_pool.rs` can put in loom's models of them.
+use super::{AtomicBool, AtomicPtr, Instant, hint, thread};
 
 /// How long a worker waits for the next job before it sleeps.
 const SPIN_TIME: Duration = Duration::from_micros(500);
@@ -35,7 +36,7 @@ struct Mailbox {
 #[derive(Debug)]
 struct Worker {
     mailbox: Arc<Mailbox>,
-    thread: Thread,
+    thread: thread::Thread,
     /// How many items it gets.
     share: usize,
     /// How much more often it has finished early than late, since its share last changed.
@@ -99,7 +100,8 @@ fn share_out<W: FnMut() + Send>(
     let mut work = next_part(share);
     let mut part = Part { work: &mut work, finished: None };
     worker.mailbox.done.store(false, Relaxed);
-    worker.mailbox.offer.store((&raw mut part).cast(), Release);
+    // A store would do, but loom doesn't order one against the worker's swap.
+    worker.mailbox.offer.swap((&raw mut part).cast(), Release);
     worker.thread.unpark();
 
     // The worker may hold the part, so not even a panic may leave before it is done.

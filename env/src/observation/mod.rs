@@ -5,10 +5,9 @@ mod features;
 
 use std::fmt::Debug;
 
-use ndarray::Array1;
-
 pub use compact::Compact;
 pub use features::Features;
+use ndarray::Array1;
 
 use crate::View;
 
