@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use spider_gym::agents::Registry;
-use spider_gym::agents::unstable::Weights;
-use spider_gym::agents::unstable::{Policy, ValueNet};
+use spider_gym::agents::unstable::{Policy, ValueNet, Weights};
 use spider_gym::env::{Action, Batch, Buffers, Compact, Env, Suits};
 use spider_gym::eval::{DealSet, RecordReader};
 

@@ -23,8 +23,10 @@ mod stats;
 pub use deals::{Deal, DealSet};
 pub use input::InputError;
 pub use records::{Outcome, Record, RecordError, RecordReader, RecordWriter, Replay};
-pub use report::{Comparison, Endings, Report, ReportBuilder, Standing};
-pub use report::{Group, GroupError, GroupStanding, ParseGroupError, Played, Scoreboard};
+pub use report::{
+    Comparison, Endings, Group, GroupError, GroupStanding, ParseGroupError, Played, Report,
+    ReportBuilder, Scoreboard, Standing,
+};
 pub use run::{Evaluation, map_in_order};
 pub use stats::{Finding, ParseMarginError, Sprt, SprtResult};
 

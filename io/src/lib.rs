@@ -7,6 +7,7 @@ mod file;
 mod parse;
 mod replace;
 mod text;
+mod value;
 
 pub use file::{expand_home, open_text, read_binary, read_text};
 pub use parse::{TomlError, from_json, from_toml, later_format};

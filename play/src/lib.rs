@@ -8,9 +8,10 @@ mod saves;
 pub mod server;
 pub mod terminal;
 
+pub use saves::Saves;
+
 pub use crate::core::controller::{Controller, Earlier};
 pub use crate::core::deals::Deals;
 pub use crate::core::inspect::Showing;
 pub use crate::core::session::Session;
 pub use crate::core::words::brief;
-pub use saves::Saves;

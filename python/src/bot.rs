@@ -8,8 +8,7 @@ use numpy::PyArray1;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use serde_json::Value;
-use spider_gym_agents::GuardedAgent;
-use spider_gym_agents::{self as agents, Registry};
+use spider_gym_agents::{self as agents, GuardedAgent, Registry};
 use spider_gym_env::{Action, Settings, View};
 use spider_gym_eval::{DealSet, Evaluation};
 

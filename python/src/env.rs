@@ -6,8 +6,10 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use spider_gym_env::{self as gym, Action, Compact, Dealing, Ending, Game, Move, RefusedAction};
-use spider_gym_env::{FinishedStart, Info, Mask, Settings, Start, Status, Suits, View};
+use spider_gym_env::{
+    self as gym, Action, Compact, Dealing, Ending, FinishedStart, Game, Info, Mask, Move,
+    RefusedAction, Settings, Start, Status, Suits, View,
+};
 use spider_gym_eval::{Deal, Outcome, Record};
 
 use crate::arrays::{self, Kind};

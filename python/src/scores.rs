@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use spider_gym_eval::{Played, Scoreboard};
-use spider_gym_eval::{Record, RecordWriter, Report};
+use spider_gym_eval::{Played, Record, RecordWriter, Report, Scoreboard};
 
 use crate::data::{Data, bad_value, decode};
 

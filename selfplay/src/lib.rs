@@ -9,7 +9,6 @@ mod tuner;
 use rayon::prelude::*;
 use spider_gym_agents::unstable::{SparseFeatures, ValueNet};
 use spider_gym_env::{Dealing, Suits};
-
 use trajectory::Trajectory;
 pub use tuner::Tuner;
 

@@ -2,10 +2,11 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::shared::deals_and_modes;
 use anyhow::Result;
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_io::write_json;
+
+use super::shared::deals_and_modes;
 
 /// Show starting positions
 #[derive(clap::Args)]

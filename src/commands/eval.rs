@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use indicatif::ProgressStyle;
 use spider_gym_agents::{Bot, Registry};
+use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
 use spider_gym_env::{DealId, Dealing, Suits};
+use spider_gym_eval::{Evaluation, Record, Sprt};
 
 use super::shared::{deals_and_modes, print_report, record_writer};
-use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
-use spider_gym_eval::{Evaluation, Record, Sprt};
 
 const USUAL_DEALS: Range<u64> = 1..1001;
 

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::shared::print_report;
 use anyhow::{Context, Result, ensure};
 use spider_gym_cli::warn;
 use spider_gym_eval::{Group, ReportBuilder};
 use spider_gym_io::replace;
 use spider_gym_play::Saves;
+
+use super::shared::print_report;
 
 /// Give eval's statistics for saved games
 #[derive(clap::Args)]

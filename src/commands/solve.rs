@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::shared::{deals_and_modes, record_writer};
 use anyhow::Result;
 use serde::Serialize;
 use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt};
 use spider_gym_env::{Dealing, Suits};
-use spider_gym_eval::map_in_order;
-use spider_gym_eval::{Deal, Outcome, Record};
+use spider_gym_eval::{Deal, Outcome, Record, map_in_order};
 use spider_gym_io::write_json;
 use spider_gym_solver::{Solver, Verdict};
+
+use super::shared::{deals_and_modes, record_writer};
 
 const MIB: usize = 1 << 20;
 /// Fewer threads are started rather than leave each with less memory than this.

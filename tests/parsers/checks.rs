@@ -4,8 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use spider_gym::agents::unstable::Weights;
-use spider_gym::agents::unstable::{Policy, ValueNet};
+use spider_gym::agents::unstable::{Policy, ValueNet, Weights};
 use spider_gym::agents::{Bot, Choice, Registry};
 use spider_gym::env::{Card, DealId, Dealing, Game, Move, Status, Suits};
 use spider_gym::eval::{Deal, DealSet, Record, RecordReader, RecordWriter};

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::checkpoint::State;
+use crate::algorithm::State;
 
 const MOMENTUM: f32 = 0.9;
 const SMOOTHING: f32 = 0.995;

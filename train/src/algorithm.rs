@@ -1,16 +1,13 @@
 //! What a way of learning must offer, to get configs, logs, checkpoints and evaluation for free.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde::Serialize;
+use serde_json::Value;
 use spider_gym_agents::Bot;
 use spider_gym_env::Suits;
-use tch::Device;
-
-use crate::checkpoint::State;
-use crate::config::{AlgorithmName, Config};
-use crate::ppo::Ppo;
-use crate::td::Td;
 
 /// Where the schedule stands.
 pub struct Schedule {
@@ -35,7 +32,7 @@ pub struct Update {
     pub scalars: Vec<(&'static str, f64)>,
 }
 
-/// Given the same config, state and lessons, an algorithm must do the same, bit for bit.
+/// Given the same config, state and schedules, an algorithm must do the same, bit for bit.
 pub trait Algorithm {
     /// Says what it learns, and what it is given.
     fn credit(&self) -> &'static str;
@@ -54,15 +51,23 @@ pub trait Algorithm {
     fn restore(&mut self, state: State) -> Result<()>;
 }
 
-/// An untrained one, or with `is_fresh` one that has the config's first weights.
-pub fn new(config: &Config, device: Device, is_fresh: bool) -> Result<Box<dyn Algorithm>> {
-    config.check_algorithm()?;
-    let mut algorithm: Box<dyn Algorithm> = match config.algorithm {
-        AlgorithmName::Ppo => Box::new(Ppo::new(config, device)?),
-        AlgorithmName::Td => Box::new(Td::new(config, device)),
-    };
-    if let Some(path) = config.start_from.as_ref().filter(|_| is_fresh) {
-        algorithm.start_from(path).context("can't start from those weights")?;
+/// An algorithm's own state.
+pub struct State {
+    pub tensors: BTreeMap<String, Vec<f32>>,
+    pub rest: Value,
+}
+
+impl State {
+    pub fn new<'a>(
+        tensors: impl IntoIterator<Item = (&'a str, &'a Vec<f32>)>,
+        rest: impl Serialize,
+    ) -> Result<Self> {
+        let tensors = tensors.into_iter().map(|(name, values)| (name.to_owned(), values.clone()));
+        Ok(Self { tensors: tensors.collect(), rest: serde_json::to_value(rest)? })
     }
-    Ok(algorithm)
+
+    pub fn take_tensor(&mut self, name: &str, length: usize) -> Result<Vec<f32>> {
+        let tensor = self.tensors.remove(name).filter(|values| values.len() == length);
+        tensor.with_context(|| format!("the tensor `{name}` is missing, or doesn't fit the config"))
+    }
 }

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use crate::BotError;
 use spider_gym_io::advise;
+
+use crate::BotError;
 
 /// What follows the colon in a name such as `heuristic:effort=4`. Whatever a bot leaves untaken
 /// is refused.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Agent, Bot, BotError, Options};
 use spider_gym_io::advise;
+
+use crate::{Agent, Bot, BotError, Options};
 
 type Maker = Box<dyn Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync>;
 

@@ -9,9 +9,10 @@ pub mod policy;
 mod random;
 mod search;
 
-use crate::api::Registry;
 use greedy::Greedy;
 use random::Random;
+
+use crate::api::Registry;
 
 impl Registry {
     /// `random`, `greedy`, `heuristic`, `search`, `neural` and `exec`.

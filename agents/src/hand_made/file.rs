@@ -7,11 +7,10 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use spider_gym_env::Suits;
-use toml::Value;
+use spider_gym_io::{expand_home, from_toml, read_text};
 
 use super::{Tapered, Terms, Weights};
 use crate::{BotError, Options};
-use spider_gym_io::{expand_home, from_toml, read_text};
 
 const FORMAT: u32 = 1;
 const SHIPPED: [&str; 3] = [
@@ -49,29 +48,13 @@ impl FromStr for Weights {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let file: File = from_toml(text, FORMAT, &[]).map_err(|cause| cause.to_string())?;
+        let file: File = from_toml(text, FORMAT).map_err(|cause| cause.to_string())?;
         if file.format != FORMAT {
             return Err("it has no `format`, so it is no file from `spider tune`".into());
         }
-        let table: toml::Table = toml::from_str(text).map_err(|cause| cause.to_string())?;
-        let read = toml::Table::try_from(&file).map_err(|cause| cause.to_string())?;
-        check_lengths(&table, &read, "")?;
         let File { play, leaf, deal, endgame, .. } = file;
         Ok(Self { play, leaf, deal, endgame })
     }
-}
-
-/// `toml` drops the end of a list that is too long, without a word.
-fn check_lengths(given: &toml::Table, read: &toml::Table, prefix: &str) -> Result<(), String> {
-    given.iter().try_for_each(|(key, value)| match (value, read.get(key)) {
-        (Value::Table(given), Some(Value::Table(read))) => {
-            check_lengths(given, read, &format!("{prefix}{key}."))
-        }
-        (Value::Array(given), Some(Value::Array(read))) if given.len() != read.len() => Err(
-            format!("`{prefix}{key}` has length {}, but takes {} numbers", given.len(), read.len()),
-        ),
-        _ => Ok(()),
-    })
 }
 
 /// The text of its file.

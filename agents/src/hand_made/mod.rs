@@ -8,12 +8,11 @@ mod shape;
 mod terms;
 mod weights;
 
-use spider_gym_env::{Card, RANKS, View};
-
 pub use accumulator::{Accumulator, FeatureCounts, chance, log_odds};
 pub use census::Census;
 pub use file::{Modes, mode};
 pub use shape::{Ends, Shape};
+use spider_gym_env::{Card, RANKS, View};
 pub use terms::Terms;
 pub use weights::{Flat, Phase, Tapered, Weights};
 

@@ -12,14 +12,13 @@ mod plays;
 mod tests;
 mod tree;
 
-use spider_gym_env::{Move, View};
-
 pub use candidates::{Candidate, Candidates, LeafScorer};
 use carry::moves_along;
 pub use carry::{after, table_after_moves};
 pub use lines::{Breadth, Limits, Line, PlanEnd};
 pub use piles::{PileId, Piles};
 pub use plays::Play;
+use spider_gym_env::{Move, View};
 pub use tree::Node;
 use tree::{Goal, NodeId, ROOT, Tree};
 

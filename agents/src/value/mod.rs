@@ -5,8 +5,9 @@ pub mod net;
 
 use std::error::Error;
 
-use crate::planner::Candidates;
 pub use hand_made::HandMade;
+
+use crate::planner::Candidates;
 
 /// Why a value function failed.
 pub type ValueError = Box<dyn Error + Send + Sync>;

@@ -5,9 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use spider_gym_env::{DealId, Dealing, Game, Position, PositionError, Suits};
+use spider_gym_io::from_json;
 
 use crate::input::{InputError, check_format};
-use spider_gym_io::from_json;
 
 /// Where a game starts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,21 +1,21 @@
 //! Sets of deals: ids, ranges and positions.
 
 mod deal;
-mod pages;
 mod range;
+mod spool;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::str::FromStr;
 
+pub use deal::Deal;
+use range::{Range, Repeats};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use spider_gym_env::{Dealing, Suits};
+use spool::Spool;
 
 use crate::input::{Entries, Entry, InputError};
-pub use deal::Deal;
-use pages::Pages;
-use range::{Range, Repeats};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Item {
@@ -27,7 +27,7 @@ enum Item {
 /// Deals in the order given. It is read from text such as `7,9,20-30,pysol:1-200`, or from a file.
 #[derive(Clone, Debug, Default)]
 pub struct DealSet {
-    items: Pages<Item>,
+    items: Spool<Item>,
     ids: u128,
     positions: BTreeMap<Suits, u128>,
     repeats: Repeats,
@@ -155,7 +155,7 @@ impl DealSet {
     fn add_range(&mut self, range: Range) {
         self.ids += range.count();
         self.repeats.add(range);
-        if let Some(Item::Range(last)) = self.items.last_mut()
+        if let Some(Item::Range(last)) = self.items.last_page.last_mut()
             && last.absorb(range)
         {
             return;

@@ -6,10 +6,9 @@ mod nesting;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
+pub use entries::{Entries, Entry, MAX_ENTRY, is_debris};
 use serde_json::Value;
 use spider_gym_io::later_format;
-
-pub use entries::{Entries, Entry, MAX_ENTRY, is_debris};
 
 /// The version of records and positions.
 pub const FORMAT: u32 = 1;

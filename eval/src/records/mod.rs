@@ -6,19 +6,17 @@ mod writer;
 use std::collections::BTreeMap;
 use std::fmt;
 
+pub use reader::RecordReader;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use spider_gym_env::{
     Dealing, Ending, Game, IllegalMove, Move, PositionError, Status, Suits, View,
 };
-use spider_gym_io::excerpt;
+use spider_gym_io::{excerpt, from_json};
+pub use writer::RecordWriter;
 
 use crate::Deal;
 use crate::input::{FORMAT, InputError, check_format};
-use spider_gym_io::from_json;
-
-pub use reader::RecordReader;
-pub use writer::RecordWriter;
 
 /// How a recorded game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -240,15 +238,10 @@ impl Record {
         Self::read(json).map_err(InputError::new)
     }
 
-    fn read(mut json: Value) -> Result<Self, String> {
+    fn read(json: Value) -> Result<Self, String> {
         check_format("the record", &json)?;
         if json["moves"].as_array().is_some_and(|moves| moves.len() > Self::MAX_MOVES as usize) {
             return Err(format!("the record has more than the limit of {} moves", Self::MAX_MOVES));
-        }
-        for key in ["dealing", "result"] {
-            if let Some(Value::String(word)) = json.get_mut(key) {
-                *word = word.trim().to_lowercase();
-            }
         }
         from_json(json)
     }

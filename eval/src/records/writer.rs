@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use spider_gym_io::lock_folder_of;
 
 use crate::input::{MAX_ENTRY, is_debris};
 use crate::{InputError, Record};
-use spider_gym_io::lock_folder_of;
 
 /// How every line that the writer makes begins.
 const RECORD_START: &[u8] = b"{\"format\":";

@@ -9,8 +9,10 @@ use std::sync::Arc;
 use spider_gym_env::{DealId, Dealing, Suits};
 
 use super::tally::{Pairing, Tally, pairs};
-use crate::{Deal, Group, GroupError, GroupStanding, InputError};
-use crate::{Outcome, Record, RecordReader, Replay, Report};
+use crate::{
+    Deal, Group, GroupError, GroupStanding, InputError, Outcome, Record, RecordReader, Replay,
+    Report,
+};
 
 /// Gathers records from any files. Games played on different terms are never pooled, and only a
 /// player's first game on a deal counts.

@@ -7,13 +7,13 @@ mod scoreboard;
 mod table;
 mod tally;
 
+pub use builder::ReportBuilder;
+pub use groups::{Group, GroupError, GroupStanding, ParseGroupError};
+pub use scoreboard::{Played, Scoreboard};
 use serde::Serialize;
 use spider_gym_env::{Dealing, Suits};
 
 use crate::stats::SprtResult;
-pub use builder::ReportBuilder;
-pub use groups::{Group, GroupError, GroupStanding, ParseGroupError};
-pub use scoreboard::{Played, Scoreboard};
 
 /// The statistics of some games. It displays as tables, and serialises as `--json` prints it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use spider_gym_env::{Dealing, Suits};
-
 use spider_gym_io::{printable, write_table};
 
 use crate::{Comparison, Endings, GroupStanding, Report, Standing};

@@ -7,12 +7,12 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+pub use ordered::map_in_order;
 use spider_gym_agents::Bot;
 use spider_gym_env::{Dealing, Suits};
 
 use crate::report::Scoreboard;
 use crate::{Deal, DealSet, Outcome, Record, Report, Sprt};
-pub use ordered::map_in_order;
 
 /// Who plays what, and on which terms. The games don't depend on `threads`.
 #[derive(Clone, Debug)]

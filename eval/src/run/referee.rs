@@ -3,12 +3,11 @@
 use std::sync::atomic::Ordering;
 
 use cpu_time::ThreadTime;
-use spider_gym_agents::Bot;
+use spider_gym_agents::{Bot, GuardedAgent};
 use spider_gym_env::{Game, Move, Suits};
 
 use crate::report::Played;
 use crate::{Deal, Evaluation, Outcome, Record};
-use spider_gym_agents::GuardedAgent;
 
 /// Plays a deal on an evaluation's terms. The game is `Unfinished` only if that was stopped.
 pub fn play(terms: &Evaluation, bot: &Bot, deal: &Deal, suits: Suits) -> Played {

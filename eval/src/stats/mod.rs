@@ -3,6 +3,7 @@
 mod sprt;
 
 pub use sprt::{Finding, ParseMarginError, Sprt, SprtResult};
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 const Z: f64 = 1.959_963_984_540_054;
 
@@ -49,12 +50,7 @@ pub fn over_seeds_and_deals(wins: &[Vec<bool>]) -> (f64, [f64; 2]) {
 
 /// What takes the place of `Z` where a variance is estimated with so many degrees of freedom.
 fn student(freedom: usize) -> f64 {
-    const FEW: [f64; 4] = [12.706, 4.303, 3.182, 2.776];
-    // Past those, Fisher's series is good to 0.01.
-    let (n, cube, fifth) = (freedom as f64, Z.powi(3), Z.powi(5));
-    let series =
-        Z + (cube + Z) / (4.0 * n) + (5.0 * fifth + 16.0 * cube + 3.0 * Z) / (96.0 * n * n);
-    FEW.get(freedom - 1).copied().unwrap_or(series + 2.6 / n.powi(3))
+    StudentsT::new(0.0, 1.0, freedom as f64).map_or(f64::INFINITY, |t| t.inverse_cdf(0.975))
 }
 
 /// Agresti and Min's interval for the difference of two win rates on the same deals.
@@ -103,7 +99,7 @@ mod tests {
     #[test]
     fn student_s_bounds_are_the_tabled_ones() {
         for (freedom, tabled) in [(2, 4.303), (5, 2.571), (10, 2.228), (120, 1.980)] {
-            assert!((student(freedom) - tabled).abs() < 0.01, "{freedom}");
+            assert!((student(freedom) - tabled).abs() < 0.001, "{freedom}");
         }
     }
 

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use spider_gym_agents::GuardedAgent;
-use spider_gym_agents::{Bot, Prospect};
+use spider_gym_agents::{Bot, GuardedAgent, Prospect};
 use spider_gym_env::{Game, Move, Suit, View};
 use spider_gym_eval::{Evaluation, Outcome, Record, Replay};
 

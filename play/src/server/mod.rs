@@ -13,17 +13,17 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
+use games::Games;
+use guard::Guard;
 use serde::Deserialize;
 use spider_gym_cli::note;
 use spider_gym_env::{DealId, Dealing, Suits};
 use spider_gym_eval::{Deal, Record};
+use state::PageState;
 
 use crate::core::controller::{Command, Reply, Rival};
 use crate::core::deals::Start;
 use crate::{Controller, Deals, Earlier, Session};
-use games::Games;
-use guard::Guard;
-use state::PageState;
 
 const MAX_REQUEST: usize = 1 << 20;
 /// Bots think on these threads, so the one that answers requests never waits for them.

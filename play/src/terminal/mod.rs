@@ -14,14 +14,14 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use app::App;
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use spider_gym_cli::note;
-
-use crate::{Controller, Session, Showing};
-use app::App;
 use takeover::Takeover;
 use theme::Theme;
+
+use crate::{Controller, Session, Showing};
 
 /// Shows the games in turn, until the person quits.
 pub fn run<'a>(

@@ -9,8 +9,9 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyTuple};
 use serde::{Deserialize, Serialize};
-use spider_gym_env::{Action, Autoreset, Batch, BuffersMut, Ending, Info, Observation};
-use spider_gym_env::{Settings, Start, Suits};
+use spider_gym_env::{
+    Action, Autoreset, Batch, BuffersMut, Ending, Info, Observation, Settings, Start, Suits,
+};
 use spider_gym_eval::Deal;
 
 use super::Array;

@@ -4,6 +4,7 @@ mod games;
 
 use std::num::NonZeroU32;
 
+use games::Games;
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -15,7 +16,6 @@ use spider_gym_eval::{Deal, Evaluation};
 use crate::arrays::{self, Kind};
 use crate::data::{Data, Pickled, bad_value, decode, pickled, within};
 use crate::env::Turn;
-use games::Games;
 
 /// Their `features` take 700 MiB.
 pub const MAX_SLOTS: usize = 1 << 18;

@@ -2,13 +2,13 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use spider_gym_agents::unstable::{
+    FeatureCounts, Patience, Phase, Planner, Tapered, Weights, log_odds,
+};
 use spider_gym_env::{DealId, Dealing, Game, Move, Status, Suits, View};
 
 use super::regression::Sample;
 use super::spsa::{Part, Perturbation};
-use spider_gym_agents::unstable::{
-    FeatureCounts, Patience, Phase, Planner, Tapered, Weights, log_odds,
-};
 
 #[derive(Default)]
 pub struct Evidence {

@@ -7,14 +7,13 @@ mod game;
 mod regression;
 mod spsa;
 
+use game::Evidence;
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
-use spider_gym_env::Suits;
-
-use game::Evidence;
 use regression::Regression;
 use spider_gym_agents::unstable::{Flat, Tapered, Weights};
+use spider_gym_env::Suits;
 use spsa::Perturbation;
 
 /// At first, a perturbation with a typical gain moves the weights by this share of its nudge.

@@ -1,11 +1,10 @@
 //! One step of SPSA: the same stretch of a game twice, with many weights nudged in opposite ways.
 
 use rand::Rng;
-use spider_gym_env::{Move, View};
-
 use spider_gym_agents::unstable::{
     Breadth, Flat, HandMade, Horizon, Limits, Lookahead, Patience, Planner, Rollouts, Step, Weights,
 };
+use spider_gym_env::{Move, View};
 
 const LIMITS: Limits = Limits { patience: Patience::QUICK, breadth: Breadth::FAVOURITE };
 

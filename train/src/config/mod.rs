@@ -1,20 +1,18 @@
 //! A run's settings. Every value is checked as it is read, so an error can name its line.
 
+mod algorithms;
 mod checked;
 mod overrides;
 
 use std::path::{Path, PathBuf};
 
+pub use algorithms::{PpoConfig, TdConfig};
 use anyhow::{Context, Result, bail, ensure};
+pub use checked::{Amount, Count, Effort, Share, Teacher};
+pub use overrides::Overrides;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::{DealId, Settings, Suits};
 use spider_gym_io::{TomlError, from_toml, read_text};
-
-pub use checked::{Amount, Count, Effort, Share, Teacher};
-pub use overrides::Overrides;
-
-use crate::ppo::PpoConfig;
-use crate::td::TdConfig;
 
 const BUILT_IN: [(&str, &str); 6] = [
     ("1suit.toml", include_str!("../../configs/1suit.toml")),
@@ -144,7 +142,7 @@ impl Config {
     }
 
     fn parse(text: &str) -> Result<Self, TomlError> {
-        from_toml(text, FORMAT, &["start_from", "imitate"])
+        from_toml(text, FORMAT)
     }
 
     /// Every setting that the algorithm reads. The others are left out, since they would be refused

@@ -11,67 +11,24 @@ mod worker;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use loss::Losses;
+use net::Layout;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::Bot;
-use spider_gym_agents::unstable::{Policy, Sizes, read_weights};
+use spider_gym_agents::unstable::{Policy, read_weights};
 use spider_gym_env::Settings;
 use tch::Device;
+use worker::{Episodes, Worker};
 
 use crate::adam::{self, Adam};
-use crate::algorithm::{Algorithm, Schedule, Update};
-use crate::checkpoint::State;
-use crate::config::{Amount, Config, Count, Share};
-use loss::Losses;
-use net::Layout;
-use worker::{Episodes, Worker};
+use crate::algorithm::{Algorithm, Schedule, State, Update};
+use crate::config::{Config, PpoConfig};
 
 /// The most steps in an update. Each takes some kilobytes.
 const MAX_UPDATE: u64 = 1 << 22;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct PpoConfig {
-    pub workers: Count<256>,
-    /// Each worker's games. One step of all workers' games is a minibatch.
-    pub games: Count<65_536>,
-    /// Steps of each game in an update.
-    pub horizon: Count<4096>,
-    pub epochs: Count<100>,
-    pub learning_rate: Share,
-    pub final_learning_rate: Share,
-    pub discount: Share,
-    pub gae_lambda: Share,
-    pub clip: Share,
-    pub entropy_weight: Amount,
-    pub final_entropy_weight: Amount,
-    pub value_weight: Amount,
-    pub max_gradient_norm: Amount,
-    pub net: Sizes,
-}
-
-impl Default for PpoConfig {
-    fn default() -> Self {
-        Self {
-            workers: Count(2),
-            games: Count(256),
-            horizon: Count(32),
-            epochs: Count(1),
-            learning_rate: Share(0.002),
-            final_learning_rate: Share(0.00005),
-            discount: Share(0.995),
-            gae_lambda: Share(0.9),
-            clip: Share(0.2),
-            entropy_weight: Amount(0.02),
-            final_entropy_weight: Amount(0.005),
-            value_weight: Amount(2.0),
-            max_gradient_norm: Amount(1.0),
-            net: Sizes::default(),
-        }
-    }
-}
 
 pub struct Ppo {
     config: PpoConfig,

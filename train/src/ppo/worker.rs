@@ -10,11 +10,11 @@ use spider_gym_agents::unstable::Inputs;
 use spider_gym_env::{Action, Batch, Buffers, Compact, Ending, Info, Mask, Settings};
 use tch::{Kind, Tensor};
 
-use super::PpoConfig;
 use super::advantage::{Next, Transition, advantages};
 use super::loss::Minibatch;
 use super::net::{Net, Positions};
 use crate::algorithm::Schedule;
+use crate::config::PpoConfig;
 
 #[derive(Serialize, Deserialize)]
 pub struct Worker {

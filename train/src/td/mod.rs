@@ -12,73 +12,27 @@ mod probe;
 use std::path::Path;
 
 use anyhow::Result;
+pub use bench::bench;
+use loss::Losses;
+use net::Net;
 use rand::seq::SliceRandom;
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::Bot;
-use spider_gym_agents::unstable::Weights;
-use spider_gym_agents::unstable::{ValueNet, read_weights};
+use spider_gym_agents::unstable::{ValueNet, Weights, read_weights};
 use spider_gym_cli::warn;
 use spider_gym_env::Settings;
 use spider_gym_selfplay::{Sample, SelfPlayConfig, play_shard};
 use tch::Device;
 
 use crate::adam::{self, Adam};
-use crate::algorithm::{Algorithm, Schedule, Update};
-use crate::checkpoint::State;
-use crate::config::{Amount, Config, Count, Effort, Share};
-pub use bench::bench;
-use loss::Losses;
-use net::Net;
+use crate::algorithm::{Algorithm, Schedule, State, Update};
+use crate::config::{Config, TdConfig};
 
 /// Names the mode's built-in net, in place of a path.
 const SHIPPED: &str = "shipped";
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct TdConfig {
-    /// Games in an update.
-    pub games: Count<100_000>,
-    pub effort: Effort,
-    pub lambda: Share,
-    #[serde(alias = "trials")]
-    pub paired_rollouts: Share,
-    pub rivals: Count<64>,
-    pub lookahead: Count<44>,
-    pub epochs: Count<100>,
-    /// Samples in a step of the optimiser, and the parts that they are split into for the threads.
-    pub batch: Count<1_000_000>,
-    pub workers: Count<256>,
-    pub learning_rate: Share,
-    pub final_learning_rate: Share,
-    pub rival_weight: Amount,
-    pub weight_decay: Share,
-    /// How far the weights that play move towards those that learn, at each step.
-    pub averaging: Share,
-}
-
-impl Default for TdConfig {
-    fn default() -> Self {
-        Self {
-            games: Count(1000),
-            effort: Effort(1.0),
-            lambda: Share(0.4),
-            paired_rollouts: Share(0.4),
-            rivals: Count(4),
-            lookahead: Count(2),
-            epochs: Count(2),
-            batch: Count(256),
-            workers: Count(2),
-            learning_rate: Share(0.0015),
-            final_learning_rate: Share(0.00005),
-            rival_weight: Amount(4.0),
-            weight_decay: Share(0.05),
-            averaging: Share(0.01),
-        }
-    }
-}
 
 pub struct Td {
     config: TdConfig,

@@ -3,8 +3,7 @@
 use anyhow::Result;
 use rand::Rng;
 use rand_distr::StandardNormal;
-use spider_gym_agents::unstable::Weights;
-use spider_gym_agents::unstable::{SparseFeatures, ValueNet};
+use spider_gym_agents::unstable::{SparseFeatures, ValueNet, Weights};
 use spider_gym_env::COLUMNS;
 use tch::{Device, Tensor};
 

@@ -5,7 +5,6 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use assert_cmd::assert::OutputAssertExt;
-
 use spider_gym_agents::Registry;
 
 use crate::place::Place;
@@ -107,7 +106,7 @@ fn a_bad_config_is_refused_with_its_line_before_any_work() {
         ("[ppo.net]\ncolumn = 0", "a width from 1"),
         ("\nminutes = -1", "0 or more"),
         ("added = 1\nformat = 2", "format 2"),
-        ("\nsteps = 1e6", "expected a whole number"),
+        ("\nsteps = 1.5", "expected a whole number"),
         ("\nstages = [{ share = 0.6 }, { share = 0.6 }]", "more than 1"),
         ("\nstages = [{ share = 0.6, imitate = 'heuristc' }]", "did you mean `heuristic`"),
         ("\nstages = [{ share = 0.6, imitate = 'exec:mkdir runs' }]", "no agent \"exec\""),

@@ -7,11 +7,11 @@ mod protocol;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use program::Program;
+use protocol::Message;
 use spider_gym_env::View;
 
 use crate::{Agent, Bot, BotError, Choice, Options};
-use program::Program;
-use protocol::Message;
 
 const USUAL_SECONDS: f64 = 10.0;
 const MAX_SECONDS: f64 = 86_400.0;

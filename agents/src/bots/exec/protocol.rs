@@ -3,9 +3,9 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::View;
+use spider_gym_io::excerpt;
 
 use crate::Choice;
-use spider_gym_io::excerpt;
 
 const VERSION: u64 = 1;
 

@@ -7,11 +7,10 @@ mod network;
 
 use std::sync::Arc;
 
-use spider_gym_env::{Masker, View};
-
 pub use file::ARCHITECTURE;
 pub use inputs::Inputs;
 pub use network::{LayerShape, Policy, Sizes};
+use spider_gym_env::{Masker, View};
 
 use crate::{Agent, Bot, Choice};
 

@@ -12,6 +12,9 @@ mod table;
 
 use std::sync::{Arc, OnceLock};
 
+pub use encoder::SparseFeatures;
+use encoder::{Encoder, Sums};
+use layers::Net;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::Suits;
 
@@ -19,9 +22,6 @@ use super::{Estimate, ValueError, ValueFunction};
 use crate::hand_made::{Weights, mode};
 use crate::net_file::{self as file, Versions, WeightsError, WeightsFile};
 use crate::planner::Candidates;
-pub use encoder::SparseFeatures;
-use encoder::{Encoder, Sums};
-use layers::Net;
 
 pub const SHIPPED: [&[u8]; 3] = [
     include_bytes!("../../../weights/1suit.safetensors"),

@@ -1,22 +1,29 @@
 //! The training loop. All that it does is counted in updates; the clock only ends it.
 
+mod checkpoint;
+mod curve;
+mod folder;
+mod scalars;
+mod validation;
+
 use std::fs;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use checkpoint::{Checkpoint, Progress};
+use folder::CURVE;
+pub use folder::RunFolder;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use scalars::Scalars;
 use spider_gym_cli::{invocation, note};
 use spider_gym_env::Dealing;
 use spider_gym_io::replace;
+use validation::Score;
 
 use crate::algorithm::{Algorithm, Schedule};
-use crate::checkpoint::{Checkpoint, Progress};
 use crate::config::{AlgorithmName, Config, Keep};
-use crate::folder::{CURVE, RunFolder};
-use crate::scalars::Scalars;
-use crate::validation::Score;
 
 pub struct Trainer {
     folder: RunFolder,

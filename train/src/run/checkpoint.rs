@@ -1,7 +1,5 @@
 //! All that a run needs to go on, in one safetensors file.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Context, Result, ensure};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
@@ -9,33 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use spider_gym_io::later_format;
 
-use crate::validation::Score;
+use super::validation::Score;
+use crate::algorithm::State;
 
 const FORMAT: u32 = 1;
 /// Two tensors of bytes: a JSON object, and the weights file that the run keeps.
 const HEADER: &str = "header";
 const KEPT_WEIGHTS: &str = "kept_weights";
-
-/// An algorithm's own state.
-pub struct State {
-    pub tensors: BTreeMap<String, Vec<f32>>,
-    pub rest: Value,
-}
-
-impl State {
-    pub fn new<'a>(
-        tensors: impl IntoIterator<Item = (&'a str, &'a Vec<f32>)>,
-        rest: impl Serialize,
-    ) -> Result<Self> {
-        let tensors = tensors.into_iter().map(|(name, values)| (name.to_owned(), values.clone()));
-        Ok(Self { tensors: tensors.collect(), rest: serde_json::to_value(rest)? })
-    }
-
-    pub fn take_tensor(&mut self, name: &str, length: usize) -> Result<Vec<f32>> {
-        let tensor = self.tensors.remove(name).filter(|values| values.len() == length);
-        tensor.with_context(|| format!("the tensor `{name}` is missing, or doesn't fit the config"))
-    }
-}
 
 /// How far a run has come.
 #[derive(Clone, Default, Serialize, Deserialize)]

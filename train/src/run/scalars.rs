@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tensorboard_rs::summary_writer::SummaryWriter;
 
-use crate::curve;
+use super::curve;
 
 const HEADER: &str = "step,update,scalar,value\n";
 const EVENTS_PREFIX: &str = "events.out.tfevents.";

@@ -1,0 +1,128 @@
+//! Trains an agent, and leaves it in a folder that `--agent neural:FOLDER` plays.
+//!
+//! `config` holds the settings, `td` and `ppo` each implement `Algorithm`, and `run` drives any
+//! algorithm, with logs, validation and checkpoints.
+
+mod adam;
+mod algorithm;
+mod config;
+mod device;
+mod ppo;
+mod run;
+mod td;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use algorithm::Algorithm;
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use clap_complete::Shell;
+use config::{AlgorithmName, Config, Overrides};
+use device::DeviceName;
+use run::{RunFolder, Trainer};
+use spider_gym_cli::{note, parse_threads, print_completions, stop_on_interrupt};
+use tch::Device;
+
+/// Train an agent
+#[derive(Parser)]
+#[command(name = "train", version, after_help = "Example:\n  train --config 2suit.toml")]
+pub struct Args {
+    /// Looked for as given, then in configs/, then among the built-in ones: 1suit.toml, 2suit.toml, 4suit.toml, 1suit-ppo.toml and so on
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["resume", "bench", "completions"])]
+    config: Option<PathBuf>,
+    /// The run's folder [default: a new one in runs/, or with --resume the config's latest]
+    #[arg(long, value_name = "DIR", required_unless_present_any = ["config", "bench", "completions"])]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    overrides: Overrides,
+    /// Go on from the folder's checkpoint, with the folder's config
+    #[arg(long)]
+    resume: bool,
+    /// Replace a run that is already in the folder
+    #[arg(long, conflicts_with = "resume", requires = "out")]
+    overwrite: bool,
+    /// Where the net learns
+    #[arg(long, value_enum, default_value_t)]
+    device: DeviceName,
+    /// The most threads to use. The results don't depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+    /// Train nothing, but time the value net inside the search against tch
+    #[arg(long, exclusive = true)]
+    bench: bool,
+    /// Train nothing, but print the script that completes flags in your shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<Shell>,
+}
+
+impl Args {
+    /// Trains until a limit or Ctrl-C. It sets up the process's threads, so call it only once.
+    pub fn run(self) -> Result<()> {
+        if let Some(shell) = self.completions {
+            return print_completions::<Self>(shell);
+        }
+        let device = self.device.open()?;
+        // Each thread has a share of the batch to itself, which beats splitting small products.
+        tch::set_num_threads(1);
+        if self.bench {
+            return td::bench();
+        }
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or(0, NonZeroUsize::get))
+            .start_handler(|_| tch::set_num_threads(1))
+            .build_global()?;
+        let stop = stop_on_interrupt()?;
+        if self.resume { self.old_run(device) } else { self.new_run(device) }?.run(&stop)
+    }
+
+    fn config_path(&self) -> PathBuf {
+        self.config.clone().unwrap_or_default()
+    }
+
+    fn new_run(&self, device: Device) -> Result<Trainer> {
+        let mut config = self.overrides.change(Config::find(&self.config_path())?)?;
+        self.overrides.stretch_schedule(&mut config);
+        self.overrides.limit(&mut config);
+        if device.is_cuda() {
+            config.fit_to_gpu();
+        }
+        let algorithm = new_algorithm(&config, device, true)?;
+        let folder = match &self.out {
+            Some(path) => RunFolder::create(path, self.overwrite)?,
+            None => RunFolder::create_next(&self.config_path())?,
+        };
+        Trainer::open(folder, config, algorithm)
+    }
+
+    fn old_run(&self, device: Device) -> Result<Trainer> {
+        let folder = match &self.out {
+            Some(path) => RunFolder::reopen(path)?,
+            None => RunFolder::reopen_latest(&self.config_path())?,
+        };
+        let saved = Config::read(&folder.config())?;
+        let mut config = self.overrides.change(saved.clone())?;
+        ensure!(
+            Config { minutes: saved.minutes, steps: saved.steps, ..config.clone() } == saved,
+            "a resumed run keeps the settings in {}: only --minutes and --steps can change",
+            folder.config().display()
+        );
+        self.overrides.limit(&mut config);
+        note(format_args!("Resuming with the settings in {}", folder.config().display()));
+        let algorithm = new_algorithm(&config, device, !folder.has_checkpoint()?)?;
+        Trainer::open(folder, config, algorithm)
+    }
+}
+
+/// An untrained one, or with `is_fresh` one that has the config's first weights.
+fn new_algorithm(config: &Config, device: Device, is_fresh: bool) -> Result<Box<dyn Algorithm>> {
+    config.check_algorithm()?;
+    let mut algorithm: Box<dyn Algorithm> = match config.algorithm {
+        AlgorithmName::Ppo => Box::new(ppo::Ppo::new(config, device)?),
+        AlgorithmName::Td => Box::new(td::Td::new(config, device)),
+    };
+    if let Some(path) = config.start_from.as_ref().filter(|_| is_fresh) {
+        algorithm.start_from(path).context("can't start from those weights")?;
+    }
+    Ok(algorithm)
+}
