@@ -38,8 +38,7 @@ pub fn exit_status(result: Result<()>) -> ExitCode {
 
 /// Writes a line to standard error, where a failure has nobody left to tell.
 pub fn note(message: impl Display) {
-    let lines: Vec<_> = message.to_string().lines().map(printable).collect();
-    let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
 }
 
 /// Writes a warning to standard error.

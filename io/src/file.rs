@@ -19,9 +19,42 @@ pub fn expand_home(path: &Path) -> PathBuf {
     }
 }
 
-/// Opens a file as UTF-8, going by its byte-order mark if it has one.
+/// Opens a file as UTF-8, going by its byte-order mark if it has one. `-` is standard input, unless
+/// a file has that name.
 pub fn open_text(path: &Path) -> io::Result<impl Read + Send + use<>> {
-    Ok(DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(File::open(path)?))
+    let source: Box<dyn Read + Send> = match path == Path::new("-") && !path.exists() {
+        true => Box::new(io::stdin()),
+        false => Box::new(File::open(path)?),
+    };
+    let mut text =
+        DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(source);
+    let mut start = Vec::new();
+    text.by_ref().take(512).read_to_end(&mut start)?;
+    match binary_kind(&start) {
+        Some(kind) => Err(io::Error::other(format!("it is {kind}"))),
+        None => Ok(io::Cursor::new(start).chain(text)),
+    }
+}
+
+/// What a file is and what to do with it, unless it is text.
+fn binary_kind(start: &[u8]) -> Option<&'static str> {
+    // A crash may leave a stretch of zeros in text.
+    let zeros = start.chunk_by(|a, b| a == b).filter(|same| same[0] == 0).count();
+    let has_controls = start.iter().any(|byte| matches!(byte, 1..=8 | 14..=25 | 28..=31));
+    match start {
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            Some("a spreadsheet or a zip archive, not text: save it as CSV, or unpack it")
+        }
+        [0x1f, 0x8b, ..] => Some("a binary file, compressed by gzip: unpack it first"),
+        _ if has_controls
+            || zeros > 2
+            || matches!(start, [1..=255, _, _, _, 0, 0, 0, 0, b'{', b'"', b'_', ..])
+            || start.starts_with(b"%PDF") =>
+        {
+            Some("a binary file, not text: save or export it as plain text in UTF-8")
+        }
+        _ => None,
+    }
 }
 
 /// Reads a small file whole.

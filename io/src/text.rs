@@ -29,8 +29,11 @@ pub fn advise(word: &str, known: &[&str]) -> String {
 
 /// Text from a file, with nothing in it that a terminal would obey.
 pub fn printable(text: &str) -> String {
-    let safe =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    // These break a line, or turn the rest of it round.
+    let is_layout = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let safe = |c: char| {
+        if c.is_control() || is_layout(c) { c.escape_default().to_string() } else { c.to_string() }
+    };
     text.chars().map(safe).collect()
 }
 
