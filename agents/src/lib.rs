@@ -32,7 +32,7 @@ mod value;
 
 pub use analysis::{Autopsy, Regret};
 pub use api::{
-    Agent, BatchAgent, Bot, BotError, Choice, GuardedAgent, Options, Prospect, Registry,
+    Agent, AgentFault, BatchAgent, Bot, BotError, Choice, GuardedAgent, Options, Prospect, Registry,
 };
 pub use planner::{Candidate, Candidates, PlanEnd};
 pub use search::Search;

@@ -22,10 +22,12 @@ mod stats;
 
 pub use deals::{Deal, DealSet};
 pub use input::InputError;
-pub use records::{Outcome, Record, RecordError, RecordReader, RecordWriter, Replay};
+pub use records::{
+    Outcome, Played, Record, RecordError, RecordReader, RecordWriter, Replay, Resume,
+};
 pub use report::{
-    Comparison, Endings, Group, GroupError, GroupStanding, ParseGroupError, Played, Report,
-    ReportBuilder, Scoreboard, Standing,
+    Comparison, Endings, Group, GroupError, GroupStanding, ParseGroupError, Report, ReportBuilder,
+    Scoreboard, Standing,
 };
 pub use run::{Evaluation, map_in_order};
 pub use stats::{Finding, ParseMarginError, Sprt, SprtResult};

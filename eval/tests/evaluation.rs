@@ -125,3 +125,67 @@ fn the_callback_s_error_ends_the_run() {
     let evaluation = one_suit(standard(&["greedy"]), "1-18446744073709551615");
     assert_eq!(evaluation.run(|_| Err("disk full")), Err("disk full"));
 }
+
+#[test]
+fn an_abort_ends_the_run_and_is_no_game() {
+    let bots = vec![Bot::new("broken", |_| Scripted(|_| Choice::Abort("no program".into())))];
+    let (report, records) = run(&Evaluation::new(bots, "1-3".parse().unwrap()));
+    assert_eq!(
+        (report.failure.as_deref(), report.results.len(), records.len()),
+        (Some("broken: no program"), 0, 0)
+    );
+}
+
+#[test]
+fn a_sequential_test_asks_for_more_evidence_in_each_of_several_modes() {
+    let quitter = |name| Bot::new(name, |_| Scripted(|_| Choice::Resign));
+    let mut evaluation = one_suit(vec![quitter("a"), quitter("b")], "1-1000");
+    evaluation.sprt = "2".parse().ok();
+    assert_eq!(run(&evaluation).0.results[0].games, 148);
+    evaluation.suits = Suits::ALL.to_vec();
+    // 0.98^203 is just below (0.05 / 3) / (1 - 0.025 / 3).
+    assert_eq!(run(&evaluation).0.results[0].games, 203);
+}
+
+#[test]
+fn many_agents_get_adjusted_p_values_and_a_report_that_grows_with_their_number() {
+    let (_, games) = run(&one_suit(standard(&["random", "heuristic:effort=0.1"]), "1-12"));
+    let renamed = |agent: usize| {
+        games.iter().skip(usize::from(agent == 7)).step_by(2).cloned().map(move |mut game| {
+            game.agent = format!("agent {agent}");
+            game
+        })
+    };
+    let builder = builder(&(0..40).flat_map(renamed).collect::<Vec<_>>());
+    let (full, brief) = (builder.report(), builder.brief_report());
+    assert_eq!((full.comparisons.len(), brief.comparisons.len()), (780, 39));
+    assert!(brief.comparisons.iter().all(|pair| pair.agents[0] == "agent 7"));
+    for pair in [&full.comparisons[6], &brief.comparisons[0]] {
+        assert!(pair.p_value < 0.01 && pair.p_holm == (780.0 * pair.p_value).min(1.0), "{pair:?}");
+    }
+    assert!(brief.to_string().contains("only with the best"));
+}
+
+#[test]
+fn a_group_that_later_games_spoil_says_so() {
+    let mut evaluation = one_suit(standard(&["random"]), "1-3");
+    let mut games = |suits: &[Suits], seed, move_limit| {
+        (evaluation.suits, evaluation.seed, evaluation.move_limit) =
+            (suits.to_vec(), seed, move_limit);
+        run(&evaluation).1
+    };
+    let mut records = [games(&Suits::ALL, 1, 9), games(&Suits::ALL, 2, 9)].concat();
+    let group = "seeds=random (seed ?)".parse().unwrap();
+    assert_eq!(builder(&records).standings_of(&group).unwrap().len(), 3);
+
+    let mut report = Report::default();
+    report.groups = builder(&records[1..]).standings_of(&group).unwrap();
+    assert!(report.warnings().next().unwrap().contains("leaves out 1 1-suit game"));
+
+    records.extend(games(&[Suits::Two], 1, 5));
+    let message = builder(&records).standings_of(&group).unwrap_err().to_string();
+    assert!(
+        message.contains("2-suit") && message.contains("random (seed 1, move limit 9)"),
+        "{message}"
+    );
+}

@@ -75,8 +75,6 @@ fn a_bad_set_is_refused_with_the_cause() {
         let message = with_file(format!("7\n{line}\n"), DealSet::read).unwrap_err().to_string();
         assert!(message.contains("line 2: ") && message.contains(cause), "{message}");
     }
-    let table = with_file("deal,suits\n17,2\n", DealSet::read).unwrap_err().to_string();
-    assert!(table.contains("line 2: the file has several columns"), "{table}");
     assert_eq!(with_file("1, 500\n7,9\n[100,200]\n1000,200\n#N/A yet", deals).len(), 8);
     let message = with_file("1\n\n2x\n", DealSet::read).unwrap_err().to_string();
     assert!(message.contains("file.txt, line 3: \"2x\""), "{message}");
@@ -181,14 +179,13 @@ fn input_past_a_limit_is_refused_by_name() {
     let with_field =
         |value: String| GAME.replace("\"suits\"", &format!("\"new\":{value},\"suits\""));
     let causes = [
-        (with_field(format!("[{}0]", "{},\n".repeat(5 << 20))), "10000 lists and objects"),
+        (with_field(format!("[{}0]", "{},\n".repeat(1 << 20))), "10000 lists and objects"),
         (with_field(format!("[{}0]", "0,".repeat(5 << 20))), "1010000 moves and other values"),
         (with_field(format!("\"{}\"", "x".repeat(17 << 20))), "limit of 16 MiB"),
         ("7".repeat(17 << 20), "limit of 16 MiB"),
-        (with_field("[".repeat(127) + &"]".repeat(127)), "127 levels of nesting"),
+        (with_field("[".repeat(127) + &"]".repeat(127)), "recursion limit"),
         (GAME.replace("\"deal\"]", &("\"\",".repeat(1_000_000) + "0]")), "limit of 1000000 moves"),
         (GAME.replace("pysol:1", &"x".repeat(1 << 20)), "x…x"),
-        (format!("{}\n{}", &GAME[..60], format!("{GAME}\n").repeat(200_000)), "bad JSON"),
     ];
     assert!(with_file(with_field("[".repeat(126) + &"]".repeat(126)), records).is_ok());
     for (contents, cause) in causes {
@@ -261,4 +258,71 @@ fn a_file_of_anything_else_is_not_added_to() {
             assert_eq!(fs::read_to_string(path).unwrap(), contents);
         });
     }
+}
+
+fn games_and_warning(path: &Path) -> (usize, Option<String>) {
+    let mut reader = RecordReader::open(path).unwrap();
+    (std::iter::from_fn(|| reader.read().unwrap()).count(), reader.warning())
+}
+
+#[test]
+fn a_game_cut_off_in_the_middle_of_a_file_costs_no_other() {
+    let game = GAME.replace(r#""me""#, r#""mé \"1\"","settings":{"a":-1.5e-3,"b":true}"#);
+    let joints = ["", "\n", "\r\n", "\0\0\0", "\u{feff}", "\n# A note.\n"];
+    for (cut, joint) in (1..game.len()).flat_map(|cut| joints.map(|joint| (cut, joint))) {
+        for rest in [format!("{GAME}\n"), format!("{GAME}\n{GAME}")] {
+            let parts = [
+                GAME.as_bytes(),
+                b"\n",
+                &game.as_bytes()[..cut],
+                joint.as_bytes(),
+                rest.as_bytes(),
+            ];
+            with_file(parts.concat(), |path| {
+                let (games, warning) = games_and_warning(path);
+                assert_eq!(games, 1 + rest.lines().count(), "{cut} {joint:?}");
+                assert!(
+                    warning.unwrap().contains("the game on line 2 is cut off"),
+                    "{cut} {joint:?}"
+                );
+                RecordWriter::append(path).unwrap().write(&records(path).unwrap()[0]).unwrap();
+                assert_eq!(games_and_warning(path).0, games + 1, "{cut} {joint:?}");
+            });
+        }
+    }
+}
+
+#[test]
+fn two_writers_pieces_are_left_out_but_a_false_game_after_them_is_refused() {
+    let (start, end) = GAME.split_at(70);
+    let mixed = format!("{start}{GAME}\n{end}\n{start}{start}{GAME}\n");
+    let (games, warning) = with_file(&mixed, games_and_warning);
+    assert!(games == 2 && warning.unwrap().ends_with("line 1, line 2, line 3, line 3"));
+    for false_game in [GAME.replace("resigned", "won"), GAME.replace("4>8:1", "1>2")] {
+        let refusal = with_file(format!("{mixed}{start}{false_game}"), records).unwrap_err();
+        assert!(refusal.to_string().contains("line 4: "), "{refusal}");
+    }
+}
+
+#[test]
+fn whole_numbers_may_have_a_point_and_settings_keep_theirs() {
+    let game =
+        GAME.replace(r#""pysol:1","suits":4"#, r#"17.0,"suits":2.0,"settings":{"effort":1.0}"#);
+    let record = with_file(game.replace(r#""4>8:1","#, ""), records).unwrap().remove(0);
+    assert_eq!((&record.deal, record.suits), (&Deal::Id(DealId::Own(17)), Suits::Two));
+    assert_eq!(record.settings["effort"].to_string(), "1.0");
+    assert!(with_file(GAME.replace(r#""suits":4"#, r#""suits":4.5"#), records).is_err());
+}
+
+#[test]
+fn names_that_differ_in_a_byte_of_another_encoding_stay_apart() {
+    let (before, after) = GAME.split_once("me").unwrap();
+    let game =
+        |letter: u8| [before.as_bytes(), b"Ren", &[letter], after.as_bytes(), b"\n"].concat();
+    with_file([game(0xe9), game(0xe8), game(0x8a)].concat(), |path| {
+        let mut builder = spider_gym_eval::ReportBuilder::default();
+        builder.add_file(path).unwrap();
+        let results = builder.report().results;
+        assert_eq!((results.len(), &results[0].agent[..]), (3, "René"));
+    });
 }

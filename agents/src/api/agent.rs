@@ -20,14 +20,18 @@ pub enum Choice {
     Resign,
     /// Gives up because something went wrong, and says what.
     Forfeit(String),
+    /// Can't play at all, and says why: its program won't start, say. An evaluation ends with that
+    /// error, and counts no game.
+    Abort(String),
 }
 
 impl Choice {
-    /// The environment's action for this choice, unless it is an illegal move.
+    /// The environment's action for this choice, unless it is an illegal move or an abort.
     pub fn action(&self, view: &View) -> Option<Action> {
         match *self {
             Self::Play(chosen) => Action::from_move(chosen, view).ok(),
             Self::Resign | Self::Forfeit(_) => Some(Action::RESIGN),
+            Self::Abort(_) => None,
         }
     }
 }

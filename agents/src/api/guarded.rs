@@ -9,6 +9,17 @@ use spider_gym_env::{Move, View};
 
 use super::{Agent, Bot, Choice, Prospect};
 
+/// Why an agent gave no move.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum AgentFault {
+    /// It panicked, chose an illegal move or forfeited, and so loses the game.
+    #[error("{0}")]
+    Forfeit(String),
+    /// See [`Choice::Abort`].
+    #[error("{0}")]
+    Abort(String),
+}
+
 /// A bot's agent for one game, or why it could not be made.
 pub struct GuardedAgent(Result<Box<dyn Agent>, String>);
 
@@ -18,17 +29,24 @@ impl GuardedAgent {
         Self(catching_panics(|| bot.agent(first, seed)))
     }
 
-    /// A legal move, `None` for resigning, or the cause of a forfeit. The view is a copy, so that
-    /// the agent holds no reference into the game.
-    pub fn choose(&mut self, view: View) -> Result<Option<Move>, String> {
-        let agent = self.0.as_mut().map_err(|cause| cause.clone())?;
-        let chosen = match catching_panics(|| agent.choose(&view))? {
-            Choice::Play(chosen) => chosen,
-            Choice::Forfeit(cause) => return Err(cause),
-            _ => return Ok(None),
-        };
-        view.check(chosen).map_err(|rule| format!("illegal move {chosen}: {rule}"))?;
-        Ok(Some(chosen))
+    /// A legal move, or `None` for resigning. The view is a copy, so that the agent holds no
+    /// reference into the game.
+    pub fn choose(&mut self, view: View) -> Result<Option<Move>, AgentFault> {
+        let agent = self.0.as_mut().map_err(|cause| AgentFault::Forfeit(cause.clone()))?;
+        match catching_panics(|| agent.choose(&view)).unwrap_or_else(Choice::Forfeit) {
+            Choice::Play(chosen) => match view.check(chosen) {
+                Ok(()) => Ok(Some(chosen)),
+                Err(rule) => Err(AgentFault::Forfeit(format!("illegal move {chosen}: {rule}"))),
+            },
+            Choice::Resign => Ok(None),
+            Choice::Forfeit(cause) => Err(AgentFault::Forfeit(cause)),
+            Choice::Abort(cause) => Err(AgentFault::Abort(cause)),
+        }
+    }
+
+    /// Whether a panic on this thread would be caught now. A panic hook of your own can ask.
+    pub fn is_catching_panics() -> bool {
+        CAUGHT.with_borrow(Option::is_some)
     }
 
     /// The plans that the agent weighed for its last move.

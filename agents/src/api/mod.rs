@@ -10,6 +10,6 @@ mod registry;
 pub use agent::{Agent, Bot, Choice, Prospect};
 pub use batch_agent::BatchAgent;
 pub use error::BotError;
-pub use guarded::GuardedAgent;
+pub use guarded::{AgentFault, GuardedAgent};
 pub use options::Options;
 pub use registry::Registry;

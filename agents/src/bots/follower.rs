@@ -82,7 +82,7 @@ impl<S: Strategy> Agent for Follower<S> {
         }
         match self.strategy.plan(view, &mut self.prospects) {
             Ok(plan) => self.adopt(plan.unwrap_or_default(), view),
-            Err(cause) => return Choice::Forfeit(cause),
+            Err(cause) => return Choice::Abort(cause),
         }
         self.next_move(view).into()
     }

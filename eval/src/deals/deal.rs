@@ -31,6 +31,7 @@ impl TryFrom<Value> for Deal {
                 }
                 from_json(value).map(Self::Position)
             }
+            Value::Number(_) => from_json(value).map(|number| Self::Id(DealId::Own(number))),
             id => from_json(id).map(Self::Id),
         };
         deal.map_err(InputError::new)

@@ -1,10 +1,13 @@
 //! Sets of deals: ids, ranges and positions.
 
 mod deal;
+mod file;
+mod list;
 mod range;
 mod spool;
+mod table;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -15,11 +18,12 @@ use serde_json::Value;
 use spider_gym_env::{Dealing, Suits};
 use spool::Spool;
 
-use crate::input::{Entries, Entry, InputError};
+use crate::input::InputError;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Item {
-    Range(Range),
+    /// Played in every mode, unless it has one of its own.
+    Range(Range, Option<Suits>),
     /// A checked position, played only in its own mode.
     Fixed(Suits, Deal),
 }
@@ -28,9 +32,12 @@ enum Item {
 #[derive(Clone, Debug, Default)]
 pub struct DealSet {
     items: Spool<Item>,
-    ids: u128,
-    positions: BTreeMap<Suits, u128>,
-    repeats: Repeats,
+    /// By the mode that they are played in, where `None` stands for all.
+    counts: BTreeMap<Option<Suits>, u128>,
+    repeats: BTreeMap<Option<Suits>, Repeats>,
+    position_modes: BTreeSet<Suits>,
+    /// Says where its file had a record that was cut off.
+    cut_off: Option<String>,
 }
 
 impl DealSet {
@@ -39,6 +46,7 @@ impl DealSet {
         let path = Path::new(text);
         text.parse().or_else(|error| {
             let is_file_name = path.exists()
+                || text == "-"
                 || text.contains(['/', '\\'])
                 || path
                     .extension()
@@ -50,33 +58,12 @@ impl DealSet {
         })
     }
 
-    /// Reads a file of ids, ranges and positions.
+    /// Reads a file of ids, ranges and positions, a table with a `deal` column, or records. `-` is
+    /// standard input.
     pub fn read(path: &Path) -> Result<Self, InputError> {
-        let (mut set, mut entries) = (Self::default(), Entries::open(path)?);
-        let (mut is_first, mut is_table) = (true, false);
-        while let Some(entry) = entries.next()? {
-            let added = match entry {
-                Entry::Text(text) if is_first && is_header(&text) => {
-                    is_table = text.contains(',');
-                    Ok(())
-                }
-                Entry::Text(text) if is_table && text.trim_end_matches(',').contains(',') => {
-                    Err("the file has several columns: keep only the one with the deals".to_owned())
-                }
-                Entry::Text(text) if is_first && text.starts_with(char::is_alphabetic) => {
-                    set.add_ranges(&text).map_err(|cause| cause + ". A header may hold no digit")
-                }
-                Entry::Text(text) if might_be_one_number(&text) => Err(format!(
-                    "{text:?} may be one deal or several: drop its commas, or put a space after each"
-                )),
-                Entry::Text(text) => set.add_ranges(&text),
-                Entry::Object(position) => set.add_position(position),
-                Entry::CutOff => Err("the file ends inside this position".to_owned()),
-            };
-            added.map_err(|cause| entries.error(cause))?;
-            is_first = false;
-        }
-        set.not_empty().ok_or_else(|| InputError::in_file(path, None, "it holds no deals"))
+        file::read(path)?
+            .not_empty()
+            .ok_or_else(|| InputError::in_file(path, None, "it holds no deals"))
     }
 
     /// Reads a list of ids, ranges and positions.
@@ -86,19 +73,21 @@ impl DealSet {
         for entry in list {
             let added = match entry {
                 Value::Object(_) => set.add_position(entry),
-                Value::String(text) => set.add_ranges(&text),
-                id => set.add_ranges(&id.to_string()),
+                Value::String(text) => set.add_list(&text),
+                id => set.add_list(&id.to_string()),
             };
             added.map_err(InputError::new)?;
         }
         set.not_empty().ok_or_else(|| InputError::new("no deals are given"))
     }
 
-    /// The deals to play in one mode: every id, and the positions of that mode.
+    /// The deals to play in one mode: those of that mode, and the ids that have none.
     pub fn deals(&self, suits: Suits) -> impl Iterator<Item = Deal> + Send + use<> {
         self.items.iter().flat_map(move |item| {
             let (range, fixed) = match item {
-                Item::Range(range) => (Some(range.ids()), None),
+                Item::Range(range, mode) => {
+                    (mode.is_none_or(|mode| mode == suits).then(|| range.ids()), None)
+                }
                 Item::Fixed(mode, deal) => (None, (mode == suits).then_some(deal)),
             };
             range.into_iter().flatten().map(Deal::Id).chain(fixed)
@@ -107,84 +96,79 @@ impl DealSet {
 
     /// How many [`deals`](Self::deals) there are.
     pub fn count(&self, suits: Suits) -> u128 {
-        self.ids + self.positions.get(&suits).unwrap_or(&0)
+        [None, Some(suits)].iter().filter_map(|mode| self.counts.get(mode)).sum()
     }
 
     /// Says so if an id is listed more than once.
     pub fn warning(&self) -> Option<String> {
-        let id = self.repeats.first?;
+        let id = self.repeats.values().find_map(|repeats| repeats.first)?;
         Some(format!("deal {id} is listed twice, which makes the intervals too narrow"))
     }
 
-    /// The modes that its positions are in.
+    /// The modes of its positions, and of the ids that came with one.
     pub fn modes_of_positions(&self) -> impl Iterator<Item = Suits> {
-        self.positions.keys().copied()
+        self.counts.keys().flatten().copied()
     }
 
-    /// Each of `suits` once. It fails if they leave out the mode of one of its positions.
+    /// Each of `suits` once. It fails if they leave out the mode of one of its positions,
+    /// or of all its deals.
     pub fn modes_among(&self, suits: &[Suits]) -> Result<Vec<Suits>, InputError> {
-        if let Some(mode) = self.modes_of_positions().find(|mode| !suits.contains(mode)) {
+        if let Some(mode) = self.position_modes.iter().find(|mode| !suits.contains(mode)) {
             return Err(InputError::new(format!(
                 "it holds a {mode}-suit position, but the choice of suits leaves that mode out"
+            )));
+        } else if let Some(mode) = self.modes_of_positions().next()
+            && suits.iter().all(|&mode| self.count(mode) == 0)
+        {
+            return Err(InputError::new(format!(
+                "it holds {mode}-suit deals, but none in a mode that the choice of suits allows"
             )));
         }
         let firsts = suits.iter().enumerate().filter(|(at, mode)| !suits[..*at].contains(mode));
         Ok(firsts.map(|(_, &mode)| mode).collect())
     }
 
-    fn not_empty(self) -> Option<Self> {
-        (self.ids > 0 || !self.positions.is_empty()).then_some(self)
-    }
-
-    fn add_ranges(&mut self, text: &str) -> Result<(), String> {
-        let is_thousands = |part: &str| {
-            part.starts_with('0') && part.split('-').next().is_some_and(|digits| digits.len() == 3)
+    /// Says so if playing only these modes leaves out some of what its file held.
+    pub fn left_out(&self, suits: &[Suits]) -> impl Iterator<Item = String> {
+        let others = self.modes_of_positions().filter(|mode| !suits.contains(mode));
+        let warning = |mode| {
+            format!(
+                "the choice of suits leaves out {} {mode}-suit deal(s)",
+                self.counts[&Some(mode)]
+            )
         };
-        if text.split(',').skip(1).any(is_thousands) {
-            return Err(format!(
-                "{text:?}: a comma separates deals, so write thousands without one"
-            ));
-        }
-        let parts = text.split(',').map(|part| part.trim().trim_matches(['"', ']']));
-        for part in parts.filter(|part| !part.is_empty()) {
-            self.add_range(part.parse()?);
-        }
-        Ok(())
+        self.cut_off.clone().into_iter().chain(others.map(warning))
     }
 
-    fn add_range(&mut self, range: Range) {
-        self.ids += range.count();
-        self.repeats.add(range);
-        if let Some(Item::Range(last)) = self.items.last_page.last_mut()
+    fn not_empty(self) -> Option<Self> {
+        (!self.counts.is_empty()).then_some(self)
+    }
+
+    fn add_list(&mut self, text: &str) -> Result<(), String> {
+        list::each_range(text, |range| self.add_range(range, None))
+    }
+
+    fn add_range(&mut self, range: Range, mode: Option<Suits>) {
+        *self.counts.entry(mode).or_default() += range.count();
+        self.repeats.entry(mode).or_default().add(range);
+        if let Some(Item::Range(last, its_mode)) = self.items.last_page.last_mut()
+            && *its_mode == mode
             && last.absorb(range)
         {
             return;
         }
-        self.items.push(Item::Range(range));
+        self.items.push(Item::Range(range, mode));
     }
 
     fn add_position(&mut self, json: Value) -> Result<(), String> {
         let deal = Deal::try_from(json).map_err(|cause| cause.to_string())?;
         let game = deal.game(Suits::One, Dealing::Strict).map_err(|cause| cause.to_string())?;
         let suits = game.view().suits();
-        *self.positions.entry(suits).or_default() += 1;
+        *self.counts.entry(Some(suits)).or_default() += 1;
+        self.position_modes.insert(suits);
         self.items.push(Item::Fixed(suits, deal.simplified()));
         Ok(())
     }
-}
-
-/// Spreadsheets write 1500 as `1,500`.
-fn might_be_one_number(line: &str) -> bool {
-    let digits = |part: &str| part.bytes().all(|b| b.is_ascii_digit()).then_some(part.len());
-    let mut groups = line.trim_matches('"').split(',');
-    matches!(groups.next().and_then(digits), Some(1..=3))
-        && groups.map(|group| digits(group) == Some(3)).reduce(|all, next| all && next)
-            == Some(true)
-}
-
-/// A column's name has no digit in it, and is no mistyped id.
-fn is_header(line: &str) -> bool {
-    !line.contains(char::is_numeric) && !line.to_lowercase().contains("pysol:")
 }
 
 impl FromStr for DealSet {

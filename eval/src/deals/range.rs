@@ -40,7 +40,10 @@ impl FromStr for Range {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let id = |text: &str| match text.parse::<DealId>().map_err(|cause| cause.to_string())? {
+        let id = |text: &str| match without_fraction(text)?
+            .parse::<DealId>()
+            .map_err(|cause| cause.to_string())?
+        {
             DealId::Own(number) => Ok((false, number.into())),
             DealId::PySol(number) => Ok((true, number)),
             other => Err(format!("deal {other} can't be part of a set")),
@@ -60,6 +63,26 @@ impl FromStr for Range {
             Ok(Self { pysol, first, last })
         }
     }
+}
+
+/// Writes `17.0` and `1.7e+01` as `17`, unless they may stand for another number. Other text stays.
+pub fn without_fraction(text: &str) -> Result<String, String> {
+    let is_float = text.contains(['.', 'e', 'E']);
+    let number = text.parse::<f64>().ok().filter(|number| is_float && *number >= 0.0);
+    let Some(number) = number else { return Ok(text.to_owned()) };
+    let (whole, written) =
+        (format!("{number:.0}"), text.split(['e', 'E']).next().unwrap_or_default());
+    let digits: String = written.chars().filter(char::is_ascii_digit).collect();
+    let doubt = if number >= 2f64.powi(53) || (6..whole.len()).contains(&digits.len()) {
+        "may have been rounded: write all the deal's digits"
+    } else if number.fract() != 0.0 || digits.trim_matches('0') != whole.trim_matches('0') {
+        "is not a whole number: write the deal's digits with no point"
+    } else if text.ends_with(".000") && (1.0..1000.0).contains(&number) {
+        "may be in thousands: write the deal's digits with no point"
+    } else {
+        return Ok(whole);
+    };
+    Err(format!("{text:?} {doubt}"))
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,60 +1,49 @@
 //! A file of deals or records, one entry at a time and in bounded memory.
 
 use std::fmt::Display;
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::nesting::Nesting;
-use crate::InputError;
+use super::InputError;
+use super::json::{Scan, after_fragment, build, scan};
 
 /// The most bytes in a JSON object, or in any other line.
 pub const MAX_ENTRY: usize = 16 << 20;
+const CHUNK: usize = 64 << 10;
 
 /// What spreadsheets write for a formula that failed. They are no comments.
-const FAILED_CELLS: [&[u8]; 5] = [b"#N/A", b"#REF!", b"#VALUE!", b"#NAME?", b"#DIV/0!"];
+const FAILED_CELLS: [&str; 5] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!"];
 
 pub enum Entry {
     /// A JSON object, on one line or several, alone or in an array.
     Object(Value),
     /// Any other line, less its comment.
     Text(String),
-    /// The file ends inside an object's only line, as a crash leaves it.
+    /// The start of an object on one line, as a crash or a full disk leaves it.
     CutOff,
 }
 
 pub struct Entries {
     path: PathBuf,
-    source: BufReader<Box<dyn Read + Send>>,
-    /// The bytes of the entry that is being read.
-    bytes: Vec<u8>,
-    lines: LineCount,
+    source: Box<dyn Read + Send>,
+    has_ended: bool,
+    /// Bytes from the source, of which the first `used` have been dealt with.
+    window: Vec<u8>,
+    used: usize,
+    /// The last byte used, and the line of the next. Lines may end in LF, CRLF or CR.
+    place: (u8, usize),
     /// The line on which the last entry began.
-    line: usize,
-}
-
-/// Lines may end in LF, CRLF or CR.
-#[derive(Default)]
-struct LineCount {
-    ended: usize,
-    last_byte: u8,
-}
-
-impl LineCount {
-    fn add(&mut self, byte: u8) {
-        self.ended += usize::from(byte == b'\r' || byte == b'\n' && self.last_byte != b'\r');
-        self.last_byte = byte;
-    }
+    pub line: usize,
 }
 
 impl Entries {
     pub fn open(path: &Path) -> Result<Self, InputError> {
         let file = spider_gym_io::open_text(path)
             .map_err(|cause| InputError::in_file(path, None, cause))?;
-        let (path, source) = (path.to_owned(), BufReader::new(Box::new(file) as Box<_>));
-        Ok(Self { path, source, bytes: Vec::new(), lines: LineCount::default(), line: 0 })
+        let (path, source, window) = (path.to_owned(), Box::new(file), Vec::new());
+        Ok(Self { path, source, has_ended: false, window, used: 0, place: (0, 1), line: 1 })
     }
 
     /// An error at the last entry.
@@ -66,57 +55,71 @@ impl Entries {
         InputError::in_file(&self.path, None, cause)
     }
 
+    /// The whole lines among the first few kilobytes, which are still to be read.
+    pub fn preview(&mut self) -> Result<String, InputError> {
+        self.find(|bytes| (bytes.len() >= CHUNK).then_some(()))?;
+        let rest = self.rest();
+        let end = rest.iter().rposition(is_line_end).filter(|_| !self.has_ended);
+        Ok(String::from_utf8_lossy(&rest[..end.unwrap_or(rest.len())]).into_owned())
+    }
+
     pub fn next(&mut self) -> Result<Option<Entry>, InputError> {
+        // An array's punctuation may stand between entries.
+        let is_between = |c: char| is_debris(c) || "[],".contains(c);
         loop {
-            self.bytes.clear();
-            self.line = self.lines.ended + 1;
-            let Some(stop) = self.read_until(|byte| b"{#\r\n".contains(&byte))? else {
-                return Ok(self.text().map(Entry::Text));
-            };
-            let text = self.text();
-            if stop == b'{' && text.is_none() {
+            self.line = self.place.1;
+            let stop = self.find(|bytes| bytes.iter().position(|byte| b"{\r\n".contains(byte)))?;
+            if let Some(at) = stop.filter(|&at| self.rest()[at] == b'{')
+                && String::from_utf8_lossy(&self.rest()[..at]).chars().all(is_between)
+            {
+                self.advance(at);
                 return self.object().map(Some);
             }
-            if !is_line_end(stop) {
-                self.read_until(is_line_end)?;
-            }
-            let is_failed_cell = FAILED_CELLS.contains(&self.bytes.trim_ascii());
-            let text = if stop == b'{' || is_failed_cell { self.text() } else { text };
-            if text.is_some() {
-                return Ok(text.map(Entry::Text));
+            let Some(line) = self.next_line()? else { return Ok(None) };
+            let text = uncommented(&line);
+            if !text.chars().all(is_between) {
+                return Ok(Some(Entry::Text(text.to_owned())));
             }
         }
     }
 
-    /// What has been read, less its last delimiter, and less what may stand between entries: an
-    /// array's punctuation, and debris.
-    fn text(&self) -> Option<String> {
-        let between = |c: char| is_debris(c) || "[],".contains(c);
-        let text = String::from_utf8_lossy(&self.bytes);
-        let text = text.strip_suffix(['{', '#']).unwrap_or(&text);
-        Some(text.trim_start_matches(between).trim_end().to_owned()).filter(|text| !text.is_empty())
+    /// The next line as it is. A CRLF also gives an empty one.
+    pub fn next_line(&mut self) -> Result<Option<String>, InputError> {
+        self.line = self.place.1;
+        let end = self.find(|bytes| bytes.iter().position(is_line_end))?;
+        let line =
+            String::from_utf8_lossy(&self.rest()[..end.unwrap_or(self.rest().len())]).into_owned();
+        self.advance(end.map_or(self.rest().len(), |end| end + 1));
+        Ok((end.is_some() || !line.is_empty()).then_some(line))
     }
 
-    /// Its opening brace has been read.
     fn object(&mut self) -> Result<Entry, InputError> {
-        self.bytes.splice(.., *b"{");
-        let mut nesting = Nesting::default();
-        let read = self.read_until(|byte| nesting.is_ended_by(byte));
-        if let Some(too_much) = nesting.excess().map(|cause| self.error(cause)).or(read.err()) {
-            // One that was cut off swallows those after it, and the fault is where they meet.
-            let fault = serde_json::from_slice::<IgnoredAny>(&self.bytes).err();
-            return Err(fault.filter(|e| !e.is_eof()).map_or(too_much, |e| self.not_json(&e)));
-        }
-        let text = String::from_utf8_lossy(&self.bytes);
-        let text = text.trim_end_matches(is_debris);
-        match serde_json::from_str(text) {
-            Ok(value) => Ok(Entry::Object(value)),
-            Err(error) if !error.is_eof() => Err(self.not_json(&error)),
-            Err(_) if text.bytes().any(is_line_end) => {
-                Err(self.error("the file ends inside this JSON object"))
+        let found = self.find(|bytes| Some(scan(bytes)).filter(|s| !matches!(s, Scan::Prefix)))?;
+        let (reach, cause) = match found {
+            Some(Scan::Whole(length)) => {
+                let value = build(&self.rest()[..length]).map_err(|cause| self.error(cause))?;
+                self.advance(length);
+                return Ok(Entry::Object(value));
             }
-            Err(_) => Ok(Entry::CutOff),
+            Some(Scan::Fault(at, error)) => (self.rest().len().min(at + 8), self.not_json(&error)),
+            _ => (self.rest().len(), self.error("the file ends inside this JSON object")),
+        };
+        let length = self.fragment(reach)?.ok_or(cause)?;
+        self.advance(length);
+        Ok(Entry::CutOff)
+    }
+
+    /// The length of an object that fails within `reach`, if that is because it was cut off.
+    fn fragment(&mut self, reach: usize) -> Result<Option<usize>, InputError> {
+        let mut lines = self.rest()[..reach].split(|byte| is_line_end(byte) || *byte == 0);
+        let line = lines.next().unwrap_or_default();
+        if let Some(length) = after_fragment(line) {
+            return Ok(Some(length));
         }
+        let (length, text) = (line.len(), String::from_utf8_lossy(line));
+        let is_prefix = matches!(scan(text.trim_end_matches(is_debris).as_bytes()), Scan::Prefix);
+        let next = self.find(|bytes| bytes[length..].iter().copied().find(u8::is_ascii_graphic))?;
+        Ok((is_prefix && matches!(next, None | Some(b'{' | b'#'))).then_some(length))
     }
 
     fn not_json(&self, error: &serde_json::Error) -> InputError {
@@ -131,34 +134,50 @@ impl Entries {
         InputError::in_file(&self.path, Some(line), format!("bad JSON{start}: {cause}"))
     }
 
-    /// Adds to `bytes`, up to and with the first that `is_last`. Returns it, unless the file ends.
-    fn read_until(
-        &mut self,
-        mut is_last: impl FnMut(u8) -> bool,
-    ) -> Result<Option<u8>, InputError> {
+    fn rest(&self) -> &[u8] {
+        &self.window[self.used..]
+    }
+
+    fn advance(&mut self, length: usize) {
+        for &byte in &self.window[self.used..][..length] {
+            let ends_line = byte == b'\r' || byte == b'\n' && self.place.0 != b'\r';
+            self.place = (byte, self.place.1 + usize::from(ends_line));
+        }
+        self.used += length;
+    }
+
+    /// Shows `search` more and more of what is to come, until it finds something or the file ends.
+    fn find<T>(&mut self, search: impl Fn(&[u8]) -> Option<T>) -> Result<Option<T>, InputError> {
         loop {
-            let path = &self.path;
-            let chunk = self.source.fill_buf().map_err(|e| InputError::in_file(path, None, e))?;
-            let last = chunk.iter().position(|&byte| is_last(byte));
-            let taken = &chunk[..last.map_or(chunk.len(), |at| at + 1)];
-            taken.iter().for_each(|&byte| self.lines.add(byte));
-            self.bytes.extend_from_slice(taken);
-            let (length, last) = (taken.len(), last.map(|at| chunk[at]));
-            self.source.consume(length);
-            if self.bytes.len() > MAX_ENTRY {
+            let (found, seen) = (search(self.rest()), self.rest().len());
+            if found.is_none() && seen > MAX_ENTRY {
                 return Err(self.error(format!("longer than the limit of {} MiB", MAX_ENTRY >> 20)));
-            } else if last.is_some() || length == 0 {
-                return Ok(last);
+            } else if found.is_some() || self.has_ended {
+                return Ok(found);
             }
+            self.window.drain(..std::mem::take(&mut self.used));
+            let more = seen.max(CHUNK).min(MAX_ENTRY + 1 - seen);
+            let read = self.source.by_ref().take(more as u64).read_to_end(&mut self.window);
+            self.has_ended = read.map_err(|cause| self.file_error(cause))? < more;
         }
     }
 }
 
-fn is_line_end(byte: u8) -> bool {
-    byte == b'\r' || byte == b'\n'
+pub fn is_line_end(byte: &u8) -> bool {
+    b"\r\n".contains(byte)
 }
 
 /// Space, and what editors, joining files and crashes leave round entries.
 pub fn is_debris(c: char) -> bool {
     c.is_whitespace() || "\u{feff}\u{1a}\0\u{fffd}".contains(c)
+}
+
+/// Text less its comment and its debris.
+pub fn uncommented(text: &str) -> &str {
+    let text = text.trim_matches(is_debris);
+    if FAILED_CELLS.contains(&text) {
+        text
+    } else {
+        text.split('#').next().unwrap_or_default().trim_end()
+    }
 }

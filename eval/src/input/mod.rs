@@ -1,12 +1,13 @@
 //! Reading what a user gave, and saying where it is at fault.
 
 mod entries;
-mod nesting;
+mod json;
 
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
-pub use entries::{Entries, Entry, MAX_ENTRY, is_debris};
+pub use entries::{Entries, Entry, MAX_ENTRY, is_debris, is_line_end, uncommented};
+pub use json::{Scan, after_fragment, scan};
 use serde_json::Value;
 use spider_gym_io::later_format;
 

@@ -1,12 +1,16 @@
 //! One game as it is stored, and the check that its moves are legal.
 
+mod played;
 mod reader;
+mod resume;
 mod writer;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
+pub use played::Played;
 pub use reader::RecordReader;
+pub use resume::Resume;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use spider_gym_env::{

@@ -4,15 +4,17 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use serde::de::IgnoredAny;
 use serde_json::Value;
 use spider_gym_io::lock_folder_of;
 
-use crate::input::{MAX_ENTRY, is_debris};
+use super::reader::is_tail;
+use crate::input::{MAX_ENTRY, Scan, after_fragment, is_debris, is_line_end, scan};
 use crate::{InputError, Record};
 
 /// How every line that the writer makes begins.
 const RECORD_START: &[u8] = b"{\"format\":";
+/// On the last line. With more, the file is refused.
+const MOST_FRAGMENTS: usize = 10;
 
 /// Adds games to a file, after those already in it.
 #[derive(Debug)]
@@ -49,13 +51,20 @@ impl RecordWriter {
     pub fn write(&mut self, record: &Record) -> io::Result<()> {
         let mut line = serde_json::to_vec(record)?;
         line.push(b'\n');
-        let _turn = self.real.as_deref().and_then(lock_folder_of);
         let written = match &self.real {
-            Some(real) => open_at_end(real).and_then(|mut file| file.write_all(&line)),
+            Some(real) => add_line(real, &line),
             None => self.file.write_all(&line),
         };
         written.map_err(|cause| io::Error::other(format!("{}: {cause}", self.path.display())))
     }
+}
+
+/// A write that fails is taken back, so that it leaves no fragment for the next writer.
+fn add_line(real: &Path, line: &[u8]) -> io::Result<()> {
+    let turn = lock_folder_of(real);
+    let mut file = open_at_end(real)?;
+    let length = file.metadata()?.len();
+    file.write_all(line).inspect_err(|_| _ = turn.map(|_| file.set_len(length)))
 }
 
 fn open_at_end(path: &Path) -> io::Result<File> {
@@ -68,19 +77,17 @@ fn mend_end(file: &mut File) -> io::Result<bool> {
     if file.read_exact(&mut mark).is_ok() && matches!(mark, [0xff, 0xfe] | [0xfe, 0xff]) {
         return Err(refusal("it is in UTF-16, where games are written in UTF-8"));
     }
-    let start = file.metadata()?.len().saturating_sub(2 * MAX_ENTRY as u64);
-    let mut tail = Vec::new();
-    file.seek(SeekFrom::Start(start))?;
-    file.read_to_end(&mut tail)?;
-
+    let (start, tail) = last_lines(file)?;
     // The last lines first, each with the length of what comes before it.
-    let lines = tail.split_inclusive(|byte| b"\r\n".contains(byte)).rev();
-    let lines = lines.scan(tail.len(), |before, line| {
+    let lines = tail.split_inclusive(is_line_end).rev().scan(tail.len(), |before, line| {
         *before -= line.len();
         Some((*before, String::from_utf8_lossy(line).trim_matches(is_debris).to_owned()))
     });
     let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
     let fragment = lines.next_if(|(_, line)| is_fragment(line));
+    let mut lines = lines.skip_while(|(_, line)| {
+        line.starts_with("{\"") && is_fragment(line) || line.contains('"') && is_tail(line)
+    });
     let fault = match (lines.next(), &fragment) {
         (Some((_, last)), _) => fault_in(&last),
         // With no record before it, only the writer's own beginning shows that it is one.
@@ -105,12 +112,48 @@ fn refusal(fault: &str) -> io::Error {
     io::Error::other(format!("{fault}, so no games are added: name another file"))
 }
 
+/// Enough of a file's end to hold its last whole record, and where that starts.
+fn last_lines(file: &mut File) -> io::Result<(u64, Vec<u8>)> {
+    let (length, mut reach) = (file.metadata()?.len(), 1 << 14);
+    loop {
+        let (start, mut tail) = (length.saturating_sub(reach), Vec::new());
+        file.seek(SeekFrom::Start(start))?;
+        file.read_to_end(&mut tail)?;
+        let is_whole = |line: &[u8]| line.starts_with(b"{") && matches!(scan(line), Scan::Whole(_));
+        if start == 0
+            || reach >= 2 * MAX_ENTRY as u64
+            || tail.split(is_line_end).skip(1).any(is_whole)
+        {
+            return Ok((start, tail));
+        }
+        reach *= 2;
+    }
+}
+
+/// Whether a line is the start of a record, and holds no whole one.
 fn is_fragment(line: &str) -> bool {
-    line.starts_with('{') && serde_json::from_str::<IgnoredAny>(line).is_err_and(|e| e.is_eof())
+    let last = last_piece(line);
+    last.starts_with('{') && matches!(scan(last.as_bytes()), Scan::Prefix)
+}
+
+/// A line, less any fragments that it starts with.
+fn last_piece(mut line: &str) -> &str {
+    for _ in 0..MOST_FRAGMENTS {
+        line = match (line.split_once('\0'), after_fragment(line.as_bytes())) {
+            _ if !line.starts_with('{') => break,
+            (_, Some(at)) => &line[at..],
+            (Some((cut, rest)), _) if matches!(scan(cut.as_bytes()), Scan::Prefix) => {
+                rest.trim_start_matches(is_debris)
+            }
+            _ => break,
+        };
+    }
+    line
 }
 
 /// Why a line is not one record, with at most a comment after it.
 fn fault_in(line: &str) -> Option<String> {
+    let line = last_piece(line);
     let mut values = serde_json::Deserializer::from_str(line).into_iter::<Value>();
     let (json, rest) = (values.next(), line[values.byte_offset()..].trim_start());
     match json {

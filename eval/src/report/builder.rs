@@ -10,9 +10,12 @@ use spider_gym_env::{DealId, Dealing, Suits};
 
 use super::tally::{Pairing, Tally, pairs};
 use crate::{
-    Deal, Group, GroupError, GroupStanding, InputError, Outcome, Record, RecordReader, Replay,
-    Report,
+    Deal, Group, GroupError, GroupStanding, InputError, Outcome, Played, Record, RecordReader,
+    Replay, Report,
 };
+
+/// Beyond this many agents in a mode, a brief report compares each only with the best.
+const MOST_PAIRED: usize = 30;
 
 /// Gathers records from any files. Games played on different terms are never pooled, and only a
 /// player's first game on a deal counts.
@@ -122,15 +125,13 @@ impl ModeResults<'_> {
         })
     }
 
-    /// Each player's game on each deal that some won and some didn't.
-    pub fn split_deals(&self) -> Vec<Vec<Option<&GameRef>>> {
-        let deals: BTreeSet<_> =
-            self.histories.iter().flat_map(|history| history.games.keys()).collect();
-        let games = |deal| self.histories.iter().map(|history| history.games.get(deal)).collect();
-        let is_split = |games: &Vec<Option<&GameRef>>| {
-            [true, false].iter().all(|&won| games.iter().flatten().any(|game| game.won() == won))
-        };
-        deals.into_iter().map(games).filter(is_split).collect()
+    /// The places of the deals that some won and some didn't.
+    pub fn split_deals(&self) -> Vec<usize> {
+        let mut results = BTreeMap::<usize, [bool; 2]>::new();
+        for (&deal, game) in self.histories.iter().flat_map(|history| &history.games) {
+            results.entry(deal).or_default()[usize::from(game.won())] = true;
+        }
+        results.into_iter().filter(|(_, seen)| *seen == [true; 2]).map(|(deal, _)| deal).collect()
     }
 }
 
@@ -170,7 +171,7 @@ impl ReportBuilder {
             Entry::Vacant(place) if is_first => {
                 let deal = if let Deal::Id(id) = record.deal { Some(id) } else { None };
                 place.insert(GameRef { outcome: replay.outcome, deal, source });
-                history.tally.add(record, replay.outcome, replay.end.view(), None);
+                history.tally.add(&Played::new(record, replay.end.view(), replay.outcome, None));
             }
             _ => self.repeats += 1,
         }
@@ -188,15 +189,35 @@ impl ReportBuilder {
 
     /// The statistics so far, by mode and then in order of appearance.
     pub fn report(&self) -> Report {
+        self.report_pairing(usize::MAX)
+    }
+
+    /// The same, for people to read. Where a mode has more than 30 agents, it compares each only
+    /// with the one that has the best lower bound on its win rate.
+    pub fn brief_report(&self) -> Report {
+        self.report_pairing(MOST_PAIRED)
+    }
+
+    fn report_pairing(&self, most: usize) -> Report {
         let mut report = Report::default();
         for ModeResults { suits, dealing, names, histories } in self.modes() {
+            let (count, before) = (histories.len(), report.results.len());
             for (history, name) in histories.iter().zip(&names) {
                 report.results.extend(history.tally.standing(name, suits, dealing));
             }
-            for pair @ [first, second] in pairs(histories.len()) {
+            let chosen: Vec<_> = if count <= most {
+                pairs(count).collect()
+            } else {
+                let bound = |at: &usize| report.results[before + at].interval[0];
+                let best =
+                    (0..count).rev().max_by(|a, b| bound(a).total_cmp(&bound(b))).unwrap_or(0);
+                (0..count).filter(|&other| other != best).map(|other| [best, other]).collect()
+            };
+            report.pairs_left_out += count * (count - 1) / 2 - chosen.len();
+            for pair @ [first, second] in chosen {
                 let mut pairing = Pairing::default();
-                for (deal, game) in &histories[first].games {
-                    if let Some(other) = histories[second].games.get(deal) {
+                for (deal, other) in &histories[second].games {
+                    if let Some(game) = histories[first].games.get(deal) {
                         pairing.add([game.won(), other.won()]);
                     }
                 }
@@ -207,6 +228,7 @@ impl ReportBuilder {
                 ));
             }
         }
+        report.adjust_p_values();
         report
     }
 
@@ -217,7 +239,7 @@ impl ReportBuilder {
         }
         let mut modes = Vec::new();
         for ((suits, dealing), histories) in by_mode {
-            let names = histories.iter().map(|history| name(&history.player, &histories)).collect();
+            let names = names(&histories);
             modes.push(ModeResults { suits, dealing, names, histories });
         }
         modes
@@ -230,16 +252,21 @@ fn folded(agent: &str) -> String {
     name.trim().to_lowercase() + settings
 }
 
-/// The agent's name, with any help that it had, and the terms that tell it from its namesakes.
-fn name(player: &Identity, rivals: &[&History]) -> String {
-    let namesakes =
-        || rivals.iter().map(|rival| &rival.player).filter(|rival| rival.agent == player.agent);
-    let telling =
-        |at: &usize| *at == 0 || namesakes().any(|other| other.terms[*at] != player.terms[*at]);
-    let terms =
-        (0..player.terms.len()).filter(telling).filter_map(|at| player.terms[at].as_deref());
-    match terms.collect::<Vec<_>>()[..] {
-        [] => player.agent.clone(),
-        ref terms => format!("{} ({})", player.agent, terms.join(", ")),
+/// Each agent's name, with any help that it had, and the terms that tell it from its namesakes.
+fn names(histories: &[&History]) -> Vec<String> {
+    let players = || histories.iter().map(|history| &history.player);
+    // For each name, its first bearer's terms, and which of them some other's differ in.
+    let mut namesakes = HashMap::new();
+    for Identity { agent, terms, .. } in players() {
+        let (first, telling) = namesakes.entry(agent).or_insert((terms, BTreeSet::from([0])));
+        telling.extend((0..terms.len()).filter(|&at| terms[at] != first[at]));
     }
+    let name = |Identity { agent, terms, .. }: &Identity| {
+        let telling = namesakes[agent].1.iter().filter_map(|&at| terms[at].as_deref());
+        match telling.collect::<Vec<_>>()[..] {
+            [] => agent.clone(),
+            ref terms => format!("{agent} ({})", terms.join(", ")),
+        }
+    };
+    players().map(name).collect()
 }

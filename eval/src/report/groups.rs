@@ -1,5 +1,6 @@
 //! Several training seeds of one method, taken together.
 
+use std::collections::{HashMap, HashSet};
 use std::str::FromStr;
 
 use serde::Serialize;
@@ -7,7 +8,6 @@ use spider_gym_env::{Dealing, Suits};
 use wildmatch::WildMatch;
 
 use super::builder::{Entrant, ModeResults};
-use super::tally::pairs;
 use crate::stats::over_seeds_and_deals;
 
 /// A name for the agents whose names fit a pattern: `td=neural:runs/2suit-?`.
@@ -55,6 +55,9 @@ pub struct GroupStanding {
     pub win_rate: f64,
     /// A 95% interval for the method's win rate, over both seeds and deals.
     pub interval: [f64; 2],
+    /// How many of its members' games are on other deals.
+    #[serde(skip)]
+    pub games_left_out: u64,
 }
 
 /// Why a group can't be reported.
@@ -87,6 +90,18 @@ pub enum GroupError {
         /// The mode.
         suits: Suits,
     },
+    /// Games on other terms have changed its members' names in some mode.
+    #[error(
+        "in {suits}-suit games nobody fits `{pattern}`, since the terms of other games make the name `{agent}` there"
+    )]
+    Renamed {
+        /// Its pattern.
+        pattern: String,
+        /// One of those names.
+        agent: String,
+        /// The mode.
+        suits: Suits,
+    },
 }
 
 impl Group {
@@ -95,8 +110,24 @@ impl Group {
         &self,
         modes: &[ModeResults<'_>],
     ) -> Result<Vec<GroupStanding>, GroupError> {
-        let standings = modes.iter().filter_map(|results| self.standing(results).transpose());
-        let standings = standings.collect::<Result<Vec<_>, _>>()?;
+        let glob = WildMatch::new(&self.pattern);
+        let fits =
+            |entrant: &Entrant<'_>| glob.matches(entrant.agent) || glob.matches(entrant.name);
+        let everyone = modes.iter().flat_map(ModeResults::entrants);
+        let agents: HashSet<_> = everyone.filter(fits).map(|member| member.agent).collect();
+        let mut standings = Vec::new();
+        for results in modes {
+            let members: Vec<_> = results.entrants().filter(fits).collect();
+            if !members.is_empty() {
+                standings.push(self.standing(results, &members)?);
+            } else if let Some(renamed) = results
+                .entrants()
+                .find(|other| agents.contains(other.agent) && other.name != other.agent)
+            {
+                let (pattern, agent) = (self.pattern.clone(), renamed.name.to_owned());
+                return Err(GroupError::Renamed { pattern, agent, suits: results.suits });
+            }
+        }
         if standings.is_empty() {
             Err(GroupError::NoMembers(self.pattern.clone()))
         } else {
@@ -104,25 +135,21 @@ impl Group {
         }
     }
 
-    fn standing(&self, results: &ModeResults<'_>) -> Result<Option<GroupStanding>, GroupError> {
-        let (glob, suits, dealing) =
-            (WildMatch::new(&self.pattern), results.suits, results.dealing);
-        let fits =
-            |entrant: &Entrant<'_>| glob.matches(entrant.agent) || glob.matches(entrant.name);
-        let members: Vec<_> = results.entrants().filter(fits).collect();
+    fn standing(
+        &self,
+        results: &ModeResults<'_>,
+        members: &[Entrant<'_>],
+    ) -> Result<GroupStanding, GroupError> {
+        let (pattern, suits, dealing) = (self.pattern.clone(), results.suits, results.dealing);
         let agents: Vec<_> = members.iter().map(|member| member.name.to_owned()).collect();
-        let pattern = self.pattern.clone();
-        match &agents[..] {
-            [] => return Ok(None),
-            [agent] => return Err(GroupError::OneMember { pattern, agent: agent.clone(), suits }),
-            _ => {}
+        if let [agent] = &agents[..] {
+            return Err(GroupError::OneMember { pattern, agent: agent.clone(), suits });
         }
-        let are_twins = |&[first, second]: &[usize; 2]| {
-            members[first].weights.is_some() && members[first].weights == members[second].weights
-        };
-        if let Some(twins) = pairs(members.len()).find(are_twins) {
-            let [first, second] = twins.map(|at| agents[at].clone());
-            return Err(GroupError::SameWeights(first, second));
+        let mut by_weights = HashMap::new();
+        for member in members.iter().filter(|member| member.weights.is_some()) {
+            if let Some(twin) = by_weights.insert(member.weights, member.name) {
+                return Err(GroupError::SameWeights(twin.to_owned(), member.name.to_owned()));
+            }
         }
         let results =
             |deal| members.iter().map(|member| Some(member.games.get(deal)?.won())).collect();
@@ -132,6 +159,16 @@ impl Group {
         }
         let (win_rate, interval) = over_seeds_and_deals(&wins);
         let (group, deals) = (self.name.clone(), wins.len() as u64);
-        Ok(Some(GroupStanding { group, agents, suits, dealing, deals, win_rate, interval }))
+        let games_left_out = members.iter().map(|member| member.games.len() as u64 - deals).sum();
+        Ok(GroupStanding {
+            group,
+            agents,
+            suits,
+            dealing,
+            deals,
+            win_rate,
+            interval,
+            games_left_out,
+        })
     }
 }

@@ -32,6 +32,7 @@ impl ReportBuilder {
                         (win_rates(&standings))
                         (groups(report.groups.iter().filter(|g| here(g.suits, g.dealing)).collect()))
                         (comparisons(report.comparisons.iter().filter(|c| here(c.suits, c.dealing)).collect()))
+                        @if let Some(note) = report.brevity() { p { (note) } }
                         (runs(&standings))
                         (differences(&results))
                     }
@@ -88,8 +89,17 @@ fn comparisons(comparisons: Vec<&Comparison>) -> Markup {
             tr { th { (first) } th { (second) } @for number in numbers { td { (number) } } }
         }
     };
-    let header =
-        ["first", "second", "deals", "wins", "only one won", "difference", "95% interval", "p"];
+    let header = [
+        "first",
+        "second",
+        "deals",
+        "wins",
+        "only one won",
+        "difference",
+        "95% interval",
+        "p",
+        "Holm's p",
+    ];
     html! { @if !comparisons.is_empty() { (table("On the same deals", &header, rows)) } }
 }
 
@@ -112,7 +122,8 @@ fn runs(standings: &[&Standing]) -> Markup {
 fn differences(results: &ModeResults<'_>) -> Markup {
     let deals = results.split_deals();
     let rows = html! {
-        @for games in deals.iter().take(DEALS_SHOWN) {
+        @for deal in deals.iter().take(DEALS_SHOWN) {
+            @let games: Vec<_> = results.entrants().map(|entrant| entrant.games.get(deal)).collect();
             tr {
                 th { @if let Some(game) = games.iter().flatten().next() { (game.deal_name()) } }
                 @for game in games {

@@ -9,11 +9,12 @@ mod tally;
 
 pub use builder::ReportBuilder;
 pub use groups::{Group, GroupError, GroupStanding, ParseGroupError};
-pub use scoreboard::{Played, Scoreboard};
+pub use scoreboard::Scoreboard;
 use serde::Serialize;
 use spider_gym_env::{Dealing, Suits};
+use spider_gym_io::printable;
 
-use crate::stats::SprtResult;
+use crate::stats::{SprtResult, holm};
 
 /// The statistics of some games. It displays as tables, and serialises as `--json` prints it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -28,19 +29,43 @@ pub struct Report {
     pub groups: Vec<GroupStanding>,
     /// The evaluation was stopped before its last deal.
     pub interrupted: bool,
+    /// Why, if that was because a game could not be played at all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
+    /// How many pairs of agents [`ReportBuilder::brief_report`] has not compared.
+    #[serde(skip)]
+    pub pairs_left_out: usize,
 }
 
 impl Report {
-    /// A line for each agent that forfeited games in a mode.
+    /// A line for each agent that forfeited games in a mode, and for whatever is left out.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.results.iter().filter_map(
+        let forfeits = self.results.iter().filter_map(
             |Standing { agent, suits, endings, first_forfeit, .. }| {
                 let (count, cause) = (endings.forfeited, first_forfeit.as_ref()?);
                 Some(format!(
                     "{agent} forfeited {count} {suits}-suit game(s), the first by: {cause}"
                 ))
             },
+        );
+        let unshared = self.groups.iter().filter(|group| group.games_left_out > 0).map(|GroupStanding { group, suits, games_left_out, .. }| {
+            format!("the group {group} leaves out {games_left_out} {suits}-suit game(s), on deals that not all its members played")
+        });
+        forfeits.chain(unshared).chain(self.failure.clone()).map(|warning| printable(&warning))
+    }
+
+    /// What to say under the comparisons if some are left out.
+    fn brevity(&self) -> Option<&'static str> {
+        (self.pairs_left_out > 0).then_some(
+            "With so many agents, each is compared only with the best. `--json` has every pair.",
         )
+    }
+
+    /// The best agent was picked by its results, so the pairs that are left out count too.
+    fn adjust_p_values(&mut self) {
+        let p_values: Vec<_> = self.comparisons.iter().map(|pair| pair.p_value).collect();
+        let adjusted = holm(&p_values, p_values.len() + self.pairs_left_out);
+        self.comparisons.iter_mut().zip(adjusted).for_each(|(pair, p)| pair.p_holm = p);
     }
 }
 
@@ -122,6 +147,8 @@ pub struct Comparison {
     pub interval: [f64; 2],
     /// From McNemar's exact test, two-sided.
     pub p_value: f64,
+    /// The same after Holm's adjustment for all the report's comparisons.
+    pub p_holm: f64,
     /// The sequential test, if one was run. Stopping early biases the other two, so go by this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sprt: Option<SprtResult>,

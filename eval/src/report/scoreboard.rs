@@ -1,24 +1,9 @@
 //! The running statistics of several players on the same deals, in one mode.
 
-use std::time::Duration;
-
-use spider_gym_env::{Dealing, Suits, View};
+use spider_gym_env::{Dealing, Suits};
 
 use super::tally::{Pairing, Tally, pairs};
-use crate::{Comparison, Finding, Outcome, Record, Report, Sprt};
-
-/// A game that has been played, wherever that was.
-#[derive(Clone, Debug)]
-pub struct Played {
-    /// What is stored of it.
-    pub record: Record,
-    /// Its last view.
-    pub end: View,
-    /// How it ended.
-    pub outcome: Outcome,
-    /// How long the player took.
-    pub time: Duration,
-}
+use crate::{Comparison, Finding, Outcome, Played, Report, Sprt};
 
 /// Counts games as they come, and keeps none.
 #[derive(Debug)]
@@ -42,7 +27,7 @@ impl Scoreboard {
     /// Adds each player's game on one deal.
     pub fn add(&mut self, round: &[Played]) {
         for (played, (_, tally)) in round.iter().zip(&mut self.players) {
-            tally.add(&played.record, played.outcome, &played.end, Some(played.time));
+            tally.add(played);
         }
         for (pair, pairing) in &mut self.pairings {
             pairing.add(pair.map(|player| round[player].outcome == Outcome::Won));
@@ -65,5 +50,6 @@ impl Scoreboard {
             let sprt = sprt.filter(|_| pair == [0, 1]).map(|sprt| pairing.judge(sprt));
             Some(Comparison { sprt, ..pairing.comparison(names, suits, dealing)? })
         }));
+        report.adjust_p_values();
     }
 }

@@ -42,8 +42,10 @@ impl fmt::Display for Report {
                 "difference",
                 "95% interval",
                 "p",
+                "Holm's p",
             ];
             write_table(f, header, self.comparisons.iter().map(comparison_row), &[0, 1])?;
+            self.brevity().map_or(Ok(()), |note| writeln!(f, "{note}"))?;
         }
         for comparison in &self.comparisons {
             if let Some(sprt) = &comparison.sprt {
@@ -88,7 +90,8 @@ pub fn group_row(standing: &GroupStanding) -> [String; 7] {
     ]
 }
 
-pub fn comparison_row(comparison: &Comparison) -> [String; 9] {
+pub fn comparison_row(comparison: &Comparison) -> [String; 10] {
+    let p = |p: f64| if p < 1e-4 { "<0.0001".to_owned() } else { format!("{p:.4}") };
     let [low, high] = comparison.interval.map(|bound| 100.0 * bound);
     [
         printable(&comparison.agents[0]),
@@ -99,11 +102,8 @@ pub fn comparison_row(comparison: &Comparison) -> [String; 9] {
         format!("{} : {}", comparison.only_first, comparison.only_second),
         format!("{:+.1}%", 100.0 * comparison.difference),
         format!("{low:+.1} to {high:+.1}"),
-        if comparison.p_value < 1e-4 {
-            "<0.0001".to_owned()
-        } else {
-            format!("{:.4}", comparison.p_value)
-        },
+        p(comparison.p_value),
+        p(comparison.p_holm),
     ]
 }
 

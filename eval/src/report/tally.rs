@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use spider_gym_env::{Dealing, Suits, View};
+use spider_gym_env::{Dealing, Suits};
 
 use super::{Comparison, Endings, Standing};
-use crate::records::{Outcome, Record};
+use crate::records::{Outcome, Played};
 use crate::stats::{Sprt, SprtResult, mcnemar, paired_interval, wilson};
 
 #[derive(Clone, Debug, Default)]
@@ -15,27 +15,30 @@ pub struct Tally {
     games_by_runs: [u64; 9],
     moves: u64,
     score: u64,
-    time: Option<Duration>,
+    /// The time of the games that were timed, and how many those are.
+    time: (Duration, u64),
     longest_win: u32,
     endings: Endings,
     first_forfeit: Option<String>,
 }
 
 impl Tally {
-    pub fn add(&mut self, record: &Record, outcome: Outcome, end: &View, time: Option<Duration>) {
+    pub fn add(&mut self, game: &Played) {
         self.games += 1;
-        self.games_by_runs[end.runs()] += 1;
-        self.moves += u64::from(end.moves());
-        self.score += u64::from(end.score(record.undos.unwrap_or(0)));
-        self.time = time.map(|time| time + self.time.unwrap_or_default());
-        match outcome {
+        self.games_by_runs[game.runs] += 1;
+        self.moves += u64::from(game.moves);
+        self.score += u64::from(game.score);
+        if let Some(time) = game.time {
+            self.time = (self.time.0 + time, self.time.1 + 1);
+        }
+        match game.outcome {
             Outcome::Won => {
                 self.wins += 1;
-                self.longest_win = self.longest_win.max(end.moves());
+                self.longest_win = self.longest_win.max(game.moves);
             }
-            Outcome::Resigned if record.forfeit.is_some() => {
+            Outcome::Resigned if game.forfeit.is_some() => {
                 self.endings.forfeited += 1;
-                self.first_forfeit = self.first_forfeit.take().or_else(|| record.forfeit.clone());
+                self.first_forfeit = self.first_forfeit.take().or_else(|| game.forfeit.clone());
             }
             Outcome::Resigned => self.endings.resigned += 1,
             Outcome::Lost => self.endings.lost += 1,
@@ -46,7 +49,7 @@ impl Tally {
 
     /// There is none without games.
     pub fn standing(&self, agent: &str, suits: Suits, dealing: Dealing) -> Option<Standing> {
-        let Self { games, wins, longest_win, endings, .. } = *self;
+        let Self { games, wins, longest_win, endings, time: (time, timed), .. } = *self;
         let mean = |total: u64| total as f64 / games as f64;
         (games > 0).then(|| Standing {
             agent: agent.to_owned(),
@@ -60,7 +63,7 @@ impl Tally {
             games_by_runs: self.games_by_runs,
             mean_moves: mean(self.moves),
             mean_score: mean(self.score),
-            ms_per_game: self.time.map(|time| 1000.0 * time.as_secs_f64() / games as f64),
+            ms_per_game: (timed > 0).then(|| 1000.0 * time.as_secs_f64() / timed as f64),
             longest_win,
             endings,
             first_forfeit: self.first_forfeit.clone(),
@@ -108,6 +111,7 @@ impl Pairing {
             difference: (only_first as f64 - only_second as f64) / games as f64,
             interval: paired_interval(only_first, only_second, games),
             p_value: mcnemar(only_first, only_second),
+            p_holm: 1.0,
             sprt: None,
         })
     }

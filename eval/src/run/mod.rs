@@ -12,7 +12,7 @@ use spider_gym_agents::Bot;
 use spider_gym_env::{Dealing, Suits};
 
 use crate::report::Scoreboard;
-use crate::{Deal, DealSet, Outcome, Record, Report, Sprt};
+use crate::{Deal, DealSet, Outcome, Played, Record, Report, Resume, Sprt};
 
 /// Who plays what, and on which terms. The games don't depend on `threads`.
 #[derive(Clone, Debug)]
@@ -30,7 +30,8 @@ pub struct Evaluation {
     pub seed: u64,
     /// A game is truncated after this many moves.
     pub move_limit: u32,
-    /// Ends a mode as soon as this test has settled whether the first two bots differ.
+    /// Ends a mode as soon as this test has settled whether the first two bots differ. Its
+    /// error rates hold for all the modes together.
     pub sprt: Option<Sprt>,
     /// All cores by default.
     pub threads: NonZeroUsize,
@@ -69,23 +70,46 @@ impl Evaluation {
     /// error ends the run.
     ///
     /// An agent's panic forfeits its game. To keep those quiet, this installs a panic hook, which
-    /// passes all others on.
+    /// passes all others on. If a game can't be played at all, the run ends with a
+    /// [`failure`](Report::failure).
     pub fn run<E>(&self, mut on_game: impl FnMut(&Record) -> Result<(), E>) -> Result<Report, E> {
+        self.resume(&mut Resume::default(), |record| record.map_or(Ok(()), &mut on_game))
+    }
+
+    /// The same, but it plays only the games that `recorded` lacks, and reports them all. For each
+    /// of the others, `on_game` gets `None`.
+    pub fn resume<E>(
+        &self,
+        recorded: &mut Resume,
+        mut on_game: impl FnMut(Option<&Record>) -> Result<(), E>,
+    ) -> Result<Report, E> {
         let mut report = Report::default();
+        let modes = self.suits.iter().filter(|&&suits| self.deals.count(suits) > 0).count();
+        let sprt = self.sprt.map(|sprt| sprt.one_of(modes));
         for &suits in &self.suits {
             let names = self.bots.iter().map(|bot| bot.name().to_owned()).collect();
-            let mut scoreboard = Scoreboard::new(names, suits, self.dealing, self.sprt);
-            let play = |deal: Deal| -> Vec<_> {
-                self.bots.iter().map(|bot| referee::play(self, bot, &deal, suits)).collect()
-            };
-            map_in_order(self.deals.deals(suits), self.threads.get(), play, |rounds| {
+            let mut scoreboard = Scoreboard::new(names, suits, self.dealing, sprt);
+            let jobs = self.deals.deals(suits).map(|deal| {
+                let known =
+                    self.bots.iter().map(|bot| recorded.take(|| self.header(bot, &deal, suits)));
+                (known.collect(), deal)
+            });
+            let play = |(known, deal)| self.round(known, &deal, suits);
+            map_in_order(jobs, self.threads.get(), play, |rounds| {
                 for round in rounds {
-                    if round.iter().any(|played| played.outcome == Outcome::Unfinished) {
-                        report.interrupted = true;
-                        break;
-                    }
-                    round.iter().try_for_each(|played| on_game(&played.record))?;
-                    scoreboard.add(&round);
+                    let (records, games) = match round {
+                        Ok(round)
+                            if round.1.iter().all(|game| game.outcome != Outcome::Unfinished) =>
+                        {
+                            round
+                        }
+                        ended => {
+                            (report.interrupted, report.failure) = (true, ended.err());
+                            break;
+                        }
+                    };
+                    records.iter().try_for_each(|record| on_game(record.as_ref()))?;
+                    scoreboard.add(&games);
                     if scoreboard.is_settled() {
                         break;
                     }
@@ -93,7 +117,24 @@ impl Evaluation {
                 Ok(())
             })?;
             scoreboard.add_to(&mut report);
+            if report.failure.is_some() {
+                break;
+            }
         }
         Ok(report)
+    }
+
+    /// Each bot's game on one deal, and the records of those that were not `known` already.
+    fn round(
+        &self,
+        known: Vec<Option<Played>>,
+        deal: &Deal,
+        suits: Suits,
+    ) -> Result<(Vec<Option<Record>>, Vec<Played>), String> {
+        let game = |(bot, known)| match known {
+            Some(played) => Ok((None, played)),
+            None => self.play(bot, deal, suits).map(|(record, played)| (Some(record), played)),
+        };
+        self.bots.iter().zip(known).map(game).collect()
     }
 }

@@ -17,7 +17,8 @@ pub fn map_in_order<J, R: Send, T>(
     let (queue, queued) = mpsc::sync_channel(threads * LEAD_PER_THREAD);
     let (jobs, work) = (&Mutex::new(jobs), &work);
     thread::scope(|scope| {
-        for (number, queue) in std::iter::repeat_n(queue, threads).enumerate() {
+        let mut has_threads = false;
+        for queue in std::iter::repeat_n(queue, threads) {
             let take_job = move || {
                 let mut jobs = jobs.lock().ok()?;
                 let (job, (result, awaited)) = (jobs.next()?, mpsc::sync_channel(1));
@@ -29,8 +30,11 @@ pub fn map_in_order<J, R: Send, T>(
                     let _ = result.send(work(job));
                 }
             });
-            // If the system allows fewer threads, they give the same results.
-            assert!(started.is_ok() || number > 0, "the system allows no more threads");
+            has_threads |= started.is_ok();
+        }
+        // If the system allows fewer threads or none, the results are the same.
+        if !has_threads {
+            return consume(&mut std::iter::from_fn(|| jobs.lock().ok()?.next()).map(work));
         }
         consume(&mut queued.into_iter().map_while(|awaited| awaited.recv().ok()))
     })

@@ -3,50 +3,60 @@
 use std::sync::atomic::Ordering;
 
 use cpu_time::ThreadTime;
-use spider_gym_agents::{Bot, GuardedAgent};
-use spider_gym_env::{Game, Move, Suits};
+use spider_gym_agents::{AgentFault, Bot, GuardedAgent};
+use spider_gym_env::{Game, Suits};
 
-use crate::report::Played;
-use crate::{Deal, Evaluation, Outcome, Record};
+use super::Evaluation;
+use crate::{Deal, Outcome, Played, Record};
 
-/// Plays a deal on an evaluation's terms. The game is `Unfinished` only if that was stopped.
-pub fn play(terms: &Evaluation, bot: &Bot, deal: &Deal, suits: Suits) -> Played {
-    let mut game = deal.game(suits, terms.dealing).expect("a set holds only checked positions");
-    let (mut moves, began) = (Vec::new(), ThreadTime::now());
-    let mut agent = GuardedAgent::new(bot, game.view(), terms.seed);
-    let (outcome, forfeit) = match referee(terms, &mut agent, &mut game, &mut moves) {
-        Ok(outcome) => (outcome, None),
-        Err(cause) => (Outcome::Resigned, Some(cause)),
-    };
-    let time = began.elapsed() + agent.time_waited();
+impl Evaluation {
+    /// The record that a game would have on these terms, but for its moves and its ending.
+    pub fn header(&self, bot: &Bot, deal: &Deal, suits: Suits) -> Record {
+        let mut record = Record::new(deal.clone(), suits, self.dealing, bot.name());
+        record.seed = Some(self.seed);
+        record.move_limit = Some(self.move_limit);
+        record.settings = bot.settings().clone();
+        record.weights = bot.weights_hash().map(str::to_owned);
+        record
+    }
 
-    let mut record = Record::new(deal.clone(), suits, terms.dealing, bot.name());
-    record.moves = moves.iter().map(ToString::to_string).collect();
-    record.result = Some(outcome);
-    record.forfeit = forfeit;
-    record.seed = Some(terms.seed);
-    record.move_limit = Some(terms.move_limit);
-    record.settings = bot.settings().clone();
-    record.weights = bot.weights_hash().map(str::to_owned);
-    Played { record, end: *game.view(), outcome, time }
-}
+    /// Plays one game on these terms. It is `Unfinished` only if [`stop`](Self::stop) was set. An
+    /// error says why there could be no game, and is never a loss for the bot.
+    pub fn play(&self, bot: &Bot, deal: &Deal, suits: Suits) -> Result<(Record, Played), String> {
+        let mut game = deal.game(suits, self.dealing).map_err(|cause| cause.to_string())?;
+        let (mut record, began) = (self.header(bot, deal, suits), ThreadTime::now());
+        let mut agent = GuardedAgent::new(bot, game.view(), self.seed);
+        let outcome = match self.referee(&mut agent, &mut game, &mut record.moves) {
+            Ok(outcome) => outcome,
+            Err(AgentFault::Forfeit(cause)) => {
+                record.forfeit = Some(cause);
+                Outcome::Resigned
+            }
+            Err(AgentFault::Abort(cause)) => return Err(format!("{}: {cause}", bot.name())),
+        };
+        record.result = Some(outcome);
+        let played =
+            Played::new(&record, game.view(), outcome, Some(began.elapsed() + agent.time_waited()));
+        Ok((record, played))
+    }
 
-fn referee(
-    terms: &Evaluation,
-    agent: &mut GuardedAgent,
-    game: &mut Game,
-    moves: &mut Vec<Move>,
-) -> Result<Outcome, String> {
-    loop {
-        if let Some(outcome) = Outcome::of(game.view()) {
-            return Ok(outcome);
-        } else if game.view().moves() >= terms.move_limit {
-            return Ok(Outcome::Truncated);
-        } else if terms.stop.load(Ordering::Relaxed) {
-            return Ok(Outcome::Unfinished);
+    fn referee(
+        &self,
+        agent: &mut GuardedAgent,
+        game: &mut Game,
+        moves: &mut Vec<String>,
+    ) -> Result<Outcome, AgentFault> {
+        loop {
+            if let Some(outcome) = Outcome::of(game.view()) {
+                return Ok(outcome);
+            } else if game.view().moves() >= self.move_limit {
+                return Ok(Outcome::Truncated);
+            } else if self.stop.load(Ordering::Relaxed) {
+                return Ok(Outcome::Unfinished);
+            }
+            let Some(chosen) = agent.choose(*game.view())? else { return Ok(Outcome::Resigned) };
+            game.play(chosen).expect("the agent has checked the move");
+            moves.push(chosen.to_string());
         }
-        let Some(chosen) = agent.choose(*game.view())? else { return Ok(Outcome::Resigned) };
-        game.play(chosen).expect("the agent has checked the move");
-        moves.push(chosen);
     }
 }

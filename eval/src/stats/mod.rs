@@ -76,6 +76,18 @@ pub fn mcnemar(only_first: u64, only_second: u64) -> f64 {
     (2.0 * tail).min(1.0)
 }
 
+/// Holm's adjustment of some p-values from a family of so many tests. The others count as 1.
+pub fn holm(p_values: &[f64], family: usize) -> Vec<f64> {
+    let mut order: Vec<_> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let (mut adjusted, mut floor) = (p_values.to_vec(), 0.0_f64);
+    for (rank, at) in order.into_iter().enumerate() {
+        floor = floor.max(p_values[at] * (family - rank) as f64);
+        adjusted[at] = floor.min(1.0);
+    }
+    adjusted
+}
+
 #[cfg(test)]
 mod tests {
     use rand::{Rng, SeedableRng};
@@ -130,6 +142,12 @@ mod tests {
         assert_near(&[mcnemar(0, 0), mcnemar(7, 7)], &[1.0, 1.0]);
         // Two standard deviations, less the correction for continuity.
         assert_near(&[mcnemar(501_000, 499_000)], &[0.0456]);
+    }
+
+    #[test]
+    fn holm_scales_by_rank_and_keeps_the_order() {
+        assert_near(&holm(&[0.04, 0.01, 0.03, 0.9], 4), &[0.09, 0.04, 0.09, 0.9]);
+        assert_near(&holm(&[0.01, 0.3], 10), &[0.1, 1.0]);
     }
 
     #[test]

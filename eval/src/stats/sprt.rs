@@ -15,6 +15,8 @@ const MISS: f64 = 0.05;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sprt {
     margin: f64,
+    /// How many tests share the chances of error.
+    tests: f64,
 }
 
 /// What a sequential test has found.
@@ -53,7 +55,15 @@ pub struct ParseMarginError;
 impl Sprt {
     /// A test that finds a difference of `margin` between win rates: 0.02 is two points.
     fn new(margin: f64) -> Result<Self, ParseMarginError> {
-        (0.0001..=0.5).contains(&margin).then_some(Self { margin }).ok_or(ParseMarginError)
+        (0.0001..=0.5)
+            .contains(&margin)
+            .then_some(Self { margin, tests: 1.0 })
+            .ok_or(ParseMarginError)
+    }
+
+    /// The test for one of several modes, by Bonferroni's correction.
+    pub(crate) fn one_of(self, tests: usize) -> Self {
+        Self { tests: tests.max(1) as f64, ..self }
     }
 
     pub(crate) fn judge(self, [first, second]: [u64; 2], games: u64) -> SprtResult {
@@ -62,8 +72,9 @@ impl Sprt {
             fit(self.margin) - fit(0.0)
         };
         let llr = [ratio(first, second), ratio(second, first)];
+        let (miss, false_alarm) = (MISS / self.tests, FALSE_ALARM / self.tests);
         let (accept, reject) =
-            (libm::log((1.0 - MISS) / FALSE_ALARM), libm::log(MISS / (1.0 - FALSE_ALARM)));
+            (libm::log((1.0 - miss) / false_alarm), libm::log(miss / (1.0 - false_alarm)));
         let finding = match llr {
             [first, _] if first >= accept => Finding::FirstBetter,
             [_, second] if second >= accept => Finding::SecondBetter,
@@ -121,9 +132,9 @@ mod tests {
 
     use super::*;
 
-    /// How often 1,000 tests with a margin of ten points end in `wanted`.
-    fn share(wanted: Finding, only_first: f64, only_second: f64) -> f64 {
-        let (sprt, mut rng) = (Sprt::new(0.1).unwrap(), ChaCha8Rng::seed_from_u64(0));
+    /// How often 4,000 tests with a margin of ten points end in `wanted`.
+    fn share(modes: usize, wanted: Finding, only_first: f64, only_second: f64) -> f64 {
+        let (sprt, mut rng) = (Sprt::new(0.1).unwrap().one_of(modes), ChaCha8Rng::seed_from_u64(0));
         let mut run = || {
             let mut only = [0, 0];
             let mut findings = (1..).map(|games| {
@@ -134,14 +145,20 @@ mod tests {
             });
             findings.find(|&finding| finding != Finding::Unsettled).unwrap()
         };
-        (0..1000).filter(|_| run() == wanted).count() as f64 / 1000.0
+        (0..4000).filter(|_| run() == wanted).count() as f64 / 4000.0
     }
 
     #[test]
     fn it_errs_about_as_often_as_it_says() {
-        assert!((0.93..0.98).contains(&share(Finding::WithinMargin, 0.15, 0.15)));
-        assert!((0.93..0.98).contains(&share(Finding::FirstBetter, 0.2, 0.1)));
-        assert!((0.93..0.98).contains(&share(Finding::SecondBetter, 0.1, 0.2)));
+        assert!((0.93..0.98).contains(&share(1, Finding::WithinMargin, 0.15, 0.15)));
+        assert!((0.93..0.98).contains(&share(1, Finding::FirstBetter, 0.2, 0.1)));
+        assert!((0.93..0.98).contains(&share(1, Finding::SecondBetter, 0.1, 0.2)));
+    }
+
+    #[test]
+    fn equal_agents_get_a_finding_in_one_run_of_twenty_over_all_modes() {
+        let in_one_mode = 1.0 - share(3, Finding::WithinMargin, 0.15, 0.15);
+        assert!((0.02..0.06).contains(&(3.0 * in_one_mode)), "{in_one_mode}");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! `exec`: any program plays, over lines of JSON.
 
+mod log;
 mod process;
 mod program;
 mod protocol;
@@ -20,7 +21,7 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let seconds = options.take_amount("seconds", USUAL_SECONDS, MAX_SECONDS)?;
     let words = split(&options.take_rest().unwrap_or_default()).map_err(BotError::Other)?;
     let pool = Pool { words, patience: Duration::from_secs_f64(seconds), idle: Mutex::default() };
-    // A mistyped command is one error now, and not a forfeit in every game.
+    // A mistyped command is an error now, before any file is made.
     pool.keep(pool.launch().map_err(BotError::Other)?);
     let pool = Arc::new(pool);
     let start = move |seed| ExecAgent {
@@ -61,7 +62,8 @@ impl Pool {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(program);
     }
 
-    /// A program that has agreed to start a game.
+    /// A program that has agreed to start a game. A new one has seen no card when it fails, so its
+    /// failure is no result of play.
     fn call(&self, seed: u32) -> Result<Program, String> {
         loop {
             let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
@@ -70,7 +72,8 @@ impl Pool {
             match program.ask(&Message::start(seed), protocol::read_greeting) {
                 // What a program did after its last game is no fault of this one.
                 Err(_) if has_played => {}
-                greeted => return greeted.map(|()| program),
+                Err(cause) => return Err(format!("no greeting: {cause}{}", program.last_words())),
+                Ok(()) => return Ok(program),
             }
         }
     }
@@ -94,18 +97,19 @@ struct ExecAgent {
 
 impl ExecAgent {
     /// A program that fails is dropped, which ends it.
-    fn ask(&mut self, view: &View) -> Result<Choice, String> {
-        let mut program = self.program.take().map_or_else(|| self.pool.call(self.seed), Ok)?;
-        let choice = program.ask(&Message::Turn(view), |line| protocol::read_choice(line, view))?;
-        self.program = Some(program);
-        Ok(choice)
+    fn ask(&mut self, view: &View) -> Result<Choice, Choice> {
+        let program = self.program.take().map_or_else(|| self.pool.call(self.seed), Ok);
+        let mut program = program.map_err(Choice::Abort)?;
+        let choice = program.ask(&Message::Turn(view), |line| protocol::read_choice(line, view));
+        self.program = choice.is_ok().then_some(program);
+        choice.map_err(Choice::Forfeit)
     }
 }
 
 impl Agent for ExecAgent {
     fn choose(&mut self, view: &View) -> Choice {
         let began = Instant::now();
-        let choice = self.ask(view).unwrap_or_else(Choice::Forfeit);
+        let choice = self.ask(view).unwrap_or_else(|failure| failure);
         self.waited += began.elapsed();
         choice
     }

@@ -5,21 +5,26 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::log::Log;
+
 const POLL_EVERY: Duration = Duration::from_millis(1);
 
 pub struct Process {
     child: Child,
     watchdog: Option<Watchdog>,
     owner: u32,
+    pub log: Option<Log>,
 }
 
 impl Process {
     /// No shell reads the name or the arguments.
     pub fn start(name: &str, arguments: &[String]) -> io::Result<(Self, ChildStdin, ChildStdout)> {
         let mut command = Command::new(name);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let watchdog = Watchdog::guard(&mut command);
-        let mut process = Self { child: command.spawn()?, watchdog, owner: std::process::id() };
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let watchdog = Watchdog::guard(&mut command)?;
+        let mut process =
+            Self { child: command.spawn()?, watchdog, owner: std::process::id(), log: None };
+        process.log = process.child.stderr.take().map(Log::follow).transpose()?;
         let pipes = process.child.stdin.take().zip(process.child.stdout.take());
         let (input, output) = pipes.ok_or_else(|| io::Error::other("it has no pipes"))?;
         Ok((process, input, output))
@@ -28,6 +33,13 @@ impl Process {
     /// A fork inherits the handle, but must leave the process to its parent.
     pub fn is_ours(&self) -> bool {
         self.owner == std::process::id()
+    }
+
+    /// Ends it, and whatever it started.
+    pub fn kill(&mut self) {
+        // These fail only if it is gone already.
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+        self.watchdog = None;
     }
 
     pub fn exit_within(&mut self, wait: Duration) -> Option<ExitStatus> {
@@ -44,10 +56,10 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if !self.is_ours() {
-            return std::mem::forget(self.watchdog.take());
+            return std::mem::forget((self.watchdog.take(), self.log.take()));
         }
-        // These fail only if it is gone already.
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+        self.kill();
+        self.log.iter().for_each(Log::wait);
     }
 }
 
@@ -60,20 +72,23 @@ struct Watchdog(Child);
 impl Watchdog {
     /// Puts the command's process into a new watchdog's group.
     #[cfg(unix)]
-    fn guard(command: &mut Command) -> Option<Self> {
+    fn guard(command: &mut Command) -> io::Result<Option<Self>> {
         use std::os::unix::process::CommandExt;
 
         let mut watchdog = Command::new("/bin/sh");
         watchdog.args(["-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]).process_group(0);
         watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let watchdog = Self(watchdog.spawn().ok()?);
-        command.process_group(watchdog.0.id().try_into().ok()?);
-        Some(watchdog)
+        let watchdog = match watchdog.spawn() {
+            Err(no_shell) if no_shell.kind() == io::ErrorKind::NotFound => return Ok(None),
+            started => Self(started?),
+        };
+        command.process_group(watchdog.0.id().cast_signed());
+        Ok(Some(watchdog))
     }
 
     #[cfg(not(unix))]
-    fn guard(_: &mut Command) -> Option<Self> {
-        None
+    fn guard(_: &mut Command) -> io::Result<Option<Self>> {
+        Ok(None)
     }
 }
 

@@ -3,15 +3,23 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{ChildStdin, ChildStdout};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::log::Log;
 use super::process::Process;
 use super::protocol::Message;
 
 const MAX_LINE: u64 = 64 << 10;
 /// How long a program gets to exit by itself, once one of its pipes is closed.
 const GRACE: Duration = Duration::from_secs(1);
+/// A program's exit closes no pipe that a child of its own still holds, so we look for it.
+const LOOK_EVERY: Duration = Duration::from_millis(20);
+/// How long a line that has been written may take to reach us.
+const IN_FLIGHT: Duration = Duration::from_millis(250);
+
+type Input = Arc<Mutex<Option<ChildStdin>>>;
 
 enum Fault {
     Closed,
@@ -19,8 +27,8 @@ enum Fault {
 }
 
 pub struct Program {
-    /// Dropping it closes the program's input.
-    questions: Option<Sender<Vec<u8>>>,
+    questions: Sender<Vec<u8>>,
+    input: Input,
     hung_up: Option<Instant>,
     answers: Receiver<Result<String, Fault>>,
     process: Process,
@@ -31,21 +39,16 @@ pub struct Program {
 
 impl Program {
     pub fn launch(name: &str, arguments: &[String], patience: Duration) -> io::Result<Self> {
-        let (process, mut input, output) = Process::start(name, arguments)?;
+        let (process, input, output) = Process::start(name, arguments)?;
+        let input = Arc::new(Mutex::new(Some(input)));
+        let shared = Arc::clone(&input);
         let ((questions, asked), (answered, answers)) = (mpsc::channel(), mpsc::channel());
         // A pipe has no time limit, for writing or for reading, but a channel does.
         thread::Builder::new().spawn(move || {
             let mut output = BufReader::new(output);
-            asked.iter().try_for_each(|line| answered.send(exchange(line, &mut input, &mut output)))
+            asked.iter().try_for_each(|line| answered.send(exchange(line, &shared, &mut output)))
         })?;
-        Ok(Self {
-            questions: Some(questions),
-            hung_up: None,
-            answers,
-            process,
-            patience,
-            is_sound: false,
-        })
+        Ok(Self { questions, input, hung_up: None, answers, process, patience, is_sound: false })
     }
 
     pub fn has_answered(&self) -> bool {
@@ -58,8 +61,17 @@ impl Program {
 
     /// Closes the program's input. Returns how long ago that was first done.
     pub fn hang_up(&mut self) -> Duration {
-        self.questions = None;
+        // The lock is held only by a write that the program leaves unread.
+        let _ = self.input.try_lock().map(|mut input| input.take());
         self.hung_up.get_or_insert_with(Instant::now).elapsed()
+    }
+
+    /// Ends the program, and quotes the end of its standard error, if it wrote any.
+    pub fn last_words(mut self) -> String {
+        self.process.kill();
+        let lines =
+            self.process.log.as_ref().map(Log::last_lines).filter(|lines| !lines.is_empty());
+        lines.map(|lines| format!(". Its standard error ends: {lines}")).unwrap_or_default()
     }
 
     /// After an error, the program must be asked nothing more.
@@ -76,23 +88,42 @@ impl Program {
     fn line_after(&mut self, message: &Message<'_>) -> Result<String, String> {
         let question = serde_json::to_vec(message).map_err(|cause| cause.to_string())?;
         // If nobody is listening, the answer's channel says so.
-        let _ = self.questions.as_ref().map(|questions| questions.send(question));
-        let (wait, otherwise) = match self.answers.recv_timeout(self.patience) {
-            Ok(Ok(line)) => return Ok(line),
-            Ok(Err(Fault::EndlessLine)) => {
-                return Err(format!("the program wrote a line of over {} KiB", MAX_LINE >> 10));
+        let _ = self.questions.send(question);
+        let deadline = Instant::now() + self.patience;
+        let answer = loop {
+            match self.answers.recv_timeout(LOOK_EVERY.min(deadline - Instant::now())) {
+                Err(RecvTimeoutError::Timeout) => {}
+                answer => break answer,
             }
-            Ok(Err(Fault::Closed)) | Err(RecvTimeoutError::Disconnected) => {
-                (GRACE, "the program closed its output".to_owned())
-            }
-            Err(RecvTimeoutError::Timeout) => {
-                let seconds = self.patience.as_secs_f64();
-                let advice = "flush each line, or allow more with `,seconds=N`";
-                (Duration::ZERO, format!("the program gave no answer in {seconds} s: {advice}"))
+            if self.process.exit_within(Duration::ZERO).is_some() {
+                self.process.kill();
+                break self.answers.recv_timeout(IN_FLIGHT);
+            } else if Instant::now() >= deadline {
+                return Err(self.why_silent());
             }
         };
-        let status = self.process.exit_within(wait);
-        Err(status.map_or(otherwise, |status| format!("the program ended ({status})")))
+        match answer {
+            Ok(Ok(line)) => Ok(line),
+            Ok(Err(Fault::EndlessLine)) => {
+                Err(format!("the program wrote a line of over {} KiB", MAX_LINE >> 10))
+            }
+            Ok(Err(Fault::Closed)) | Err(_) => Err(match self.process.exit_within(GRACE) {
+                Some(status) => format!("the program ended ({status})"),
+                None => "the program closed its output".to_owned(),
+            }),
+        }
+    }
+
+    /// A program that holds its answer in a buffer writes it out when its input ends.
+    fn why_silent(&mut self) -> String {
+        self.hang_up();
+        let advice = match self.answers.recv_timeout(IN_FLIGHT) {
+            Ok(Ok(_)) => {
+                "one came when its input was closed, so flush standard output after each line"
+            }
+            _ => "if it is just slow, allow more with `,seconds=N`, and else flush each line",
+        };
+        format!("the program gave no answer in {} s: {advice}", self.patience.as_secs_f64())
     }
 }
 
@@ -108,12 +139,16 @@ impl Drop for Program {
 /// Writes a line, and reads the next that is not blank.
 fn exchange(
     mut question: Vec<u8>,
-    input: &mut ChildStdin,
+    input: &Input,
     output: &mut BufReader<ChildStdout>,
 ) -> Result<String, Fault> {
     question.push(b'\n');
     // What a program wrote before it exited counts, whether it exited before this write or after.
-    let _ = input.write_all(&question);
+    let _ = input
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .as_mut()
+        .map(|pipe| pipe.write_all(&question));
     loop {
         let mut line = Vec::new();
         match output.take(MAX_LINE + 1).read_until(b'\n', &mut line) {

@@ -52,6 +52,14 @@ fn read<T: DeserializeOwned>(line: &str, example: &str) -> Result<T, String> {
     // Serde would take an array for the fields in order.
     let answer = serde_json::from_str(line).ok().filter(|_| line.starts_with('{'));
     answer.ok_or_else(|| {
-        format!("the program wrote `{}`, but a line such as {example} was due", excerpt(line))
+        let advice = if line.starts_with('{') {
+            ""
+        } else {
+            ": logs go to standard error, not standard output"
+        };
+        format!(
+            "the program wrote `{}`, but a line such as {example} was due{advice}",
+            excerpt(line)
+        )
     })
 }

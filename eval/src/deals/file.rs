@@ -1,0 +1,83 @@
+//! Reads a deal file: a table, or lists, positions, records and verdicts in any mix.
+
+use std::collections::HashSet;
+use std::hash::BuildHasher;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+use spider_gym_env::Suits;
+use spider_gym_io::from_json;
+
+use super::list::refuse_thousands;
+use super::table::Header;
+use super::{Deal, DealSet};
+use crate::input::{Entries, Entry, InputError, check_format};
+
+/// What matters here of a record, or of a line from `solve --json`.
+#[derive(Deserialize)]
+struct Mention {
+    deal: Deal,
+    suits: Option<Suits>,
+}
+
+pub fn read(path: &Path) -> Result<DealSet, InputError> {
+    let (mut set, mut entries) = (DealSet::default(), Entries::open(path)?);
+    let header = Header::find(&entries.preview()?).map_err(|cause| entries.file_error(cause))?;
+    if let Some(header) = header {
+        header.skip(&mut entries)?;
+        if header.is_table() {
+            header.read_rows(&mut entries, |range, mode| set.add_range(range, mode))?;
+            return Ok(set);
+        }
+    }
+    let mut recorded = HashSet::new();
+    while let Some(entry) = entries.next()? {
+        let added = match entry {
+            Entry::Text(text) if is_title(&text, set.counts.is_empty()) => Ok(()),
+            Entry::Text(text) if set.counts.is_empty() && text.starts_with(char::is_alphabetic) => {
+                set.add_list(&text).map_err(|cause| {
+                    cause + ". A title with a digit in it needs a `deal` header under it"
+                })
+            }
+            Entry::Text(text) => refuse_thousands(&text).and_then(|()| set.add_list(&text)),
+            Entry::Object(json) if json.get("columns").is_some() || json.get("deal").is_none() => {
+                set.add_position(json)
+            }
+            Entry::Object(json) => add_mention(&mut set, json, &mut recorded),
+            Entry::CutOff if recorded.is_empty() => Err("this position or game is cut off".into()),
+            Entry::CutOff => {
+                set.cut_off.get_or_insert_with(|| {
+                    entries.error("this game is cut off, and is left out").to_string()
+                });
+                Ok(())
+            }
+        };
+        added.map_err(|cause| entries.error(cause))?;
+    }
+    Ok(set)
+}
+
+/// A title has no digit in it, and is no mistyped id. Joining files repeats the header.
+fn is_title(line: &str, is_at_start: bool) -> bool {
+    let line = line.to_lowercase();
+    line == "deal"
+        || is_at_start
+            && !line.contains(char::is_numeric)
+            && !line.contains("pysol:")
+            && !line.starts_with('#')
+}
+
+/// Several agents' records of one deal count once. `recorded` holds the hashes of those so far.
+fn add_mention(set: &mut DealSet, json: Value, recorded: &mut HashSet<u64>) -> Result<(), String> {
+    check_format("the record", &json)?;
+    let is_record = json.get("moves").is_some_and(Value::is_array);
+    let Mention { deal, suits } = from_json(json)?;
+    let json = serde_json::json!(deal);
+    let key = recorded.hasher().hash_one((json.to_string(), suits));
+    match deal {
+        _ if is_record && !recorded.insert(key) => Ok(()),
+        Deal::Id(id) => id.to_string().parse().map(|range| set.add_range(range, suits)),
+        Deal::Position(_) => set.add_position(json),
+    }
+}
