@@ -1,6 +1,6 @@
 //! Watching and playing as lines of text, for scripts and screen readers.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use anyhow::{Result, ensure};
 use spider_gym_cli::invocation;
@@ -59,7 +59,7 @@ pub fn watch(sessions: impl Iterator<Item = Result<Session>>, showing: Showing) 
             }
             writeln!(out)?;
             out.flush()?;
-            session.forward();
+            session.forward()?;
         }
         say(&mut out, [words::ending(&session).unwrap_or("The game is unfinished.".to_owned())])?;
         writeln!(out)?;
@@ -78,36 +78,55 @@ pub fn play(
     controller: &Controller,
     sessions: impl Iterator<Item = Result<Session>>,
 ) -> Result<()> {
-    let (mut sessions, mut out) = (sessions.peekable(), io::stdout().lock());
-    'games: while let Some(session) = sessions.next() {
+    let (mut sessions, mut out) = (sessions.peekable(), Vec::new());
+    let mut input = BufReader::with_capacity(1 << 16, io::stdin());
+    while let Some(session) = sessions.next() {
         let mut session = session?;
         let resumed = if session.cursor() > 0 { ", resumed" } else { "" };
-        say(
-            &mut out,
-            [format!(
-                "Playing {}{resumed}. Type a move such as 4>8, or help.",
-                words::title(&session)
-            )],
-        )?;
+        let title = words::title(&session);
+        say(&mut out, [format!("Playing {title}{resumed}. Type a move such as 4>8, or help.")])?;
         say(&mut out, board(&session))?;
-        while let Some(line) = read_line()? {
-            match answer(controller, &mut session, &line, &mut out)? {
-                Then::Quit => break,
-                Then::NextDeal => continue 'games,
-                Then::Stay if session.outcome().is_some() && sessions.peek().is_some() => {
-                    continue 'games;
-                }
-                Then::Stay => {}
+        let then = loop {
+            // Moves that have come together are saved together.
+            if !starts_with_a_move(input.buffer()) {
+                settle(controller, &mut session, &mut out)?;
             }
+            let then = read_line(&mut input).and_then(|line| {
+                line.map_or(Ok(Then::Quit), |line| {
+                    answer(controller, &mut session, &line, &mut out)
+                })
+            });
+            match then {
+                Ok(Then::Stay) if session.outcome().is_none() || sessions.peek().is_none() => {}
+                then => break then,
+            }
+        };
+        settle(controller, &mut session, &mut out)?;
+        if let Then::Quit = then? {
+            break;
         }
-        break;
     }
     Ok(())
 }
 
-fn read_line() -> Result<Option<String>> {
+/// Whether a whole line is waiting that will take no time.
+fn starts_with_a_move(waiting: &[u8]) -> bool {
+    waiting.contains(&b'\n')
+        && (waiting[0].is_ascii_digit()
+            || [&b"deal"[..], b"undo", b"redo", b"\n", b"#"]
+                .iter()
+                .any(|word| waiting.starts_with(word)))
+}
+
+/// Saves the game, and only then says what has happened in it.
+fn settle(controller: &Controller, session: &mut Session, out: &mut Vec<u8>) -> Result<()> {
+    controller.save(session)?;
+    Ok(io::stdout().write_all(&std::mem::take(out))?)
+}
+
+fn read_line(input: &mut impl BufRead) -> Result<Option<String>> {
     let mut bytes = Vec::new();
-    io::stdin().lock().take(MAX_LINE).read_until(b'\n', &mut bytes)?;
+    input.take(MAX_LINE).read_until(b'\n', &mut bytes)?;
     ensure!((bytes.len() as u64) < MAX_LINE, "a line of input is longer than {MAX_LINE} bytes");
     let line = String::from_utf8_lossy(&bytes);
     let line = line.split('#').next().unwrap_or_default().trim_start_matches('\u{feff}').trim();
@@ -127,7 +146,7 @@ fn answer(
     controller: &Controller,
     session: &mut Session,
     line: &str,
-    out: &mut impl Write,
+    out: &mut Vec<u8>,
 ) -> Result<Then> {
     let (word, agent) = line
         .split_once(' ')
@@ -138,16 +157,16 @@ fn answer(
         "" => Reply::default(),
         "quit" | "exit" | "q" => return Ok(Then::Quit),
         "next" => return Ok(Then::NextDeal),
-        "undo" => controller.obey(session, Command::Back),
-        "redo" => controller.obey(session, Command::Forward),
-        "restart" => controller.obey(session, Command::Seek { to: 0 }),
-        "resign" => controller.obey(session, Command::Resign),
+        "undo" => controller.obey_unsaved(session, Command::Back),
+        "redo" => controller.obey_unsaved(session, Command::Forward),
+        "restart" => controller.obey_unsaved(session, Command::Seek { to: 0 }),
+        "resign" => controller.obey_unsaved(session, Command::Resign),
         "hint" => {
-            let reply = controller.obey(session, Command::Hint { agent });
+            let reply = controller.obey_unsaved(session, Command::Hint { agent });
             lines = if reply.refused { Vec::new() } else { words::prospects(session) };
             reply
         }
-        "winnable" => controller.obey(session, Command::Winnable),
+        "winnable" => controller.obey_unsaved(session, Command::Winnable),
         "bot" => controller.let_bot_finish(session, agent),
         "save" => match controller.obey(session, Command::Peek) {
             reply if reply.refused => reply,
@@ -155,7 +174,7 @@ fn answer(
         },
         "hidden" => {
             lines = inspect::hidden_cards(session);
-            controller.obey(session, Command::Peek)
+            controller.obey_unsaved(session, Command::Peek)
         }
         shown @ ("help" | "?" | "board" | "inspect") => {
             lines = match shown {
@@ -165,9 +184,8 @@ fn answer(
             };
             Reply::default()
         }
-        _ => controller.obey(session, Command::Move { text: line.to_owned() }),
+        _ => controller.obey_unsaved(session, Command::Move { text: line.to_owned() }),
     };
-    ensure!(!reply.unsaved, "{}", reply.text);
     say(out, [if reply.refused { format!("Refused: {}", reply.text) } else { reply.text }])?;
     say(out, lines)?;
     if session.cursor() != before.0 {
@@ -177,6 +195,7 @@ fn answer(
         words::ending(session).filter(|_| before != (session.cursor(), session.outcome()))
     {
         say(out, [ending])?;
+        settle(controller, session, out)?;
         say(out, rivals(controller, session)?)?;
     }
     Ok(Then::Stay)

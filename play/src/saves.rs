@@ -1,6 +1,8 @@
 //! A person's games, each saved after every move.
 
 use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -12,6 +14,39 @@ pub struct Saves {
     path: PathBuf,
     /// The folder is the program's own, to create when it is needed.
     is_usual: bool,
+}
+
+/// A game as its file last had it.
+pub(crate) struct Saved {
+    pub record: Record,
+    /// Where its line was then.
+    pub place: Option<Range<u64>>,
+}
+
+impl Saved {
+    /// Where its line is now. It searches the file only if another program has moved that.
+    fn find(&self, file: &mut File) -> io::Result<Option<Range<u64>>> {
+        let mut line = Vec::new();
+        if let Some(place) = &self.place {
+            file.seek(SeekFrom::Start(place.start))?;
+            BufReader::new(Read::take(&*file, place.end - place.start))
+                .read_until(b'\n', &mut line)?;
+            if line.len() as u64 == place.end - place.start
+                && line.ends_with(b"\n")
+                && holds(&line, &self.record)
+            {
+                return Ok(Some(place.clone()));
+            }
+        }
+        file.rewind()?;
+        let (mut lines, mut start, mut found) = (BufReader::new(file), 0, None);
+        loop {
+            line.clear();
+            let length @ 1.. = lines.read_until(b'\n', &mut line)? as u64 else { return Ok(found) };
+            found = holds(&line, &self.record).then_some(start..start + length).or(found);
+            start += length;
+        }
+    }
 }
 
 impl Saves {
@@ -46,22 +81,38 @@ impl Saves {
 
     /// Replaces the line that `known` was saved as. If that game is finished, or has gone on in
     /// another window, it stays, and `record` is added as a new game, with a new id.
-    pub(crate) fn save(&self, record: &mut Record, known: Option<&Record>) -> Result<()> {
-        let Some((path, _lock)) = self.open()? else { return Ok(()) };
-        let old = fs::read(&path).with_context(|| format!("can't read {}", path.display()))?;
-        let mut lines: Vec<_> = old.split_inclusive(|&byte| byte == b'\n').collect();
-        let is_known =
-            |line: &&[u8]| known.is_some_and(|known| is_unfinished(known) && holds(line, known));
-        let place = lines.iter().rposition(is_known);
-        if place.is_none() {
+    pub(crate) fn save(&self, mut record: Record, known: Option<&Saved>) -> Result<Saved> {
+        let Some((path, _lock)) = self.open()? else { return Ok(Saved { record, place: None }) };
+        let mut file = File::options().read(true).write(true).open(&path)?;
+        let end = file.metadata()?.len();
+        let known =
+            known.filter(|known| is_unfinished(&known.record) && known.record.game_id.is_some());
+        let old = known.map(|known| known.find(&mut file)).transpose()?.flatten();
+        if old.is_none() {
             record.game_id = Some(new_game_id());
         }
-        let line = serde_json::to_string(record)? + "\n";
-        match place {
-            Some(place) => lines[place] = line.as_bytes(),
-            None => lines.push(line.as_bytes()),
+        let Range { start, end: old_end } = old.unwrap_or(end..end);
+        let mut line = serde_json::to_vec(&record)?;
+        let (room, needed) = ((old_end - start) as usize, line.len() + 1);
+        // A line in the middle is padded to keep its length, or else gets room to double.
+        let is_last = old_end == end;
+        let length = if is_last {
+            needed
+        } else if needed <= room {
+            room
+        } else {
+            2 * needed
+        };
+        line.resize(length - 1, b' ');
+        line.push(b'\n');
+        if is_last || length == room {
+            overwrite(&mut file, start, room, &line)
+                .with_context(|| format!("can't write {}", path.display()))?;
+        } else {
+            let old = fs::read(&path)?;
+            replace(&path, &[&old[..start as usize], &line, &old[old_end as usize..]].concat())?;
         }
-        Ok(replace(&path, &lines.concat())?)
+        Ok(Saved { record, place: Some(start..start + length as u64) })
     }
 
     /// The real file, ready to be added to, and a lock that makes other writers wait. There is
@@ -85,6 +136,21 @@ impl Saves {
         let lock = lock_folder_of(&path);
         Ok(Some((path, lock)))
     }
+}
+
+/// Writes a line over one of `room` bytes, which must be the file's last if their lengths differ.
+/// The file reads well after each step, and only the first needs space on the disk.
+fn overwrite(file: &mut File, start: u64, room: usize, line: &[u8]) -> io::Result<()> {
+    let blanks = |count: usize| vec![b' '; count];
+    file.seek(SeekFrom::Start(start + room as u64))?;
+    file.write_all(&blanks(line.len().saturating_sub(room)))
+        .inspect_err(|_| _ = file.set_len(start + room as u64))?;
+    file.seek(SeekFrom::Start(start))?;
+    file.write_all(&[line, &blanks(room.saturating_sub(line.len()))].concat())?;
+    if line.len() < room {
+        file.set_len(start + line.len() as u64)?;
+    }
+    file.sync_data()
 }
 
 pub fn new_game_id() -> String {

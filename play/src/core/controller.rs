@@ -70,15 +70,12 @@ impl Command {
 pub struct Reply {
     pub text: String,
     pub refused: bool,
-    /// The command was carried out, but saving the game failed.
-    #[serde(skip)]
-    pub unsaved: bool,
 }
 
 impl From<Result<String>> for Reply {
     fn from(result: Result<String>) -> Self {
         let refused = result.is_err();
-        Self { text: result.unwrap_or_else(|cause| format!("{cause:#}")), refused, unsaved: false }
+        Self { text: result.unwrap_or_else(|cause| format!("{cause:#}")), refused }
     }
 }
 
@@ -186,39 +183,43 @@ impl Controller {
     pub(crate) fn rivals(&self, start: &Start) -> Result<Vec<Rival>> {
         let rival = |bot: &Bot| {
             let mut session = Session::watch(start.clone(), bot, self.seed)?;
-            session.play_out();
-            Ok(Rival { agent: bot.name().to_owned(), result: words::result(&session) })
+            let played = session.play_out().map(|()| words::result(&session));
+            let result = played.unwrap_or_else(|cause| format!("could not play ({cause})"));
+            Ok(Rival { agent: bot.name().to_owned(), result })
         };
         self.bots.iter().map(rival).collect()
     }
 
     /// Carries out a command, and saves the game if it is the person's and has changed.
     pub(crate) fn obey(&self, session: &mut Session, command: Command) -> Reply {
-        self.change(session, |session| self.carry_out(session, command))
+        let reply = self.obey_unsaved(session, command);
+        self.save(session).map_or_else(|cause| Err(cause).into(), |()| reply)
     }
 
-    /// Hands the game to a bot, which plays it to its end.
+    /// The same, for a caller that will [`save`](Self::save) before it shows the reply.
+    pub(crate) fn obey_unsaved(&self, session: &mut Session, command: Command) -> Reply {
+        Self::change(session, |session| self.carry_out(session, command))
+    }
+
+    pub(crate) fn save(&self, session: &mut Session) -> Result<()> {
+        if session.is_unsaved { session.save(&self.saves) } else { Ok(()) }
+    }
+
+    /// Hands the game to a bot, which plays it to its end. The caller saves it.
     pub(crate) fn let_bot_finish(&self, session: &mut Session, agent: Option<String>) -> Reply {
-        self.change(session, |session| {
+        Self::change(session, |session| {
             let said = self.carry_out(session, Command::HandOver { agent })?;
-            session.play_out();
-            Ok(said)
+            session.play_out().map(|()| said)
         })
     }
 
-    fn change(
-        &self,
-        session: &mut Session,
-        work: impl FnOnce(&mut Session) -> Result<String>,
-    ) -> Reply {
-        let personal_record = |session: &Session| session.is_personal().then(|| session.record());
-        let before = personal_record(session);
+    fn change(session: &mut Session, work: impl FnOnce(&mut Session) -> Result<String>) -> Reply {
+        let state = |session: &Session| {
+            session.is_personal().then(|| (session.header().clone(), session.standing()))
+        };
+        let before = state(session);
         let said = work(session);
-        if personal_record(session) != before
-            && let Err(cause) = session.save(&self.saves)
-        {
-            return Reply { unsaved: true, ..Err(cause).into() };
-        }
+        session.is_unsaved |= state(session) != before;
         said.into()
     }
 
@@ -258,7 +259,7 @@ impl Controller {
             }
             Command::Forward => {
                 ensure!(session.can_go_forward(), "there is no later move");
-                session.forward();
+                session.forward()?;
             }
             Command::Seek { to } => return Ok(seek(session, to)),
             Command::Hint { agent } => {

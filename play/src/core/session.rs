@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use spider_gym_agents::{Bot, GuardedAgent, Prospect};
+use spider_gym_agents::{AgentFault, Bot, GuardedAgent, Prospect};
 use spider_gym_env::{Game, Move, Suit, View};
 use spider_gym_eval::{Evaluation, Outcome, Record, Replay};
 
 use crate::core::deals::Start;
 use crate::core::selection::Selection;
-use crate::saves::{Saves, new_game_id};
+use crate::saves::{Saved, Saves, new_game_id};
 
 /// No person plays this many, and it bounds what a server holds for a game.
 const MAX_PERSON_MOVES: usize = 100_000;
@@ -17,8 +17,14 @@ const MAX_PERSON_MOVES: usize = 100_000;
 /// Who adds moves to the line.
 enum Pilot {
     Person,
-    /// The bot's name and agent, and the move at which it is truncated.
-    Bot(String, GuardedAgent, usize),
+    Bot {
+        bot: Bot,
+        seed: u64,
+        /// It is made when it is first asked.
+        agent: Option<GuardedAgent>,
+        /// The move at which it is truncated.
+        limit: usize,
+    },
     /// A saved game is being read.
     Nobody,
 }
@@ -35,8 +41,9 @@ struct Adviser {
 pub struct Session {
     /// Everything but the moves, which are in `line`.
     record: Record,
-    /// The game as its file last had it.
-    saved: Option<Record>,
+    saved: Option<Saved>,
+    /// It is a person's, and has changed since it was saved.
+    pub(crate) is_unsaved: bool,
     start: Game,
     line: Vec<Move>,
     /// How the line ends, if the rules don't say.
@@ -61,6 +68,7 @@ impl Session {
         Self {
             record,
             saved: None,
+            is_unsaved: false,
             game: replay.start.clone(),
             start: replay.start,
             line: replay.moves,
@@ -80,7 +88,7 @@ impl Session {
     pub(crate) fn resume(record: Record) -> Result<Self> {
         let replay = record.replay()?;
         let mut session = Self::replay(record.clone(), replay);
-        session.saved = Some(record);
+        session.saved = Some(Saved { record, place: None });
         session.go_to(session.line.len());
         session.become_personal();
         Ok(session)
@@ -150,7 +158,7 @@ impl Session {
     }
 
     pub(crate) fn player(&self) -> &str {
-        if let Pilot::Bot(name, ..) = &self.pilot { name } else { &self.record.agent }
+        if let Pilot::Bot { bot, .. } = &self.pilot { bot.name() } else { &self.record.agent }
     }
 
     pub(crate) fn score(&self) -> u32 {
@@ -170,26 +178,30 @@ impl Session {
     /// Whether [`forward`](Self::forward) has anything to do.
     pub(crate) fn can_go_forward(&self) -> bool {
         self.cursor < self.line.len()
-            || matches!(self.pilot, Pilot::Bot(..)) && self.outcome().is_none()
+            || matches!(self.pilot, Pilot::Bot { .. }) && self.outcome().is_none()
     }
 
-    /// The record to save. A person's undone moves are no part of it, but a bot's are.
+    /// How many moves stand, and how they end. A person's undone moves don't, but a bot's do.
+    pub(crate) fn standing(&self) -> (usize, Option<Outcome>) {
+        let moves = if self.is_persons_turn() { self.cursor } else { self.line.len() };
+        (moves, self.ending.filter(|_| moves == self.line.len()))
+    }
+
+    /// The record to save.
     pub(crate) fn record(&self) -> Record {
-        let moves =
-            &self.line[..if self.is_persons_turn() { self.cursor } else { self.line.len() }];
-        let ending = self.ending.filter(|_| moves.len() == self.line.len());
+        let ((moves, ending), mut end) = (self.standing(), self.game.clone());
+        self.line[self.cursor..moves].iter().for_each(|&next| drop(end.play(next)));
         let mut record = self.record.clone();
-        record.moves = moves.iter().map(Move::to_string).collect();
-        record.result =
-            Outcome::of(self.game_after(moves).view()).or(ending).or(Some(Outcome::Unfinished));
+        record.moves = self.line[..moves].iter().map(Move::to_string).collect();
+        record.result = Outcome::of(end.view()).or(ending).or(Some(Outcome::Unfinished));
         record
     }
 
     pub(crate) fn save(&mut self, saves: &Saves) -> Result<()> {
-        let mut record = self.record();
-        saves.save(&mut record, self.saved.as_ref()).context("the game is not saved")?;
-        self.record.game_id.clone_from(&record.game_id);
-        self.saved = Some(record);
+        let saved =
+            saves.save(self.record(), self.saved.as_ref()).context("the game is not saved")?;
+        self.record.game_id.clone_from(&saved.record.game_id);
+        (self.saved, self.is_unsaved) = (Some(saved), false);
         Ok(())
     }
 
@@ -209,11 +221,13 @@ impl Session {
     }
 
     /// Plays the line's next move, or else asks the bot for one.
-    pub(crate) fn forward(&mut self) {
+    pub(crate) fn forward(&mut self) -> Result<()> {
         if self.cursor == self.line.len()
             && self.outcome().is_none()
-            && let Pilot::Bot(_, agent, limit) = &mut self.pilot
+            && let Pilot::Bot { bot, seed, agent, limit } = &mut self.pilot
         {
+            let agent =
+                agent.get_or_insert_with(|| GuardedAgent::new(bot, self.game.view(), *seed));
             match agent.choose(*self.game.view()) {
                 Ok(Some(chosen)) => {
                     let prospects = agent.prospects();
@@ -223,17 +237,30 @@ impl Session {
                     self.line.push(chosen);
                     self.ending = (self.line.len() >= *limit).then_some(Outcome::Truncated);
                 }
+                Err(AgentFault::Abort(cause)) => bail!("{}: {cause}", bot.name()),
                 given_up => {
-                    (self.ending, self.record.forfeit) = (Some(Outcome::Resigned), given_up.err())
+                    self.ending = Some(Outcome::Resigned);
+                    self.record.forfeit = given_up.err().map(|cause| cause.to_string());
                 }
             }
         }
         self.go_to(self.line.len().min(self.cursor + 1));
+        Ok(())
     }
 
-    pub(crate) fn play_out(&mut self) {
+    pub(crate) fn play_out(&mut self) -> Result<()> {
         while self.can_go_forward() {
-            self.forward();
+            self.forward()?;
+        }
+        Ok(())
+    }
+
+    /// Lets go of any agent that holds an outside program. A new one is made if it is needed.
+    pub(crate) fn release_programs(&mut self) {
+        let holds_program = |agent: &mut GuardedAgent| !agent.time_waited().is_zero();
+        self.adviser.take_if(|adviser| holds_program(&mut adviser.agent));
+        if let Pilot::Bot { agent, .. } = &mut self.pilot {
+            agent.take_if(holds_program);
         }
     }
 
@@ -296,8 +323,7 @@ impl Session {
         }
         self.cut_line();
         let limit = self.cursor + Evaluation::MOVE_LIMIT as usize;
-        self.pilot =
-            Pilot::Bot(bot.name().to_owned(), GuardedAgent::new(bot, self.view(), seed), limit);
+        self.pilot = Pilot::Bot { bot: bot.clone(), seed, agent: None, limit };
         (self.selection, self.hint) = (None, None);
     }
 
@@ -348,12 +374,6 @@ impl Session {
             self.game.play(next).expect("the line holds only checked moves");
         }
         (self.cursor, self.selection, self.hint) = (cursor, None, None);
-    }
-
-    fn game_after(&self, moves: &[Move]) -> Game {
-        let mut game = self.start.clone();
-        moves.iter().for_each(|&next| drop(game.play(next)));
-        game
     }
 }
 

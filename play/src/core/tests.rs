@@ -37,7 +37,7 @@ proptest! {
         }
         prop_assert_eq!((session.record().undos, session.record().moves.len()), (Some(moves as u32), 0));
         for expected in &states[1..] {
-            session.forward();
+            session.forward().unwrap();
             prop_assert_eq!(&state(&session), expected);
         }
         prop_assert_eq!(session.record().replay().unwrap().score, session.score());
@@ -69,4 +69,32 @@ fn saving_loses_none_of_the_games_that_an_evaluation_adds_meanwhile() {
 
     let mut reader = RecordReader::open(&path).unwrap();
     assert_eq!(std::iter::from_fn(|| reader.read().unwrap()).count(), 501);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_move_is_saved_in_place_wherever_the_game_s_line_is() {
+    use std::os::unix::fs::MetadataExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("games.jsonl");
+    let saves = Saves::new(path.clone(), false);
+    let mut sessions = [new_game(1, Suits::One), new_game(2, Suits::One)];
+    sessions.iter_mut().for_each(|session| session.save(&saves).unwrap());
+    let mut rewrites = 0;
+    for step in 0..120 {
+        // While it is open, no new file can take its number.
+        let (before, session) = (std::fs::File::open(&path).unwrap(), &mut sessions[step % 2]);
+        let next = session.view().legal_moves().next();
+        match next.filter(|_| step % 7 > 0) {
+            Some(next) => session.play(next).unwrap(),
+            None => session.seek(session.cursor().saturating_sub(2)),
+        }
+        session.save(&saves).unwrap();
+        rewrites += usize::from(before.metadata().unwrap().ino() != path.metadata().unwrap().ino());
+        let mut reader = RecordReader::open(&path).unwrap();
+        let read: Vec<_> = std::iter::from_fn(|| Some(reader.read().unwrap()?.0)).collect();
+        assert_eq!(read, sessions.each_ref().map(Session::record));
+    }
+    assert!(rewrites <= 2, "{rewrites}");
 }

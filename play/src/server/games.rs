@@ -10,6 +10,9 @@ use crate::Session;
 /// One more pushes out the game left alone longest. A person's can be resumed from its record.
 const MAX_GAMES: usize = 256;
 
+/// Only the games used last keep their `exec:` programs.
+const WITH_PROGRAMS: usize = 8;
+
 type Held = (String, Arc<tokio::sync::Mutex<Session>>);
 
 /// The last used comes last.
@@ -37,6 +40,9 @@ impl Games {
             let place = games.iter().position(|(known, _)| known == id)?;
             let held = games.remove(place)?;
             games.push_back(held.clone());
+            for (_, session) in games.iter().rev().skip(WITH_PROGRAMS) {
+                let _ = session.try_lock().map(|mut session| session.release_programs());
+            }
             held.1
         };
         Some(session.lock_owned().await)

@@ -132,6 +132,8 @@ impl<'a> App<'a> {
 
     pub fn step(&mut self) {
         self.obey(Command::Forward);
+        // A bot that can't start would be asked again and again.
+        self.is_paused |= self.reply.refused;
     }
 
     pub fn toggle_hidden(&mut self) {

@@ -43,7 +43,7 @@ pub fn run<'a>(
             continue;
         }
         let wait = app.pause_between_moves().map(|pause| pause.saturating_sub(last_step.elapsed()));
-        match takeover.events.recv_timeout(wait.unwrap_or(Duration::MAX)) {
+        match takeover.next_event(wait.unwrap_or(Duration::MAX)) {
             Ok(event) => input::handle(&mut app, &event, area)?,
             Err(RecvTimeoutError::Timeout) => {
                 last_step = Instant::now();
