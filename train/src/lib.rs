@@ -22,6 +22,7 @@ use config::{AlgorithmName, Config, Overrides};
 use device::DeviceName;
 use run::{RunFolder, Trainer};
 use spider_gym_cli::{note, parse_threads, print_completions, stop_on_interrupt};
+use spider_gym_io::{expand_home, is_same_file};
 use tch::Device;
 
 /// Train an agent
@@ -92,7 +93,15 @@ impl Args {
             Some(path) => RunFolder::create(path, self.overwrite)?,
             None => RunFolder::create_next(&self.config_path())?,
         };
-        Trainer::open(folder, config, algorithm)
+        let is_replaced = |from: &PathBuf| {
+            [folder.path(), &folder.weights()]
+                .iter()
+                .any(|ours| is_same_file(&expand_home(from), ours))
+        };
+        if config.start_from.as_ref().is_some_and(is_replaced) {
+            folder.set_aside_other_weights(&[], 0)?;
+        }
+        Trainer::begin(folder, config, algorithm)
     }
 
     fn old_run(&self, device: Device) -> Result<Trainer> {

@@ -245,6 +245,13 @@ mod tests {
     }
 
     #[test]
+    fn paired_rollouts_keep_their_earlier_name() {
+        let config = Config::parse("td.trials = 0.25").unwrap();
+        assert_eq!(config.td.paired_rollouts.0, 0.25);
+        assert_eq!(overrides::assign(&Config::default(), "td.trials=0.25").unwrap(), config);
+    }
+
+    #[test]
     fn a_gpu_gets_larger_batches_once() {
         let mut config = Config::default();
         (0..2).for_each(|_| config.fit_to_gpu());

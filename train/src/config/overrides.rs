@@ -60,7 +60,7 @@ impl Overrides {
     }
 }
 
-fn assign(config: &Config, assignment: &str) -> Result<Config> {
+pub(super) fn assign(config: &Config, assignment: &str) -> Result<Config> {
     let (path, text) = assignment.split_once('=').context("expected KEY=VALUE")?;
     let mut tree = Value::try_from(config)?;
     let mut place = &mut tree;

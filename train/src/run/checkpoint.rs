@@ -1,10 +1,13 @@
 //! All that a run needs to go on, in one safetensors file.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use spider_gym_io::later_format;
 
 use super::validation::Score;
@@ -14,6 +17,8 @@ const FORMAT: u32 = 1;
 /// Two tensors of bytes: a JSON object, and the weights file that the run keeps.
 const HEADER: &str = "header";
 const KEPT_WEIGHTS: &str = "kept_weights";
+/// The key of the metadata that holds a hash of the tensors. Older checkpoints have none.
+const CHECKSUM: &str = "checksum";
 
 /// How far a run has come.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -51,14 +56,24 @@ impl Checkpoint {
         parts.extend(self.state.tensors.into_iter().map(|(name, values)| {
             (name, Dtype::F32, values.into_iter().flat_map(f32::to_le_bytes).collect())
         }));
+        let hash = checksum(parts.iter().map(|(name, _, bytes)| (&name[..], &bytes[..])));
         let views = parts.iter().map(|(name, dtype, bytes)| {
             Ok((name, TensorView::new(*dtype, vec![bytes.len() * 8 / dtype.bitsize()], bytes)?))
         });
-        Ok(safetensors::serialize(views.collect::<Result<Vec<_>>>()?, None)?)
+        Ok(safetensors::serialize(
+            views.collect::<Result<Vec<_>>>()?,
+            Some([(CHECKSUM.to_owned(), hash)].into()),
+        )?)
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let file = SafeTensors::deserialize(bytes).context("the checkpoint is damaged")?;
+        let (_, metadata) = SafeTensors::read_metadata(bytes)?;
+        let hash = checksum(file.iter().map(|(name, tensor)| (name, tensor.data())));
+        ensure!(
+            metadata.metadata().as_ref().is_none_or(|entries| entries.get(CHECKSUM) == Some(&hash)),
+            "the checkpoint is damaged: its contents don't match their checksum"
+        );
         let header: Value = serde_json::from_slice(file.tensor(HEADER)?.data())?;
         let format = &header["format"];
         ensure!(*format == FORMAT, later_format("it", format, FORMAT));
@@ -71,4 +86,11 @@ impl Checkpoint {
         let state = State { tensors: tensors.collect(), rest: algorithm };
         Ok(Self { progress, kept_weights: file.tensor(KEPT_WEIGHTS)?.data().to_vec(), state })
     }
+}
+
+fn checksum<'a>(tensors: impl Iterator<Item = (&'a str, &'a [u8])>) -> String {
+    let by_name = tensors.collect::<BTreeMap<_, _>>().into_iter();
+    let hash = by_name
+        .fold(Sha256::new(), |hash, (name, data)| hash.chain_update(name).chain_update(data));
+    format!("{:x}", hash.finalize())
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use spider_gym_agents::unstable::WEIGHTS_FILE;
-use spider_gym_io::replace;
+use spider_gym_io::{Staged, read_text, replace};
 
 const RUNS: &str = "runs";
 const CONFIG: &str = "config.toml";
@@ -15,6 +15,7 @@ const SCALARS: &str = "scalars.csv";
 pub const CURVE: &str = "curve.svg";
 const TENSORBOARD: &str = "tensorboard";
 const LOCK: &str = ".lock";
+const FILES: [&str; 5] = [CHECKPOINT, WEIGHTS_FILE, SCALARS, CURVE, CONFIG];
 
 pub struct RunFolder {
     path: PathBuf,
@@ -27,22 +28,37 @@ impl RunFolder {
     pub fn create(path: &Path, overwrite: bool) -> Result<Self> {
         fs::create_dir_all(path).with_context(|| format!("can't create {}", path.display()))?;
         let folder = Self::lock(path)?;
-        let files = [CHECKPOINT, WEIGHTS_FILE, SCALARS, CURVE, CONFIG, TENSORBOARD]
-            .map(|name| path.join(name));
-        for file in files.iter().filter(|file| file.exists()) {
+        let mut names = FILES.into_iter().chain([TENSORBOARD]);
+        if let Some(file) =
+            names.find_map(|name| Some(path.join(name)).filter(|file| file.exists()))
+        {
             ensure!(
                 overwrite,
                 "{} is already there: use --resume to go on with that run, --overwrite to \
                  replace it, or another --out",
                 file.display()
             );
-            // The old events go when the new log opens.
-            if file.is_file() {
-                fs::remove_file(file)
-                    .with_context(|| format!("can't remove {}", file.display()))?;
-            }
+            // Only `train` writes every setting out.
+            let is_run = folder.checkpoint().exists()
+                || read_text(&folder.config()).is_ok_and(|text| text.contains("\ngpu_scale = "));
+            ensure!(
+                is_run || file.is_dir(),
+                "{} is not part of a run, so it is not replaced: use another --out",
+                file.display()
+            );
         }
         Ok(folder)
+    }
+
+    /// Puts a new run in the place of any old one, which stays until the new one is on disk.
+    pub fn begin(&self, config: &str, checkpoint: &[u8]) -> Result<()> {
+        let config = Staged::write(&self.config(), |out| out.write_all(config.as_bytes()))?;
+        let checkpoint = Staged::write(&self.checkpoint(), |out| out.write_all(checkpoint))?;
+        // The old events go when the new log opens.
+        for file in FILES.map(|name| self.path.join(name)).iter().filter(|file| file.exists()) {
+            fs::remove_file(file).with_context(|| format!("can't remove {}", file.display()))?;
+        }
+        Ok(config.commit().and_then(|()| checkpoint.commit())?)
     }
 
     /// The next of `runs/NAME-1`, `runs/NAME-2` and so on.
@@ -93,7 +109,7 @@ impl RunFolder {
         Ok(exists)
     }
 
-    /// Keeps a copy of weights that a checkpoint doesn't hold, before a resumed run replaces them.
+    /// Keeps a copy of weights that a checkpoint doesn't hold, before the run replaces them.
     pub fn set_aside_other_weights(&self, known: &[u8], steps: u64) -> Result<()> {
         match fs::read(self.weights()) {
             Ok(weights) if weights != known => {

@@ -19,7 +19,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use scalars::Scalars;
 use spider_gym_cli::{invocation, note};
 use spider_gym_env::Dealing;
-use spider_gym_io::replace;
+use spider_gym_io::{printable, replace};
 use validation::Score;
 
 use crate::algorithm::{Algorithm, Schedule};
@@ -36,6 +36,17 @@ pub struct Trainer {
 }
 
 impl Trainer {
+    /// Starts a new run, whatever the folder holds.
+    pub fn begin(folder: RunFolder, config: Config, algorithm: Box<dyn Algorithm>) -> Result<Self> {
+        let (progress, kept_weights, state) = (Progress::default(), Vec::new(), algorithm.save()?);
+        folder.begin(
+            &config.to_toml()?,
+            &Checkpoint { progress, kept_weights, state }.into_bytes()?,
+        )?;
+        Self::open(folder, config, algorithm)
+    }
+
+    /// Goes on from the folder's checkpoint.
     pub fn open(
         folder: RunFolder,
         config: Config,
@@ -157,7 +168,7 @@ impl Trainer {
     }
 
     fn sum_up(&self, out: &mut impl Write) -> Result<()> {
-        let folder = self.folder.path().display().to_string();
+        let folder = printable(&self.folder.path().to_string_lossy());
         if let (Some(first), Some(kept)) = (self.progress.first, self.progress.kept) {
             let effort = match self.config.algorithm {
                 AlgorithmName::Ppo => String::new(),

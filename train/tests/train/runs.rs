@@ -209,3 +209,48 @@ fn a_run_that_diverges_stops_and_keeps_its_checkpoint() {
     );
     place.command("--out run --resume --minutes 0").assert().success();
 }
+
+#[test]
+fn a_changed_byte_in_a_checkpoint_is_refused() {
+    let place = Place::new(TINY);
+    place.train("--out run --steps 256");
+    let path = place.path().join("run/checkpoint.safetensors");
+    let whole = fs::read(&path).unwrap();
+    for at in [whole.len() / 4, whole.len() / 2, whole.len() - 1] {
+        let mut bytes = whole.clone();
+        bytes[at] ^= 1;
+        fs::write(&path, bytes).unwrap();
+        assert!(place.refusal("--out run --resume").contains("checksum"), "{at}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_old_run_stays_until_the_one_that_replaces_it_is_saved() {
+    let place = Place::new(TINY);
+    place.train("--out run --steps 256");
+    let config = || fs::read(place.path().join("run/config.toml")).unwrap();
+    let before = (place.outcome("run"), config());
+    let script =
+        "trap '' XFSZ; ulimit -f 8; exec \"$0\" --config tiny.toml --out run --overwrite --seed 1";
+    let mut limited = std::process::Command::new("sh");
+    limited
+        .current_dir(place.path())
+        .args(["-c", script, env!("CARGO_BIN_EXE_train")])
+        .assert()
+        .code(1);
+    assert_eq!((place.outcome("run"), config()), before);
+    place.command("--out run --resume").assert().success();
+
+    place.train("--out run --overwrite --from run --steps 512");
+    assert_eq!(fs::read(place.path().join("run/weights-0.safetensors")).unwrap(), before.0.1);
+}
+
+#[test]
+fn files_that_are_no_run_s_are_not_overwritten() {
+    let place = Place::new(TINY);
+    fs::write(place.path().join("config.toml"), TINY).unwrap();
+    assert!(
+        place.refusal("--config config.toml --out . --overwrite").contains("not part of a run")
+    );
+}
