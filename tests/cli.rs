@@ -77,12 +77,13 @@ deals left 5, runs 0, moves 0
 #[test]
 fn names_from_files_stay_text() {
     let folder = tempdir().unwrap();
-    let record = json!({"deal": "1", "suits": 1, "agent": "a\u{1b}[2Jb", "moves": [], "result": "resigned", "forfeit": "\u{1b}c"});
+    let record = json!({"deal": "1", "suits": 1, "agent": "a\u{1b}[2Jb\nforged", "moves": [], "result": "resigned", "forfeit": "\u{1b}c"});
     fs::write(folder.path().join("g.jsonl"), record.to_string()).unwrap();
     for args in ["report g.jsonl", "replay g.jsonl"] {
         let output = command(folder.path(), args).output().unwrap();
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert!(text.contains("[2Jb") && !text.contains('\u{1b}'), "{text}");
+        assert!(!text.contains("\nforged"), "{text}");
     }
 }
 

@@ -98,6 +98,7 @@ fn a_program_is_told_the_view_and_nothing_else() {
 fn each_fault_forfeits_one_game_and_leaves_no_process() {
     let faults = [
         ("kill $!; exit 3", "the program ended (exit status: 3)"),
+        ("exit 4", "the program ended (exit status: 4)"),
         ("kill $!; kill -9 $$", "the program ended (signal: 9"),
         (r#"echo '{"move":"1>1"}'"#, "illegal move `1>1`: cards can't move onto their own column"),
         ("echo thinking", "the program wrote `thinking`, but a line such as"),
@@ -118,7 +119,7 @@ fn check_fault(fault: &str, cause: &str) {
     let folder = with_bot(&format!(
         "{GREET}; if [ -e pids ]; then {RESIGN}; else {BREED}; read line; {fault}; sleep 1000; fi"
     ));
-    let seconds = if cause.contains("no answer") { 2 } else { 60 };
+    let seconds = if cause.contains("no answer") { 2 } else { 86_400 };
     let agent = format!("exec:sh bot.sh,seconds={seconds}");
     let output = eval(folder.path(), &agent, "1-2").assert().success().get_output().clone();
     let warning = String::from_utf8_lossy(&output.stderr);
@@ -181,9 +182,74 @@ fn a_bad_command_or_protocol_is_named() {
         ("exec:sh 'bot.sh", 1, "a quote is not closed"),
         ("exec:sh bot.sh #1 --fast", 1, "starts with `#`"),
         ("exec:sh bot.sh,seconds=0", 1, "must be above 0"),
-        ("exec:sh bot.sh", 0, "speaks protocol 2, not 1"),
+        ("exec:sh bot.sh", 1, "speaks protocol 2, not 1"),
     ] {
         let output = eval(folder.path(), agent, "1").assert().code(status).get_output().clone();
         assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{agent}");
+    }
+}
+
+#[test]
+fn a_program_that_never_greets_is_an_error_with_its_last_words() {
+    let folder = with_bot("seq 20 >&2; printf 'No module \\033[2J\\n' >&2; exit 1");
+    let failed = eval(folder.path(), "exec:sh bot.sh", "1-3").assert().code(1).stdout("");
+    let said = String::from_utf8_lossy(&failed.get_output().stderr);
+    assert!(said.trim_end().ends_with(r"ends: 17 | 18 | 19 | 20 | No module \u{1b}[2J"), "{said}");
+    assert!(games(folder.path()).is_empty());
+    command(folder.path(), "watch --agent").arg("exec:sh bot.sh").assert().code(1);
+}
+
+#[test]
+fn our_own_lack_of_files_is_never_a_forfeit() {
+    let outcomes = [8, 12, 16, 20, 24, 28, 200].map(|files| {
+        let folder = with_bot(&format!("while {}; do sleep 0.05; {RESIGN}; done", GREET.replace(';', " &&")));
+        let script = format!("ulimit -n {files}; exec \"$0\" eval --agent 'exec:sh bot.sh' --deals 1-8 --threads 8 --record games.jsonl");
+        let mut limited = Command::new("sh");
+        let output = limited.current_dir(&folder).args(["-c", &script, env!("CARGO_BIN_EXE_spider")]).output();
+        let recorded = fs::read_to_string(folder.path().join("games.jsonl")).unwrap_or_default();
+        assert!(!recorded.contains("forfeit"), "{files}: {recorded}");
+        output.unwrap().status.code().unwrap()
+    });
+    assert_eq!((outcomes[2], outcomes[6]), (1, 0));
+}
+
+#[test]
+fn check_names_what_is_wrong_with_a_bot() {
+    let bot = r#"
+import json, random, sys, time
+fault, rng = sys.argv[1], random.Random(0)
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "start":
+        if fault != "state":
+            rng.seed(None if fault == "seed" else message["seed"])
+        answer = {"protocol": 1}
+    else:
+        time.sleep(0.11 if fault == "slow" else 0)
+        if fault == "logs":
+            print("thinking")
+        last = 2 if fault == "slow" else 30
+        answer = {"move": rng.choice(message["legal"]) if message["moves"] < last else "resign"}
+    print(json.dumps(answer), flush=fault != "flush")
+"#;
+    let faults = [
+        ("none", "All is well"),
+        ("flush,seconds=3", "flush"),
+        ("logs", "logs go to standard error"),
+        ("slow", "slow"),
+        ("state", "keeps state between games"),
+        ("seed", "don't follow from the seed"),
+    ];
+    let folder = with_bot(bot);
+    for (fault, finding) in faults {
+        let mut check = command(folder.path(), "check");
+        let done = check
+            .env_remove("PYTHONUNBUFFERED")
+            .arg(format!("exec:python3 bot.sh {fault}"))
+            .assert();
+        let said =
+            String::from_utf8(done.code(i32::from(fault != "none")).get_output().stdout.clone())
+                .unwrap();
+        assert!(said.contains(finding) && said.lines().count() == 1, "{fault}: {said}");
     }
 }

@@ -18,9 +18,14 @@ struct Server {
 
 impl Server {
     fn start(args: &str) -> Self {
+        Self::with(&args.split_whitespace().collect::<Vec<_>>())
+    }
+
+    fn with(args: &[&str]) -> Self {
         let folder = tempdir().unwrap();
-        let mut serve = command(folder.path(), &format!("serve --port 0 {args}"));
-        let mut child = serve.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut serve = command(folder.path(), "serve --port 0");
+        let mut child =
+            serve.args(args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let line = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         Self {
             child,
@@ -139,4 +144,22 @@ fn a_thinking_bot_blocks_no_other_request() {
     }
     thinking.set_nonblocking(true).unwrap();
     assert_eq!(thinking.read(&mut [0]).unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
+}
+
+#[cfg(unix)]
+#[test]
+fn hints_in_many_games_keep_few_programs_alive() {
+    let folder = tempdir().unwrap();
+    let bot = folder.path().join("bot");
+    let script = r#"
+        echo >> "$0.started"
+        while read line; do echo '{"protocol":1,"move":"deal"}'; done"#;
+    std::fs::write(&bot, script).unwrap();
+    let server = Server::with(&["--agent", &format!("exec:sh {}", bot.display())]);
+    for deal in 0..30 {
+        let game = server.new_game(json!({"mode": "play", "suits": 1, "deal": deal.to_string()}));
+        assert_eq!(server.post(&game, json!({"do": "hint"}))["reply"]["refused"], false);
+    }
+    let started = std::fs::read_to_string(bot.with_extension("started")).unwrap().len();
+    assert!((2..=9).contains(&started), "{started}");
 }

@@ -4,14 +4,14 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use indicatif::ProgressStyle;
 use spider_gym_agents::{Bot, Registry};
 use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
 use spider_gym_env::{DealId, Dealing, Suits};
 use spider_gym_eval::{Evaluation, Record, Sprt};
 
-use super::shared::{deals_and_modes, print_report, record_writer};
+use super::shared::{deals_and_modes, print_report, record_writer, recorded_games};
 
 const USUAL_DEALS: Range<u64> = 1..1001;
 
@@ -50,6 +50,9 @@ pub struct Args {
     /// Add the games to this JSON Lines file
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Play only the games that the record file lacks, and report them all
+    #[arg(long, requires = "record")]
+    resume: bool,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
@@ -74,17 +77,31 @@ impl Args {
         evaluation.stop = stop_on_interrupt()?;
 
         let mut writer = record_writer(self.record.as_deref())?;
+        let mut recorded = recorded_games(self.record.as_deref(), self.resume)?;
         let bar = progress_bar(evaluation.games(), "games")?;
         if self.sprt.is_some() {
             let template = "{spinner} {human_pos} games, not settled yet";
             bar.set_style(ProgressStyle::with_template(template)?);
         }
-        let report = evaluation.run(|record| {
+        let report = evaluation.resume(&mut recorded, |record| {
             bar.inc(1);
-            writer.as_mut().map_or(Ok(()), |writer| writer.write(record))
+            match (record, &mut writer) {
+                (Some(record), Some(writer)) => return writer.write(record),
+                (None, _) => bar.reset_eta(),
+                _ => {}
+            }
+            Ok(())
         });
         bar.finish_and_clear();
         let report = report?;
+        if let Some(cause) = &report.failure {
+            let is_kept = self.record.is_some() && !report.results.is_empty();
+            bail!(
+                "{cause}{}",
+                if is_kept { ". The games so far are recorded, and --resume goes on" } else { "" }
+            );
+        }
+        recorded.finish()?.into_iter().for_each(warn);
         if report.interrupted {
             note("Stopped early. These are the results so far.");
         }

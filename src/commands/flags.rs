@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use spider_gym_agents::Registry;
+use spider_gym_cli::warn;
 use spider_gym_env::{DealId, Dealing, Suits};
 use spider_gym_eval::DealSet;
 use spider_gym_play::{Controller, Deals, Saves, Showing};
@@ -37,6 +38,7 @@ impl Which {
         let set = DealSet::from_argument(&name).context("--deals")?;
         let suits = self.suits.or(set.modes_of_positions().next()).unwrap_or(Suits::One);
         set.modes_among(&[suits]).context(name)?;
+        set.left_out(&[suits]).for_each(warn);
         Ok(Deals { set, suits, dealing })
     }
 }

@@ -2,6 +2,7 @@
 
 mod autopsy;
 mod bench;
+mod check;
 mod completions;
 mod deal;
 mod eval;
@@ -29,6 +30,7 @@ pub enum Command {
     Replay(replay::Args),
     Solve(solve::Args),
     Autopsy(autopsy::Args),
+    Check(check::Args),
     Tune(tune::Args),
     Watch(watch::Args),
     Play(play::Args),
@@ -53,6 +55,7 @@ impl Command {
             Self::Replay(args) => args.run(registry),
             Self::Solve(args) => args.run(),
             Self::Autopsy(args) => args.run(),
+            Self::Check(args) => args.run(registry),
             Self::Tune(args) => args.run(),
             Self::Watch(args) => args.run(registry),
             Self::Play(args) => args.run(registry),

@@ -1,11 +1,12 @@
 //! `spider report`.
 
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use spider_gym_cli::warn;
 use spider_gym_eval::{Group, ReportBuilder};
-use spider_gym_io::replace;
+use spider_gym_io::{is_same_file, open_text, replace};
 use spider_gym_play::Saves;
 
 use super::shared::print_report;
@@ -33,6 +34,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self) -> Result<()> {
+        if let Some(page) = self.html.as_ref().filter(|page| page.is_file()) {
+            ensure!(
+                may_be_replaced(page, &self.files),
+                "--html would overwrite {}, which is not a page: put the page's own name after --html",
+                page.display()
+            );
+        }
         if self.mine || self.files.is_empty() {
             match Saves::usual_path()? {
                 mine if mine.exists() => self.files.insert(0, mine),
@@ -49,22 +57,32 @@ impl Args {
                 "left out {count} game(s) on deals that their agent had already played"
             ));
         }
-        let mut report = builder.report();
+        let mut groups = Vec::new();
         for group in &self.groups {
-            report.groups.extend(builder.standings_of(group).context("--group")?);
+            groups.extend(builder.standings_of(group).context("--group")?);
         }
+        let mut report = builder.brief_report();
+        report.groups.clone_from(&groups);
         if let Some(page) = &self.html {
-            let is_page = |file: &PathBuf| {
-                file.canonicalize()
-                    .is_ok_and(|file| page.canonicalize().is_ok_and(|page| page == file))
-            };
-            ensure!(
-                !self.files.iter().any(is_page),
-                "--html would overwrite the games in {}",
-                page.display()
-            );
             replace(page, builder.html(&report).as_bytes())?;
+        }
+        if self.json && report.pairs_left_out > 0 {
+            report = builder.report();
+            report.groups = groups;
         }
         print_report(&report, self.json)
     }
+}
+
+/// With its name left out, as in `--html *.jsonl`, the page would take a record file's.
+fn may_be_replaced(page: &Path, inputs: &[PathBuf]) -> bool {
+    let mut start = Vec::new();
+    let is_page = open_text(page).and_then(|text| text.take(100).read_to_end(&mut start)).is_ok()
+        && {
+            let start = start.trim_ascii().to_ascii_lowercase();
+            start.is_empty() || start.starts_with(b"<!doctype html") || start.starts_with(b"<html")
+        };
+    is_page
+        && page.extension().is_none_or(|kind| !kind.eq_ignore_ascii_case("jsonl"))
+        && !inputs.iter().any(|input| is_same_file(input, page))
 }

@@ -7,13 +7,14 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use spider_gym_cli::warn;
 use spider_gym_env::Suits;
-use spider_gym_eval::{DealSet, RecordWriter, Report};
+use spider_gym_eval::{DealSet, RecordWriter, Report, Resume};
 use spider_gym_io::write_json;
 
 /// Reads `--deals`, and gives the modes in `--suits` once each.
 pub fn deals_and_modes(deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Suits>)> {
     let set = DealSet::from_argument(deals).context("--deals")?;
     let modes = set.modes_among(suits).with_context(|| deals.to_owned())?;
+    set.left_out(&modes).for_each(warn);
     Ok((set, modes))
 }
 
@@ -22,6 +23,11 @@ pub fn record_writer(path: Option<&Path>) -> Result<Option<RecordWriter>> {
     let writer = path.map(RecordWriter::append).transpose()?;
     writer.iter().flat_map(RecordWriter::warning).for_each(warn);
     Ok(writer)
+}
+
+/// The games in `--record` that `--resume` need not play again.
+pub fn recorded_games(path: Option<&Path>, resume: bool) -> Result<Resume> {
+    Ok(path.filter(|_| resume).map(Resume::read).transpose()?.unwrap_or_default())
 }
 
 /// Prints a report as tables or as JSON, and warns of its forfeits.

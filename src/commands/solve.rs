@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::Serialize;
-use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt};
+use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
 use spider_gym_env::{Dealing, Suits};
-use spider_gym_eval::{Deal, Outcome, Record, map_in_order};
+use spider_gym_eval::{Deal, Outcome, Played, Record, map_in_order};
 use spider_gym_io::write_json;
 use spider_gym_solver::{Solver, Verdict};
 
-use super::shared::{deals_and_modes, record_writer};
+use super::shared::{deals_and_modes, record_writer, recorded_games};
 
 const MIB: usize = 1 << 20;
 /// Fewer threads are started rather than leave each with less memory than this.
@@ -46,6 +46,9 @@ pub struct Args {
     /// Add the wins to this JSON Lines file
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Don't solve again the deals whose wins are in the record file
+    #[arg(long, requires = "record")]
+    resume: bool,
     /// Print each verdict as a line of JSON
     #[arg(long)]
     json: bool,
@@ -62,6 +65,7 @@ impl Args {
         solver.stop = stop_on_interrupt()?;
 
         let mut writer = record_writer(self.record.as_deref())?;
+        let mut recorded = recorded_games(self.record.as_deref(), self.resume)?;
         let bar = progress_bar(count, "deals")?;
         let mut summary = Summary::default();
         let mut take = |finding: Finding| {
@@ -73,8 +77,17 @@ impl Args {
             summary.add(&finding);
             io::Result::Ok(())
         };
-        let solve = |deal| self.solve(&solver, deal);
-        let taken = map_in_order(set.deals(suits), threads, solve, |findings| {
+        let jobs = set.deals(suits).map(|deal| (recorded.take(|| self.header(&deal)), deal));
+        let solve = |(known, deal): (Option<Played>, Deal)| match known
+            .filter(|game| game.outcome == Outcome::Won)
+        {
+            Some(win) => {
+                let (verdict, moves) = (Verdict::Won(Vec::new()), Some(win.moves as usize));
+                Some(Finding { deal, verdict, moves, time: None })
+            }
+            None => self.solve(&solver, deal),
+        };
+        let taken = map_in_order(jobs, threads, solve, |findings| {
             let taken = findings.map_while(|finding| finding).try_for_each(&mut take);
             // After a failure to write, nobody wants the searches that are under way.
             solver.stop.store(true, Ordering::Relaxed);
@@ -82,7 +95,8 @@ impl Args {
         });
         bar.finish_and_clear();
         taken?;
-        if (summary.times.len() as u128) < count {
+        recorded.finish()?.into_iter().for_each(warn);
+        if ((summary.won + summary.unwinnable + summary.unknown) as u128) < count {
             note("Stopped early. These are the results so far.");
         }
         Ok(if self.json { Ok(()) } else { summary.print() }?)
@@ -104,14 +118,20 @@ impl Args {
         let game = deal.game(self.suits, self.dealing());
         let started = Instant::now();
         let verdict = solver.solve(&game.expect("a set holds only checked positions"));
-        let time = started.elapsed();
-        (!solver.stop.load(Ordering::Relaxed)).then_some(Finding { deal, verdict, time })
+        let time = Some(started.elapsed());
+        let moves = if let Verdict::Won(moves) = &verdict { Some(moves.len()) } else { None };
+        (!solver.stop.load(Ordering::Relaxed)).then_some(Finding { deal, verdict, moves, time })
+    }
+
+    fn header(&self, deal: &Deal) -> Record {
+        let mut record = Record::new(deal.clone(), self.suits, self.dealing(), "solver");
+        record.sees_all = true;
+        record
     }
 
     fn record_of(&self, finding: &Finding) -> Option<Record> {
-        let Verdict::Won(moves) = &finding.verdict else { return None };
-        let mut record = Record::new(finding.deal.clone(), self.suits, self.dealing(), "solver");
-        record.sees_all = true;
+        let (Verdict::Won(moves), Some(_)) = (&finding.verdict, finding.time) else { return None };
+        let mut record = self.header(&finding.deal);
         record.moves = moves.iter().map(ToString::to_string).collect();
         record.result = Some(Outcome::Won);
         Some(record)
@@ -132,7 +152,10 @@ fn parse_memory(text: &str) -> Result<usize, &'static str> {
 struct Finding {
     deal: Deal,
     verdict: Verdict,
-    time: Duration,
+    /// The length of a win.
+    moves: Option<usize>,
+    /// There is none for a win that was in the record file already.
+    time: Option<Duration>,
 }
 
 #[derive(Serialize)]
@@ -146,9 +169,8 @@ struct JsonLine<'a> {
 
 impl Finding {
     fn print(&self, json: bool) -> io::Result<()> {
-        let Self { deal, verdict, time } = self;
-        let moves = if let Verdict::Won(moves) = verdict { Some(moves.len()) } else { None };
-        let (mut out, seconds) = (io::stdout().lock(), time.as_secs_f64());
+        let Self { ref deal, ref verdict, moves, time } = *self;
+        let (mut out, seconds) = (io::stdout().lock(), time.unwrap_or_default().as_secs_f64());
         if json {
             write_json(&mut out, &JsonLine { deal, verdict: verdict.to_string(), seconds, moves })
         } else {
@@ -173,21 +195,24 @@ impl Summary {
             Verdict::Unwinnable => self.unwinnable += 1,
             Verdict::Unknown => self.unknown += 1,
         }
-        self.times.push(finding.time);
+        self.times.extend(finding.time);
     }
 
     fn print(self) -> io::Result<()> {
         let Self { won, unwinnable, unknown, mut times } = self;
+        let (mut out, deals) = (io::stdout(), won + unwinnable + unknown);
+        if deals > 0 {
+            writeln!(
+                out,
+                "\nThe solver, which sees every card: {won} won, {unwinnable} unwinnable and \
+                 {unknown} unknown, of {deals}."
+            )?;
+        }
         times.sort_unstable();
         let Some(longest) = times.last().map(Duration::as_secs_f64) else { return Ok(()) };
         let count = times.len();
         let median = (times[(count - 1) / 2] + times[count / 2]).as_secs_f64() / 2.0;
         let mean = times.iter().sum::<Duration>().as_secs_f64() / count as f64;
-        writeln!(
-            io::stdout(),
-            "\nThe solver, which sees every card: {won} won, {unwinnable} unwinnable and \
-             {unknown} unknown, of {count}.\n\
-             Seconds a deal: median {median:.3}, mean {mean:.3}, longest {longest:.3}."
-        )
+        writeln!(out, "Seconds a deal: median {median:.3}, mean {mean:.3}, longest {longest:.3}.")
     }
 }

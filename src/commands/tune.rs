@@ -5,11 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::json;
 use spider_gym_agents::unstable::Weights;
 use spider_gym_cli::{invocation, note, parse_threads, progress_bar, stop_on_interrupt};
 use spider_gym_env::Suits;
-use spider_gym_io::replace;
+use spider_gym_io::{is_same_file, printable, read_binary, read_text, replace};
 use spider_gym_selfplay::Tuner;
 
 /// Rounds between lines of progress.
@@ -28,6 +29,9 @@ pub struct Args {
     /// Replace that file if it is already there
     #[arg(long)]
     overwrite: bool,
+    /// Go on with the run that was writing that file. Give the same flags again
+    #[arg(long, conflicts_with = "overwrite")]
+    resume: bool,
     /// A weights file to start from, or `shipped` [default: untuned weights]
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
@@ -47,22 +51,36 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let mut tuner = Tuner::new(self.suits, &self.start()?, self.rounds, self.seed);
-        let out = self.out.display().to_string();
-        ensure!(
-            self.overwrite || !self.out.exists(),
-            "{out} is already there: use --overwrite, or another --out"
-        );
-        ensure!(
-            !out.contains(','),
-            "an agent's name can't hold a path with a comma: use another --out"
-        );
+        let (start, out) = (self.start()?, self.out.display().to_string());
+        let mut tuner = Tuner::new(self.suits, &start, self.rounds, self.seed);
+        // A run that starts from its own output has replaced that by the time it is resumed.
+        let is_in_place = self.from.as_ref().is_some_and(|from| is_same_file(from, &self.out));
+        let terms = json!({
+            "--suits": self.suits, "--rounds": self.rounds, "--games": self.games,
+            "--seed": self.seed, "--from": (!is_in_place).then(|| start.to_string()),
+        });
+        let checkpoint = self.checkpoint();
+        self.check_outputs()?;
+        if let Some(path) = checkpoint.as_ref().filter(|path| self.resume && path.exists()) {
+            let mut restore = || {
+                tuner
+                    .restore(&String::from_utf8_lossy(&read_binary(path)?), &terms)
+                    .map_err(|cause| anyhow!(cause))
+            };
+            restore().with_context(|| path.display().to_string())?;
+            replace(&self.out, tuner.weights().to_string().as_bytes())?;
+            note(format_args!("Resuming after round {}.", tuner.rounds_played()));
+        }
         let (threads, stop) = (super::shared::thread_pool(self.threads)?, stop_on_interrupt()?);
         let bar = progress_bar(self.rounds, "rounds")?;
+        bar.set_position(tuner.rounds_played().into());
         let (mut wins, mut games) = (0, 0);
-        for round in 1..=self.rounds {
+        for round in tuner.rounds_played() + 1..=self.rounds {
             wins += threads.install(|| tuner.round(self.games.into()));
             games += usize::from(self.games);
+            if let Some(path) = &checkpoint {
+                replace(path, tuner.save(&terms)?.as_bytes())?;
+            }
             replace(&self.out, tuner.weights().to_string().as_bytes())?;
             bar.inc(1);
             if round % REPORT_EVERY == 0 || round == self.rounds {
@@ -72,19 +90,56 @@ impl Args {
                 (wins, games) = (0, 0);
             }
             if stop.load(Ordering::Relaxed) {
-                bar.suspend(|| note(format_args!("Stopped after round {round}.")));
+                bar.suspend(|| {
+                    note(format_args!("Stopped after round {round}. --resume goes on."))
+                });
                 break;
             }
         }
         bar.finish_and_clear();
 
         let agent = shlex::try_quote(&format!("heuristic:weights={out}"))?.into_owned();
+        let (agent, out) = (printable(&agent), printable(&out));
         let (eval, suits) = (invocation("spider eval"), self.suits);
         Ok(writeln!(
             io::stdout(),
             "The weights are in {out}\n\
              Compare them: {eval} --agent {agent} --agent heuristic --suits {suits} --sprt"
         )?)
+    }
+
+    /// There is none beside such a file as `/dev/stdout`.
+    fn checkpoint(&self) -> Option<PathBuf> {
+        let mut name = self.out.clone().into_os_string();
+        name.push(".checkpoint");
+        (self.out.is_file() || !self.out.exists()).then(|| name.into())
+    }
+
+    fn check_outputs(&self) -> Result<()> {
+        let (out, checkpoint) =
+            (self.out.display(), self.checkpoint().filter(|path| path.exists()));
+        ensure!(
+            self.overwrite || !self.out.exists() || self.resume && checkpoint.is_some(),
+            "{out} is already there: use {}--overwrite, or another --out",
+            if checkpoint.is_some() { "--resume, " } else { "" }
+        );
+        ensure!(
+            !out.to_string().contains(','),
+            "an agent's name can't hold a path with a comma: use another --out"
+        );
+        let is_weights = |text: String| text.trim().is_empty() || text.parse::<Weights>().is_ok();
+        ensure!(
+            !self.out.is_file() || read_text(&self.out).is_ok_and(is_weights),
+            "{out} holds no tuned weights, so it is not replaced: use another --out"
+        );
+        if let Some(path) = checkpoint.filter(|_| !self.resume) {
+            ensure!(
+                read_binary(&path).is_ok_and(|bytes| bytes.starts_with(br#"{"format":"#)),
+                "{} is no checkpoint, so it is not replaced: use another --out",
+                path.display()
+            );
+        }
+        Ok(())
     }
 
     fn start(&self) -> Result<Weights> {

@@ -28,3 +28,8 @@ pub fn stdout(folder: &Path, args: &str) -> String {
 pub fn lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
+
+/// The message of a command that must fail.
+pub fn refusal(folder: &Path, args: &str) -> String {
+    String::from_utf8(spider(folder, args).code(1).get_output().stderr.clone()).unwrap()
+}

@@ -3,6 +3,7 @@
 //! The leaf value is fitted to the games by TD(λ). The other weights follow SPSA, whose perturbations last
 //! for only a deal or two and are judged by the leaf value, which leaves them far less to luck.
 
+mod checkpoint;
 mod game;
 mod regression;
 mod spsa;
@@ -66,6 +67,11 @@ impl Tuner {
         self.leaf.step(1.0 - 3.0 / (f64::from(self.played) + 6.0));
         self.played += 1;
         evidence.iter().filter(|game| game.won).count()
+    }
+
+    /// How many rounds it has played.
+    pub fn rounds_played(&self) -> u32 {
+        self.played
     }
 
     /// The weights so far.

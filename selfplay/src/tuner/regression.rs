@@ -1,5 +1,6 @@
 //! Logistic regression, one Newton step at a time.
 
+use serde::{Deserialize, Serialize};
 use spider_gym_agents::unstable::chance;
 
 /// Evidence about the log-odds that some amounts of the weights add up to.
@@ -10,6 +11,7 @@ pub struct Sample {
 }
 
 /// Its memory of evidence fades, since the player that the evidence is about keeps changing.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Regression {
     pub weights: Vec<f64>,
     /// Where each weight is expected to be, and how firmly: one over its variance.
@@ -34,6 +36,11 @@ impl Regression {
             curvature: vec![0.0; size * size],
             faded: 0.0,
         }
+    }
+
+    /// Forgets all evidence, after which it can't go on.
+    pub fn into_weights_alone(self) -> Self {
+        Self { weights: self.weights, ..Self::new(std::iter::empty()) }
     }
 
     pub fn add(&mut self, sample: &Sample) {
