@@ -281,10 +281,7 @@ fn a_game_cut_off_in_the_middle_of_a_file_costs_no_other() {
             with_file(parts.concat(), |path| {
                 let (games, warning) = games_and_warning(path);
                 assert_eq!(games, 1 + rest.lines().count(), "{cut} {joint:?}");
-                assert!(
-                    warning.unwrap().contains("the game on line 2 is cut off"),
-                    "{cut} {joint:?}"
-                );
+                assert!(warning.unwrap().contains("line 2: a game is cut off"), "{cut} {joint:?}");
                 RecordWriter::append(path).unwrap().write(&records(path).unwrap()[0]).unwrap();
                 assert_eq!(games_and_warning(path).0, games + 1, "{cut} {joint:?}");
             });

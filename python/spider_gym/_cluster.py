@@ -2,8 +2,8 @@
 
 import os
 from collections import deque
-from collections.abc import Generator, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from typing import Any
 
 try:
@@ -11,8 +11,7 @@ try:
 except ImportError as error:
     raise ImportError("evaluating on Ray needs it installed: pip install ray") from error
 
-from ._players import Games, Player, play_shard
-from ._settings import Deal, Settings
+from ._players import Games, Player, Shard, play_shard
 
 #: How often a shard is played again after its worker dies. One that kills every worker must fail.
 RETRIES = 10
@@ -22,26 +21,39 @@ LEAD_PER_CPU = 8
 
 def play_on_ray(
     players: list[Player],
-    jobs: Iterable[tuple[list[Deal], Settings]],
+    shards: Iterable[Shard],
+    keep: Callable[[int, list[Games]], None],
     address: str | None,
     cpus: int,
-) -> Generator[list[Games], None, None]:
-    """Gives the shards' games in order. A task changes nothing, so a retry counts no game twice."""
+) -> None:
+    """Gives `keep` each shard's games in order. A task changes nothing, so a retry is safe."""
     with ExitStack() as cleanup:
         if address is not None or not ray.is_initialized():
             _connect(address or os.environ.get("RAY_ADDRESS"))
             cleanup.callback(ray.shutdown)
         task: Any = ray.remote(num_cpus=cpus, max_retries=RETRIES)(play_shard)
         shared = ray.put(players)
-        pending: deque[Any] = deque()
-        cleanup.callback(lambda: [ray.cancel(shard) for shard in pending])
-        for job in jobs:
-            pending.append(task.remote(shared, *job))
+        pending: deque[tuple[int, Any]] = deque()
+
+        def keep_oldest() -> None:
+            keep(pending[0][0], ray.get(pending[0][1]))
+            pending.popleft()
+
+        @cleanup.callback
+        def keep_finished_and_cancel_the_rest() -> None:
+            for number, games in pending:
+                with suppress(ray.exceptions.RayError):
+                    if ray.wait([games], timeout=0, fetch_local=False)[0]:
+                        keep(number, ray.get(games, timeout=0.5))
+                ray.cancel(games)
+
+        for shard in shards:
+            pending.append((shard.number, task.remote(shared, shard)))
             # The cluster may grow or shrink as it goes.
             while len(pending) > LEAD_PER_CPU * max(1, ray.cluster_resources().get("CPU", 0)):
-                yield _oldest(pending)
+                keep_oldest()
         while pending:
-            yield _oldest(pending)
+            keep_oldest()
 
 
 def _connect(address: str | None) -> None:
@@ -52,9 +64,3 @@ def _connect(address: str | None) -> None:
     else:
         # With no address, Ray would join any cluster that it found on this machine.
         ray.init("local", include_dashboard=False)
-
-
-def _oldest(pending: deque[Any]) -> list[Games]:
-    games: list[Games] = ray.get(pending[0])
-    pending.popleft()
-    return games

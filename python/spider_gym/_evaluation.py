@@ -5,14 +5,13 @@ from __future__ import annotations
 import hashlib
 import os
 import warnings
-from collections.abc import Generator, Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._bot import Bot
-from ._players import BotPlayer, Games, Player, Policy, PolicyPlayer, play_shard
+from ._players import BotPlayer, Player, Policy, PolicyPlayer, Shard, play_shard
 from ._settings import Deal, ObservationKind, Settings, Terms
 
 if TYPE_CHECKING:
@@ -35,6 +34,7 @@ def evaluate(
     suits: int | Iterable[int] = (1, 2, 4),
     deals: Deal | os.PathLike[str] | Iterable[Deal] = "1-1000",
     record: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     name: str | None = None,
     weights: str | os.PathLike[str] | None = None,
     observation: ObservationKind = "features",
@@ -52,7 +52,9 @@ def evaluate(
         against: Bots to compare it with, on the same deals.
         suits: The modes to play.
         deals: What `--deals` takes, or a range, or a list of ids and positions.
-        record: A file to add the games to.
+        record: A file to add the games to. After Ctrl-C or an error it holds all that had ended.
+        resume: Plays only the games that `record` lacks, and reports them all. A policy is known
+            by its `name`, `weights` and settings.
         name: The policy's name in the results and records, "policy" by default.
         weights: The policy's file, whose hash goes into the records.
         observation: The kind that the policy takes.
@@ -66,6 +68,8 @@ def evaluate(
     settings = {"move_limit": _native.MOVE_LIMIT, **settings}
     if isinstance(policy, str) and (name or weights):
         raise ValueError('a bot takes no `name` or `weights`: name its file, as in "neural:PATH"')
+    if resume and record is None:
+        raise ValueError("`resume` needs a `record` file")
     if ray and threads is None:
         threads = 1
     players: list[Player] = []
@@ -83,16 +87,24 @@ def evaluate(
     _native.Env(settings, observation)
 
     modes = list(suits) if isinstance(suits, Iterable) else [suits]
-    shards = _native.Shards(_deal_set(deals), modes, batch_size)
-    if shards.warning:
-        warnings.warn(shards.warning, stacklevel=2)
-    jobs = ((shard, Settings(suits=mode, **settings)) for mode, shard in shards)
-    scores = _native.Scores(record)
-    with closing(_play(players, jobs, ray, threads)) as played:
-        for games in played:
-            scores.add(games)
+    batches = _native.Shards(_deal_set(deals), modes, batch_size)
+    for message in batches.warnings:
+        warnings.warn(message, stacklevel=2)
+    scores = _native.Scores(record, resume)
+    shards = _shards(batches, players, settings, scores)
+    if ray:
+        from ._cluster import play_on_ray
 
-    data, tables, messages = scores.report()
+        address = ray if isinstance(ray, str) else None
+        play_on_ray(players, shards, scores.add, address, threads or 1)
+    else:
+        for shard in shards:
+            try:
+                play_shard(players, shard)
+            finally:
+                scores.add(shard.number, shard.games)
+
+    data, tables, messages = scores.finish()
     for message in messages:
         warnings.warn(message, stacklevel=2)
     report = Report(data)
@@ -100,17 +112,14 @@ def evaluate(
     return report
 
 
-def _play(
-    players: list[Player],
-    jobs: Iterable[tuple[list[Deal], Settings]],
-    ray: bool | str,
-    threads: int | None,
-) -> Generator[list[Games], None, None]:
-    if not ray:
-        return (play_shard(players, *job) for job in jobs)
-    from ._cluster import play_on_ray
-
-    return play_on_ray(players, jobs, ray if isinstance(ray, str) else None, threads or 1)
+def _shards(
+    batches: _native.Shards, players: list[Player], terms: Terms, scores: _native.Scores
+) -> Iterator[Shard]:
+    for number, (suits, deals) in enumerate(batches):
+        settings = Settings(suits=suits, **terms)
+        headers = [player.header(deals[0], settings) for player in players]
+        lacking = scores.begin(number, deals, headers)
+        yield Shard(number, settings, [[deals[at] for at in places] for places in lacking])
 
 
 def _deal_set(deals: Deal | os.PathLike[str] | Iterable[Deal]) -> Deal | list[Deal]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,14 +15,19 @@ from ._spaces import as_actions
 
 #: Takes a batch of observations and their masks, and gives an action for each.
 Policy = Callable[[NDArray[Any], NDArray[np.bool_]], ArrayLike]
-#: Records as lines of JSON, and the seconds that their games took.
-Games = tuple[list[str], float]
+#: For each deal, its record as a line of JSON and its seconds, once its game has ended.
+Games = list[tuple[str, float] | None]
 
 
 class Player(Protocol):
     @property
     def name(self) -> str: ...
-    def play(self, deals: list[Deal], settings: Settings) -> Games: ...
+
+    def header(self, deal: Deal, settings: Settings) -> str:
+        """The record of a game with no moves yet, which states the player's terms."""
+
+    def play(self, deals: list[Deal], settings: Settings, games: Games) -> None:
+        """Fills in `games`. After an exception, it holds those that had ended."""
 
 
 @dataclass
@@ -34,8 +39,11 @@ class BotPlayer:
     def name(self) -> str:
         return self.bot.name
 
-    def play(self, deals: list[Deal], settings: Settings) -> Games:
-        return self.bot._bot.play(deals, settings, self.threads)
+    def header(self, deal: Deal, settings: Settings) -> str:
+        return self.bot._bot.header(deal, settings)
+
+    def play(self, deals: list[Deal], settings: Settings, games: Games) -> None:
+        self.bot._bot.play(deals, settings, self.threads, games)
 
 
 @dataclass
@@ -46,16 +54,38 @@ class PolicyPlayer:
     seed: int
     weights_hash: str | None
 
-    def play(self, deals: list[Deal], settings: Settings) -> Games:
-        began = time.process_time()
-        games = _native.Sitting(
+    def header(self, deal: Deal, settings: Settings) -> str:
+        return self._start([deal], settings).records()[0][0]
+
+    def play(self, deals: list[Deal], settings: Settings, games: Games) -> None:
+        began, batch = time.process_time(), self._start(deals, settings)
+        try:
+            while batch:
+                observations, masks = batch.observe()
+                batch.step(as_actions(self.policy(observations, masks.view(np.bool_)), len(batch)))
+        finally:
+            seconds = (time.process_time() - began) / max(1, len(deals))
+            games[:] = [(line, seconds) if ended else None for line, ended in batch.records()]
+
+    def _start(self, deals: list[Deal], settings: Settings) -> _native.PolicyGames:
+        return _native.PolicyGames(
             deals, settings, self.observation, self.name, self.seed, self.weights_hash
         )
-        while games:
-            observations, masks = games.observe()
-            games.step(as_actions(self.policy(observations, masks.view(np.bool_)), len(games)))
-        return games.records(), time.process_time() - began
 
 
-def play_shard(players: list[Player], deals: list[Deal], settings: Settings) -> list[Games]:
-    return [player.play(deals, settings) for player in players]
+@dataclass
+class Shard:
+    """Some deals of one mode, and the games on them so far."""
+
+    number: int
+    settings: Settings
+    #: For each player, the deals that the record file lacks.
+    deals: list[list[Deal]]
+    games: list[Games] = field(default_factory=list)
+
+
+def play_shard(players: list[Player], shard: Shard) -> list[Games]:
+    for player, deals in zip(players, shard.deals, strict=True):
+        shard.games.append([None] * len(deals))
+        player.play(deals, shard.settings, shard.games[-1])
+    return shard.games

@@ -1,20 +1,24 @@
 //! A built-in bot, as a teacher and as a rival.
 
-use std::num::NonZeroUsize;
-use std::sync::Mutex;
 use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
 
 use numpy::PyArray1;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use serde_json::Value;
+use pyo3::types::PyList;
 use spider_gym_agents::{self as agents, GuardedAgent, Registry};
 use spider_gym_env::{Action, Settings, View};
-use spider_gym_eval::{DealSet, Evaluation};
+use spider_gym_eval::{Deal, DealSet, Evaluation, map_in_order};
 
 use crate::batch::Batch;
 use crate::data::{Data, bad_value, encode, within};
 use crate::env::{Env, Turn};
+
+const SIGNALS_EVERY: Duration = Duration::from_millis(50);
 
 #[pyclass(frozen, module = "spider_gym._native")]
 pub struct Bot {
@@ -32,6 +36,13 @@ struct Adviser {
 }
 
 impl Bot {
+    fn evaluation(&self, settings: &Settings) -> Evaluation {
+        let mut evaluation = Evaluation::new(vec![self.bot.clone()], DealSet::default());
+        (evaluation.dealing, evaluation.seed) = (settings.dealing, self.seed);
+        evaluation.move_limit = settings.move_limit.get().into();
+        evaluation
+    }
+
     fn advise(&self, turns: Vec<Turn>) -> PyResult<Vec<i64>> {
         let mut advisers = self.advisers.lock().map_err(bad_value)?;
         advisers.resize_with(turns.len(), || None);
@@ -80,42 +91,62 @@ impl Bot {
         self.bot.name()
     }
 
-    fn act(&self, py: Python<'_>, env: &Env) -> PyResult<i64> {
+    fn act(&self, py: Python<'_>, env: PyRef<'_, Env>) -> PyResult<i64> {
         let turn = Turn::new(env.env.view(), env.env.mask(), env.env.info());
+        // Other threads may use the environment while the bot thinks.
+        drop(env);
         Ok(py.detach(|| self.advise(vec![turn]))?[0])
     }
 
     fn act_all<'py>(&self, py: Python<'py>, batch: &Batch) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let turns = batch.turns();
+        let turns = batch.turns()?;
         Ok(PyArray1::from_vec(py, py.detach(|| self.advise(turns))?))
     }
 
-    /// Plays deals as `spider eval` does. Returns the records, and the seconds that they took.
+    /// The record of a game with no moves yet.
+    fn header(&self, deal: Data<Deal>, settings: Data<Settings>) -> PyResult<String> {
+        encode(&self.evaluation(&settings.0).header(&self.bot, &deal.0, settings.0.suits))
+    }
+
+    /// Plays deals as `spider eval` does. As each game ends, its record and its seconds go to its
+    /// deal's place in `games`, where an exception leaves them.
     fn play(
         &self,
-        py: Python<'_>,
-        deals: Data<Vec<Value>>,
+        deals: Data<Vec<Deal>>,
         settings: Data<Settings>,
-        threads: Option<i64>,
-    ) -> PyResult<(Vec<String>, f64)> {
-        let deals = DealSet::from_json(deals.0).map_err(bad_value)?;
-        let mut evaluation = Evaluation::new(vec![self.bot.clone()], deals);
-        (evaluation.suits, evaluation.dealing) = (vec![settings.0.suits], settings.0.dealing);
-        (evaluation.seed, evaluation.move_limit) = (self.seed, settings.0.move_limit.get().into());
-        if let Some(threads) = threads {
-            let threads = NonZeroUsize::new(within("threads", threads, Evaluation::MAX_THREADS)?);
-            evaluation.threads = threads.unwrap_or(NonZeroUsize::MIN);
-        }
-        let mut records = Vec::new();
-        let report = py.detach(|| {
-            evaluation.run(|record| {
-                records.push(encode(record)?);
-                let stop = |_: &PyErr| evaluation.stop.store(true, Ordering::Relaxed);
-                Python::attach(|py| py.check_signals()).inspect_err(stop)
+        threads: Option<Bound<'_, PyAny>>,
+        games: &Bound<'_, PyList>,
+    ) -> PyResult<()> {
+        let (py, evaluation, suits) = (games.py(), self.evaluation(&settings.0), settings.0.suits);
+        let threads = threads.map(|threads| within("threads", &threads, Evaluation::MAX_THREADS));
+        let threads = threads.transpose()?.unwrap_or(evaluation.threads.get());
+        let (stop, (sender, mut ended)) = (Arc::clone(&evaluation.stop), mpsc::channel());
+        // Nobody waits for this thread, so Ctrl-C need not wait for a bot that is thinking.
+        thread::Builder::new().spawn(move || {
+            let play = |(at, deal)| {
+                sender.send((at, evaluation.play(&evaluation.bots[0], &deal, suits))).is_ok()
+            };
+            map_in_order(deals.0.into_iter().enumerate(), threads, play, |sent| {
+                sent.take_while(|&is_awaited| is_awaited).count()
             })
         })?;
-        let ms_per_game: f64 = report.results.iter().filter_map(|row| row.ms_per_game).sum();
-        let seconds = ms_per_game * records.len() as f64 / 1000.0;
-        Ok((records, seconds))
+        let outcome = loop {
+            let next;
+            (next, ended) = py.detach(move || (ended.recv_timeout(SIGNALS_EVERY), ended));
+            let kept = match next {
+                Err(RecvTimeoutError::Disconnected) => break Ok(()),
+                Ok((at, Ok((record, played)))) => {
+                    let seconds = played.time.unwrap_or_default().as_secs_f64();
+                    encode(&record).and_then(|line| games.set_item(at, (line, seconds)))
+                }
+                Ok((_, Err(cause))) => Err(PyRuntimeError::new_err(cause)),
+                Err(RecvTimeoutError::Timeout) => Ok(()),
+            };
+            if let Err(cause) = kept.and_then(|()| py.check_signals()) {
+                break Err(cause);
+            }
+        };
+        stop.store(true, Ordering::Relaxed);
+        outcome
     }
 }

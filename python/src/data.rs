@@ -3,9 +3,9 @@
 use std::fmt::Display;
 
 use pyo3::PyTypeInfo;
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::IntoPyDict;
+use pyo3::types::{IntoPyDict, PyString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use spider_gym_io::from_json;
@@ -15,9 +15,28 @@ pub fn bad_value(cause: impl Display) -> PyErr {
 }
 
 /// Checks that a count is from 1 to `most`.
-pub fn within(name: &str, count: i64, most: usize) -> PyResult<usize> {
-    let checked = usize::try_from(count).ok().filter(|count| (1..=most).contains(count));
-    checked.ok_or_else(|| bad_value(format!("`{name}` must be from 1 to {most}, not {count}")))
+pub fn within(name: &str, count: &Bound<'_, PyAny>, most: usize) -> PyResult<usize> {
+    let checked = count.extract().ok().filter(|count| (1..=most).contains(count));
+    checked.ok_or_else(|| {
+        let cause = format!("`{name}` must be from 1 to {most}, not {count:?}");
+        let is_number = count.hasattr("__index__").unwrap_or(false)
+            || count.extract().is_ok_and(|float: f64| !float.is_finite());
+        if is_number { bad_value(cause) } else { PyTypeError::new_err(cause + ", and of type int") }
+    })
+}
+
+/// Raises `MemoryError` where a failed allocation in Rust would end the process.
+pub fn reserve<T>(memory: &mut Vec<T>, count: usize) -> PyResult<()> {
+    memory.try_reserve_exact(count.saturating_sub(memory.len())).map_err(|_| {
+        let mebibytes = (count * size_of::<T>()) >> 20;
+        PyMemoryError::new_err(format!("no room for {mebibytes} MiB: use a smaller `num_envs`"))
+    })
+}
+
+pub fn busy<E>(_: E) -> PyErr {
+    PyRuntimeError::new_err(
+        "another thread is using this environment: give each thread its own, or share a lock",
+    )
 }
 
 /// A value that Python holds as dicts, lists, strings and numbers.
@@ -29,9 +48,15 @@ impl<'py, T: DeserializeOwned> FromPyObject<'_, 'py> for Data<T> {
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let py = object.py();
         let options = [("default", wrap_pyfunction!(plain, py)?)].into_py_dict(py)?;
-        options.set_item("allow_nan", false)?;
-        let text = py.import("json")?.call_method("dumps", (object,), Some(&options))?;
-        from_json(decode(text.extract()?)?).map(Self).map_err(bad_value)
+        let json = py.import("json")?;
+        let text = json.call_method("dumps", (object,), Some(&options))?;
+        let value = decode(text.extract()?).or_else(|_| {
+            // JSON has no NaN or infinity. As text they are refused with the name of their key.
+            let as_text = [("parse_constant", py.get_type::<PyString>())].into_py_dict(py)?;
+            let tamed = json.call_method("loads", (&text,), Some(&as_text))?;
+            decode(json.call_method1("dumps", (tamed,))?.extract()?)
+        })?;
+        from_json(value).map(Self).map_err(bad_value)
     }
 }
 
@@ -67,9 +92,9 @@ pub fn decode<T: DeserializeOwned>(text: &str) -> PyResult<T> {
 pub type Pickled<'py> = (Bound<'py, PyAny>, (String,));
 
 /// For a class with a static method `load`.
-pub fn pickled<'py, T: PyTypeInfo + Serialize>(
+pub fn pickled<'py, T: PyTypeInfo>(
     py: Python<'py>,
-    value: &T,
+    value: &impl Serialize,
 ) -> PyResult<Pickled<'py>> {
     Ok((py.get_type::<T>().getattr("load")?, (encode(value)?,)))
 }

@@ -13,7 +13,7 @@ use spider_gym_env::{
 use spider_gym_eval::{Deal, Outcome, Record};
 
 use crate::arrays::{self, Kind};
-use crate::data::{Data, Pickled, bad_value, decode, pickled};
+use crate::data::{Data, Pickled, bad_value, busy, decode, pickled};
 
 #[pyclass(module = "spider_gym._native")]
 #[derive(Serialize, Deserialize)]
@@ -86,20 +86,22 @@ impl Env {
         Self::following(gym::Env::new(settings.0, 0), kind.0)
     }
 
+    /// Converting `Data` runs Python, which may switch threads, so no borrow is held meanwhile.
     fn reset(
-        &mut self,
+        this: &Bound<'_, Self>,
         seed: Option<u64>,
         deal: Option<Data<Deal>>,
         suits: Option<Data<Suits>>,
     ) -> PyResult<()> {
-        let dealing = self.env.settings().dealing;
+        let mut this = this.try_borrow_mut().map_err(busy)?;
+        let dealing = this.env.settings().dealing;
         let chosen = deal.map(|deal| start_at(&deal.0, dealing)).transpose()?;
-        suits.into_iter().for_each(|suits| self.env.set_next_suits(suits.0));
+        suits.into_iter().for_each(|suits| this.env.set_next_suits(suits.0));
         let random = seed.map(Start::Seed).or(chosen.is_none().then_some(Start::Next));
         random
             .into_iter()
             .chain(chosen)
-            .try_for_each(|start| self.restart(start))
+            .try_for_each(|start| this.restart(start))
             .map_err(bad_value)
     }
 
@@ -126,8 +128,8 @@ impl Env {
         (info.terminated(), info.truncated(), won, info.runs, info.moves)
     }
 
-    fn view(&self) -> Data<View> {
-        Data(*self.env.view())
+    fn view(this: PyRef<'_, Self>) -> Data<View> {
+        Data(*this.env.view())
     }
 
     fn text(&self) -> String {
@@ -150,11 +152,11 @@ impl Env {
         })
     }
 
-    fn record(&self, agent: &str) -> Data<Record> {
-        let Self { env, kind, deal, .. } = self;
+    fn record(this: PyRef<'_, Self>, agent: &str) -> Data<Record> {
+        let Self { env, kind, deal, .. } = &*this;
         let mut record = new_record(deal.clone(), env.view(), agent, env.settings(), *kind);
-        record.moves = self.moves.clone();
-        record.result = Some(self.env.info().ending.map_or(Outcome::Unfinished, Outcome::from));
+        record.moves = this.moves.clone();
+        record.result = Some(this.env.info().ending.map_or(Outcome::Unfinished, Outcome::from));
         Data(record)
     }
 
@@ -163,7 +165,7 @@ impl Env {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Pickled<'py>> {
-        pickled(py, self)
+        pickled::<Self>(py, self)
     }
 
     #[staticmethod]

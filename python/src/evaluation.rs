@@ -20,15 +20,15 @@ type Shard = (Suits, Vec<Deal>);
 pub struct Shards {
     shards: Mutex<Box<dyn Iterator<Item = Shard> + Send>>,
     #[pyo3(get)]
-    warning: Option<String>,
+    warnings: Vec<String>,
 }
 
 #[pymethods]
 impl Shards {
     /// `deals` is what `--deals` takes, or a list.
     #[new]
-    fn new(deals: Data<Value>, suits: Data<Vec<Suits>>, size: i64) -> PyResult<Self> {
-        let size = within("batch_size", size, MAX_SLOTS)?;
+    fn new(deals: Data<Value>, suits: Data<Vec<Suits>>, size: Bound<'_, PyAny>) -> PyResult<Self> {
+        let size = within("batch_size", &size, MAX_SLOTS)?;
         if suits.0.is_empty() {
             return Err(bad_value("`suits` holds no mode to play"));
         }
@@ -38,13 +38,14 @@ impl Shards {
             one => DealSet::from_json([one]),
         };
         let set = set.map_err(bad_value)?;
-        let (modes, warning) = (set.modes_among(&suits.0).map_err(bad_value)?, set.warning());
+        let modes = set.modes_among(&suits.0).map_err(bad_value)?;
+        let warnings = set.warning().into_iter().chain(set.left_out(&modes)).collect();
         let shards = modes.into_iter().flat_map(move |suits| {
             let mut deals = set.deals(suits);
             let shards = std::iter::repeat_with(move || deals.by_ref().take(size).collect());
             shards.take_while(|shard: &Vec<_>| !shard.is_empty()).map(move |shard| (suits, shard))
         });
-        Ok(Self { shards: Mutex::new(Box::new(shards)), warning })
+        Ok(Self { shards: Mutex::new(Box::new(shards)), warnings })
     }
 
     fn __iter__(this: Bound<'_, Self>) -> Bound<'_, Self> {
@@ -58,7 +59,7 @@ impl Shards {
 
 /// A policy's games on some deals, played side by side.
 #[pyclass(module = "spider_gym._native")]
-pub struct Sitting {
+pub struct PolicyGames {
     records: Vec<Record>,
     /// The games that go on, each with its record's place.
     open: Vec<(usize, Env)>,
@@ -66,7 +67,7 @@ pub struct Sitting {
 }
 
 #[pymethods]
-impl Sitting {
+impl PolicyGames {
     #[new]
     fn new(
         deals: Data<Vec<Deal>>,
@@ -77,19 +78,19 @@ impl Sitting {
         weights: Option<String>,
     ) -> PyResult<Self> {
         let (settings, kind) = (settings.0, kind.0);
-        let mut sitting = Self { records: Vec::new(), open: Vec::new(), kind };
+        let mut games = Self { records: Vec::new(), open: Vec::new(), kind };
         for (place, deal) in deals.0.into_iter().enumerate() {
             let game = deal.game(settings.suits, settings.dealing).map_err(bad_value)?;
             let mut record = new_record(deal, game.view(), agent, &settings, kind);
             (record.seed, record.weights) = (Some(seed.0), weights.clone());
             record.result = Outcome::of(game.view());
-            sitting.records.push(record);
+            games.records.push(record);
             let mut env = gym::Env::new(settings, 0);
             if env.reset(Start::Game(game.into())).is_ok() {
-                sitting.open.push((place, Env::following(env, kind)));
+                games.open.push((place, Env::following(env, kind)));
             }
         }
-        Ok(sitting)
+        Ok(games)
     }
 
     /// How many games go on.
@@ -124,8 +125,9 @@ impl Sitting {
         Ok(())
     }
 
-    fn records(&self) -> PyResult<Vec<String>> {
-        self.records.iter().map(encode).collect()
+    /// Each game's record, and whether the game has ended.
+    fn records(&self) -> PyResult<Vec<(String, bool)>> {
+        self.records.iter().map(|record| Ok((encode(record)?, record.result.is_some()))).collect()
     }
 }
 

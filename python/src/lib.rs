@@ -25,7 +25,7 @@ mod _native {
     #[pymodule_export]
     use crate::env::Env;
     #[pymodule_export]
-    use crate::evaluation::{Shards, Sitting};
+    use crate::evaluation::{PolicyGames, Shards};
     #[pymodule_export]
     use crate::scores::Scores;
     #[pymodule_export]

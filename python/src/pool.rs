@@ -10,6 +10,8 @@ use ndarray::ArrayView2;
 use numpy::{Element, PyArray2};
 use pyo3::prelude::*;
 
+use crate::data::reserve;
+
 /// One for the step that the caller still holds, and one for the next.
 const SPARES: usize = 2;
 
@@ -39,6 +41,7 @@ impl Pool {
     ) -> PyResult<Bound<'py, PyArray2<T>>> {
         let lines = (shape[0] * shape[1] * size_of::<T>()).div_ceil(size_of::<CacheLine>());
         let mut memory = self.0.lock().ok().and_then(|mut spares| spares.pop()).unwrap_or_default();
+        reserve(&mut memory, lines)?;
         memory.resize(lines, CacheLine::zeroed());
         let values = memory.as_mut_ptr().cast::<T>();
         let lease = Bound::new(py, Lease { memory, pool: Arc::downgrade(&self.0) })?;

@@ -1,76 +1,122 @@
 //! Checks, records and counts an evaluation's games, wherever they were played.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use spider_gym_eval::{Played, Record, RecordWriter, Report, Scoreboard};
+use spider_gym_env::Suits;
+use spider_gym_eval::{Deal, Played, Record, RecordWriter, Report, Resume, Scoreboard};
 
 use crate::data::{Data, bad_value, decode};
 
+/// A player's records and their seconds, with `None` for each game that has not ended.
+type Games = Vec<Option<(String, f64)>>;
+
 #[pyclass(module = "spider_gym._native")]
 pub struct Scores {
-    /// One for each mode so far, with its first round, which later ones must be like.
-    modes: Vec<(Scoreboard, Vec<Played>)>,
+    modes: Vec<(Suits, Scoreboard)>,
     writer: Option<RecordWriter>,
+    recorded: Resume,
+    /// The shards that are being played, by their numbers.
+    shards: HashMap<usize, Shard>,
+}
+
+struct Shard {
+    /// Each player's record with no moves, for any one deal.
+    headers: Vec<Record>,
+    /// For each deal, each player's game if it was recorded before.
+    known: Vec<Vec<Option<Played>>>,
 }
 
 #[pymethods]
 impl Scores {
     #[new]
-    fn new(record: Option<PathBuf>) -> PyResult<Self> {
+    fn new(record: Option<PathBuf>, resume: bool) -> PyResult<Self> {
         let writer = record.as_deref().map(RecordWriter::append).transpose().map_err(bad_value)?;
-        Ok(Self { modes: Vec::new(), writer })
+        let recorded = record.as_deref().filter(|_| resume).map(Resume::read).transpose();
+        let recorded = recorded.map_err(bad_value)?.unwrap_or_default();
+        Ok(Self { modes: Vec::new(), writer, recorded, shards: HashMap::new() })
     }
 
-    /// Adds a shard: for each player, its records in deal order and the seconds that they took.
-    fn add(&mut self, shard: Vec<(Vec<String>, f64)>) -> PyResult<()> {
-        let deals = shard.iter().map(|(records, _)| records.len()).min().unwrap_or(0);
-        (0..deals).try_for_each(|deal| {
-            let game = |(records, seconds): &(Vec<String>, f64)| {
-                checked(decode(&records[deal])?, seconds / deals as f64)
-            };
-            self.add_round(shard.iter().map(game).collect::<PyResult<_>>()?)
-        })
+    /// Takes note of the next shard. Gives each player the places of the deals that it must play.
+    fn begin(
+        &mut self,
+        number: usize,
+        deals: Data<Vec<Deal>>,
+        headers: Vec<String>,
+    ) -> PyResult<Vec<Vec<usize>>> {
+        let headers: Vec<Record> =
+            headers.iter().map(|line| decode(line)).collect::<PyResult<_>>()?;
+        let mut take = |header: &Record, deal: &Deal| {
+            self.recorded.take(|| {
+                let mut header = header.clone();
+                header.deal = deal.clone();
+                header
+            })
+        };
+        let known: Vec<Vec<_>> = deals
+            .0
+            .iter()
+            .map(|deal| headers.iter().map(|header| take(header, deal)).collect())
+            .collect();
+        let lacking =
+            |player: usize| (0..known.len()).filter(|&at| known[at][player].is_none()).collect();
+        let lacking = (0..headers.len()).map(lacking).collect();
+        self.shards.insert(number, Shard { headers, known });
+        Ok(lacking)
     }
 
-    /// The report as data and as tables, and its warnings.
-    fn report(&self) -> (Data<Report>, String, Vec<String>) {
+    /// Records the games that have ended, and counts the deals that all players have finished.
+    fn add(&mut self, number: usize, games: Vec<Games>) -> PyResult<()> {
+        let Some(Shard { headers, known }) = self.shards.remove(&number) else { return Ok(()) };
+        let Record { suits, dealing, .. } = headers[0];
+        if self.modes.last().is_none_or(|(mode, _)| *mode != suits) {
+            let names = headers.iter().map(|header| header.agent.clone()).collect();
+            self.modes.push((suits, Scoreboard::new(names, suits, dealing, None)));
+        }
+        let mut games: Vec<_> = games.into_iter().map(Vec::into_iter).collect();
+        for mut round in known {
+            for ((played, games), header) in round.iter_mut().zip(&mut games).zip(&headers) {
+                if played.is_none()
+                    && let Some((line, seconds)) = games.next().flatten()
+                {
+                    *played = Some(self.record(&decode(&line)?, header, seconds)?);
+                }
+            }
+            if let (Some(round), Some((_, scoreboard))) =
+                (round.into_iter().collect::<Option<Vec<_>>>(), self.modes.last_mut())
+            {
+                scoreboard.add(&round);
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves the record file in order. Gives the report as data and as tables, and its warnings.
+    fn finish(&mut self) -> PyResult<(Data<Report>, String, Vec<String>)> {
         let mut report = Report::default();
-        self.modes.iter().for_each(|(scoreboard, _)| scoreboard.add_to(&mut report));
-        let mending = self.writer.iter().flat_map(RecordWriter::warning);
-        let (tables, warnings) = (report.to_string(), mending.chain(report.warnings()).collect());
-        (Data(report), tables, warnings)
+        self.modes.iter().for_each(|(_, scoreboard)| scoreboard.add_to(&mut report));
+        let mut warnings = std::mem::take(&mut self.recorded).finish()?;
+        warnings
+            .extend(self.writer.iter().flat_map(RecordWriter::warning).chain(report.warnings()));
+        let tables = report.to_string();
+        Ok((Data(report), tables, warnings))
     }
 }
 
 impl Scores {
-    fn add_round(&mut self, round: Vec<Played>) -> PyResult<()> {
-        let Record { suits, dealing, .. } = round[0].record;
-        if self.modes.last().is_none_or(|(_, first)| first[0].record.suits != suits) {
-            let names = round.iter().map(|played| played.record.agent.clone()).collect();
-            self.modes.push((Scoreboard::new(names, suits, dealing, None), round.clone()));
+    fn record(&mut self, record: &Record, header: &Record, seconds: f64) -> PyResult<Played> {
+        if (&record.weights, &record.version) != (&header.weights, &header.version) {
+            return Err(PyRuntimeError::new_err(format!(
+                "{} played {} with other weights, or another version of spider_gym, than here",
+                record.agent, record.deal
+            )));
         }
-        let Some((scoreboard, first)) = self.modes.last_mut() else { return Ok(()) };
-        for (Played { record, .. }, Played { record: first, .. }) in round.iter().zip(&*first) {
-            if (&record.weights, &record.version) != (&first.weights, &first.version) {
-                return Err(PyRuntimeError::new_err(format!(
-                    "{} played {} with other weights, or another version of spider_gym, than {}",
-                    record.agent, record.deal, first.deal
-                )));
-            }
-        }
-        if let Some(writer) = &mut self.writer {
-            round.iter().try_for_each(|played| writer.write(&played.record))?;
-        }
-        scoreboard.add(&round);
-        Ok(())
+        let replay = record.replay().map_err(bad_value)?;
+        let time = Duration::try_from_secs_f64(seconds).map_err(bad_value)?;
+        self.writer.as_mut().map(|writer| writer.write(record)).transpose()?;
+        Ok(Played::new(record, replay.end.view(), replay.outcome, Some(time)))
     }
-}
-
-fn checked(record: Record, seconds: f64) -> PyResult<Played> {
-    let replay = record.replay().map_err(bad_value)?;
-    let time = Duration::try_from_secs_f64(seconds).map_err(bad_value)?;
-    Ok(Played { record, end: *replay.end.view(), outcome: replay.outcome, time })
 }

@@ -27,13 +27,18 @@ def spider():
     return run
 
 
-@pytest.fixture
-def ray_home(monkeypatch):
-    """Unless it finds this file, a head node asks clouds' metadata servers where it is running."""
-    # Ray's sockets go under it, and their paths must be short.
+@pytest.fixture(scope="session")
+def ray_folder():
+    """One for all tests, as Ray remembers its files. Its sockets' paths must be short."""
     home = Path(tempfile.mkdtemp(prefix="ray", dir="/tmp"))
-    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-    monkeypatch.setenv("HOME", str(home))
-    monkeypatch.setenv("RAY_TMPDIR", str(home))
     yield home
     shutil.rmtree(home, ignore_errors=True)
+
+
+@pytest.fixture
+def ray_home(ray_folder, monkeypatch):
+    """Unless it finds this file, a head node asks clouds' metadata servers where it is running."""
+    (ray_folder / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    monkeypatch.setenv("HOME", str(ray_folder))
+    monkeypatch.setenv("RAY_TMPDIR", str(ray_folder))
+    return ray_folder

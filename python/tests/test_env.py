@@ -107,7 +107,7 @@ def test_the_reward_settings_reach_the_game():
         ({"suits": 3}, "1, 2 or 4"),
         ({"sutis": 2}, "sutis"),
         ({"move_limit": 0}, "move_limit"),
-        ({"move_cost": float("nan")}, "float"),
+        ({"move_cost": float("nan")}, "move_cost"),
         ({"mask": {"resign": "never"}}, "mask.resign"),
         ({"observation": "pixels"}, "pixels"),
         ({"render_mode": "human"}, "rgb_array"),

@@ -1,5 +1,8 @@
 import hashlib
 import json
+import signal
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -93,6 +96,8 @@ def test_an_endless_set_starts_at_once_and_an_error_keeps_the_games_so_far(tmp_p
         ({"deals": "9-1"}, "backwards"),
         ({"deals": []}, "no deals"),
         ({"batch_size": 0}, "batch_size"),
+        ({"move_cost": float("nan")}, "move_cost"),
+        ({"batch_size": 10**30}, "batch_size"),
         ({"move_limt": 5}, "move_limt"),
         ({"against": "greedy", "name": "greedy"}, "share a name"),
     ],
@@ -101,3 +106,54 @@ def test_bad_arguments_are_named_before_a_file_is_made(tmp_path, arguments, caus
     with pytest.raises(ValueError, match=cause):
         evaluate(policy, record=tmp_path / "games.jsonl", **arguments)
     assert not list(tmp_path.iterdir())
+
+
+def test_ctrl_c_keeps_finished_games_and_resuming_gives_an_unbroken_run(tmp_path):
+    broken, whole = tmp_path / "broken.jsonl", tmp_path / "whole.jsonl"
+    terms = {"against": "greedy", "suits": [4, 1], "deals": "1-12", "move_limit": 60}
+    sizes = []
+
+    def quitter(observations, masks):
+        return np.where(observations.sum(axis=1).round() % 7 == 0, RESIGN, masks.argmax(axis=1))
+
+    def interrupted(observations, masks):
+        sizes.append(len(masks))
+        if len(masks) < 9:
+            raise KeyboardInterrupt
+        return quitter(observations, masks)
+
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(interrupted, record=broken, **terms)
+    assert len(read_records(broken)) == 12 - sizes[-1]
+    resumed = evaluate(quitter, record=broken, resume=True, batch_size=5, **terms)
+    assert untimed(resumed) == untimed(evaluate(quitter, record=whole, **terms))
+    assert broken.read_text() == whole.read_text()
+    assert untimed(evaluate(interrupted, record=broken, resume=True, **terms)) == untimed(resumed)
+    with pytest.warns(UserWarning, match="nothing was resumed"):
+        evaluate(quitter, record=broken, resume=True, seed=1, **terms)
+
+
+def test_ctrl_c_does_not_wait_for_a_bot_that_is_thinking(tmp_path):
+    bot, path = tmp_path / "bot.sh", tmp_path / "games.jsonl"
+    answer = """read line; echo '{"protocol":1,"move":"resign"}'"""
+    bot.write_text(
+        f'for n in 1 2 3 4 5; do {answer}; done; touch "$0.busy"; '
+        'while [ ! -e "$0.stopped" ]; do sleep 0.1; done'
+    )
+
+    def interrupt():
+        while not (tmp_path / "bot.sh.busy").exists():
+            time.sleep(0.01)
+        time.sleep(0.5)
+        signal.raise_signal(signal.SIGINT)
+
+    threading.Thread(target=interrupt, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(f"exec:sh {bot},seconds=86400", suits=1, threads=1, record=path)
+    (tmp_path / "bot.sh.stopped").touch()
+    assert len(read_records(path)) == 2
+
+
+def test_a_program_that_cannot_start_is_an_error():
+    with pytest.raises(RuntimeError, match=r"standard error ends: .*missing\.sh"):
+        evaluate("exec:sh missing.sh", deals=1)

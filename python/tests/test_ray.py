@@ -9,7 +9,7 @@ import ray
 from helpers import policy, untimed
 from ray.cluster_utils import Cluster
 
-from spider_gym import Bot, _native, evaluate
+from spider_gym import RESIGN, Bot, _native, evaluate
 
 TERMS = {"against": "heuristic", "suits": [1, 4], "deals": "1-24", "move_limit": 300}
 
@@ -67,8 +67,37 @@ def test_workers_with_other_weights_are_not_pooled(tmp_path):
     weights = tmp_path / "weights.toml"
     weights.write_text("format = 1\n")
 
-    scores, name = _native.Scores(None), f"heuristic:weights={weights}"
-    scores.add([Bot(name)._bot.play([1], {"move_limit": 5}, 1)])
+    bot, settings = f"heuristic:weights={weights}", {"move_limit": 5}
+    scores = _native.Scores(None, False)
+    scores.begin(0, [2], [Bot(bot)._bot.header(2, settings)])
     weights.write_text("format = 1\nplay.middle.suited_link = 1\n")
+    games = [None]
+    Bot(bot)._bot.play([2], settings, 1, games)
     with pytest.raises(RuntimeError, match="deal 2 with other weights"):
-        scores.add([Bot(name)._bot.play([2], {"move_limit": 5}, 1)])
+        scores.add(0, [games])
+
+
+def test_an_error_on_ray_keeps_later_shards_and_the_run_resumes(ray_home, tmp_path):
+    paths = tmp_path / "broken.jsonl", tmp_path / "whole.jsonl"
+    terms = {"suits": 1, "deals": "1-6", "move_limit": 20, "batch_size": 4}
+    done = tmp_path / "done"
+
+    def faulty(observations, masks):
+        if len(masks) == 2:
+            done.touch()
+            return [RESIGN] * 2
+        while not done.exists():
+            time.sleep(0.05)
+        time.sleep(2)
+        raise KeyError
+
+    ray.init("local", num_cpus=2, include_dashboard=False)
+    try:
+        with pytest.raises(KeyError):
+            evaluate(faulty, ray=True, record=paths[0], **terms)
+        assert len(paths[0].read_text().splitlines()) == 2
+        evaluate(lambda _, m: [RESIGN] * len(m), ray=True, record=paths[0], resume=True, **terms)
+    finally:
+        ray.shutdown()
+    evaluate(lambda _, m: [RESIGN] * len(m), record=paths[1], **terms)
+    assert paths[0].read_text() == paths[1].read_text()

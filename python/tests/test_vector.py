@@ -1,6 +1,7 @@
 import copy
 import multiprocessing
 import pickle
+import subprocess
 import sys
 import threading
 
@@ -215,3 +216,43 @@ def test_gymnasiums_vector_wrappers_work_on_it():
     envs.step(np.full(3, DEAL))
     infos = envs.step(np.full(3, DEAL))[-1]
     assert [(info["episode"]["l"], info["moves"]) for info in infos] == [(2, 2)] * 3
+
+
+@pytest.mark.parametrize("count", [10**9, 10**30, float("inf")])
+def test_a_huge_num_envs_is_named(count):
+    with pytest.raises(ValueError, match="num_envs"):
+        SpiderVectorEnv(count)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.parametrize("spare", [50, 1000, 2600])
+def test_running_out_of_memory_is_an_exception(spare):
+    program = f"""
+import resource, spider_gym
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + ({spare} << 20),) * 2)
+try:
+    envs = spider_gym.SpiderVectorEnv(2**18)
+    kept = [envs.reset(seed=0) for _ in range(9)]
+except MemoryError:
+    print("refused")
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "refused\n"
+
+
+def test_a_second_thread_is_told_to_have_its_own_environment():
+    envs, errors = SpiderVectorEnv(4096), []
+    envs.reset(seed=0)
+
+    def step():
+        try:
+            while not errors:
+                envs.step(np.zeros(4096, np.int64))
+        except RuntimeError as error:
+            errors.append(error)
+
+    other = threading.Thread(target=step)
+    other.start()
+    step()
+    other.join()
+    assert "another thread is using this environment" in str(errors[0])

@@ -48,7 +48,11 @@ impl Entries {
 
     /// An error at the last entry.
     pub fn error(&self, cause: impl Display) -> InputError {
-        InputError::in_file(&self.path, Some(self.line), cause)
+        self.error_at(self.line, cause)
+    }
+
+    pub fn error_at(&self, line: usize, cause: impl Display) -> InputError {
+        InputError::in_file(&self.path, Some(line), cause)
     }
 
     pub fn file_error(&self, cause: impl Display) -> InputError {
@@ -131,7 +135,7 @@ impl Entries {
         } else {
             String::new()
         };
-        InputError::in_file(&self.path, Some(line), format!("bad JSON{start}: {cause}"))
+        self.error_at(line, format!("bad JSON{start}: {cause}"))
     }
 
     fn rest(&self) -> &[u8] {

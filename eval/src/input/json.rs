@@ -77,8 +77,8 @@ pub fn build(bytes: &[u8]) -> Result<Value, String> {
             (&b"{["[..], MAX_CONTAINERS + 1, MAX_CONTAINERS, "lists and objects"),
             (b",", MAX_VALUES, MAX_VALUES, "moves and other values"),
         ];
-        for (marks, most, limit, things) in limits {
-            if outside_strings().filter(|byte| marks.contains(byte)).nth(most).is_some() {
+        for (signs, most, limit, things) in limits {
+            if outside_strings().filter(|byte| signs.contains(byte)).nth(most).is_some() {
                 return Err(format!("it has more than the limit of {limit} {things}"));
             }
         }

@@ -12,22 +12,28 @@ const NAMED: usize = 10;
 pub struct RecordReader {
     entries: Entries,
     games: u64,
-    /// How many games were cut off, and the lines of the first few.
-    cut_off: (usize, Vec<String>),
+    /// The lines of the first few games that were cut off.
+    cut_off: Vec<usize>,
+    ends_cut_off: bool,
 }
 
 impl RecordReader {
     /// Opens a record file. `-` is standard input.
     pub fn open(path: &Path) -> Result<Self, InputError> {
-        Ok(Self { entries: Entries::open(path)?, games: 0, cut_off: (0, Vec::new()) })
+        Ok(Self {
+            entries: Entries::open(path)?,
+            games: 0,
+            cut_off: Vec::new(),
+            ends_cut_off: false,
+        })
     }
 
     /// The next whole game, or `None` at the end.
     pub fn read(&mut self) -> Result<Option<(Record, Replay)>, InputError> {
         match self.next_game()? {
-            None if self.games == 0 && self.cut_off.0 > 0 => Err(self
-                .entries
-                .file_error(format!("the only game is cut off, on {}", self.cut_off.1[0]))),
+            None if self.games == 0 && self.ends_cut_off => {
+                Err(self.entries.error_at(self.cut_off[0], "the only game is cut off"))
+            }
             game => Ok(game),
         }
     }
@@ -40,16 +46,16 @@ impl RecordReader {
                     let record =
                         Record::from_json(json).map_err(|cause| self.entries.error(cause))?;
                     let replay = record.replay().map_err(|cause| self.entries.error(cause))?;
-                    self.games += 1;
+                    (self.games, self.ends_cut_off) = (self.games + 1, false);
                     return Ok(Some((record, replay)));
                 }
                 Entry::Text(text) if !is_tail(&text) => {
                     return Err(self.entries.error("expected a record, which is a JSON object"));
                 }
-                _ if self.cut_off.0 >= NAMED => {}
-                _ => self.cut_off.1.push(format!("line {}", self.entries.line)),
+                _ if self.cut_off.len() > NAMED => {}
+                _ => self.cut_off.push(self.entries.line),
             }
-            self.cut_off.0 += 1;
+            self.ends_cut_off = true;
         }
         Ok(None)
     }
@@ -57,15 +63,24 @@ impl RecordReader {
     /// Once all is read: a warning if the file was empty, or held games that were cut off, as a
     /// crash or a full disk leaves them.
     pub fn warning(&self) -> Option<String> {
-        let (count, lines) = &self.cut_off;
-        let (lines, more) = (lines.join(", "), if *count > NAMED { " and more" } else { "" });
-        let cause = match count {
-            0 if self.games > 0 => return None,
-            0 => "it holds no games".to_owned(),
-            1 => format!("the game on {lines} is cut off, and is left out"),
-            _ => format!("{count} games are cut off, and are left out: {lines}{more}"),
+        let warning = match self.cut_off[..] {
+            [] if self.games > 0 => return None,
+            [] => self.entries.file_error("it holds no games"),
+            [line] => {
+                let which = if self.ends_cut_off { "the last" } else { "a" };
+                self.entries.error_at(line, format!("{which} game is cut off, and is left out"))
+            }
+            ref lines => {
+                let named: Vec<_> =
+                    lines.iter().take(NAMED).map(|line| format!("line {line}")).collect();
+                let more = if lines.len() > NAMED { " and more" } else { "" };
+                self.entries.file_error(format!(
+                    "games are cut off, and are left out, on {}{more}",
+                    named.join(", ")
+                ))
+            }
         };
-        Some(self.entries.file_error(cause).to_string())
+        Some(warning.to_string())
     }
 }
 

@@ -3,6 +3,7 @@
 mod games;
 
 use std::num::NonZeroU32;
+use std::sync::{Mutex, MutexGuard};
 
 use games::Games;
 use numpy::prelude::*;
@@ -14,17 +15,18 @@ use spider_gym_env::{Action, Autoreset, Compact, Features, Settings, Suits, View
 use spider_gym_eval::{Deal, Evaluation};
 
 use crate::arrays::{self, Kind};
-use crate::data::{Data, Pickled, bad_value, decode, pickled, within};
+use crate::data::{Data, Pickled, bad_value, busy, decode, pickled, reserve, within};
 use crate::env::Turn;
 
 /// Their `features` take 700 MiB.
 pub const MAX_SLOTS: usize = 1 << 18;
+/// More than a slot takes, with the arrays that are kept for it.
+const SLOT_BYTES: usize = 8 << 10;
 
 type Array<'py> = Bound<'py, PyAny>;
 
-#[pyclass(module = "spider_gym._native")]
-#[derive(Serialize, Deserialize)]
-pub struct Batch(AnyGames);
+#[pyclass(frozen, module = "spider_gym._native")]
+pub struct Batch(Mutex<AnyGames>);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -44,8 +46,12 @@ macro_rules! either {
 }
 
 impl Batch {
-    pub fn turns(&self) -> Vec<Turn> {
-        either!(&self.0, games => games.turns())
+    fn games(&self) -> PyResult<MutexGuard<'_, AnyGames>> {
+        self.0.try_lock().map_err(busy)
+    }
+
+    pub fn turns(&self) -> PyResult<Vec<Turn>> {
+        Ok(either!(&*self.games()?, games => games.turns()))
     }
 }
 
@@ -55,32 +61,34 @@ impl Batch {
     fn new(
         settings: Data<Settings>,
         kind: Data<Kind>,
-        slots: i64,
+        slots: Array<'_>,
         autoreset: Data<Autoreset>,
-        step_limit: Option<i64>,
+        step_limit: Option<Array<'_>>,
     ) -> PyResult<Self> {
-        let slots = within("num_envs", slots, MAX_SLOTS)?;
-        let steps = step_limit.map(|steps| within("max_episode_steps", steps, i32::MAX as usize));
+        let slots = within("num_envs", &slots, MAX_SLOTS)?;
+        reserve(&mut Vec::<[u8; SLOT_BYTES]>::new(), slots)?;
+        let steps = step_limit.map(|steps| within("max_episode_steps", &steps, i32::MAX as usize));
         let steps = steps.transpose()?.and_then(|steps| NonZeroU32::new(steps as u32));
-        Ok(Self(match kind.0 {
+        Ok(Self(Mutex::new(match kind.0 {
             Kind::Compact => AnyGames::Compact(Games::new(settings.0, slots, autoreset.0, steps)),
             Kind::Features => AnyGames::Features(Games::new(settings.0, slots, autoreset.0, steps)),
-        }))
+        })))
     }
 
-    fn set_threads(&mut self, threads: i64) -> PyResult<()> {
-        let threads = within("threads", threads, Evaluation::MAX_THREADS)?;
-        either!(&mut self.0, games => games.batch.set_threads(threads)).map_err(bad_value)
+    fn set_threads(&self, threads: Array<'_>) -> PyResult<()> {
+        let threads = within("threads", &threads, Evaluation::MAX_THREADS)?;
+        either!(&mut *self.games()?, games => games.batch.set_threads(threads)).map_err(bad_value)
     }
 
-    fn set_next_suits(&mut self, slots: Vec<usize>, suits: Data<Suits>) {
+    fn set_next_suits(&self, slots: Vec<usize>, suits: Data<Suits>) -> PyResult<()> {
         for slot in slots {
-            either!(&mut self.0, games => games.batch.set_next_suits(slot, suits.0));
+            either!(&mut *self.games()?, games => games.batch.set_next_suits(slot, suits.0));
         }
+        Ok(())
     }
 
     fn reset(
-        &mut self,
+        &self,
         slots: Vec<usize>,
         seed: Option<u64>,
         own_seeds: Vec<Option<u64>>,
@@ -88,12 +96,12 @@ impl Batch {
         suits: Option<Data<Suits>>,
     ) -> PyResult<()> {
         let suits = suits.map(|suits| suits.0);
-        either!(&mut self.0, games => games.reset(&slots, seed, &own_seeds, &deals.0, suits))
+        either!(&mut *self.games()?, games => games.reset(&slots, seed, &own_seeds, &deals.0, suits))
     }
 
     /// Names the first action that the mask forbids in a game that goes on.
     fn refusal(&self, actions: PyReadonlyArray1<'_, i64>) -> PyResult<Option<String>> {
-        for (slot, (turn, &index)) in self.turns().iter().zip(actions.as_slice()?).enumerate() {
+        for (slot, (turn, &index)) in self.turns()?.iter().zip(actions.as_slice()?).enumerate() {
             let action = arrays::action(index).map_err(bad_value)?;
             if !turn.is_over && !turn.mask.allows(action) {
                 return Ok(Some(format!("the mask forbids action {index} in environment {slot}")));
@@ -105,40 +113,40 @@ impl Batch {
     /// Plays the actions, or with none only observes, and returns what Gymnasium's `step` does. It
     /// writes the observations and the masks into `out`, or into new arrays.
     fn step<'py>(
-        &mut self,
+        &self,
         py: Python<'py>,
         actions: Option<PyReadonlyArray1<'py, i64>>,
         out: Option<(Array<'py>, Array<'py>)>,
     ) -> PyResult<Bound<'py, PyTuple>> {
         let actions = actions.as_ref().map(|actions| actions.as_slice()).transpose()?;
-        either!(&mut self.0, games => games.step(py, actions, out))
+        either!(&mut *self.games()?, games => games.step(py, actions, out))
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
-        let flags = either!(&self.0, games => games.masks());
+        let flags = either!(&*self.games()?, games => games.masks());
         let rows = flags.len();
         PyArray1::from_vec(py, flags.into_flattened()).reshape([rows, Action::COUNT])
     }
 
     /// The last observation and mask of the episode that a slot has just ended and replaced.
-    fn last_of<'py>(&self, py: Python<'py>, slot: usize) -> (Array<'py>, Array<'py>) {
-        either!(&self.0, games => games.last_of(py, slot))
+    fn last_of<'py>(&self, py: Python<'py>, slot: usize) -> PyResult<(Array<'py>, Array<'py>)> {
+        Ok(either!(&*self.games()?, games => games.last_of(py, slot)))
     }
 
-    fn view(&self, slot: usize) -> Data<View> {
-        Data(either!(&self.0, games => *games.batch.view(slot)))
+    fn view(&self, slot: usize) -> PyResult<Data<View>> {
+        Ok(Data(either!(&*self.games()?, games => *games.batch.view(slot))))
     }
 
-    fn text(&self, slot: usize) -> String {
-        self.view(slot).0.to_string()
+    fn text(&self, slot: usize) -> PyResult<String> {
+        Ok(self.view(slot)?.0.to_string())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Pickled<'py>> {
-        pickled(py, self)
+        pickled::<Self>(py, &*self.games()?)
     }
 
     #[staticmethod]
     fn load(state: &str) -> PyResult<Self> {
-        decode(state)
+        decode(state).map(Self)
     }
 }

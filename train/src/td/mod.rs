@@ -93,7 +93,7 @@ impl Td {
 
 impl Algorithm for Td {
     fn credit(&self) -> &'static str {
-        "The net learned to judge plans. The search that finds them, the traits that the net sees \
+        "The net learned to judge plans. The search that finds them, the features that the net sees \
          and the evaluation that it corrects are hand-made."
     }
 
