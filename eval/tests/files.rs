@@ -305,7 +305,9 @@ fn two_writers_pieces_are_left_out_but_a_false_game_after_them_is_refused() {
 fn whole_numbers_may_have_a_point_and_settings_keep_theirs() {
     let game =
         GAME.replace(r#""pysol:1","suits":4"#, r#"17.0,"suits":2.0,"settings":{"effort":1.0}"#);
-    let record = with_file(game.replace(r#""4>8:1","#, ""), records).unwrap().remove(0);
+    let record = with_file(game.replace(r#""4>8:1","#, "").replace(":1,", ":1.0,"), records)
+        .unwrap()
+        .remove(0);
     assert_eq!((&record.deal, record.suits), (&Deal::Id(DealId::Own(17)), Suits::Two));
     assert_eq!(record.settings["effort"].to_string(), "1.0");
     assert!(with_file(GAME.replace(r#""suits":4"#, r#""suits":4.5"#), records).is_err());

@@ -24,7 +24,9 @@ pub fn from_toml<T: DeserializeOwned>(text: &str, format: u32) -> Result<T, Toml
     let spans = DeValue::Table(DeTable::parse(text).map_err(syntax)?.into_inner());
     let value = as_json(toml::from_str(text).map_err(syntax)?);
     // This comes first, since a later format may have other keys.
-    if let Some(found) = spans.get("format").filter(|_| value["format"] != format) {
+    if let Some(found) =
+        spans.get("format").filter(|_| value["format"].as_f64() != Some(format.into()))
+    {
         let cause = later_format("it", excerpt(&text[found.span()]), format);
         return Err(error(Some(found.span().start), cause));
     }

@@ -100,6 +100,7 @@ impl de::Error for Fault {
             other if other.starts_with("struct ") => "keys and values",
             other => other,
         };
+        let found = if found == Unexpected::Unit { Unexpected::Other("null") } else { found };
         Self(format!("expected {expected}, not {found}"))
     }
 

@@ -24,7 +24,7 @@ struct Mention {
 pub fn read(path: &Path) -> Result<DealSet, InputError> {
     let (mut set, mut entries) = (DealSet::default(), Entries::open(path)?);
     let header = Header::find(&entries.preview()?).map_err(|cause| entries.file_error(cause))?;
-    if let Some(header) = header {
+    if let Some(header) = &header {
         header.skip(&mut entries)?;
         if header.is_table() {
             header.read_rows(&mut entries, |range, mode| set.add_range(range, mode))?;
@@ -34,8 +34,14 @@ pub fn read(path: &Path) -> Result<DealSet, InputError> {
     let mut recorded = HashSet::new();
     while let Some(entry) = entries.next()? {
         let added = match entry {
-            Entry::Text(text) if is_title(&text, set.counts.is_empty()) => Ok(()),
-            Entry::Text(text) if set.counts.is_empty() && text.starts_with(char::is_alphabetic) => {
+            Entry::Text(text) if is_title(&text, header.is_none() && set.counts.is_empty()) => {
+                Ok(())
+            }
+            Entry::Text(text)
+                if header.is_none()
+                    && set.counts.is_empty()
+                    && text.starts_with(char::is_alphabetic) =>
+            {
                 set.add_list(&text).map_err(|cause| {
                     cause + ". A title with a digit in it needs a `deal` header under it"
                 })
@@ -58,7 +64,7 @@ pub fn read(path: &Path) -> Result<DealSet, InputError> {
     Ok(set)
 }
 
-/// A title has no digit in it, and is no mistyped id. Joining files repeats the header.
+/// A title has no digit in it, and is no mistyped id or missing value. Joining files repeats the header.
 fn is_title(line: &str, is_at_start: bool) -> bool {
     let line = line.to_lowercase();
     line == "deal"
@@ -66,6 +72,7 @@ fn is_title(line: &str, is_at_start: bool) -> bool {
             && !line.contains(char::is_numeric)
             && !line.contains("pysol:")
             && !line.starts_with('#')
+            && !["nan", "inf", "na", "n/a", "null", "none"].contains(&&line[..])
 }
 
 /// Several agents' records of one deal count once. `recorded` holds the hashes of those so far.

@@ -169,7 +169,7 @@ impl Read for Lines<'_> {
                 Some(rest) => !rest.starts_with(|c: char| {
                     c.is_ascii_digit() || c.is_uppercase() && rest.contains(['/', '!', '?'])
                 }),
-                None => line.chars().all(is_debris),
+                None => uncommented(line).is_empty(),
             };
             match (self.entries.next_line().map_err(io::Error::other)?, self.row) {
                 (None, None) => return Ok(0),

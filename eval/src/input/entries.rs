@@ -178,7 +178,10 @@ pub fn is_debris(c: char) -> bool {
 
 /// Text less its comment and its debris.
 pub fn uncommented(text: &str) -> &str {
-    let text = text.trim_matches(is_debris);
+    // A fence comes with text that was copied from Markdown.
+    let text = Some(text.trim_matches(is_debris))
+        .filter(|text| !text.starts_with("```"))
+        .unwrap_or_default();
     if FAILED_CELLS.contains(&text) {
         text
     } else {

@@ -54,6 +54,6 @@ impl Display for InputError {
 
 /// Refuses a record or a position from a later release, whose fields may mean something else.
 pub fn check_format(what: &str, json: &Value) -> Result<(), String> {
-    let other = json.get("format").filter(|&format| *format != FORMAT);
+    let other = json.get("format").filter(|format| format.as_f64() != Some(FORMAT.into()));
     other.map_or(Ok(()), |format| Err(later_format(what, format, FORMAT)))
 }
