@@ -1,11 +1,10 @@
 //! Sets of cards, for asking what goes on what without a loop.
 
-use std::ops::{BitOr, BitOrAssign};
-
+use derive_more::{BitOr, BitOrAssign};
 use spider_gym_env::{Card, Suit};
 
 /// 16 bits for each suit, in which the next higher card is the next bit.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, BitOr, BitOrAssign)]
 pub struct Cards(u64);
 
 impl Cards {
@@ -47,21 +46,5 @@ impl Cards {
     #[inline(always)]
     pub fn ranks(self) -> u16 {
         (self.0 | self.0 >> 16 | self.0 >> 32 | self.0 >> 48) as u16
-    }
-}
-
-impl BitOr for Cards {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Cards {
-    #[inline(always)]
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
     }
 }

@@ -3,20 +3,19 @@
 //! A sequence is a stretch of descending cards, and a block is one in a single suit. The head of
 //! either is its highest card, and the tail its lowest.
 
-use std::ops::{BitOr, BitOrAssign};
-
+use derive_more::{BitOr, BitOrAssign};
 use spider_gym_env::{COLUMNS, Card, Column};
 
 use crate::cards::Cards;
 
 /// Cards, with their ranks at hand.
-#[derive(Clone, Copy, Default)]
-pub struct Mask {
+#[derive(Clone, Copy, Default, BitOr, BitOrAssign)]
+pub struct CardSet {
     cards: Cards,
     pub ranks: u16,
 }
 
-impl Mask {
+impl CardSet {
     #[inline(always)]
     pub fn of(card: Option<Card>) -> Self {
         Self { cards: Cards::of(card.as_ref()), ranks: card.map_or(0, |card| 1 << card.rank()) }
@@ -33,35 +32,19 @@ impl Mask {
     }
 }
 
-impl BitOr for Mask {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self { cards: self.cards | other.cards, ranks: self.ranks | other.ranks }
-    }
-}
-
-impl BitOrAssign for Mask {
-    #[inline(always)]
-    fn bitor_assign(&mut self, other: Self) {
-        *self = *self | other;
-    }
-}
-
 /// The cards of a column that matter to the others.
 #[derive(Clone, Copy, Default)]
 pub struct ColumnMasks {
-    pub top: Mask,
+    pub top: CardSet,
     /// Of the last sequence, and of the one under it.
-    pub head: Mask,
-    pub second_head: Mask,
-    pub second_tail: Mask,
+    pub head: CardSet,
+    pub second_head: CardSet,
+    pub second_tail: CardSet,
     /// The heads and covered tails of the blocks that lie on another suit in the last sequence.
-    pub inner_heads: Mask,
-    pub inner_tails: Mask,
+    pub inner_heads: CardSet,
+    pub inner_tails: CardSet,
     /// The head of the last of those blocks.
-    pub block_head: Mask,
+    pub block_head: CardSet,
     /// The cards that lie on their own suit's next.
     pub links: Cards,
     /// A bit for the rank of each sequence's head.
@@ -85,9 +68,9 @@ impl ColumnMasks {
         cards: impl Iterator<Item = (Card, Option<Card>)>,
     ) -> Self {
         let (mut masks, mut depth) =
-            (Self { top: Mask::of(top), has_hidden, ..Self::default() }, 0);
+            (Self { top: CardSet::of(top), has_hidden, ..Self::default() }, 0);
         for (card, under) in cards {
-            let (upper, lower) = (Mask::of(Some(card)), Mask::of(under));
+            let (upper, lower) = (CardSet::of(Some(card)), CardSet::of(under));
             if upper.join(lower) {
                 masks.links |= upper.cards;
             } else if !upper.go_on(lower) {

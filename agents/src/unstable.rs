@@ -2,7 +2,7 @@
 //! that programs keep working. To play a net, name it as `neural:PATH`.
 
 pub use crate::bots::neural::read_weights;
-pub use crate::bots::policy::{Inputs, LayerShape, Policy, Sizes};
+pub use crate::bots::policy::{Inputs, Policy, Sizes};
 pub use crate::hand_made::{FeatureCounts, Flat, Phase, Tapered, Weights, chance, log_odds};
 pub use crate::net_file::{WEIGHTS_FILE, WeightsError};
 pub use crate::planner::{Breadth, Limits, Patience, Planner};

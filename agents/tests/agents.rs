@@ -15,8 +15,8 @@ fn random_policy(forbid_repeats: bool) -> Policy {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let tensor = |name: &str| {
         let (layer, part) = name.split_once('.')?;
-        let shape = sizes.layers().into_iter().find(|shape| shape.name == layer)?;
-        let length = shape.outputs * if part == "weight" { shape.inputs } else { 1 };
+        let (_, inputs, outputs) = sizes.layers().into_iter().find(|shape| shape.0 == layer)?;
+        let length = outputs * if part == "weight" { inputs } else { 1 };
         Some((0..length).map(|_| rng.random_range(-0.2..0.2)).collect())
     };
     Policy::new(sizes, mask, 500, tensor).unwrap()

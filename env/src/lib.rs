@@ -21,7 +21,6 @@ mod gym;
 mod observation;
 mod rules;
 
-// Their types are in the interface, so a program needs these versions of them.
 pub use batch::{Autoreset, Batch, BatchError, Buffers, BuffersMut, Destination};
 pub use deal::{DealId, ParseDealError};
 pub use gym::action::Action;
@@ -30,10 +29,7 @@ pub use gym::episode::{Ending, FinishedStart, Info, RefusedAction, Start};
 pub use gym::mask::{Mask, MaskSettings, Masker, Resign};
 pub use gym::reward::{Potential, Reward};
 pub use gym::settings::Settings;
-pub use ndarray;
 pub use observation::{Compact, Features, Observation, ObservationError};
-pub use rand;
-pub use rand_chacha;
 pub use rules::card::{Card, ParseCardError, Suit};
 pub use rules::column::Column;
 pub use rules::determinization::Determinization;
@@ -44,6 +40,8 @@ pub use rules::position::{Position, PositionError};
 pub use rules::tableau::Tableau;
 pub use rules::view::{Loss, Status, View};
 pub use rules::{COLUMNS, RANKS};
+// Their types are in the interface, so a program needs these versions of them.
+pub use {ndarray, rand, rand_chacha};
 
 /// The earlier name of [`Determinization`].
 #[deprecated = "renamed to `Determinization`"]

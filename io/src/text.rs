@@ -1,6 +1,5 @@
 //! Text for people to read: messages and tables.
 
-use std::fmt;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -44,21 +43,20 @@ pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()
 }
 
 /// The columns in `words` are aligned left, and the rest right.
-pub fn write_table<const N: usize>(
-    out: &mut impl fmt::Write,
+pub fn table<const N: usize>(
     header: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
     words: &[usize],
-) -> fmt::Result {
+) -> String {
     let rows: Vec<_> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
     let widths: [usize; N] =
         std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
-    for row in &rows {
+    let line = |row: &[String; N]| {
         let cells = row.iter().zip(widths).enumerate().map(|(at, (cell, width))| {
             let padding = " ".repeat(width - cell.chars().count());
             if words.contains(&at) { cell.clone() + &padding } else { padding + cell }
         });
-        writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
-    }
-    Ok(())
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
 }

@@ -17,19 +17,11 @@ mod _native {
     use spider_gym_env::{Action, Compact, Features, Observation};
 
     #[pymodule_export]
-    use crate::arrays::expand;
-    #[pymodule_export]
-    use crate::batch::Batch;
-    #[pymodule_export]
-    use crate::bot::Bot;
-    #[pymodule_export]
-    use crate::env::Env;
-    #[pymodule_export]
     use crate::evaluation::{PolicyGames, Shards};
     #[pymodule_export]
-    use crate::scores::Scores;
-    #[pymodule_export]
-    use crate::transitions::Transitions;
+    use crate::{
+        arrays::expand, batch::Batch, bot::Bot, env::Env, scores::Scores, transitions::Transitions,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

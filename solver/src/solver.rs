@@ -1,6 +1,5 @@
 //! The solver's limits, and the order in which it tries its searches.
 
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -20,7 +19,8 @@ const WIDEST: usize = 1 << 27;
 pub const OVERHEAD: usize = Tree::FIXED_BYTES + (32 << 10);
 
 /// Whether a game can be won. It prints as `won`, `unwinnable` or `unknown`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Verdict {
     /// It can, by these moves, which are fewer than 1,000.
     Won(Vec<Move>),
@@ -28,16 +28,6 @@ pub enum Verdict {
     Unwinnable,
     /// The search ran out of time or memory, or was stopped.
     Unknown,
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Won(_) => "won",
-            Self::Unwinnable => "unwinnable",
-            Self::Unknown => "unknown",
-        })
-    }
 }
 
 /// Looks for a win with every card in view. The limits hold for each call of

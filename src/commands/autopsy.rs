@@ -11,7 +11,7 @@ use spider_gym_agents::{Autopsy, Regret};
 use spider_gym_cli::{note, parse_threads, warn};
 use spider_gym_env::Move;
 use spider_gym_eval::{Outcome, Record, RecordReader, Replay};
-use spider_gym_io::{printable, write_json, write_table};
+use spider_gym_io::{printable, table, write_json};
 use spider_gym_play::brief;
 use spider_gym_solver::{Hindsight, Solver};
 
@@ -148,7 +148,7 @@ impl Findings {
         } else {
             writeln!(text, "The costliest choices, by what the player could know:")?;
             let header = ["move", "cost", "95% interval", "chance", "played", "`search` plays"];
-            write_table(&mut text, header, self.regrets.iter().take(top).map(row), &[4, 5])?;
+            text += &table(header, self.regrets.iter().take(top).map(row), &[4, 5]);
         }
         let points = 100.0 * BLUNDER;
         match self.blunders() {

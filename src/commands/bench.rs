@@ -11,7 +11,7 @@ use serde::Serialize;
 use spider_gym_env::{
     Action, Batch, Buffers, Compact, Features, Mask, Observation, Settings, Suits,
 };
-use spider_gym_io::{write_json, write_table};
+use spider_gym_io::{table, write_json};
 
 const GAMES: usize = 1024;
 const MOVE_LIMIT: u16 = 1000;
@@ -56,23 +56,12 @@ impl Args {
         if self.json {
             return Ok(write_json(&mut out, &serde_json::json!({ "env": speeds }))?);
         }
-        let rows = speeds.iter().map(|speed| {
-            let millions = format!("{:.1}", speed.steps_per_second / 1e6);
-            [
-                speed.suits.to_string(),
-                speed.observation.to_owned(),
-                speed.threads.to_string(),
-                millions,
-            ]
-        });
-        let mut table = String::new();
-        write_table(
-            &mut table,
-            ["suits", "observation", "threads", "million steps/s"],
-            rows,
-            &[1],
-        )?;
-        Ok(out.write_all(table.as_bytes())?)
+        let row = |&Speed { suits, threads, observation, steps_per_second }| {
+            let millions = format!("{:.1}", steps_per_second / 1e6);
+            [suits.to_string(), observation.to_owned(), threads.to_string(), millions]
+        };
+        let header = ["suits", "observation", "threads", "million steps/s"];
+        Ok(write!(out, "{}", table(header, speeds.iter().map(row), &[1]))?)
     }
 
     fn pass(&self) -> Result<Vec<Speed>> {
@@ -89,8 +78,13 @@ impl Args {
     }
 
     fn measure<O: Observation>(&self, suits: Suits, threads: usize) -> Result<Speed> {
-        let mut run = Run::<O>::new(suits, threads)?;
-        let rounds = (0..self.rounds).map(|_| Ok(run.play_round()?.as_secs_f64()));
+        let mut settings = Settings::default();
+        (settings.suits, settings.move_limit) = (suits, MOVE_LIMIT.try_into()?);
+        let (mut batch, mut buffers) = (Batch::<O>::new(settings, GAMES, 0), Buffers::new(GAMES));
+        batch.set_threads(threads)?;
+        batch.observe(&mut buffers)?;
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        let rounds = (0..self.rounds).map(|_| time_round(&mut batch, &mut buffers, &mut rng));
         let seconds = median(rounds.collect::<Result<_>>()?);
         let steps_per_second = (GAMES as f64 * f64::from(MOVE_LIMIT) / seconds).round();
         Ok(Speed { suits, threads, observation: O::NAME, steps_per_second })
@@ -102,40 +96,23 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-struct Run<O: Observation> {
-    batch: Batch<O>,
-    buffers: Buffers<O>,
-    rng: ChaCha8Rng,
-}
-
-impl<O: Observation> Run<O> {
-    fn new(suits: Suits, threads: usize) -> Result<Self> {
-        let mut settings = Settings::default();
-        (settings.suits, settings.move_limit) = (suits, MOVE_LIMIT.try_into()?);
-        let (mut batch, mut buffers) = (Batch::new(settings, GAMES, 0), Buffers::new(GAMES));
-        batch.set_threads(threads)?;
-        batch.observe(&mut buffers)?;
-        Ok(Self { batch, buffers, rng: ChaCha8Rng::seed_from_u64(0) })
-    }
-
-    /// A round is as long as the move limit, so every game is reset in it.
-    fn play_round(&mut self) -> Result<Duration> {
-        let (mut actions, mut allowed, mut spent) =
-            ([Action::DEAL; GAMES], Vec::new(), Duration::ZERO);
-        for _ in 0..MOVE_LIMIT {
-            for (action, mask) in actions.iter_mut().zip(self.buffers.masks().rows()) {
-                allowed.clear();
-                allowed.extend(Mask::try_from(mask)?.allowed());
-                *action = allowed.choose(&mut self.rng).copied().unwrap_or(Action::RESIGN);
-            }
-            let began = Instant::now();
-            self.batch.step(&actions, &mut self.buffers)?;
-            spent += began.elapsed();
-            ensure!(
-                !self.buffers.infos().iter().any(|info| info.refused),
-                "an allowed action was refused"
-            );
+/// A round is as long as the move limit, so every game is reset in it.
+fn time_round<O: Observation>(
+    batch: &mut Batch<O>,
+    buffers: &mut Buffers<O>,
+    rng: &mut ChaCha8Rng,
+) -> Result<f64> {
+    let (mut actions, mut allowed, mut spent) = ([Action::DEAL; GAMES], Vec::new(), Duration::ZERO);
+    for _ in 0..MOVE_LIMIT {
+        for (action, mask) in actions.iter_mut().zip(buffers.masks().rows()) {
+            allowed.clear();
+            allowed.extend(Mask::try_from(mask)?.allowed());
+            *action = allowed.choose(rng).copied().unwrap_or(Action::RESIGN);
         }
-        Ok(spent)
+        let began = Instant::now();
+        batch.step(&actions, &mut *buffers)?;
+        spent += began.elapsed();
+        ensure!(!buffers.infos().iter().any(|info| info.refused), "an allowed action was refused");
     }
+    Ok(spent.as_secs_f64())
 }

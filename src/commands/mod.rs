@@ -3,7 +3,6 @@
 mod autopsy;
 mod bench;
 mod check;
-mod completions;
 mod deal;
 mod eval;
 mod flags;
@@ -36,7 +35,12 @@ pub enum Command {
     Play(play::Args),
     Serve(serve::Args),
     Bench(bench::Args),
-    Completions(completions::Args),
+    /// Print the script that completes commands and flags in your shell
+    #[command(after_help = "Example:\n  source <(spider completions bash)")]
+    Completions {
+        /// Your shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(clap::Parser)]
@@ -61,7 +65,7 @@ impl Command {
             Self::Play(args) => args.run(registry),
             Self::Serve(args) => args.run(registry),
             Self::Bench(args) => args.run(),
-            Self::Completions(args) => args.run(),
+            Self::Completions { shell } => spider_gym_cli::print_completions::<Self>(shell),
         }
     }
 }

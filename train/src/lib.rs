@@ -20,7 +20,8 @@ use clap::Parser;
 use clap_complete::Shell;
 use config::{AlgorithmName, Config, Overrides};
 use device::DeviceName;
-use run::{RunFolder, Trainer};
+use run::{CONFIG, RunFolder, Trainer};
+use spider_gym_agents::unstable::WEIGHTS_FILE;
 use spider_gym_cli::{note, parse_threads, print_completions, stop_on_interrupt};
 use spider_gym_io::{expand_home, is_same_file};
 use tch::Device;
@@ -94,7 +95,7 @@ impl Args {
             None => RunFolder::create_next(&self.config_path())?,
         };
         let is_replaced = |from: &PathBuf| {
-            [folder.path(), &folder.weights()]
+            [folder.path(), &folder.file(WEIGHTS_FILE)]
                 .iter()
                 .any(|ours| is_same_file(&expand_home(from), ours))
         };
@@ -109,15 +110,15 @@ impl Args {
             Some(path) => RunFolder::reopen(path)?,
             None => RunFolder::reopen_latest(&self.config_path())?,
         };
-        let saved = Config::read(&folder.config())?;
+        let saved = Config::read(&folder.file(CONFIG))?;
         let mut config = self.overrides.change(saved.clone())?;
         ensure!(
             Config { minutes: saved.minutes, steps: saved.steps, ..config.clone() } == saved,
             "a resumed run keeps the settings in {}: only --minutes and --steps can change",
-            folder.config().display()
+            folder.file(CONFIG).display()
         );
         self.overrides.limit(&mut config);
-        note(format_args!("Resuming with the settings in {}", folder.config().display()));
+        note(format_args!("Resuming with the settings in {}", folder.file(CONFIG).display()));
         let algorithm = new_algorithm(&config, device, !folder.has_checkpoint()?)?;
         Trainer::open(folder, config, algorithm)
     }

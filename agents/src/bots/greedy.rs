@@ -6,16 +6,11 @@ use crate::{Agent, Choice};
 
 /// Plays the move that gains most. With no gain it deals, first filling any empty column at the
 /// least cost, and without stock it resigns.
+#[derive(Default)]
 pub struct Greedy {
     /// The unseen cards when it chose to deal. Until one is seen, it only fills columns, since a
     /// gain would just take the last filling back.
     filling_at: Option<usize>,
-}
-
-impl Greedy {
-    pub fn new() -> Self {
-        Self { filling_at: None }
-    }
 }
 
 impl Agent for Greedy {

@@ -19,7 +19,7 @@ impl Registry {
     pub fn standard() -> Self {
         Self::empty()
             .with("random", Random::new)
-            .with("greedy", |_| Greedy::new())
+            .with("greedy", |_| Greedy::default())
             .with_options("heuristic", heuristic::from_options)
             .with_options("search", search::from_options)
             .with_options("neural", neural::from_options)

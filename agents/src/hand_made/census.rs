@@ -40,13 +40,13 @@ impl Census {
         (self.face_up.count(card.rank()) - self.hosts(card)).max(0)
     }
 
-    /// The chance that an unseen card has this rank, in thirds of a thirteenth.
+    /// The chance that an unseen card has this rank, times 39. So an average rank has 3.
     pub fn thirds(&self, rank: u8) -> i32 {
         let unit = 256 * SIXTEENTHS / 3;
         (self.unseen.count(rank) * self.odds_per_card + 2 * unit / 3) / unit
     }
 
-    /// The chance that an unseen card has one of these ranks, in sixteenths of a thirteenth.
+    /// The chance that an unseen card has one of these ranks, times 208. So an average rank adds 16.
     pub fn odds(&self, ranks: RankSet) -> i32 {
         (self.unseen.total_of(ranks) * self.odds_per_card) >> 8
     }

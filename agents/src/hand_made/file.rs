@@ -84,7 +84,7 @@ struct File {
 }
 
 /// Its place in a list for one, two and four suits.
-pub fn mode(suits: Suits) -> usize {
+pub fn mode_index(suits: Suits) -> usize {
     suits.count().ilog2() as usize
 }
 
@@ -102,7 +102,7 @@ impl Modes {
     }
 
     pub fn of(&self, suits: Suits) -> Weights {
-        self.0[mode(suits)]
+        self.0[mode_index(suits)]
     }
 
     /// What records give the hash of. It is the file itself, if `spider tune` wrote that.

@@ -10,7 +10,7 @@ mod weights;
 
 pub use accumulator::{Accumulator, FeatureCounts, chance, log_odds};
 pub use census::Census;
-pub use file::{Modes, mode};
+pub use file::{Modes, mode_index};
 pub use shape::{Ends, Shape};
 use spider_gym_env::{Card, RANKS, View};
 pub use terms::Terms;

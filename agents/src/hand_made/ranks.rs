@@ -1,9 +1,9 @@
 //! A small count for each rank, all in one word.
 
-use std::ops::{Add, BitAnd, Sub};
+use derive_more::{Add, BitAnd, Sub};
 
 /// Four bits for each rank. The deck has eight cards of a rank, so a count of cards fits.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Add, Sub)]
 pub struct Ranks(u64);
 
 const ONES: u64 = 0x1111_1111_1111_1111;
@@ -42,24 +42,8 @@ impl Ranks {
     }
 }
 
-impl Add for Ranks {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self(self.0 + other.0)
-    }
-}
-
-impl Sub for Ranks {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 - other.0)
-    }
-}
-
 /// A count of 0 or 1 for each rank.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, BitAnd)]
 pub struct RankSet(u64);
 
 impl RankSet {
@@ -73,13 +57,5 @@ impl RankSet {
 
     pub fn one_higher(self) -> Self {
         Self(self.0 << 4 & ACE_TO_KING)
-    }
-}
-
-impl BitAnd for RankSet {
-    type Output = Self;
-
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
     }
 }

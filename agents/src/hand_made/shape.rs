@@ -1,7 +1,6 @@
 //! What the evaluation remembers of a column, and of the ends of all columns.
 
-use std::ops::{Add, Sub};
-
+use derive_more::{Add, Sub};
 use spider_gym_env::Card;
 
 use super::ranks::{RankSet, Ranks};
@@ -82,7 +81,7 @@ const UNCOVERED: u8 = 14;
 const LOOSE: u8 = 15;
 
 /// How some columns end. It is a sum over them.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Add, Sub)]
 pub struct Ends {
     tops: Ranks,
     heads: Ranks,
@@ -118,31 +117,5 @@ impl Ends {
     /// The ranks at which the last sequences start.
     pub fn heads(self) -> RankSet {
         self.heads.present()
-    }
-}
-
-impl Add for Ends {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            tops: self.tops + other.tops,
-            heads: self.heads + other.heads,
-            blocks: self.blocks + other.blocks,
-            sequences: self.sequences + other.sequences,
-        }
-    }
-}
-
-impl Sub for Ends {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self {
-            tops: self.tops - other.tops,
-            heads: self.heads - other.heads,
-            blocks: self.blocks - other.blocks,
-            sequences: self.sequences - other.sequences,
-        }
     }
 }

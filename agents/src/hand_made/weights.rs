@@ -1,12 +1,16 @@
 //! The weights for one mode.
 
+use std::slice;
+
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use serde::{Deserialize, Serialize};
 use spider_gym_env::View;
 
 use super::{Evaluator, Terms, chance, log_odds};
 
 /// What `heuristic` and `search` judge positions by, in one mode. It displays as its file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Weights {
     /// While stock remains.
     pub play: Tapered,
@@ -19,8 +23,9 @@ pub struct Weights {
 }
 
 /// Terms that change as the stock runs out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pod, Zeroable)]
 #[serde(default, deny_unknown_fields)]
+#[repr(C)]
 pub struct Tapered {
     /// With three deals left.
     pub middle: Terms,
@@ -70,66 +75,35 @@ impl Weights {
 }
 
 /// Weights as one list of numbers.
-pub trait Flat: Sized {
+pub trait Flat: Pod {
     /// The list.
-    fn numbers(&self) -> impl Iterator<Item = i16>;
+    fn numbers(&self) -> impl Iterator<Item = i16> {
+        cast_slice::<Self, i16>(slice::from_ref(self)).iter().copied()
+    }
 
     /// Takes as many numbers as it needs.
-    fn from_numbers(numbers: &mut impl Iterator<Item = i16>) -> Self;
+    fn from_numbers(numbers: &mut impl Iterator<Item = i16>) -> Self {
+        let mut flat = [Self::zeroed()];
+        cast_slice_mut(&mut flat)
+            .iter_mut()
+            .zip(numbers)
+            .for_each(|(place, number)| *place = number);
+        flat[0]
+    }
 
     /// Combines two lists, number by number.
     fn zip(&self, other: &Self, combine: impl Fn(i16, i16) -> i16) -> Self {
-        Self::from_numbers(&mut self.numbers().zip(other.numbers()).map(|(a, b)| combine(a, b)))
+        let mut flat = [*self];
+        let pairs = cast_slice_mut(&mut flat).iter_mut().zip(cast_slice(slice::from_ref(other)));
+        pairs.for_each(|(ours, &theirs)| *ours = combine(*ours, theirs));
+        flat[0]
     }
 }
+
+impl Flat for Terms {}
+impl Flat for Tapered {}
+impl Flat for Weights {}
 
 impl Terms {
     pub(crate) const COUNT: usize = size_of::<Self>() / size_of::<i16>();
-
-    fn list(&self) -> &[i16; Self::COUNT] {
-        bytemuck::cast_ref(self)
-    }
-}
-
-impl Flat for Terms {
-    fn numbers(&self) -> impl Iterator<Item = i16> {
-        self.list().iter().copied()
-    }
-
-    fn from_numbers(numbers: &mut impl Iterator<Item = i16>) -> Self {
-        bytemuck::cast([(); Self::COUNT].map(|()| numbers.next().unwrap_or(0)))
-    }
-
-    // Each search starts with this, and going by place lets it use vector instructions.
-    fn zip(&self, other: &Self, combine: impl Fn(i16, i16) -> i16) -> Self {
-        let combined: [i16; Self::COUNT] =
-            std::array::from_fn(|at| combine(self.list()[at], other.list()[at]));
-        bytemuck::cast(combined)
-    }
-}
-
-impl Flat for Tapered {
-    fn numbers(&self) -> impl Iterator<Item = i16> {
-        self.middle.numbers().chain(self.trend.numbers())
-    }
-
-    fn from_numbers(numbers: &mut impl Iterator<Item = i16>) -> Self {
-        Self { middle: Flat::from_numbers(numbers), trend: Flat::from_numbers(numbers) }
-    }
-}
-
-impl Flat for Weights {
-    fn numbers(&self) -> impl Iterator<Item = i16> {
-        let tapered = self.play.numbers().chain(self.leaf.numbers());
-        tapered.chain(self.deal.numbers()).chain(self.endgame.numbers())
-    }
-
-    fn from_numbers(numbers: &mut impl Iterator<Item = i16>) -> Self {
-        Self {
-            play: Flat::from_numbers(numbers),
-            leaf: Flat::from_numbers(numbers),
-            deal: Flat::from_numbers(numbers),
-            endgame: Flat::from_numbers(numbers),
-        }
-    }
 }

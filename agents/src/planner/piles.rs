@@ -62,8 +62,8 @@ impl Sub for Sums {
     }
 }
 
-/// A column's contents, wherever it stands. A tail is the end of its last sequence, and is named
-/// by the rank of its first card.
+/// A column's contents, wherever it stands. Here a tail is some cards at the end of its last
+/// sequence, and is named by the rank of the first.
 #[derive(Clone, Copy, Default)]
 pub struct Pile {
     pub sums: Sums,

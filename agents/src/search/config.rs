@@ -6,27 +6,27 @@ use crate::planner::{Breadth, Limits, Patience};
 pub struct Config {
     /// For the planner inside rollouts.
     pub rollout_limits: Limits,
-    /// The winning chance that a node must be expected to gain, with one, two and four suits. With
-    /// fewer suits less is at stake, so there is time for smaller gains.
+    /// A rollout is played only if it is expected to gain this much winning chance for each node that
+    /// it costs: with one, two and four suits. Easier modes leave time for smaller gains.
     pub prices: [f64; 3],
     /// The most nodes in one choice's rollouts.
     pub nodes: f64,
     /// Even a clear choice gets this many rollouts, for the estimate of winning.
     pub min_samples: f64,
-    /// The log-odds that the search gains on its rollouts from one deal to the next.
+    /// Log-odds added to its estimate for each deal left, since it plays better than its rollouts.
     pub edge: f64,
     /// For a choice whose favourite turns a card while stock remains.
-    pub turn: Terms,
+    pub turn: RolloutConfig,
     /// For one whose favourite deals, and leaves stock.
-    pub deal: Terms,
-    pub last_deal: Terms,
+    pub deal: RolloutConfig,
+    pub last_deal: RolloutConfig,
     /// Once the stock is gone.
-    pub endgame: Terms,
+    pub endgame: RolloutConfig,
 }
 
 /// How far the rollouts of one kind of choice go, and what to expect of them.
 #[derive(Clone, Copy)]
-pub struct Terms {
+pub struct RolloutConfig {
     /// See [`Horizon::turns`](super::Horizon::turns).
     pub turns: Option<f64>,
     pub prior: Prior,
@@ -44,10 +44,10 @@ impl Config {
         nodes: 300_000.0,
         min_samples: 0.0,
         edge: 0.0,
-        turn: Terms::short(1.0, 0.1, 0.06),
-        deal: Terms::short(1.0, 0.2, 0.05),
-        last_deal: Terms::short(1.0, 0.45, 0.12),
-        endgame: Terms::short(2.0, 0.37, 0.28),
+        turn: RolloutConfig::short(1.0, 0.1, 0.06),
+        deal: RolloutConfig::short(1.0, 0.2, 0.05),
+        last_deal: RolloutConfig::short(1.0, 0.45, 0.12),
+        endgame: RolloutConfig::short(2.0, 0.37, 0.28),
     };
 
     /// For the hand-made evaluation, whose values hold only where a deal is due. The priors were
@@ -58,15 +58,15 @@ impl Config {
         nodes: 200_000.0,
         min_samples: 4.0,
         edge: 0.2,
-        turn: Terms::to_the_deal(0.6, 26.0, 0.32, 0.0),
-        deal: Terms::to_the_deal(0.6, 50.0, 0.6, 0.0),
+        turn: RolloutConfig::to_the_deal(0.6, 26.0, 0.32, 0.0),
+        deal: RolloutConfig::to_the_deal(0.6, 50.0, 0.6, 0.0),
         // These rollouts end in wins and losses, and a few that all agree are no proof.
-        last_deal: Terms::to_the_deal(0.9, 200.0, 2.2, 0.5),
-        endgame: Terms::to_the_deal(0.9, 25.0, 1.6, 0.5),
+        last_deal: RolloutConfig::to_the_deal(0.9, 200.0, 2.2, 0.5),
+        endgame: RolloutConfig::to_the_deal(0.9, 25.0, 1.6, 0.5),
     };
 }
 
-impl Terms {
+impl RolloutConfig {
     /// `doubt` is how far the value function misjudges the gap between two plans, in log-odds. It
     /// is twice what is usual, since the rare large errors are the ones that count.
     const fn short(turns: f64, noise: f64, doubt: f64) -> Self {

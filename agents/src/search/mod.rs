@@ -14,7 +14,7 @@ pub use rollouts::{Horizon, Rollouts};
 use spider_gym_env::{Suits, View};
 
 use crate::api::Prospect;
-use crate::hand_made::{Weights, mode};
+use crate::hand_made::{Weights, mode_index};
 use crate::planner::{Breadth, Limits, Patience, PlanEnd, Play};
 use crate::value::{ValueError, ValueFunction};
 
@@ -110,22 +110,21 @@ impl<V: ValueFunction> Search<V> {
         let (config, effort, limits) = (self.config, self.effort, self.rollout_limits());
         let deals = arms[0].end == PlanEnd::Deal;
         let deals_left = view.deals_left() - usize::from(deals);
-        let terms = match (deals, deals_left) {
+        let kind = match (deals, deals_left) {
             (false, 0) => config.endgame,
             (true, 0) => config.last_deal,
             (true, _) => config.deal,
             (false, _) => config.turn,
         };
-        let turns =
-            terms.turns.map(|turns| (turns * fourth_root(effort).max(1.0)).round() as usize);
+        let turns = kind.turns.map(|turns| (turns * fourth_root(effort).max(1.0)).round() as usize);
         let budget = Budget {
-            price: config.prices[mode(view.suits())] / (effort * effort.sqrt()),
+            price: config.prices[mode_index(view.suits())] / (effort * effort.sqrt()),
             nodes: config.nodes * effort,
             min_samples: config.min_samples * effort.sqrt(),
         };
 
         let advantages: Vec<_> = arms.iter().map(|arm| arm.estimate.advantage).collect();
-        let mut race = Race::new(terms.prior, arms[0].estimate.chance(), &advantages);
+        let mut race = Race::new(kind.prior, arms[0].estimate.chance(), &advantages);
         // With no card unseen, a rollout would only be a poorer search.
         race.eliminate(if view.unseen_count() == 0 {
             f64::INFINITY

@@ -64,22 +64,25 @@ impl fmt::Display for Suits {
 
 /// Whether the stock may be dealt while a column is empty.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
 )]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Dealing {
     /// It may not.
     #[default]
     Strict,
     /// It may.
     Relaxed,
-}
-
-impl fmt::Display for Dealing {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Strict => "strict",
-            Self::Relaxed => "relaxed",
-        })
-    }
 }

@@ -1,7 +1,5 @@
 //! What an honest player knows, and which moves that makes legal.
 
-use std::fmt;
-
 use super::card::{Card, Suit};
 use super::deck::Deck;
 use super::mode::{Dealing, Suits};
@@ -10,7 +8,8 @@ use super::tableau::Tableau;
 use super::{COLUMNS, RUNS, mix};
 
 /// Whether a game goes on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     /// Some move is legal.
     Playing,
@@ -27,16 +26,6 @@ pub enum Loss {
     NoMoves,
     /// Fewer than ten cards are on the table, so strict dealing can never deal the stock.
     TooFewCards,
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Playing => "playing",
-            Self::Won => "won",
-            Self::Lost(_) => "lost",
-        })
-    }
 }
 
 /// All that an honest player knows of a game. No hidden card is stored in it.

@@ -3,8 +3,8 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::builder::{ModeResults, ReportBuilder};
-use super::table::{comparison_row, endings, group_row, mode};
-use crate::{Comparison, GroupStanding, Report, Standing};
+use super::table::{COMPARISON, GROUP, comparison_row, endings, group_row, mode};
+use crate::{Report, Standing};
 
 /// More would make a page that nobody reads.
 const DEALS_SHOWN: usize = 200;
@@ -30,8 +30,8 @@ impl ReportBuilder {
                         @let standings: Vec<_> = report.results.iter().filter(|s| here(s.suits, s.dealing)).collect();
                         h2 { "Suits: " (mode(results.suits, results.dealing)) }
                         (win_rates(&standings))
-                        (groups(report.groups.iter().filter(|g| here(g.suits, g.dealing)).collect()))
-                        (comparisons(report.comparisons.iter().filter(|c| here(c.suits, c.dealing)).collect()))
+                        (shared("Over training seeds", GROUP, 1, report.groups.iter().filter(|g| here(g.suits, g.dealing)).map(group_row).collect()))
+                        (shared("On the same deals", COMPARISON, 2, report.comparisons.iter().filter(|c| here(c.suits, c.dealing)).map(comparison_row).collect()))
                         @if let Some(note) = report.brevity() { p { (note) } }
                         (runs(&standings))
                         (differences(&results))
@@ -73,34 +73,20 @@ fn win_rates(standings: &[&Standing]) -> Markup {
     table("Win rates", &header, rows)
 }
 
-fn groups(groups: Vec<&GroupStanding>) -> Markup {
-    let rows = html! {
-        @for [name, _, numbers @ ..] in groups.iter().map(|&group| group_row(group)) {
-            tr { th { (name) } @for number in numbers { td { (number) } } }
+/// One of the text report's tables. It leaves out the mode, which follows the `names`.
+fn shared<const N: usize>(
+    title: &str,
+    header: [&str; N],
+    names: usize,
+    rows: Vec<[String; N]>,
+) -> Markup {
+    let cells = html! {
+        @for row in &rows {
+            tr { @for name in &row[..names] { th { (name) } } @for number in &row[names + 1..] { td { (number) } } }
         }
     };
-    let header = ["group", "seeds", "deals", "won", "95% interval", "members"];
-    html! { @if !groups.is_empty() { (table("Over training seeds", &header, rows)) } }
-}
-
-fn comparisons(comparisons: Vec<&Comparison>) -> Markup {
-    let rows = html! {
-        @for [first, second, _, numbers @ ..] in comparisons.iter().map(|&pair| comparison_row(pair)) {
-            tr { th { (first) } th { (second) } @for number in numbers { td { (number) } } }
-        }
-    };
-    let header = [
-        "first",
-        "second",
-        "deals",
-        "wins",
-        "only one won",
-        "difference",
-        "95% interval",
-        "p",
-        "Holm's p",
-    ];
-    html! { @if !comparisons.is_empty() { (table("On the same deals", &header, rows)) } }
+    let header = [&header[..names], &header[names + 1..]].concat();
+    html! { @if !rows.is_empty() { (table(title, &header, cells)) } }
 }
 
 fn runs(standings: &[&Standing]) -> Markup {

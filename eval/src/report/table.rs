@@ -3,48 +3,48 @@
 use std::fmt;
 
 use spider_gym_env::{Dealing, Suits};
-use spider_gym_io::{printable, write_table};
+use spider_gym_io::{printable, table};
 
 use crate::{Comparison, Endings, GroupStanding, Report, Standing};
+
+const STANDING: [&str; 10] = [
+    "agent",
+    "suits",
+    "games",
+    "won",
+    "95% interval",
+    "runs",
+    "moves",
+    "score",
+    "ms/game",
+    "other endings",
+];
+pub const GROUP: [&str; 7] = ["group", "suits", "seeds", "deals", "won", "95% interval", "members"];
+pub const COMPARISON: [&str; 10] = [
+    "first",
+    "second",
+    "suits",
+    "deals",
+    "wins",
+    "only one won",
+    "difference",
+    "95% interval",
+    "p",
+    "Holm's p",
+];
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.results.is_empty() {
             return writeln!(f, "No games.");
         }
-        let header = [
-            "agent",
-            "suits",
-            "games",
-            "won",
-            "95% interval",
-            "runs",
-            "moves",
-            "score",
-            "ms/game",
-            "other endings",
-        ];
-        write_table(f, header, self.results.iter().map(standing_row), &[0, 9])?;
+        f.write_str(&table(STANDING, self.results.iter().map(standing_row), &[0, 9]))?;
         if !self.groups.is_empty() {
-            writeln!(f)?;
-            let header = ["group", "suits", "seeds", "deals", "won", "95% interval", "members"];
-            write_table(f, header, self.groups.iter().map(group_row), &[0, 6])?;
+            write!(f, "\n{}", table(GROUP, self.groups.iter().map(group_row), &[0, 6]))?;
         }
         if !self.comparisons.is_empty() {
-            writeln!(f)?;
-            let header = [
-                "first",
-                "second",
-                "suits",
-                "deals",
-                "wins",
-                "only one won",
-                "difference",
-                "95% interval",
-                "p",
-                "Holm's p",
-            ];
-            write_table(f, header, self.comparisons.iter().map(comparison_row), &[0, 1])?;
+            let rows = self.comparisons.iter().map(comparison_row);
+            write!(f, "\n{}", table(COMPARISON, rows, &[0, 1]))?;
             self.brevity().map_or(Ok(()), |note| writeln!(f, "{note}"))?;
         }
         for comparison in &self.comparisons {

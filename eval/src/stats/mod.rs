@@ -96,6 +96,7 @@ mod tests {
     use super::*;
 
     fn assert_near(found: &[f64], expected: &[f64]) {
+        assert_eq!(found.len(), expected.len());
         for (found, expected) in found.iter().zip(expected) {
             assert!((found - expected).abs() < 1e-4, "{found} is not {expected}");
         }

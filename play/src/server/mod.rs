@@ -10,7 +10,6 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 use games::Games;
@@ -86,14 +85,7 @@ fn routes(controller: Controller) -> Router {
     router.layer(DefaultBodyLimit::max(MAX_REQUEST)).with_state(server)
 }
 
-struct Failure(StatusCode, String);
-
-impl IntoResponse for Failure {
-    fn into_response(self) -> Response {
-        (self.0, self.1).into_response()
-    }
-}
-
+type Failure = (StatusCode, String);
 type Answer<T> = Result<Json<T>, Failure>;
 
 #[derive(Deserialize)]
@@ -187,12 +179,12 @@ async fn rivals(State(server): State<Arc<Server>>, Path(id): Path<String>) -> An
 async fn think<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Answer<T> {
     match tokio::task::spawn_blocking(work).await {
         Ok(result) => {
-            result.map(Json).map_err(|cause| Failure(StatusCode::BAD_REQUEST, format!("{cause:#}")))
+            result.map(Json).map_err(|cause| (StatusCode::BAD_REQUEST, format!("{cause:#}")))
         }
-        Err(cause) => Err(Failure(StatusCode::INTERNAL_SERVER_ERROR, cause.to_string())),
+        Err(cause) => Err((StatusCode::INTERNAL_SERVER_ERROR, cause.to_string())),
     }
 }
 
 fn no_such_game() -> Failure {
-    Failure(StatusCode::NOT_FOUND, "the server no longer has this game".to_owned())
+    (StatusCode::NOT_FOUND, "the server no longer has this game".to_owned())
 }

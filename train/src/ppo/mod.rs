@@ -21,7 +21,7 @@ use spider_gym_agents::Bot;
 use spider_gym_agents::unstable::{Policy, read_weights};
 use spider_gym_env::Settings;
 use tch::Device;
-use worker::{Episodes, Worker};
+use worker::{Worker, episode_scalars};
 
 use crate::adam::{self, Adam};
 use crate::algorithm::{Algorithm, Schedule, State, Update};
@@ -117,7 +117,8 @@ impl Algorithm for Ppo {
         let minibatches = config.epochs.get() * config.horizon.get();
         for minibatch in 0..minibatches {
             let slope = |rollout: &mut worker::Rollout| {
-                objective.gradient(&layout.net(&self.parameters), rollout.minibatch(minibatch))
+                let batch = &rollout.minibatches[minibatch % rollout.minibatches.len()];
+                objective.gradient(&layout.net(&self.parameters), batch)
             };
             let results = rollouts.par_iter_mut().map(slope).collect::<Result<Vec<_>>>()?;
             let (gradients, parts): (Vec<_>, Vec<_>) = results.into_iter().unzip();
@@ -125,7 +126,7 @@ impl Algorithm for Ppo {
             losses.extend(parts);
         }
 
-        let mut scalars = Episodes::scalars(rollouts.iter().map(|rollout| &rollout.episodes));
+        let mut scalars = episode_scalars(&rollouts);
         scalars.extend(Losses::scalars(&losses));
         scalars.extend([
             ("loss/gradient_norm", norms / minibatches as f64),

@@ -1,4 +1,4 @@
-//! The policy of `spider_gym_agents::neural` on `tch`, with a critic beside it.
+//! The agents' `Policy` on `tch`, with a critic beside it.
 
 use std::collections::HashMap;
 
@@ -23,8 +23,10 @@ impl Layout {
     /// Each layer's name, inputs and outputs. Only training needs the last two.
     fn layers(self) -> impl Iterator<Item = (&'static str, usize, usize)> {
         let Sizes { context, candidate, .. } = self.sizes;
-        let policy = self.sizes.layers().map(|layer| (layer.name, layer.inputs, layer.outputs));
-        policy.into_iter().chain([("critic", context + candidate, context), ("value", context, 1)])
+        self.sizes
+            .layers()
+            .into_iter()
+            .chain([("critic", context + candidate, context), ("value", context, 1)])
     }
 
     pub fn initial_parameters(self, rng: &mut impl Rng) -> Vec<f32> {
@@ -105,20 +107,20 @@ pub struct Positions {
 
 impl Positions {
     pub fn new(inputs: &Inputs, device: Device) -> Self {
-        let counts = inputs.counts();
+        let counts = &inputs.counts;
         let width = counts.iter().copied().max().unwrap_or(0).max(1);
         let (mut owners, mut places) = (Vec::new(), Vec::new());
         for (position, &count) in counts.iter().enumerate() {
             owners.extend(std::iter::repeat_n(position as i64, count));
             places.extend((0..count).map(|candidate| (position * width + candidate) as i64));
         }
-        let candidates = owners.iter().zip(inputs.touched());
+        let candidates = owners.iter().zip(&inputs.touched);
         let row =
             |owner: i64, column: u8| owner * COLUMNS as i64 + i64::from(column) % COLUMNS as i64;
         let touched: Vec<_> =
             candidates.flat_map(|(&owner, columns)| columns.map(|c| row(owner, c))).collect();
         let moves_block: Vec<_> =
-            inputs.touched().iter().map(|[from, to]| f32::from(from != to)).collect();
+            inputs.touched.iter().map(|[from, to]| f32::from(from != to)).collect();
         let shares: Vec<_> = counts.iter().map(|&count| 1.0 / count.max(1) as f32).collect();
 
         let rows = |values: &[f32], width: usize| {
@@ -128,9 +130,9 @@ impl Positions {
         };
         let indices = |values: &[i64]| Tensor::from_slice(values).to(device);
         Self {
-            columns: rows(inputs.columns(), Inputs::COLUMN),
-            tables: rows(inputs.tables(), Inputs::TABLE),
-            facts: rows(inputs.facts(), Inputs::FACTS),
+            columns: rows(&inputs.columns, Inputs::COLUMN),
+            tables: rows(&inputs.tables, Inputs::TABLE),
+            facts: rows(&inputs.facts, Inputs::FACTS),
             owners: indices(&owners),
             touched: indices(&touched),
             moves_block: rows(&moves_block, 1),

@@ -25,34 +25,23 @@ pub struct Worker {
 
 /// A worker's part of one update.
 pub struct Rollout {
-    minibatches: Vec<Minibatch>,
-    pub episodes: Episodes,
+    pub minibatches: Vec<Minibatch>,
+    /// The last info of each game that ended.
+    episodes: Vec<Info>,
 }
 
-impl Rollout {
-    /// They start again after each epoch.
-    pub fn minibatch(&self, number: usize) -> &Minibatch {
-        &self.minibatches[number % self.minibatches.len()]
-    }
-}
-
-/// The last info of each game that ended.
-#[derive(Default)]
-pub struct Episodes(Vec<Info>);
-
-impl Episodes {
-    pub fn scalars<'a>(all: impl Iterator<Item = &'a Self>) -> Vec<(&'static str, f64)> {
-        let ends: Vec<_> = all.flat_map(|episodes| &episodes.0).collect();
-        let mean =
-            |of: fn(&Info) -> f64| ends.iter().map(|end| of(end)).sum::<f64>() / ends.len() as f64;
-        let scalars = [
-            ("games/win_rate", mean(|end| (end.ending == Some(Ending::Won)).into())),
-            ("games/truncated", mean(|end| end.truncated().into())),
-            ("games/runs", mean(|end| end.runs.into())),
-            ("games/moves", mean(|end| end.moves.into())),
-        ];
-        if ends.is_empty() { Vec::new() } else { scalars.into() }
-    }
+/// The means over the games that ended in some rollouts.
+pub fn episode_scalars(rollouts: &[Rollout]) -> Vec<(&'static str, f64)> {
+    let ends: Vec<_> = rollouts.iter().flat_map(|rollout| &rollout.episodes).collect();
+    let mean =
+        |of: fn(&Info) -> f64| ends.iter().map(|end| of(end)).sum::<f64>() / ends.len() as f64;
+    let scalars = [
+        ("games/win_rate", mean(|end| (end.ending == Some(Ending::Won)).into())),
+        ("games/truncated", mean(|end| end.truncated().into())),
+        ("games/runs", mean(|end| end.runs.into())),
+        ("games/moves", mean(|end| end.moves.into())),
+    ];
+    if ends.is_empty() { Vec::new() } else { scalars.into() }
 }
 
 /// The net's view of some games, and its verdict on them.
@@ -78,7 +67,7 @@ struct Scratch<'a> {
     inputs: Inputs,
     teachers: Option<BatchAgent>,
     rng: ChaCha8Rng,
-    episodes: Episodes,
+    episodes: Vec<Info>,
 }
 
 impl Worker {
@@ -100,7 +89,7 @@ impl Worker {
             inputs: Inputs::default(),
             teachers: schedule.teacher.clone().map(|bot| BatchAgent::new(bot, self.seed)),
             rng: ChaCha8Rng::seed_from_u64(self.seed),
-            episodes: Episodes::default(),
+            episodes: Vec::new(),
         };
         self.games.observe(&mut scratch.buffers)?;
         let played = (0..config.horizon.get()).map(|_| self.step(&mut scratch));
@@ -147,8 +136,8 @@ impl Worker {
         };
 
         let mut step = Step { positions, chosen: vec![], log_chances: vec![], taught: vec![] };
-        let (mut actions, mut candidates) = (Vec::new(), scratch.inputs.actions());
-        let rows = log_policy.chunks(step.positions.width).zip(scratch.inputs.counts());
+        let (mut actions, mut candidates) = (Vec::new(), &scratch.inputs.actions[..]);
+        let rows = log_policy.chunks(step.positions.width).zip(&scratch.inputs.counts);
         for ((log_policy, &count), advice) in rows.zip(&advice) {
             let allowed = candidates.split_off(..count).unwrap_or_default();
             // Where the mask forbids the teacher's move, the net plays its own and learns nothing.
@@ -165,7 +154,7 @@ impl Worker {
         for (slot, transition) in transitions.iter_mut().enumerate() {
             if advice[slot] == Some(Action::RESIGN) && transition.next == Next::Step {
                 transition.next = Next::End;
-                scratch.episodes.0.push(scratch.buffers.infos()[slot]);
+                scratch.episodes.push(scratch.buffers.infos()[slot]);
                 self.games.reset(slot);
             }
             if let Some(agents) =
@@ -203,7 +192,7 @@ impl Scratch<'_> {
     /// What came of the step in `buffers`, from positions of these values.
     fn transitions(&mut self, values: &[f32]) -> Result<Vec<Transition>> {
         let (rewards, terminated) = (self.buffers.rewards(), self.buffers.terminated());
-        self.episodes.0.extend(self.buffers.infos().iter().filter(|info| info.ending.is_some()));
+        self.episodes.extend(self.buffers.infos().iter().filter(|info| info.ending.is_some()));
         let transition = |slot: usize| {
             let next = if terminated[slot] { Next::End } else { Next::Step };
             Transition { value: values[slot], reward: rewards[slot], next }

@@ -9,11 +9,11 @@ use spider_gym_agents::unstable::WEIGHTS_FILE;
 use spider_gym_io::{Staged, read_text, replace};
 
 const RUNS: &str = "runs";
-const CONFIG: &str = "config.toml";
-const CHECKPOINT: &str = "checkpoint.safetensors";
-const SCALARS: &str = "scalars.csv";
+pub const CONFIG: &str = "config.toml";
+pub const CHECKPOINT: &str = "checkpoint.safetensors";
+pub const SCALARS: &str = "scalars.csv";
 pub const CURVE: &str = "curve.svg";
-const TENSORBOARD: &str = "tensorboard";
+pub const TENSORBOARD: &str = "tensorboard";
 const LOCK: &str = ".lock";
 const FILES: [&str; 5] = [CHECKPOINT, WEIGHTS_FILE, SCALARS, CURVE, CONFIG];
 
@@ -39,8 +39,9 @@ impl RunFolder {
                 file.display()
             );
             // Only `train` writes every setting out.
-            let is_run = folder.checkpoint().exists()
-                || read_text(&folder.config()).is_ok_and(|text| text.contains("\ngpu_scale = "));
+            let is_run = folder.file(CHECKPOINT).exists()
+                || read_text(&folder.file(CONFIG))
+                    .is_ok_and(|text| text.contains("\ngpu_scale = "));
             ensure!(
                 is_run || file.is_dir(),
                 "{} is not part of a run, so it is not replaced: use another --out",
@@ -52,8 +53,8 @@ impl RunFolder {
 
     /// Puts a new run in the place of any old one, which stays until the new one is on disk.
     pub fn begin(&self, config: &str, checkpoint: &[u8]) -> Result<()> {
-        let config = Staged::write(&self.config(), |out| out.write_all(config.as_bytes()))?;
-        let checkpoint = Staged::write(&self.checkpoint(), |out| out.write_all(checkpoint))?;
+        let config = Staged::write(&self.file(CONFIG), |out| out.write_all(config.as_bytes()))?;
+        let checkpoint = Staged::write(&self.file(CHECKPOINT), |out| out.write_all(checkpoint))?;
         // The old events go when the new log opens.
         for file in FILES.map(|name| self.path.join(name)).iter().filter(|file| file.exists()) {
             fs::remove_file(file).with_context(|| format!("can't remove {}", file.display()))?;
@@ -100,18 +101,18 @@ impl RunFolder {
 
     /// A run that was killed before its first checkpoint has nothing to lose by starting again.
     pub fn has_checkpoint(&self) -> Result<bool> {
-        let exists = self.checkpoint().exists();
+        let exists = self.file(CHECKPOINT).exists();
         ensure!(
-            exists || !self.weights().exists(),
+            exists || !self.file(WEIGHTS_FILE).exists(),
             "{} is missing, so the run can't go on",
-            self.checkpoint().display()
+            self.file(CHECKPOINT).display()
         );
         Ok(exists)
     }
 
     /// Keeps a copy of weights that a checkpoint doesn't hold, before the run replaces them.
     pub fn set_aside_other_weights(&self, known: &[u8], steps: u64) -> Result<()> {
-        match fs::read(self.weights()) {
+        match fs::read(self.file(WEIGHTS_FILE)) {
             Ok(weights) if weights != known => {
                 Ok(replace(&self.path.join(format!("weights-{steps}.safetensors")), &weights)?)
             }
@@ -123,28 +124,8 @@ impl RunFolder {
         &self.path
     }
 
-    pub fn config(&self) -> PathBuf {
-        self.path.join(CONFIG)
-    }
-
-    pub fn checkpoint(&self) -> PathBuf {
-        self.path.join(CHECKPOINT)
-    }
-
-    pub fn weights(&self) -> PathBuf {
-        self.path.join(WEIGHTS_FILE)
-    }
-
-    pub fn scalars(&self) -> PathBuf {
-        self.path.join(SCALARS)
-    }
-
-    pub fn curve(&self) -> PathBuf {
-        self.path.join(CURVE)
-    }
-
-    pub fn tensorboard(&self) -> PathBuf {
-        self.path.join(TENSORBOARD)
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.path.join(name)
     }
 }
 

@@ -13,10 +13,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use checkpoint::{Checkpoint, Progress};
-use folder::CURVE;
-pub use folder::RunFolder;
+use folder::{CHECKPOINT, CURVE, SCALARS, TENSORBOARD};
+pub use folder::{CONFIG, RunFolder};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use scalars::Scalars;
+use spider_gym_agents::unstable::WEIGHTS_FILE;
 use spider_gym_cli::{invocation, note};
 use spider_gym_env::Dealing;
 use spider_gym_io::{printable, replace};
@@ -55,17 +56,18 @@ impl Trainer {
         let (mut progress, mut kept_weights) = (Progress::default(), Vec::new());
         if folder.has_checkpoint()? {
             let mut restore = || {
-                let checkpoint = Checkpoint::from_bytes(&fs::read(folder.checkpoint())?)?;
+                let checkpoint = Checkpoint::from_bytes(&fs::read(folder.file(CHECKPOINT))?)?;
                 algorithm.restore(checkpoint.state)?;
                 anyhow::Ok((checkpoint.progress, checkpoint.kept_weights))
             };
             (progress, kept_weights) =
-                restore().with_context(|| folder.checkpoint().display().to_string())?;
+                restore().with_context(|| folder.file(CHECKPOINT).display().to_string())?;
         }
         let Progress { scalars_bytes, steps, .. } = progress;
         folder.set_aside_other_weights(&kept_weights, steps)?;
-        replace(&folder.config(), config.to_toml()?.as_bytes())?;
-        let scalars = Scalars::open(&folder.scalars(), &folder.tensorboard(), scalars_bytes)?;
+        replace(&folder.file(CONFIG), config.to_toml()?.as_bytes())?;
+        let scalars =
+            Scalars::open(&folder.file(SCALARS), &folder.file(TENSORBOARD), scalars_bytes)?;
         let line =
             ProgressBar::new_spinner().with_style(ProgressStyle::with_template("{wide_msg}")?);
         Ok(Self { folder, config, algorithm, progress, kept_weights, scalars, line })
@@ -138,9 +140,9 @@ impl Trainer {
         self.line.suspend(|| note(format_args!("{}: {score}", self.clock())));
         self.scalars.write(self.progress.steps, self.progress.updates, &score.scalars())?;
         let title = format!("{}-suit games", self.config.env.suits);
-        replace(&self.folder.curve(), self.scalars.curve(&title)?.as_bytes())?;
+        replace(&self.folder.file(CURVE), self.scalars.curve(&title)?.as_bytes())?;
         if self.config.validation.keep == Keep::Last || score.beats(self.progress.kept) {
-            replace(&self.folder.weights(), &weights)?;
+            replace(&self.folder.file(WEIGHTS_FILE), &weights)?;
             (self.progress.kept, self.kept_weights) = (Some(score), weights);
         }
         Ok(score)
@@ -153,7 +155,7 @@ impl Trainer {
             kept_weights: self.kept_weights.clone(),
             state: self.algorithm.save()?,
         };
-        Ok(replace(&self.folder.checkpoint(), &checkpoint.into_bytes()?)?)
+        Ok(replace(&self.folder.file(CHECKPOINT), &checkpoint.into_bytes()?)?)
     }
 
     /// The last weights may be the best. They are judged after the last checkpoint, so that a
@@ -162,7 +164,7 @@ impl Trainer {
         if !self.is_due(self.config.validation.every.0) {
             self.validate()?;
         }
-        replace(&self.folder.weights(), &self.kept_weights)?;
+        replace(&self.folder.file(WEIGHTS_FILE), &self.kept_weights)?;
         self.line.finish_and_clear();
         self.sum_up(&mut io::stdout().lock())
     }

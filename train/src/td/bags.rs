@@ -2,8 +2,8 @@
 
 use tch::{Device, Tensor};
 
-/// Lists of the inputs that are on. They are kept a second time, turned inside out, since
-/// libtorch's own batch back through such a layer sorts them, and takes several times as long.
+/// Lists of the inputs that are on. They are also kept transposed, since libtorch's own backward
+/// pass through such a layer sorts them, and takes several times as long.
 pub struct Bags {
     inputs_by_bag: Lists,
     bags_by_input: Lists,

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::Result;
 use spider_gym_agents::unstable::{NetValue, ValueNet};
 use spider_gym_env::Suits;
-use spider_gym_io::write_table;
+use spider_gym_io::table;
 use tch::Device;
 
 use super::net::{Minibatch, Net};
@@ -43,7 +43,5 @@ pub fn bench() -> Result<()> {
     };
     let header =
         ["suits", "evaluations", "µs each", "portable", "tch, batch of 1", "times as fast"];
-    let mut table = String::new();
-    write_table(&mut table, header, Suits::ALL.into_iter().map(row), &[])?;
-    Ok(io::stdout().write_all(table.as_bytes())?)
+    Ok(write!(io::stdout(), "{}", table(header, Suits::ALL.into_iter().map(row), &[]))?)
 }

@@ -1,43 +1,39 @@
 //! What the net is pushed towards.
 
 use anyhow::Result;
+use derive_more::{Add, Sum};
 use spider_gym_selfplay::Sample;
 use tch::{Device, Reduction, Tensor};
 
 use super::net::{Minibatch, Net};
 
 /// A sample with this much noise has a weight of 1. Without weights, the luck of deals and
-/// endgames would drown the small differences between batch to turn a card.
+/// endgames would drown the small differences between ways to turn a card.
 const USUAL_NOISE: f32 = 0.3;
 /// For the level of the rivals' values, which the game itself has already taught.
 const RIVALS_WEIGHT: f32 = 0.25;
 
 /// Sums over some samples.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Add, Sum)]
 pub struct Losses {
     value: f64,
     /// The squared errors of the differences between rivals: by the values, by the advantages, and
     /// by calling them all equal.
-    differences: [f64; 3],
+    by_value: f64,
+    by_advantage: f64,
+    all: f64,
     samples: usize,
 }
 
 impl Losses {
-    pub fn add(self, other: Self) -> Self {
-        Self {
-            value: self.value + other.value,
-            differences: [0, 1, 2].map(|at| self.differences[at] + other.differences[at]),
-            samples: self.samples + other.samples,
-        }
-    }
-
+    /// The two `foreseen` scalars are the R² of the differences between rival plans.
     pub fn scalars(self) -> [(&'static str, f64); 3] {
-        let [by_value, by_merit, all] = self.differences;
+        let Self { by_value, by_advantage, all, .. } = self;
         let share = |error: f64| if all > 0.0 { 1.0 - error / all } else { 0.0 };
         [
             ("loss/value", self.value / self.samples.max(1) as f64),
             ("rivals/foreseen_by_value", share(by_value)),
-            ("rivals/foreseen_by_merit", share(by_merit)),
+            ("rivals/foreseen_by_merit", share(by_advantage)),
         ]
     }
 }
@@ -84,6 +80,16 @@ pub fn gradient(
     let gradient = pass.gradient(&value + errors.sum(None) * (rival_weight / 2.0))?;
 
     let all = (leads.square() * lead_weights).sum(None);
-    let differences = [errors.get(0), errors.get(1), all].map(|sum| sum.double_value(&[]));
-    Ok((gradient, Losses { value: value.double_value(&[]), differences, samples: samples.len() }))
+    let [by_value, by_advantage, all] =
+        [errors.get(0), errors.get(1), all].map(|sum| sum.double_value(&[]));
+    Ok((
+        gradient,
+        Losses {
+            value: value.double_value(&[]),
+            by_value,
+            by_advantage,
+            all,
+            samples: samples.len(),
+        },
+    ))
 }

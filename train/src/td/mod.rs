@@ -87,7 +87,7 @@ impl Td {
             *parameter -= decay * *parameter;
             *average += averaging * (*parameter - *average);
         }
-        Ok(losses.into_iter().fold(Losses::default(), Losses::add))
+        Ok(losses.into_iter().sum())
     }
 }
 
@@ -126,11 +126,9 @@ impl Algorithm for Td {
         let mut epochs = Vec::new();
         for _ in 0..config.epochs.0 {
             samples.shuffle(&mut self.rng);
-            let mut losses = Losses::default();
-            for batch in samples.chunks(config.batch.get()) {
-                losses = losses.add(self.step(batch, rate as f32)?);
-            }
-            epochs.push(losses);
+            let steps =
+                samples.chunks(config.batch.get()).map(|batch| self.step(batch, rate as f32));
+            epochs.push(steps.sum::<Result<Losses>>()?);
         }
 
         // Only in the first epoch are the samples new to the net.

@@ -31,7 +31,7 @@ pub fn export(guide: Weights, mut parameters: &[f32]) -> Result<ValueNet> {
     Ok(ValueNet::new(guide, layer)?)
 }
 
-/// [`SparseFeatures`]es as tensors.
+/// [`SparseFeatures`] as tensors.
 pub struct Minibatch {
     columns: Bags,
     tables: Bags,
@@ -86,7 +86,7 @@ impl Net {
         }))
     }
 
-    /// A value and a advantage for each candidate.
+    /// A value and an advantage for each candidate.
     pub fn outputs(&self, batch: &Minibatch) -> Tensor {
         Self::above(&self.leaves(batch), batch)
     }
@@ -105,9 +105,9 @@ impl Net {
         let units = columns.clamp(0.0, ValueNet::CAP);
         let sums =
             units.view([-1, COLUMNS as i64, units.size()[1]]).sum_dim_intlist(1, false, None);
-        let [end, turn] =
+        let [beyond, afterstate] =
             [&batch.beyond, &batch.afterstates].map(|numbers| sums.index_select(0, numbers));
-        let pooled = Tensor::cat(&[&end - ValueNet::CENTRE, turn - &end], 1);
+        let pooled = Tensor::cat(&[&beyond - ValueNet::CENTRE, afterstate - &beyond], 1);
         let hidden = tables.addmm(&pooled, hidden).relu();
         Tensor::cat(&[&pooled, &hidden, &batch.hints], 1).mm(output)
     }

@@ -27,9 +27,8 @@ fn versions() -> Versions {
 }
 
 fn shapes(sizes: Sizes) -> impl Iterator<Item = (String, Vec<usize>)> {
-    sizes.layers().into_iter().flat_map(|layer| {
-        let weight = (format!("{}.weight", layer.name), vec![layer.inputs, layer.outputs]);
-        [weight, (format!("{}.bias", layer.name), vec![layer.outputs])]
+    sizes.layers().into_iter().flat_map(|(name, inputs, outputs)| {
+        [(format!("{name}.weight"), vec![inputs, outputs]), (format!("{name}.bias"), vec![outputs])]
     })
 }
 

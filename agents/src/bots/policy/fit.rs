@@ -6,7 +6,7 @@ use std::ops::BitOr;
 
 use spider_gym_env::{COLUMNS, Column};
 
-use crate::fit::{ColumnMasks, Mask};
+use crate::fit::{CardSet, ColumnMasks};
 
 /// How many inputs a column has.
 pub const FITS: usize = 14;
@@ -15,7 +15,7 @@ pub const FITS: usize = 14;
 pub struct ColumnFit {
     masks: ColumnMasks,
     /// The heads of its last two blocks.
-    blocks: [Mask; 2],
+    blocks: [CardSet; 2],
 }
 
 impl ColumnFit {
@@ -23,21 +23,21 @@ impl ColumnFit {
         let mut heads = column.blocks().map(|block| block[0]);
         Self {
             masks: ColumnMasks::of_column(column),
-            blocks: [(); 2].map(|()| Mask::of(heads.next())),
+            blocks: [(); 2].map(|()| CardSet::of(heads.next())),
         }
     }
 }
 
 /// The inputs for column `index`, each 0 or 1.
 pub fn fits(table: &[ColumnFit; COLUMNS], index: usize) -> [f32; FITS] {
-    let others = |part: fn(&ColumnFit) -> Mask| {
+    let others = |part: fn(&ColumnFit) -> CardSet| {
         let rest = table[..index].iter().chain(&table[index + 1..]);
-        rest.map(part).fold(Mask::default(), Mask::bitor)
+        rest.map(part).fold(CardSet::default(), CardSet::bitor)
     };
     let ColumnFit { masks: own, blocks: [last_block, second_block] } = table[index];
     let tops = others(|other| other.masks.top);
     let heads = others(|other| other.masks.head | other.masks.inner_heads);
-    let fit = |cards: Mask, onto| [cards.go_on(onto), cards.join(onto)];
+    let fit = |cards: CardSet, onto| [cards.go_on(onto), cards.join(onto)];
     let fits = [
         fit(last_block, tops),
         fit(second_block, tops),

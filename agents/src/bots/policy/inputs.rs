@@ -13,12 +13,18 @@ const EFFECTS: usize = 16;
 /// A candidate is an allowed action. The candidates of all positions follow one another.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
-    columns: Vec<f32>,
-    tables: Vec<f32>,
-    facts: Vec<f32>,
-    touched: Vec<[u8; 2]>,
-    actions: Vec<Action>,
-    counts: Vec<usize>,
+    /// Ten rows of [`COLUMN`](Self::COLUMN) for each position.
+    pub columns: Vec<f32>,
+    /// A row of [`TABLE`](Self::TABLE) for each position.
+    pub tables: Vec<f32>,
+    /// A row of [`FACTS`](Self::FACTS) for each candidate.
+    pub facts: Vec<f32>,
+    /// The columns that each candidate moves from and to. Both are 10 if it moves no block.
+    pub touched: Vec<[u8; 2]>,
+    /// Each candidate's action.
+    pub actions: Vec<Action>,
+    /// How many candidates each position has.
+    pub counts: Vec<usize>,
 }
 
 impl Inputs {
@@ -64,36 +70,6 @@ impl Inputs {
             self.actions.push(action);
         }
         self.counts.push(self.actions.len() - before);
-    }
-
-    /// Ten rows of [`COLUMN`](Self::COLUMN) for each position.
-    pub fn columns(&self) -> &[f32] {
-        &self.columns
-    }
-
-    /// A row of [`TABLE`](Self::TABLE) for each position.
-    pub fn tables(&self) -> &[f32] {
-        &self.tables
-    }
-
-    /// How many candidates each position has.
-    pub fn counts(&self) -> &[usize] {
-        &self.counts
-    }
-
-    /// Each candidate's action.
-    pub fn actions(&self) -> &[Action] {
-        &self.actions
-    }
-
-    /// A row of [`FACTS`](Self::FACTS) for each candidate.
-    pub fn facts(&self) -> &[f32] {
-        &self.facts
-    }
-
-    /// The columns that each candidate moves from and to. Both are 10 if it moves no block.
-    pub fn touched(&self) -> &[[u8; 2]] {
-        &self.touched
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use file::ARCHITECTURE;
 pub use inputs::Inputs;
-pub use network::{LayerShape, Policy, Sizes};
+pub use network::{Policy, Sizes};
 use spider_gym_env::{Masker, View};
 
 use crate::{Agent, Bot, Choice};
@@ -41,7 +41,7 @@ impl Agent for PolicyAgent {
         self.moves = self.moves.saturating_add(1);
         self.inputs.clear();
         self.inputs.push(view, moves_left, &self.masker.visit(view));
-        let scored = self.inputs.actions().iter().zip(self.policy.logits(&self.inputs));
+        let scored = self.inputs.actions.iter().zip(self.policy.logits(&self.inputs));
         let best = scored.max_by(|(_, a), (_, b)| a.total_cmp(b));
         best.and_then(|(action, _)| action.to_move(view)).into()
     }

@@ -41,20 +41,8 @@ fn width<'de, D: serde::Deserializer<'de>>(input: D) -> Result<usize, D::Error> 
     width.ok_or_else(|| serde::de::Error::custom(format!("expected a width from 1 to {MAX_WIDTH}")))
 }
 
-/// A layer's name in a weights file, and its shape. Its weight is `[inputs, outputs]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct LayerShape {
-    /// Its name, before `.weight` and `.bias`.
-    pub name: &'static str,
-    /// The width of its input.
-    pub inputs: usize,
-    /// The width of its output.
-    pub outputs: usize,
-}
-
 impl Sizes {
-    /// The layers, in order:
+    /// Each layer's name, inputs and outputs. Its weight is `[inputs, outputs]`. In order:
     ///
     /// ```text
     /// c = relu(column(a column's inputs))
@@ -62,7 +50,7 @@ impl Sizes {
     /// m = relu(candidate(c from, c to, the candidate's facts) + advice(g))
     /// logit = logit(relu(judge(m)))
     /// ```
-    pub fn layers(self) -> [LayerShape; 6] {
+    pub fn layers(self) -> [(&'static str, usize, usize); 6] {
         [
             ("column", Inputs::COLUMN, self.column),
             ("context", self.column + Inputs::TABLE, self.context),
@@ -71,7 +59,6 @@ impl Sizes {
             ("judge", self.candidate, self.judge),
             ("logit", self.judge, 1),
         ]
-        .map(|(name, inputs, outputs)| LayerShape { name, inputs, outputs })
     }
 }
 
@@ -126,12 +113,12 @@ impl Policy {
         move_limit: u16,
         mut tensor: impl FnMut(&str) -> Option<Vec<f32>>,
     ) -> Result<Self, WeightsError> {
-        if let Some(layer) = sizes.layers().iter().find(|layer| layer.outputs == 0) {
-            return Err(WeightsError::Tensor(format!("{}.weight", layer.name)));
+        if let Some((name, ..)) = sizes.layers().iter().find(|(.., outputs)| *outputs == 0) {
+            return Err(WeightsError::Tensor(format!("{name}.weight")));
         }
         let mut values = |name: String, length| checked(&name, tensor(&name), length);
         let mut layers = std::array::from_fn(|_| Layer { weight: Vec::new(), bias: Vec::new() });
-        for (layer, LayerShape { name, inputs, outputs }) in layers.iter_mut().zip(sizes.layers()) {
+        for (layer, (name, inputs, outputs)) in layers.iter_mut().zip(sizes.layers()) {
             layer.weight = values(format!("{name}.weight"), inputs * outputs)?;
             layer.bias = values(format!("{name}.bias"), outputs)?;
         }
@@ -168,11 +155,11 @@ impl pulp::WithSimd for Forward<'_> {
     fn with_simd<S: pulp::Simd>(self, _: S) -> Vec<f32> {
         let Self(Policy { sizes, layers, .. }, inputs) = self;
         let [column, context, advice, candidate, judge, logit] = layers;
-        let mut candidates = inputs.touched().iter().zip(inputs.facts().chunks(Inputs::FACTS));
-        let columns = inputs.columns().chunks(COLUMNS * Inputs::COLUMN);
-        let positions = columns.zip(inputs.tables().chunks(Inputs::TABLE)).zip(inputs.counts());
+        let mut candidates = inputs.touched.iter().zip(inputs.facts.chunks(Inputs::FACTS));
+        let columns = inputs.columns.chunks(COLUMNS * Inputs::COLUMN);
+        let positions = columns.zip(inputs.tables.chunks(Inputs::TABLE)).zip(&inputs.counts);
         let (mut hidden, mut judged) = (vec![0.0; sizes.candidate], vec![0.0; sizes.judge]);
-        let mut logits = Vec::with_capacity(inputs.actions().len());
+        let mut logits = Vec::with_capacity(inputs.actions.len());
 
         for ((columns, table), &count) in positions {
             // An eleventh column of zeros stands in for those that a deal doesn't have.

@@ -7,25 +7,25 @@ use super::fit;
 use super::group::Group;
 use crate::hand_made::{Census, Ends, Shape};
 
-// These hold wherever a column stands, so their sum is made once in a search.
-const FACE_DOWN: Group = Group::first(2, 6);
-const SEQUENCES: Group = FACE_DOWN.then(2, 6);
-const LAST_BLOCKS: Group = SEQUENCES.then(3, 5);
-const TOP: Group = LAST_BLOCKS.then(1, 13);
-const TOP_GUESTS: Group = TOP.then(3, 6);
-const BLOCK: Group = TOP_GUESTS.then(4, 12);
-const BLOCK_SUIT: Group = BLOCK.then(4, 5);
-const MIXED_LINK: Group = BLOCK_SUIT.then(2, 12);
-const HEAD: Group = MIXED_LINK.then(3, 13);
-const HEAD_HOSTS: Group = HEAD.then(3, 6);
-const HEAD_SURPLUS: Group = HEAD_HOSTS.then(2, 4);
-const LAST_HEAD_HOSTS: Group = HEAD_SURPLUS.then(3, 6);
-const FIRST_CARD: Group = LAST_HEAD_HOSTS.then(2, 13);
-const BREAK: Group = FIRST_CARD.then(2, 6);
-pub const COVERED: Group = BREAK.then(2, 13);
+// Depth counts the sequences above. These hold wherever a column stands, so are summed once.
+const FACE_DOWN: Group = Group::first(2, 6); // Any card face up × cards face down.
+const SEQUENCES: Group = FACE_DOWN.then(2, 6); // Any face down × sequences.
+const LAST_BLOCKS: Group = SEQUENCES.then(3, 5); // Sequences × blocks in the last.
+const TOP: Group = LAST_BLOCKS.then(1, 13); // The last card's rank.
+const TOP_GUESTS: Group = TOP.then(3, 6); // Unseen guests in its suit × in any.
+const BLOCK: Group = TOP_GUESTS.then(4, 12); // A block's depth × its links.
+const BLOCK_SUIT: Group = BLOCK.then(4, 5); // Its links × its suit's missing ranks.
+const MIXED_LINK: Group = BLOCK_SUIT.then(2, 12); // Depth × rank, on another suit.
+const HEAD: Group = MIXED_LINK.then(3, 13); // A sequence's depth × its head's rank.
+const HEAD_HOSTS: Group = HEAD.then(3, 6); // Depth × unseen hosts.
+const HEAD_SURPLUS: Group = HEAD_HOSTS.then(2, 4); // Depth × cards beyond their hosts.
+const LAST_HEAD_HOSTS: Group = HEAD_SURPLUS.then(3, 6); // Unseen hosts in suit × in any.
+const FIRST_CARD: Group = LAST_HEAD_HOSTS.then(2, 13); // Any face down × its rank.
+const BREAK: Group = FIRST_CARD.then(2, 6); // Buries its own host × step in rank.
+pub const COVERED: Group = BREAK.then(2, 13); // Depth × the rank under a break.
 // After those of `fit` come these, which are the same for all ten.
-const STOCK: Group = fit::LAST.then(2, 6);
-const SPACE: Group = STOCK.then(3, 4);
+const STOCK: Group = fit::LAST.then(2, 6); // The plan deals × deals left.
+const SPACE: Group = STOCK.then(3, 4); // Cards about to turn × empty columns.
 
 pub const INPUTS: usize = SPACE.end();
 

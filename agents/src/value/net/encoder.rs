@@ -108,9 +108,9 @@ impl<'a> Encoder<'a> {
 
     #[inline(always)]
     fn estimate(&self, line: &Line, net: &Net, sums: &mut Sums) -> Estimate {
-        let (end, links, leaf) = self.pooled(line, &line.beyond, net, sums);
-        let turn =
-            if line.goes_on() { self.pooled(line, &line.afterstate, net, sums).0 } else { end };
+        let (beyond, links, leaf) = self.pooled(line, &line.beyond, net, sums);
+        let afterstate =
+            if line.goes_on() { self.pooled(line, &line.afterstate, net, sums).0 } else { beyond };
         let mut table = [0; HIDDEN];
         let setting = (self.view, &self.leaf.evaluator.census, self.phase);
         table::inputs(
@@ -120,7 +120,8 @@ impl<'a> Encoder<'a> {
             #[inline(always)]
             |on| net.add_table_input(&mut table, on),
         );
-        let [value, advantage] = net.outputs(&[end, turn], &table, &self.hints(line, leaf));
+        let [value, advantage] =
+            net.outputs(&[beyond, afterstate], &table, &self.hints(line, leaf));
         Estimate { value, advantage }
     }
 

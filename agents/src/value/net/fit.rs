@@ -2,20 +2,20 @@
 
 use super::column;
 use super::group::Group;
-use crate::fit::{ColumnMasks, Mask, TableMasks};
+use crate::fit::{CardSet, ColumnMasks, TableMasks};
 
-const HEAD: Group = column::COVERED.then(4, 4);
-const BLOCK: Group = HEAD.then(5, 4);
-const SECOND: Group = BLOCK.then(4, 3);
-const TOP: Group = SECOND.then(4, 4);
-const STUCK: Group = TOP.then(2, 5);
+const HEAD: Group = column::COVERED.then(4, 4); // Where it can go × rivals, buried hosts.
+const BLOCK: Group = HEAD.then(5, 4); // Where it can go × blocks with no host.
+const SECOND: Group = BLOCK.then(4, 3); // The same one sequence down × its guests.
+const TOP: Group = SECOND.then(4, 4); // Its guests × twins, buried guests.
+const STUCK: Group = TOP.then(2, 5); // Any face down × heads with no host.
 pub const LAST: Group = STUCK;
 
 /// The inputs for one column of a table.
 #[inline(always)]
 pub fn inputs(own: &ColumnMasks, table: &TableMasks) -> [u16; 5] {
     let all = &table.all;
-    let fit = |cards: Mask, onto| u8::from(cards.go_on(onto)) + u8::from(cards.join(onto));
+    let fit = |cards: CardSet, onto| u8::from(cards.go_on(onto)) + u8::from(cards.join(onto));
     let bits = |high: bool, low: bool| 2 * u8::from(high) + u8::from(low);
     let hosted = all.top.ranks >> 1;
 

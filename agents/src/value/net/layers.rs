@@ -56,14 +56,14 @@ impl Net {
     #[inline(always)]
     pub fn outputs(
         &self,
-        [end, turn]: &[Sum; 2],
+        [beyond, afterstate]: &[Sum; 2],
         table: &[i16; HIDDEN],
         hints: &[i16],
     ) -> [f64; 2] {
         let mut last = [0; PADDED];
         for at in 0..WIDTH {
-            last[at] = end[at] - CENTRE * ONE;
-            last[WIDTH + at] = turn[at] - end[at];
+            last[at] = beyond[at] - CENTRE * ONE;
+            last[WIDTH + at] = afterstate[at] - beyond[at];
         }
         let (pooled, rest) = last.split_first_chunk_mut::<POOLED>().expect("it starts with them");
         for ((unit, weights), &bias) in rest.iter_mut().zip(&self.hidden).zip(table) {

@@ -1,7 +1,7 @@
 //! The value net.
 //!
-//! Its inputs are listed in `column`, `fit` and `table`, each as a [`Group`](group::Group). A new
-//! one goes there, and needs a new `observation_version` below and nets trained afresh.
+//! Its inputs are listed in `column`, `fit` and `table`, each as a [`Group`](group::Group) with its
+//! rows × columns. New ones need a new `observation_version`, and a way to read the old one.
 
 mod column;
 mod encoder;
@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use spider_gym_env::Suits;
 
 use super::{Estimate, ValueError, ValueFunction};
-use crate::hand_made::{Weights, mode};
+use crate::hand_made::{Weights, mode_index};
 use crate::net_file::{self as file, Versions, WeightsError, WeightsFile};
 use crate::planner::Candidates;
 
@@ -53,6 +53,7 @@ struct Header {
 fn versions() -> Versions {
     vec![
         ("architecture", "column-sums-1".into()),
+        // An earlier word for candidates, which files store.
         ("observation", "ways".into()),
         ("observation_version", 1.into()),
     ]
@@ -89,7 +90,7 @@ impl ValueNet {
     /// The net that `neural` plays this mode with.
     pub fn shipped(suits: Suits) -> &'static Self {
         static PARSED: [OnceLock<ValueNet>; 3] = [const { OnceLock::new() }; 3];
-        let mode = mode(suits);
+        let mode = mode_index(suits);
         let parse = || Self::from_bytes(SHIPPED[mode]).expect("the shipped nets are tested");
         PARSED[mode].get_or_init(parse)
     }

@@ -8,16 +8,16 @@ use crate::cards::Cards;
 use crate::hand_made::{Census, Ends, Phase, log_odds};
 use crate::planner::{Line, PlanEnd};
 
-const PLAN_END: Group = Group::first(3, 6);
-const PHASE: Group = PLAN_END.then(3, 2);
-const RUNS: Group = PHASE.then(2, 9);
-const FACE_DOWN: Group = RUNS.then(6, 12);
-const SUIT: Group = FACE_DOWN.then(4, 13);
+const PLAN_END: Group = Group::first(3, 6); // How it ends × deals left.
+const PHASE: Group = PLAN_END.then(3, 2); // How it ends × the planner's phase.
+const RUNS: Group = PHASE.then(2, 9); // Any stock × runs.
+const FACE_DOWN: Group = RUNS.then(6, 12); // Deals left × cards face down, in fours.
+const SUIT: Group = FACE_DOWN.then(4, 13); // A suit's missing ranks × its links.
 // Of these, the first half of the rows is for the position beyond, and the second for the afterstate.
-const SPACE: Group = SUIT.then(10, 4);
-const OPEN: Group = SPACE.then(2, 11);
-const ODDS_HOSTED: Group = OPEN.then(2, 14);
-const ODDS_HOSTING: Group = ODDS_HOSTED.then(2, 14);
+const SPACE: Group = SUIT.then(10, 4); // Empty columns × loose ones.
+const OPEN: Group = SPACE.then(2, 11); // Ranks that have a host.
+const ODDS_HOSTED: Group = OPEN.then(2, 14); // The chance that a new card has a host.
+const ODDS_HOSTING: Group = ODDS_HOSTED.then(2, 14); // The chance that it is one.
 
 pub const INPUTS: usize = ODDS_HOSTING.end();
 
