@@ -227,3 +227,27 @@ fn asking_the_solver_gives_only_a_verdict_and_counts_as_a_hint() {
     assert!(said.ends_with("Refused: the game is over\n"), "{said}");
     assert_eq!(saved(folder.path())[0]["hints"], 1);
 }
+
+#[test]
+fn a_game_that_shares_its_line_is_saved_and_so_is_its_neighbour() {
+    let folder = tempdir().unwrap();
+    let (folder, path) = (folder.path(), folder.path().join("me.jsonl"));
+    play(folder, "--deal 1", "deal\n");
+    let game = fs::read_to_string(&path).unwrap();
+    let other = "{\"deal\":2,\"suits\":1,\"moves\":[]}\n";
+    fs::write(&path, [&game[..40], game.trim_end(), other, other].concat()).unwrap();
+    play(folder, "--deal 1 --resume", "deal\n");
+    let ends = lines(&stdout(folder, "replay me.jsonl --json"));
+    assert_eq!(ends.iter().map(|end| end["score"].clone()).collect::<Vec<_>>(), [498, 500, 500]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_bot_that_cannot_start_is_no_help() {
+    let folder = tempdir().unwrap();
+    assert!(
+        play(folder.path(), "--deal 1 --agent exec:false", "deal\nbot\ndeal\n").contains("Refused")
+    );
+    let game = saved(folder.path()).remove(0);
+    assert_eq!((&game["handovers"], &game["moves"]), (&Value::Null, &json!(["deal", "deal"])));
+}

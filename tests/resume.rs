@@ -109,3 +109,16 @@ fn a_tune_that_is_killed_and_resumed_gives_an_unbroken_one_s_weights() {
     fs::write(folder.join("broken.checkpoint"), damaged).unwrap();
     assert!(refusal(folder, &resumed).contains("checksum"));
 }
+
+#[test]
+fn a_game_that_was_cut_off_in_the_middle_gets_its_place_back() {
+    let folder = tempdir().unwrap();
+    let (folder, eval) = (folder.path(), "eval --agent greedy --suits 1 --deals 1-4 --record");
+    stdout(folder, &format!("{eval} whole"));
+    let whole = text(folder, "whole");
+    let games: Vec<_> = whole.split_inclusive('\n').collect();
+    fs::write(folder.join("g"), ["\u{feff}", games[2], &games[0][..50], games[1]].concat())
+        .unwrap();
+    stdout(folder, &format!("{eval} g --resume"));
+    assert_eq!(stdout(folder, "replay g --json"), stdout(folder, "replay whole --json"));
+}

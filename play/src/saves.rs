@@ -31,9 +31,8 @@ impl Saved {
             file.seek(SeekFrom::Start(place.start))?;
             BufReader::new(Read::take(&*file, place.end - place.start))
                 .read_until(b'\n', &mut line)?;
-            if line.len() as u64 == place.end - place.start
-                && line.ends_with(b"\n")
-                && holds(&line, &self.record)
+            if line.ends_with(b"\n")
+                && place_in(&line, &self.record) == Some(0..place.end - place.start)
             {
                 return Ok(Some(place.clone()));
             }
@@ -43,7 +42,8 @@ impl Saved {
         loop {
             line.clear();
             let length @ 1.. = lines.read_until(b'\n', &mut line)? as u64 else { return Ok(found) };
-            found = holds(&line, &self.record).then_some(start..start + length).or(found);
+            found =
+                place_in(&line, &self.record).map(|at| start + at.start..start + at.end).or(found);
             start += length;
         }
     }
@@ -161,10 +161,16 @@ pub fn is_unfinished(record: &Record) -> bool {
     record.result == Some(Outcome::Unfinished)
 }
 
-fn holds(line: &[u8], record: &Record) -> bool {
-    let line = String::from_utf8_lossy(line);
-    let mut records = serde_json::Deserializer::from_str(line.trim_start_matches('\u{feff}'))
-        .into_iter::<Record>();
-    record.game_id.as_ref().is_some_and(|id| line.contains(id))
-        && records.next().is_some_and(|read| read.is_ok_and(|read| read == *record))
+/// Where a line holds this game. Joining files may have left it beside a fragment or another game.
+fn place_in(line: &[u8], record: &Record) -> Option<Range<u64>> {
+    let id = record.game_id.as_ref()?;
+    let mut starts = String::from_utf8_lossy(line).contains(id).then_some(0..line.len())?;
+    starts.find_map(|start| {
+        let rest = Some(&line[start..]).filter(|rest| rest.starts_with(b"{"))?;
+        let mut values = serde_json::Deserializer::from_slice(rest).into_iter();
+        Record::from_json(values.next()?.ok()?).ok().filter(|read| read == record)?;
+        let length = values.byte_offset();
+        let length = if rest[length..].trim_ascii().is_empty() { rest.len() } else { length };
+        Some(start as u64..(start + length) as u64)
+    })
 }

@@ -94,6 +94,7 @@ def test_an_endless_set_starts_at_once_and_an_error_keeps_the_games_so_far(tmp_p
         ({"suits": 3}, "1, 2 or 4"),
         ({"suits": []}, "no mode"),
         ({"deals": "9-1"}, "backwards"),
+        ({"deals": [(17, 2)]}, "not the list"),
         ({"deals": []}, "no deals"),
         ({"batch_size": 0}, "batch_size"),
         ({"move_cost": float("nan")}, "move_cost"),

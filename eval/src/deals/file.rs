@@ -12,7 +12,7 @@ use spider_gym_io::from_json;
 use super::list::refuse_thousands;
 use super::table::Header;
 use super::{Deal, DealSet};
-use crate::input::{Entries, Entry, InputError, check_format};
+use crate::input::{Entries, Entry, InputError, check_format, is_tail};
 
 /// What matters here of a record, or of a line from `solve --json`.
 #[derive(Deserialize)]
@@ -31,8 +31,12 @@ pub fn read(path: &Path) -> Result<DealSet, InputError> {
             return Ok(set);
         }
     }
-    let mut recorded = HashSet::new();
+    let (mut recorded, mut cut_off) = (HashSet::new(), None);
     while let Some(entry) = entries.next()? {
+        if matches!(&entry, Entry::CutOff) || matches!(&entry, Entry::Text(text) if is_tail(text)) {
+            cut_off.get_or_insert(entries.line);
+            continue;
+        }
         let added = match entry {
             Entry::Text(text) if is_title(&text, header.is_none() && set.counts.is_empty()) => {
                 Ok(())
@@ -51,15 +55,17 @@ pub fn read(path: &Path) -> Result<DealSet, InputError> {
                 set.add_position(json)
             }
             Entry::Object(json) => add_mention(&mut set, json, &mut recorded),
-            Entry::CutOff if recorded.is_empty() => Err("this position or game is cut off".into()),
-            Entry::CutOff => {
-                set.cut_off.get_or_insert_with(|| {
-                    entries.error("this game is cut off, and is left out").to_string()
-                });
-                Ok(())
-            }
+            Entry::CutOff => Ok(()),
         };
         added.map_err(|cause| entries.error(cause))?;
+    }
+    // A crash cuts off what a run was writing, but positions are somebody's choice.
+    if let Some(line) = cut_off {
+        if recorded.is_empty() {
+            return Err(entries.error_at(line, "this position or game is cut off"));
+        }
+        set.cut_off =
+            Some(entries.error_at(line, "this game is cut off, and is left out").to_string());
     }
     Ok(set)
 }
@@ -83,7 +89,7 @@ fn add_mention(set: &mut DealSet, json: Value, recorded: &mut HashSet<u64>) -> R
     let json = serde_json::json!(deal);
     let key = recorded.hasher().hash_one((json.to_string(), suits));
     match deal {
-        _ if is_record && !recorded.insert(key) => Ok(()),
+        _ if !recorded.insert(key) && is_record => Ok(()),
         Deal::Id(id) => id.to_string().parse().map(|range| set.add_range(range, suits)),
         Deal::Position(_) => set.add_position(json),
     }

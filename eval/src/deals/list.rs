@@ -13,6 +13,9 @@ pub fn each_range(text: &str, mut take: impl FnMut(Range)) -> Result<(), String>
     if list.len() < text.len() {
         list = list.replace(')', "");
     }
+    if text.as_bytes().windows(3).any(|near| matches!(near, [b'0'..=b'9', b'\'', b'0'..=b'9'])) {
+        return Err(format!("{:?}: write thousands without an apostrophe", excerpt(text)));
+    }
     let mut last = String::from("0");
     for part in list.trim().trim_start_matches('[').split([',', ';', '"', '\'', ']']) {
         let mut words = part.split_ascii_whitespace().peekable();

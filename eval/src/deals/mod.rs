@@ -74,6 +74,7 @@ impl DealSet {
             let added = match entry {
                 Value::Object(_) => set.add_position(entry),
                 Value::String(text) => set.add_list(&text),
+                Value::Array(_) => Err(format!("expected a deal, not the list {entry}")),
                 id => set.add_list(&id.to_string()),
             };
             added.map_err(InputError::new)?;

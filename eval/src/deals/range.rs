@@ -73,7 +73,9 @@ pub fn without_fraction(text: &str) -> Result<String, String> {
     let (whole, written) =
         (format!("{number:.0}"), text.split(['e', 'E']).next().unwrap_or_default());
     let digits: String = written.chars().filter(char::is_ascii_digit).collect();
-    let doubt = if number >= 2f64.powi(53) || (6..whole.len()).contains(&digits.len()) {
+    // Spreadsheets, which write a capital E, may keep as few as three digits.
+    let rounded_at = if text.contains('E') { 3 } else { 6 };
+    let doubt = if number >= 2f64.powi(53) || (rounded_at..whole.len()).contains(&digits.len()) {
         "may have been rounded: write all the deal's digits"
     } else if number.fract() != 0.0 || digits.trim_matches('0') != whole.trim_matches('0') {
         "is not a whole number: write the deal's digits with no point"

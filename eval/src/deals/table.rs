@@ -45,7 +45,9 @@ impl Header {
             headers.extend(named.map(|header| (next.is_some_and(|row| header.fits(row)), header)));
         }
         // A title or a comment may mention deals too, but then the next line doesn't fit it.
-        headers.retain(|(fits, header)| *fits || !uncommented(&header.line).is_empty());
+        headers.retain(|(fits, header)| {
+            *fits || header.delimiter != b' ' && !is_comment(&header.line)
+        });
         let best = headers.iter().rposition(|(fits, _)| *fits).or(headers.len().checked_sub(1));
         let header = best.map(|at| headers.swap_remove(at).1);
         let is_unnamed = |&delimiter: &u8| seems_a_table(titles.last().copied(), rows, delimiter);
@@ -63,14 +65,10 @@ impl Header {
         let names = names(line, delimiter);
         let deal = names.iter().position(|name| DEAL_NAMES.contains(&&name[..]))?;
         let suits = names.iter().position(|name| name == "suits" || name == "suit");
-        // Words of a sentence are no columns.
-        let is_prose = delimiter == b' '
-            || uncommented(line).is_empty()
-                && (names[deal] == "deals"
-                    || cells(&line.replacen('#', "", 1), delimiter)
-                        .iter()
-                        .any(|cell| cell.contains(' ')));
-        (!is_prose || suits.is_some()).then(|| Self {
+        let is_prose = delimiter == b' ' || is_comment(line) && line.contains(", ");
+        let is_plain =
+            ["deal", "suits"].iter().all(|wanted| names.iter().any(|name| name == wanted));
+        (!is_prose || is_plain).then(|| Self {
             line: line.to_owned(),
             delimiter,
             names,
@@ -81,8 +79,18 @@ impl Header {
 
     fn fits(&self, row: &str) -> bool {
         let cells = cells(row, self.delimiter);
-        cells.get(self.deal).is_some_and(|cell| is_data(cell))
-            && (cells.len() > 1 || !uncommented(&self.line).is_empty())
+        let is_wide_enough = match self.delimiter {
+            b' ' => cells.len() == self.names.len() && !row.contains(','),
+            _ => cells.len() > 1 || !is_comment(&self.line),
+        };
+        is_wide_enough && cells.get(self.deal).is_some_and(|cell| is_data(cell))
+    }
+
+    /// A first cell such as `#hard` or `#N/A` starts no comment.
+    fn ignores(&self, line: &str) -> bool {
+        let first = line.split(char::from(self.delimiter)).next().unwrap_or_default();
+        let is_tag = self.deal > 0 && !first.starts_with("# ") && self.fits(line);
+        is_comment(line) && uncommented(first).is_empty() && !is_tag
     }
 
     /// Under a header of one column, a file is still a list.
@@ -93,9 +101,9 @@ impl Header {
     /// Reads past the header and any titles.
     pub fn skip(&self, entries: &mut Entries) -> Result<(), InputError> {
         while entries.next_line()?.is_some_and(|line| line != self.line) {}
-        match self.names.iter().filter(|name| **name == self.names[self.deal]).count() {
+        match self.names.iter().filter(|name| DEAL_NAMES.contains(&&name[..])).count() {
             1 => Ok(()),
-            _ => Err(entries.error("two columns are named `deal`: keep one")),
+            _ => Err(entries.error("two columns are named like `deal`: rename one")),
         }
     }
 
@@ -106,6 +114,7 @@ impl Header {
         mut take: impl FnMut(Range, Option<Suits>),
     ) -> Result<(), InputError> {
         let mut reader = reader(self.delimiter).from_reader(Lines {
+            header: self,
             entries,
             line: io::Cursor::default(),
             row: None,
@@ -118,6 +127,10 @@ impl Header {
                 return read.map(drop).map_err(|cause| lines.entries.error(cause));
             };
             lines.entries.line = start;
+            let is_row = |line: &str| line.contains(char::from(self.delimiter)) && self.fits(line);
+            if row.iter().flat_map(|cell| cell.lines().skip(1)).any(is_row) {
+                return Err(lines.entries.error("a quote in this row takes in the next rows"));
+            }
             let added = read.and_then(|_| self.read_row(&tidied(&row, self.delimiter), &mut take));
             added.map_err(|cause| lines.entries.error(cause))?;
         }
@@ -144,6 +157,8 @@ impl Header {
         });
         let suits = suits.transpose()?;
         refuse_thousands(deals)?;
+        refuse_thousands(&deals.replace(' ', ","))
+            .map_err(|_| format!("{deals:?} may be one deal or several: drop its spaces"))?;
         if deals.ends_with(",0") || deals.ends_with(",00") {
             return Err(format!(
                 "{deals:?} may be one deal or two: write it with no decimal comma"
@@ -155,6 +170,7 @@ impl Header {
 
 /// Feeds `csv` a line at a time, so that we know each row's line whatever the line ends are.
 struct Lines<'a> {
+    header: &'a Header,
     entries: &'a mut Entries,
     line: io::Cursor<String>,
     /// The line on which the row in hand began, and its length so far.
@@ -164,16 +180,9 @@ struct Lines<'a> {
 impl Read for Lines<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         while self.line.position() == self.line.get_ref().len() as u64 {
-            let is_comment = |line: &str| match line.trim_start_matches(is_debris).strip_prefix('#')
-            {
-                Some(rest) => !rest.starts_with(|c: char| {
-                    c.is_ascii_digit() || c.is_uppercase() && rest.contains(['/', '!', '?'])
-                }),
-                None => uncommented(line).is_empty(),
-            };
             match (self.entries.next_line().map_err(io::Error::other)?, self.row) {
                 (None, None) => return Ok(0),
-                (Some(line), None) if is_comment(&line) => {}
+                (Some(line), None) if self.header.ignores(&line) => {}
                 (Some(line), row) if row.is_none_or(|(_, length)| length < MAX_ENTRY) => {
                     self.row.get_or_insert((self.entries.line, 0)).1 += line.len() + 1;
                     self.line = io::Cursor::new(line + "\n");
@@ -198,12 +207,15 @@ fn seems_a_table(title: Option<&str>, rows: &[&str], delimiter: u8) -> bool {
     }
     let is_header = title.is_some_and(|title| {
         let names = names(title, delimiter);
-        let has = |wanted: &str| names.iter().any(|name| name == wanted);
-        let is_plain = !uncommented(title).is_empty() && (delimiter != b' ' || has("deal"));
-        names.len() == width && (is_plain || has("suits"))
+        let is_named = names.iter().any(|name| name == "deal" || name == "suits");
+        let is_prose = is_comment(title) && title.contains(", ");
+        let is_plain = !is_prose && (rows.len() > 1 || delimiter != b' ' && !is_comment(title));
+        // A printed frame has no name for its index.
+        names.len() == width && (is_named || is_plain)
+            || names == ["deal"] && width == 2 && rows.len() > 1
     });
     // pandas heads an unnamed column with `0`, and leaves the cell above its index empty.
-    let has_index = rows[0][0].is_empty() && rows.get(1).is_some_and(|row| row[0] == "0");
+    let has_index = rows[0][0].is_empty() && rows.get(1).is_some_and(|row| !row[0].is_empty());
     rows.retain(|row| !row[0].is_empty());
     let column =
         |at: usize| rows.iter().map(move |row| without_fraction(&row[at]).unwrap_or_default());
@@ -220,6 +232,11 @@ fn seems_a_table(title: Option<&str>, rows: &[&str], delimiter: u8) -> bool {
         || has_index
         || rows.len() > 1
             && (counts_from(0) || counts_from(1) || has_modes || (0..width).any(has_results))
+}
+
+/// A blank line counts too.
+fn is_comment(line: &str) -> bool {
+    uncommented(line).is_empty()
 }
 
 /// Whether a line holds deals, or starts a JSON object.

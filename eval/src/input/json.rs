@@ -85,3 +85,8 @@ pub fn build(bytes: &[u8]) -> Result<Value, String> {
     }
     serde_json::from_str(&text).map_err(|error| format!("bad JSON: {error} of the object"))
 }
+
+/// Whether a line is the end of a record whose start is missing.
+pub fn is_tail(line: &str) -> bool {
+    line.ends_with('}') && line.matches('}').count() > line.matches('{').count()
+}

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Record, Replay};
-use crate::input::{Entries, Entry, InputError};
+use crate::input::{Entries, Entry, InputError, is_tail};
 
 /// A warning names no more lines than this.
 const NAMED: usize = 10;
@@ -82,9 +82,4 @@ impl RecordReader {
         };
         Some(warning.to_string())
     }
-}
-
-/// Whether a line is the end of a record whose start is missing.
-pub fn is_tail(line: &str) -> bool {
-    line.ends_with('}') && line.matches('}').count() > line.matches('{').count()
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use spider_gym_io::{Staged, lock_folder_of};
 
 use super::{Outcome, Played, Record, RecordReader};
-use crate::input::InputError;
+use crate::input::{InputError, after_fragment};
 
 /// A file's finished games, found by their deals and terms. The default holds none.
 #[derive(Debug, Default)]
@@ -88,9 +88,14 @@ impl Resume {
         // Each line's rank if it is the run's, its start and its length.
         let (mut lines, mut start) = (Vec::new(), 0);
         while let length @ 1.. = file.read_until(b'\n', &mut line)? as u64 {
-            let record = serde_json::from_slice(&line).ok().filter(|_| line.ends_with(b"\n"));
+            // A fragment or a byte-order mark before a record stays where it is.
+            let skipped =
+                after_fragment(&line).or(line.iter().position(|&byte| byte == b'{')).unwrap_or(0);
+            lines.extend((skipped > 0).then_some((None, start, skipped as u64)));
+            let record =
+                serde_json::from_slice(&line[skipped..]).ok().filter(|_| line.ends_with(b"\n"));
             let rank = record.and_then(|record| ranks.get_mut(&key(record))?.pop_front());
-            lines.push((rank, start, length));
+            lines.push((rank, start + skipped as u64, length - skipped as u64));
             start += length;
             line.clear();
         }

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use spider_gym_io::lock_folder_of;
 
-use super::reader::is_tail;
-use crate::input::{MAX_ENTRY, Scan, after_fragment, is_debris, is_line_end, scan};
+use crate::input::{MAX_ENTRY, Scan, after_fragment, is_debris, is_line_end, is_tail, scan};
 use crate::{InputError, Record};
 
 /// How every line that the writer makes begins.

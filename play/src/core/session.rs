@@ -237,7 +237,17 @@ impl Session {
                     self.line.push(chosen);
                     self.ending = (self.line.len() >= *limit).then_some(Outcome::Truncated);
                 }
-                Err(AgentFault::Abort(cause)) => bail!("{}: {cause}", bot.name()),
+                Err(AgentFault::Abort(cause)) => {
+                    let error = anyhow::anyhow!("{}: {cause}", bot.name());
+                    // A bot that made no move was no help.
+                    if *limit == self.cursor + Evaluation::MOVE_LIMIT as usize && self.is_personal()
+                    {
+                        self.record.handovers =
+                            self.record.handovers.map(|count| count - 1).filter(|&count| count > 0);
+                        self.pilot = Pilot::Person;
+                    }
+                    return Err(error);
+                }
                 given_up => {
                     self.ending = Some(Outcome::Resigned);
                     self.record.forfeit = given_up.err().map(|cause| cause.to_string());

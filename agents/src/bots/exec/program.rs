@@ -119,7 +119,8 @@ impl Program {
         self.hang_up();
         let advice = match self.answers.recv_timeout(IN_FLIGHT) {
             Ok(Ok(_)) => {
-                "one came when its input was closed, so flush standard output after each line"
+                "one came just after its input was closed, so flush standard output after each line, \
+                 or if it does, allow more with `,seconds=N`"
             }
             _ => "if it is just slow, allow more with `,seconds=N`, and else flush each line",
         };
