@@ -246,7 +246,8 @@ fn a_game_that_shares_its_line_is_saved_and_so_is_its_neighbour() {
 fn a_bot_that_cannot_start_is_no_help() {
     let folder = tempdir().unwrap();
     assert!(
-        play(folder.path(), "--deal 1 --agent exec:false", "deal\nbot\ndeal\n").contains("Refused")
+        play(folder.path(), "--deal 1 --agent exec:false", "deal\rbot\r\ndeal\n")
+            .contains("Refused")
     );
     let game = saved(folder.path()).remove(0);
     assert_eq!((&game["handovers"], &game["moves"]), (&Value::Null, &json!(["deal", "deal"])));

@@ -182,6 +182,7 @@ fn input_past_a_limit_is_refused_by_name() {
         (with_field(format!("[{}0]", "{},\n".repeat(1 << 20))), "10000 lists and objects"),
         (with_field(format!("[{}0]", "0,".repeat(5 << 20))), "1010000 moves and other values"),
         (with_field(format!("\"{}\"", "x".repeat(17 << 20))), "limit of 16 MiB"),
+        ("{\"a\":\n".repeat(100_000), "line 31: the file ends inside"),
         ("7".repeat(17 << 20), "limit of 16 MiB"),
         (with_field("[".repeat(127) + &"]".repeat(127)), "recursion limit"),
         (GAME.replace("\"deal\"]", &("\"\",".repeat(1_000_000) + "0]")), "limit of 1000000 moves"),

@@ -111,7 +111,7 @@ pub fn play(
 
 /// Whether a whole line is waiting that will take no time.
 fn starts_with_a_move(waiting: &[u8]) -> bool {
-    waiting.contains(&b'\n')
+    waiting.iter().any(is_line_end)
         && (waiting[0].is_ascii_digit()
             || [&b"deal"[..], b"undo", b"redo", b"\n", b"#"]
                 .iter()
@@ -124,9 +124,18 @@ fn settle(controller: &Controller, session: &mut Session, out: &mut Vec<u8>) -> 
     Ok(io::stdout().write_all(&std::mem::take(out))?)
 }
 
+fn is_line_end(byte: &u8) -> bool {
+    b"\r\n".contains(byte)
+}
+
 fn read_line(input: &mut impl BufRead) -> Result<Option<String>> {
     let mut bytes = Vec::new();
-    input.take(MAX_LINE).read_until(b'\n', &mut bytes)?;
+    for byte in input.take(MAX_LINE).bytes() {
+        bytes.push(byte?);
+        if bytes.last().is_some_and(is_line_end) {
+            break;
+        }
+    }
     ensure!((bytes.len() as u64) < MAX_LINE, "a line of input is longer than {MAX_LINE} bytes");
     let line = String::from_utf8_lossy(&bytes);
     let line = line.split('#').next().unwrap_or_default().trim_start_matches('\u{feff}').trim();

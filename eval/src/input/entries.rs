@@ -12,6 +12,8 @@ use super::json::{Scan, after_fragment, build, scan};
 /// The most bytes in a JSON object, or in any other line.
 pub const MAX_ENTRY: usize = 16 << 20;
 const CHUNK: usize = 64 << 10;
+/// Each may cost a scan of a whole entry, and no crash leaves so many.
+const MAX_FRAGMENTS_IN_A_ROW: usize = 30;
 
 /// What spreadsheets write for a formula that failed. They are no comments.
 const FAILED_CELLS: [&str; 5] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!"];
@@ -34,6 +36,8 @@ pub struct Entries {
     used: usize,
     /// The last byte used, and the line of the next. Lines may end in LF, CRLF or CR.
     place: (u8, usize),
+    /// How many objects have been cut off since the last whole one.
+    fragments: usize,
     /// The line on which the last entry began.
     pub line: usize,
 }
@@ -43,7 +47,16 @@ impl Entries {
         let file = spider_gym_io::open_text(path)
             .map_err(|cause| InputError::in_file(path, None, cause))?;
         let (path, source, window) = (path.to_owned(), Box::new(file), Vec::new());
-        Ok(Self { path, source, has_ended: false, window, used: 0, place: (0, 1), line: 1 })
+        Ok(Self {
+            path,
+            source,
+            has_ended: false,
+            window,
+            used: 0,
+            place: (0, 1),
+            fragments: 0,
+            line: 1,
+        })
     }
 
     /// An error at the last entry.
@@ -103,12 +116,17 @@ impl Entries {
             Some(Scan::Whole(length)) => {
                 let value = build(&self.rest()[..length]).map_err(|cause| self.error(cause))?;
                 self.advance(length);
+                self.fragments = 0;
                 return Ok(Entry::Object(value));
             }
             Some(Scan::Fault(at, error)) => (self.rest().len().min(at + 8), self.not_json(&error)),
             _ => (self.rest().len(), self.error("the file ends inside this JSON object")),
         };
-        let length = self.fragment(reach)?.ok_or(cause)?;
+        let length = self
+            .fragment(reach)?
+            .filter(|_| self.fragments < MAX_FRAGMENTS_IN_A_ROW)
+            .ok_or(cause)?;
+        self.fragments += 1;
         self.advance(length);
         Ok(Entry::CutOff)
     }
