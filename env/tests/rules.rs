@@ -50,6 +50,24 @@ fn assert_plain(game: &Game) {
         assert_eq!(played.is_some(), legal.contains(&candidate));
     }
     assert_eq!(game.view().status() == Status::Playing, !legal.is_empty());
+    assert_columns(game.view().tableau(), &position);
+}
+
+fn assert_columns(tableau: &Tableau, position: &Position) {
+    let mut top_ranks = 0;
+    for (index, column) in tableau.columns().enumerate() {
+        let face_up = &position.columns[index][position.face_down[index]..];
+        let blocks = face_up.chunk_by(|under, card| card.joins(*under)).rev();
+        let sequence = face_up.chunk_by(|under, card| card.goes_on(*under)).next_back();
+        assert!(column.blocks().eq(blocks));
+        assert_eq!(column.sequence(), sequence.unwrap_or_default());
+        assert_eq!(
+            (column.top(), column.is_empty()),
+            (face_up.last().copied(), face_up.is_empty())
+        );
+        top_ranks |= face_up.last().map_or(0, |top| 1 << top.rank());
+    }
+    assert_eq!(tableau.top_ranks(), top_ranks);
 }
 
 proptest! {
@@ -148,6 +166,7 @@ fn an_illegal_move_names_its_rule() {
     assert_eq!(refusal("1>6:0"), IllegalMove::NoCards);
     assert_eq!(refusal("1>6:257"), IllegalMove::NotABlock { column: 1, block: 1 });
     assert_eq!(refusal("1>11"), IllegalMove::NoSuchColumn(11));
+    assert_eq!(game.view().check(Move::shift(0, 10, 1)), Err(IllegalMove::NoSuchColumn(11)));
     assert_eq!(refusal("deal"), IllegalMove::NoStock);
     assert_eq!(refusal("1-2"), IllegalMove::Unreadable);
 }
@@ -221,6 +240,10 @@ fn an_impossible_position_is_refused_with_its_cause() {
     assert!(refusal(|p| p.stock.truncate(49)).contains("not 49 cards"));
     assert!(refusal(|p| p.stock.truncate(40)).contains("full deck less whole runs"));
     assert!(refusal(|p| p.stock[..3].fill(cards("KS")[0])).contains("of KS"));
+    let mut kings = Position::dealt(DealId::PySol(1), Suits::Four);
+    kings.stock[..3].fill(cards("KS")[0]);
+    let copies = Game::from_position(&kings, Dealing::Strict);
+    assert!(matches!(copies, Err(PositionError::TooManyCopies { most: 2, .. })), "{copies:?}");
     assert!(refusal(|p| p.suits = Suits::Two).contains("more suits"));
     assert!(refusal(|p| p.face_down[0] = 6).contains("at most 5"));
     assert!(refusal(|p| p.face_down[1] = 5).contains("column 2 must end in a face-up"));
@@ -337,4 +360,6 @@ fn only_the_view_s_fingerprint_minds_the_order_of_columns() {
         [[&high[..], &low], [&low, &high]].map(|columns| *game(Suits::One, &columns, "").view());
     assert_eq!(one.tableau().fingerprint(), other.tableau().fingerprint());
     assert_ne!(one.fingerprint(), other.fingerprint());
+    let dealt = Game::new(DealId::Own(1), Suits::One, Dealing::Strict);
+    assert_ne!(one.tableau().fingerprint(), dealt.view().tableau().fingerprint());
 }
