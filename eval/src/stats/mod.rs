@@ -138,6 +138,15 @@ mod tests {
     }
 
     #[test]
+    fn the_interval_over_seeds_and_deals_is_the_stated_one() {
+        let kinds =
+            [([true, true], 60), ([true, false], 12), ([false, true], 10), ([false, false], 18)];
+        let (mean, [low, high]) =
+            over_seeds_and_deals(&kinds.map(|(wins, deals)| vec![wins.to_vec(); deals]).concat());
+        assert_near(&[mean, low, high], &[0.71, 0.5591, 0.8550]);
+    }
+
+    #[test]
     fn mcnemar_sums_the_binomial_tail() {
         assert_near(&[mcnemar(0, 5), mcnemar(9, 1)], &[2.0 / 32.0, 22.0 / 1024.0]);
         assert_near(&[mcnemar(0, 0), mcnemar(7, 7)], &[1.0, 1.0]);

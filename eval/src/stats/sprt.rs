@@ -162,6 +162,18 @@ mod tests {
     }
 
     #[test]
+    fn its_ratios_are_those_that_a_search_over_all_rates_finds() {
+        let result = "10%".parse::<Sprt>().unwrap().judge([30, 10], 100);
+        assert!((result.llr[0] - 3.873).abs() < 1e-3 && (result.llr[1] + 6.014).abs() < 1e-3);
+        let tied = Sprt::new(0.025).unwrap().one_of(3).judge([0, 0], 162);
+        assert_eq!(tied.describe(["a", "b"]).to_string(), "they differ by less than 2.5 points");
+        assert_eq!(
+            Sprt::new(0.025).unwrap().one_of(3).judge([0, 0], 161).finding,
+            Finding::Unsettled
+        );
+    }
+
+    #[test]
     fn agents_that_always_agree_or_never_do_are_settled() {
         let sprt = Sprt::new(0.02).unwrap();
         // 0.98^147 is just above 0.05 / 0.975.
