@@ -36,6 +36,11 @@ pub fn printable(text: &str) -> String {
     text.chars().map(safe).collect()
 }
 
+/// Lines may end in LF, CRLF or CR.
+pub fn is_line_end(byte: &u8) -> bool {
+    b"\r\n".contains(byte)
+}
+
 /// Writes a value as one line of JSON.
 pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;

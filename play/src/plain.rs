@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use spider_gym_cli::invocation;
 use spider_gym_env::Dealing;
 use spider_gym_eval::Deal;
-use spider_gym_io::printable;
+use spider_gym_io::{is_line_end, printable};
 
 use crate::core::controller::{Command, Controller, Reply};
 use crate::core::deals::Start;
@@ -122,10 +122,6 @@ fn starts_with_a_move(waiting: &[u8]) -> bool {
 fn settle(controller: &Controller, session: &mut Session, out: &mut Vec<u8>) -> Result<()> {
     controller.save(session)?;
     Ok(io::stdout().write_all(&std::mem::take(out))?)
-}
-
-fn is_line_end(byte: &u8) -> bool {
-    b"\r\n".contains(byte)
 }
 
 fn read_line(input: &mut impl BufRead) -> Result<Option<String>> {

@@ -12,7 +12,7 @@ use spider_gym_io::from_json;
 use super::list::refuse_thousands;
 use super::table::Header;
 use super::{Deal, DealSet};
-use crate::input::{Entries, Entry, InputError, check_format, is_tail};
+use crate::input::{Entries, Entry, InputError, check_format};
 
 /// What matters here of a record, or of a line from `solve --json`.
 #[derive(Deserialize)]
@@ -33,10 +33,6 @@ pub fn read(path: &Path) -> Result<DealSet, InputError> {
     }
     let (mut recorded, mut cut_off) = (HashSet::new(), None);
     while let Some(entry) = entries.next()? {
-        if matches!(&entry, Entry::CutOff) || matches!(&entry, Entry::Text(text) if is_tail(text)) {
-            cut_off.get_or_insert(entries.line);
-            continue;
-        }
         let added = match entry {
             Entry::Text(text) if is_title(&text, header.is_none() && set.counts.is_empty()) => {
                 Ok(())
@@ -55,7 +51,10 @@ pub fn read(path: &Path) -> Result<DealSet, InputError> {
                 set.add_position(json)
             }
             Entry::Object(json) => add_mention(&mut set, json, &mut recorded),
-            Entry::CutOff => Ok(()),
+            Entry::CutOff => {
+                cut_off.get_or_insert(entries.line);
+                Ok(())
+            }
         };
         added.map_err(|cause| entries.error(cause))?;
     }

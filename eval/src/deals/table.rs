@@ -40,7 +40,7 @@ impl Header {
 
         let mut headers = Vec::new();
         for (at, line) in titles.iter().enumerate() {
-            let next = lines[at + 1..].iter().find(|row| !uncommented(row).is_empty());
+            let next = lines[at + 1..].iter().find(|row| !is_comment(row));
             let named = delimiters.iter().find_map(|&delimiter| Self::of(line, delimiter));
             headers.extend(named.map(|header| (next.is_some_and(|row| header.fits(row)), header)));
         }
@@ -89,8 +89,8 @@ impl Header {
     /// A first cell such as `#hard` or `#N/A` starts no comment.
     fn ignores(&self, line: &str) -> bool {
         let first = line.split(char::from(self.delimiter)).next().unwrap_or_default();
-        let is_tag = self.deal > 0 && !first.starts_with("# ") && self.fits(line);
-        is_comment(line) && uncommented(first).is_empty() && !is_tag
+        let is_tag = || self.deal > 0 && !first.starts_with("# ") && self.fits(line);
+        is_comment(line) && uncommented(first).is_empty() && !is_tag()
     }
 
     /// Under a header of one column, a file is still a list.

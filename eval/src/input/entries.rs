@@ -5,9 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use spider_gym_io::is_line_end;
 
 use super::InputError;
-use super::json::{Scan, after_fragment, build, scan};
+use super::json::{Scan, after_fragment, build, is_tail, scan};
 
 /// The most bytes in a JSON object, or in any other line.
 pub const MAX_ENTRY: usize = 16 << 20;
@@ -23,7 +24,7 @@ pub enum Entry {
     Object(Value),
     /// Any other line, less its comment.
     Text(String),
-    /// The start of an object on one line, as a crash or a full disk leaves it.
+    /// The start or the end of an object on one line, as a crash or a full disk leaves it.
     CutOff,
 }
 
@@ -94,7 +95,9 @@ impl Entries {
             }
             let Some(line) = self.next_line()? else { return Ok(None) };
             let text = uncommented(&line);
-            if !text.chars().all(is_between) {
+            if is_tail(text) {
+                return Ok(Some(Entry::CutOff));
+            } else if !text.chars().all(is_between) {
                 return Ok(Some(Entry::Text(text.to_owned())));
             }
         }
@@ -183,10 +186,6 @@ impl Entries {
             self.has_ended = read.map_err(|cause| self.file_error(cause))? < more;
         }
     }
-}
-
-pub fn is_line_end(byte: &u8) -> bool {
-    b"\r\n".contains(byte)
 }
 
 /// Space, and what editors, joining files and crashes leave round entries.

@@ -6,7 +6,7 @@ mod json;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
-pub use entries::{Entries, Entry, MAX_ENTRY, is_debris, is_line_end, uncommented};
+pub use entries::{Entries, Entry, MAX_ENTRY, is_debris, uncommented};
 pub use json::{Scan, after_fragment, is_tail, scan};
 use serde_json::Value;
 use spider_gym_io::later_format;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Record, Replay};
-use crate::input::{Entries, Entry, InputError, is_tail};
+use crate::input::{Entries, Entry, InputError};
 
 /// A warning names no more lines than this.
 const NAMED: usize = 10;
@@ -49,11 +49,11 @@ impl RecordReader {
                     (self.games, self.ends_cut_off) = (self.games + 1, false);
                     return Ok(Some((record, replay)));
                 }
-                Entry::Text(text) if !is_tail(&text) => {
+                Entry::Text(_) => {
                     return Err(self.entries.error("expected a record, which is a JSON object"));
                 }
-                _ if self.cut_off.len() > NAMED => {}
-                _ => self.cut_off.push(self.entries.line),
+                Entry::CutOff if self.cut_off.len() > NAMED => {}
+                Entry::CutOff => self.cut_off.push(self.entries.line),
             }
             self.ends_cut_off = true;
         }

@@ -5,9 +5,9 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use spider_gym_io::lock_folder_of;
+use spider_gym_io::{is_line_end, lock_folder_of};
 
-use crate::input::{MAX_ENTRY, Scan, after_fragment, is_debris, is_line_end, is_tail, scan};
+use crate::input::{MAX_ENTRY, Scan, after_fragment, is_debris, is_tail, scan};
 use crate::{InputError, Record};
 
 /// How every line that the writer makes begins.

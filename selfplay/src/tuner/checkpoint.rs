@@ -25,7 +25,8 @@ impl Tuner {
     /// The contents of its checkpoint. `terms` is an object with all that sways the run.
     pub fn save(&self, terms: &Value) -> serde_json::Result<String> {
         // The regression's evidence takes megabytes, and is of no use after the last round.
-        let leaf = Some(self.leaf.clone()).filter(|_| self.played < self.rounds);
+        let leaf =
+            if self.played < self.rounds { self.leaf.clone() } else { self.leaf.weights_alone() };
         let line = serde_json::to_string(&Checkpoint {
             format: FORMAT,
             terms: terms.clone(),
@@ -33,7 +34,7 @@ impl Tuner {
             // As text, since it has a number of 128 bits.
             rng: serde_json::to_string(&self.rng)?,
             weights: self.weights.clone(),
-            leaf: leaf.unwrap_or_else(|| self.leaf.clone().into_weights_alone()),
+            leaf,
         })?;
         Ok(format!("{line}\n{:x}\n", Sha256::digest(&line)))
     }

@@ -38,9 +38,9 @@ impl Regression {
         }
     }
 
-    /// Forgets all evidence, after which it can't go on.
-    pub fn into_weights_alone(self) -> Self {
-        Self { weights: self.weights, ..Self::new(std::iter::empty()) }
+    /// A copy with none of the evidence, which can't go on.
+    pub fn weights_alone(&self) -> Self {
+        Self { weights: self.weights.clone(), ..Self::new(std::iter::empty()) }
     }
 
     pub fn add(&mut self, sample: &Sample) {
