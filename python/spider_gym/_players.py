@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,17 +17,6 @@ from ._spaces import as_actions
 Policy = Callable[[NDArray[Any], NDArray[np.bool_]], ArrayLike]
 #: For each deal, its record as a line of JSON and its seconds, once its game has ended.
 Games = list[tuple[str, float] | None]
-
-
-class Player(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    def header(self, deal: Deal, settings: Settings) -> str:
-        """The record of a game with no moves yet, which states the player's terms."""
-
-    def play(self, deals: list[Deal], settings: Settings, games: Games) -> None:
-        """Fills in `games`. After an exception, it holds those that had ended."""
 
 
 @dataclass
@@ -71,6 +60,11 @@ class PolicyPlayer:
         return _native.PolicyGames(
             deals, settings, self.observation, self.name, self.seed, self.weights_hash
         )
+
+
+#: `header` gives the record of a game with no moves yet, which states the player's terms. `play`
+#: fills in `games`, and after an exception leaves those that had ended.
+Player = BotPlayer | PolicyPlayer
 
 
 @dataclass

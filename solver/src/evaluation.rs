@@ -79,13 +79,16 @@ impl Evaluation {
     }
 
     fn column(&self, at: usize, column: Column<'_>) -> Appraisal {
-        let (face_down, Pile { blocks, strays, squares }) = (column.face_down(), Pile::of(column));
-        let is_tidy = face_down == 0 && strays == 0;
-        let cost = self.style.face_down[at] * face_down as i32
-            + weights::BLOCK * (blocks - strays)
-            + self.style.stray_block * strays
-            + self.style.length_squared * squares
-            + self.last_card(at, column.top(), is_tidy);
+        // A stray block lies out of order on a face-up card.
+        let (face_down, mut strays, mut above) = (column.face_down(), 0, None::<Card>);
+        let mut cost = self.style.face_down[at] * face_down as i32;
+        for block in column.blocks() {
+            strays += i32::from(above.is_some_and(|card| !card.goes_on(block[block.len() - 1])));
+            cost += weights::BLOCK + self.style.length_squared * block.len().pow(2) as i32;
+            above = Some(block[0]);
+        }
+        cost += (self.style.stray_block - weights::BLOCK) * strays
+            + self.last_card(at, column.top(), face_down == 0 && strays == 0);
         // A column's place says which cards it hides, and which it will be dealt.
         let place = if face_down > 0 || self.coming.is_some() { at } else { COLUMNS };
         Appraisal {
@@ -103,30 +106,6 @@ impl Evaluation {
             Some(_) if is_tidy => weights::DEALT_ON_TIDY_COLUMN,
             _ => 0,
         }
-    }
-}
-
-/// The shape of a column's face-up cards.
-#[derive(Default)]
-struct Pile {
-    blocks: i32,
-    /// The blocks that lie out of order on a face-up card.
-    strays: i32,
-    /// The sum of the squares of the blocks' lengths.
-    squares: i32,
-}
-
-impl Pile {
-    fn of(column: Column<'_>) -> Self {
-        let (mut pile, mut above) = (Self::default(), None::<Card>);
-        for block in column.blocks() {
-            pile.blocks += 1;
-            pile.strays +=
-                i32::from(above.is_some_and(|card| !card.goes_on(block[block.len() - 1])));
-            pile.squares += block.len().pow(2) as i32;
-            above = Some(block[0]);
-        }
-        pile
     }
 }
 

@@ -3,10 +3,11 @@
 //! The cheapest goes first. But a good position has thousands of cousins that differ only by
 //! shuffling, so each family pays a toll that grows with the visits that it has had.
 
-use std::cmp::Ordering;
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
+use derive_where::derive_where;
 use spider_gym_env::Move;
 
 use crate::evaluation::Appraisal;
@@ -22,12 +23,16 @@ pub struct Lead {
     pub step: Option<Move>,
 }
 
+/// Ordered by its cost alone, which includes the toll.
+#[derive_where(PartialEq, Eq, PartialOrd, Ord)]
 struct Waiting {
+    cost: Reverse<i32>,
+    #[derive_where(skip)]
     lead: Lead,
-    /// With the toll.
-    cost: i32,
     /// As it was when this lead last came up.
+    #[derive_where(skip)]
     toll: i32,
+    #[derive_where(skip)]
     family: u32,
 }
 
@@ -60,7 +65,7 @@ impl Frontier {
     pub fn push(&mut self, lead: Lead, appraisal: Appraisal) {
         let family = appraisal.family as u32 % self.visits.len() as u32;
         let toll = toll(self.visits[family as usize]);
-        self.waiting.push(Waiting { lead, cost: appraisal.cost + toll, toll, family });
+        self.waiting.push(Waiting { lead, cost: Reverse(appraisal.cost + toll), toll, family });
     }
 
     pub fn pop(&mut self) -> Option<Lead> {
@@ -72,7 +77,7 @@ impl Frontier {
                 *visits += 1;
                 return Some(PeekMut::pop(first).lead);
             }
-            first.cost += due - first.toll;
+            first.cost.0 += due - first.toll;
             first.toll = due;
         }
     }
@@ -82,23 +87,3 @@ impl Frontier {
 fn toll(visits: u32) -> i32 {
     TOLL * (visits + 1).ilog2() as i32
 }
-
-impl Ord for Waiting {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.cost.cmp(&self.cost)
-    }
-}
-
-impl PartialOrd for Waiting {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Waiting {
-    fn eq(&self, other: &Self) -> bool {
-        self.cost == other.cost
-    }
-}
-
-impl Eq for Waiting {}

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use smart_default::SmartDefault;
 use spider_gym_env::{Game, Move};
 
 use crate::clock::Clock;
@@ -32,21 +33,17 @@ pub enum Verdict {
 
 /// Looks for a win with every card in view. The limits hold for each call of
 /// [`solve`](Self::solve), which runs on the caller's thread.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, SmartDefault)]
 #[non_exhaustive]
 pub struct Solver {
     /// Ten seconds by default.
+    #[default(Duration::from_secs(10))]
     pub time_limit: Duration,
     /// The most bytes to allocate: 1 GiB by default. Below 1 MiB there may be no room to search.
+    #[default(1 << 30)]
     pub memory: usize,
     /// Set this to end early.
     pub stop: Arc<AtomicBool>,
-}
-
-impl Default for Solver {
-    fn default() -> Self {
-        Self { time_limit: Duration::from_secs(10), memory: 1 << 30, stop: Arc::default() }
-    }
 }
 
 impl Solver {

@@ -78,14 +78,12 @@ impl Args {
             io::Result::Ok(())
         };
         let jobs = set.deals(suits).map(|deal| (recorded.take(|| self.header(&deal)), deal));
-        let solve = |(known, deal): (Option<Played>, Deal)| match known
-            .filter(|game| game.outcome == Outcome::Won)
-        {
-            Some(win) => {
+        let solve = |(known, deal): (Option<Played>, Deal)| match known {
+            Some(win) if win.outcome == Outcome::Won => {
                 let (verdict, moves) = (Verdict::Won(Vec::new()), Some(win.moves as usize));
                 Some(Finding { deal, verdict, moves, time: None })
             }
-            None => self.solve(&solver, deal),
+            _ => self.solve(&solver, deal),
         };
         let taken = map_in_order(jobs, threads, solve, |findings| {
             let taken = findings.map_while(|finding| finding).try_for_each(&mut take);

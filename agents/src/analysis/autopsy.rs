@@ -3,6 +3,7 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
+use smart_default::SmartDefault;
 use spider_gym_env::{Game, IllegalMove, Move, Status, View};
 
 use crate::hand_made::Weights;
@@ -17,19 +18,14 @@ const LIMITS: Limits =
 
 /// Compares a game's choices with those of `search`, by paired rollouts over resampled hidden
 /// cards. A choice is all the moves from one sight of a new card to the next.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, SmartDefault)]
 #[non_exhaustive]
 pub struct Autopsy {
     /// The pairs of rollouts for each choice, at least 2.
+    #[default(400)]
     pub samples: usize,
     /// Seeds the samples.
     pub seed: u64,
-}
-
-impl Default for Autopsy {
-    fn default() -> Self {
-        Self { samples: 400, seed: 0 }
-    }
 }
 
 /// What one choice gave up.

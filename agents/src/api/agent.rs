@@ -1,7 +1,6 @@
 //! The trait that every bot implements.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -78,11 +77,12 @@ impl Prospect {
 }
 
 /// A named way to play. It makes a fresh agent for each game, so no game can sway the next.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
 pub struct Bot {
     pub(crate) name: String,
     settings: BTreeMap<String, serde_json::Value>,
     weights_hash: Option<String>,
+    #[debug(skip)]
     new_agent: Arc<NewAgent>,
 }
 
@@ -144,11 +144,5 @@ impl Bot {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(first.fingerprint());
         (self.new_agent)(first, rng.next_u64())
-    }
-}
-
-impl fmt::Debug for Bot {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Bot").field("name", &self.name).finish_non_exhaustive()
     }
 }

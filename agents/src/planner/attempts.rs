@@ -1,5 +1,6 @@
 //! Remembers from how good a position each play has been tried.
 
+use smart_default::SmartDefault;
 use spider_gym_env::COLUMNS;
 
 use super::piles::PileId;
@@ -9,17 +10,13 @@ const SLOTS: usize = 1024;
 
 /// A play does the same wherever its two piles meet, so it needs no second try from a position
 /// that is no better. Two plays may share a slot, which only costs such a try.
+#[derive(SmartDefault)]
 pub struct Attempts {
     /// A key, and a score.
+    #[default(Box::new([(0, 0); SLOTS]))]
     slots: Box<[(u64, i32); SLOTS]>,
     /// It is part of each key, so that a new search finds nothing and needs to clear nothing.
     search: u64,
-}
-
-impl Default for Attempts {
-    fn default() -> Self {
-        Self { slots: Box::new([(0, 0); SLOTS]), search: 0 }
-    }
 }
 
 impl Attempts {

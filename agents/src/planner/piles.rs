@@ -1,7 +1,10 @@
 //! The columns met in one search, each stored and valued once.
 
-use std::ops::{Add, Index, Sub};
+use std::num::Wrapping;
+use std::ops::Index;
 
+use derive_more::{Add, Sub};
+use smart_default::SmartDefault;
 use spider_gym_env::{Card, Column, RANKS};
 
 use super::plays::Play;
@@ -28,38 +31,12 @@ const SLOTS: usize = 4096;
 pub struct PileId(pub u16);
 
 /// What adds up over columns.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Add, Sub)]
 pub struct Sums {
     /// Being a sum, it ignores the order of the columns.
-    pub fingerprint: u64,
+    pub fingerprint: Wrapping<u64>,
     pub ends: Ends,
-    pub score: i32,
-}
-
-impl Add for Sums {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        let fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
-        Self {
-            fingerprint,
-            ends: self.ends + other.ends,
-            score: self.score.wrapping_add(other.score),
-        }
-    }
-}
-
-impl Sub for Sums {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        let fingerprint = self.fingerprint.wrapping_sub(other.fingerprint);
-        Self {
-            fingerprint,
-            ends: self.ends - other.ends,
-            score: self.score.wrapping_sub(other.score),
-        }
-    }
+    pub score: Wrapping<i32>,
 }
 
 /// A column's contents, wherever it stands. Here a tail is some cards at the end of its last
@@ -95,18 +72,13 @@ impl Pile {
     }
 }
 
+#[derive(SmartDefault)]
 pub struct Piles {
     pub evaluator: Evaluator,
     piles: Vec<Pile>,
     /// The last pile whose hash led to each slot. Stale entries fail the check of the hash.
+    #[default(Box::new([PileId(0); SLOTS]))]
     slots: Box<[PileId; SLOTS]>,
-}
-
-impl Default for Piles {
-    fn default() -> Self {
-        let slots = Box::new([PileId::default(); SLOTS]);
-        Self { evaluator: Evaluator::default(), piles: Vec::new(), slots }
-    }
 }
 
 impl Index<PileId> for Piles {
@@ -222,9 +194,10 @@ impl Piles {
     #[inline(always)]
     fn store(&mut self, mut pile: Pile) -> PileId {
         let product = u128::from(pile.hash) * u128::from(BASE.rotate_left(32) | 1);
-        let fingerprint = product as u64 ^ (product >> 64) as u64;
-        pile.sums = Sums { fingerprint, ends: pile.shape.ends(), score: pile.cards_score };
-        self.evaluator.column(pile.shape, &mut pile.sums.score);
+        let fingerprint = Wrapping(product as u64 ^ (product >> 64) as u64);
+        pile.sums =
+            Sums { fingerprint, ends: pile.shape.ends(), score: Wrapping(pile.cards_score) };
+        self.evaluator.column(pile.shape, &mut pile.sums.score.0);
         pile.records = [i32::MIN; BUCKETS];
         let id = PileId(self.piles.len() as u16);
         self.slots[slot(pile.hash)] = id;

@@ -241,7 +241,7 @@ impl Tree {
         for (place, pile) in places.into_iter().zip(&mut made) {
             if usize::from(piles[*pile].shape.block) == RANKS {
                 *pile = piles[*pile].without(Card::KING);
-                piles.evaluator.run(&mut node.sums.score);
+                piles.evaluator.run(&mut node.sums.score.0);
                 node.runs += 1;
             }
             node.sums = node.sums - piles[old.columns[place]].sums + piles[*pile].sums;
@@ -262,7 +262,7 @@ impl Tree {
 
     #[inline(always)]
     fn score(&self, node: &Node) -> i32 {
-        let mut score = node.sums.score.wrapping_add(node.turn_score);
+        let mut score = node.sums.score.0.wrapping_add(node.turn_score);
         score.add(STEP_WEIGHT, node.depth);
         self.piles.evaluator.table(node.sums.ends, &mut score);
         score

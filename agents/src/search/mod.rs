@@ -126,11 +126,8 @@ impl<V: ValueFunction> Search<V> {
         let advantages: Vec<_> = arms.iter().map(|arm| arm.estimate.advantage).collect();
         let mut race = Race::new(kind.prior, arms[0].estimate.chance(), &advantages);
         // With no card unseen, a rollout would only be a poorer search.
-        race.eliminate(if view.unseen_count() == 0 {
-            f64::INFINITY
-        } else {
-            budget.price * USUAL_COST
-        });
+        let price = if view.unseen_count() == 0 { f64::INFINITY } else { budget.price };
+        race.eliminate(price * USUAL_COST);
         let horizon = Horizon { deals_left, turns };
         let mut rollouts = Rollouts::new(&mut self.lookahead, limits, horizon).following_through();
         race.run(budget, view.determinizations(&mut self.rng), |world, running| {

@@ -2,13 +2,14 @@
 
 mod pysol;
 
-use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
+use derive_more::Display;
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer};
+use serde_with::SerializeDisplay;
 
 use crate::rules::{CARDS, COLUMNS};
 use crate::{Card, Suit, Suits};
@@ -17,12 +18,14 @@ const PYSOL_PREFIX: &str = "pysol:";
 const PYSOL_DIGITS: u32 = 20;
 
 /// The name of a deal: `123` or `pysol:123`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, SerializeDisplay)]
 #[non_exhaustive]
 pub enum DealId {
     /// The project's own numbering.
+    #[display("{}", _0)]
     Own(u64),
     /// PySolFC's game of that number, card for card.
+    #[display("{PYSOL_PREFIX}{_0}")]
     PySol(u128),
 }
 
@@ -84,15 +87,6 @@ pub fn shuffle(cards: &mut [Card], rng: &mut (impl RngCore + ?Sized)) {
     }
 }
 
-impl fmt::Display for DealId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Own(number) => write!(f, "{number}"),
-            Self::PySol(number) => write!(f, "{PYSOL_PREFIX}{number}"),
-        }
-    }
-}
-
 /// Text that names no deal.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0:?} is not a deal: write a number from 0 to {max}, or `pysol:` and up to 20 digits", max = u64::MAX)]
@@ -111,12 +105,6 @@ impl FromStr for DealId {
             None => clean.parse().ok().map(Self::Own),
         };
         deal.ok_or_else(|| ParseDealError(text.to_owned()))
-    }
-}
-
-impl Serialize for DealId {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
     }
 }
 

@@ -4,7 +4,7 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use super::format::Format;
+use super::format::{FORMAT, Format};
 use super::mask::Flags;
 use crate::observation::Observation;
 use crate::{Action, DealId, Game, IllegalMove, Masker, Move, Settings, Status, Suits};
@@ -132,7 +132,7 @@ impl<O: Observation> Episode<O> {
     /// Each `stream` of a seed has deals of its own.
     pub fn new(settings: &Settings, seed: u64, stream: u64) -> Self {
         let mut episode = Self {
-            format: Format,
+            format: FORMAT,
             game: Game::new(DealId::Own(0), settings.suits, settings.dealing),
             suits: settings.suits,
             deal: None,

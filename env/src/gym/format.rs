@@ -2,26 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-const FORMAT: u32 = 1;
+pub const FORMAT: Format = Format(1);
 
-/// Written as the current version, and refuses to read any other.
+/// It refuses to read any but the current one.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(try_from = "u32", into = "u32")]
-pub struct Format;
-
-impl From<Format> for u32 {
-    fn from(_: Format) -> Self {
-        FORMAT
-    }
-}
+#[serde(try_from = "u32")]
+pub struct Format(u32);
 
 impl TryFrom<u32> for Format {
     type Error = String;
 
     fn try_from(found: u32) -> Result<Self, String> {
-        let known = (found == FORMAT).then_some(Self);
-        known.ok_or_else(|| {
-            format!("the state has format {found}, but this version reads format {FORMAT}")
-        })
+        let Self(known) = FORMAT;
+        let refusal =
+            || format!("the state has format {found}, but this version reads format {known}");
+        (found == known).then_some(FORMAT).ok_or_else(refusal)
     }
 }

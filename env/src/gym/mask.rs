@@ -4,7 +4,7 @@ use ndarray::{ArrayView1, ErrorKind, ShapeError};
 use serde::{Deserialize, Serialize};
 
 use super::action::{Action, LONGEST_BLOCK, TO_EMPTY};
-use super::format::Format;
+use super::format::{FORMAT, Format};
 use crate::rules::COLUMNS;
 use crate::rules::lanes::lanes_equal;
 use crate::{Move, Status, View};
@@ -103,7 +103,7 @@ impl Masker {
     /// A masker for a new game.
     pub fn new(settings: MaskSettings) -> Self {
         Self {
-            format: Format,
+            format: FORMAT,
             settings,
             progress: (0, 0),
             visited: Vec::new(),

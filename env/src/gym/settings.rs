@@ -3,20 +3,23 @@
 use std::num::NonZeroU16;
 
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use crate::{Dealing, MaskSettings, Potential, Reward, Suits, View};
 
 /// How an [`Env`](crate::Env) or a [`Batch`](crate::Batch) plays. Start from the default and
 /// change fields, or read them with serde, which refuses unknown keys.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Settings {
     /// The mode of new games. One suit by default.
+    #[default(Suits::One)]
     pub suits: Suits,
     /// The dealing rule of new games. Strict by default.
     pub dealing: Dealing,
     /// An episode is truncated after this many moves. 1,000 by default.
+    #[default(NonZeroU16::new(1000).unwrap())]
     pub move_limit: NonZeroU16,
     /// What a step earns. Only the win by default.
     pub reward: Reward,
@@ -34,20 +37,6 @@ impl Settings {
     pub fn reward_of_move(&self, before: &View, after: &View) -> f32 {
         let value = |view| self.reward.value(view, &self.potential);
         value(after) - value(before) - self.move_cost
-    }
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            suits: Suits::One,
-            dealing: Dealing::default(),
-            move_limit: const { NonZeroU16::new(1000).unwrap() },
-            reward: Reward::default(),
-            potential: Potential::default(),
-            move_cost: 0.0,
-            mask: MaskSettings::default(),
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The view as numbers from 0 to 1, ready for a net.
 
 use ndarray::{ArrayView2, ArrayViewMut2};
+use smart_default::SmartDefault;
 use wide::u8x16;
 
 use super::sealed::Encoder;
@@ -50,22 +51,19 @@ type Row = [u8; Features::ROW];
 /// | `59`, `60` | empty columns / 4; there is one or more |
 /// | `61`, `62` | face-down cards / 64; face-up cards / 128, rounded down to 64ths |
 /// | `63` | moves left / 1,024 |
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, SmartDefault)]
 #[repr(C, align(64))]
 pub struct Features {
+    #[default([[0; Features::ROW]; COLUMNS + 1])]
     rows: [Row; COLUMNS + 1],
     /// The columns that have changed since their rows were made.
+    #[default(ALL_COLUMNS)]
     stale: u32,
     /// The rows that have been made but not yet written out.
     unwritten: u32,
     /// The unseen, face-up and empty counts when the table's row was made. Most moves keep them.
+    #[default([u8::MAX; 3])]
     counts: [u8; 3],
-}
-
-impl Default for Features {
-    fn default() -> Self {
-        Self { rows: [[0; _]; _], stale: ALL_COLUMNS, unwritten: 0, counts: [u8::MAX; 3] }
-    }
 }
 
 impl Observation for Features {

@@ -1,7 +1,6 @@
 //! Where a game starts: an id or a position.
 
-use std::fmt;
-
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use spider_gym_env::{DealId, Dealing, Game, Position, PositionError, Suits};
@@ -10,12 +9,14 @@ use spider_gym_io::from_json;
 use crate::input::{InputError, check_format};
 
 /// Where a game starts.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Display, Serialize, Deserialize)]
 #[serde(untagged, try_from = "Value")]
 pub enum Deal {
     /// A numbered deal.
+    #[display("deal {_0}")]
     Id(DealId),
     /// Any position.
+    #[display("a position")]
     Position(Box<Position>),
 }
 
@@ -35,16 +36,6 @@ impl TryFrom<Value> for Deal {
             id => from_json(id).map(Self::Id),
         };
         deal.map_err(InputError::new)
-    }
-}
-
-/// `deal 17`, or `a position`.
-impl fmt::Display for Deal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Id(id) => write!(f, "deal {id}"),
-            Self::Position(_) => f.write_str("a position"),
-        }
     }
 }
 

@@ -5,24 +5,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use smart_default::SmartDefault;
 use tempfile::SpooledTempFile;
 
 const PAGE: usize = 256;
 const BYTES_IN_MEMORY: usize = 1 << 20;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, SmartDefault)]
 pub struct Spool<T> {
+    #[default(Arc::new(SpooledTempFile::new(BYTES_IN_MEMORY).into()))]
     file: Arc<Mutex<SpooledTempFile>>,
     /// Where each full page starts in the file, and its length.
     pages: Vec<(u64, usize)>,
     pub last_page: Vec<T>,
-}
-
-impl<T> Default for Spool<T> {
-    fn default() -> Self {
-        let file = Arc::new(SpooledTempFile::new(BYTES_IN_MEMORY).into());
-        Self { file, pages: Vec::new(), last_page: Vec::new() }
-    }
 }
 
 impl<T: Clone + Serialize + DeserializeOwned> Spool<T> {

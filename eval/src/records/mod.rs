@@ -6,7 +6,6 @@ mod resume;
 mod writer;
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 pub use played::Played;
 pub use reader::RecordReader;
@@ -23,8 +22,9 @@ use crate::Deal;
 use crate::input::{FORMAT, InputError, check_format};
 
 /// How a recorded game ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Outcome {
     /// All eight runs left.
     Won,
@@ -60,13 +60,8 @@ impl From<Ending> for Outcome {
     }
 }
 
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// One game: a line of a record file.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record {
@@ -85,40 +80,30 @@ pub struct Record {
     /// The moves, as text.
     pub moves: Vec<String>,
     /// How it ended.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Outcome>,
     /// Why the agent forfeited, if it did.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub forfeit: Option<String>,
     /// Whether the player saw every card, as the solver does.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sees_all: bool,
     /// How many moves a person took back.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub undos: Option<u32>,
     /// How many hints a person asked for.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub hints: Option<u32>,
     /// How often the game passed between a person and a bot.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub handovers: Option<u32>,
     /// Names a person's game, so that saving it again replaces its line.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub game_id: Option<String>,
     /// The evaluation's seed.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
     /// The evaluation's move limit.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub move_limit: Option<u32>,
     /// The agent's settings.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub settings: BTreeMap<String, Value>,
     /// The SHA-256 of the agent's weights.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub weights: Option<String>,
     /// The version of the program that wrote the record.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
 }
 

@@ -1,6 +1,7 @@
 //! What the page is told. Its cards all come from the view, so none is a hidden one.
 
 use serde::Serialize;
+use serde_json::{Value, json};
 use spider_gym_env::{Card, DealId, Dealing, Move, Suit, Suits};
 use spider_gym_eval::{Deal, Outcome};
 
@@ -28,8 +29,8 @@ pub struct PageState {
     cursor: usize,
     length: usize,
     can_go_forward: bool,
-    last: Option<PageMove>,
-    hint: Option<PageMove>,
+    last: Option<Value>,
+    hint: Option<Value>,
     selection: Option<Selection>,
     destinations: Vec<usize>,
 
@@ -47,20 +48,9 @@ struct PageColumn {
     block: usize,
 }
 
-#[derive(Serialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-enum PageMove {
-    Shift { from: u8, to: u8, count: u8 },
-    Deal,
-}
-
-impl From<Move> for PageMove {
-    fn from(known: Move) -> Self {
-        match known {
-            Move::Shift { from, to, count } => Self::Shift { from, to, count },
-            Move::Deal => Self::Deal,
-        }
-    }
+fn page_move(known: Move) -> Value {
+    let Move::Shift { from, to, count } = known else { return json!({ "kind": "deal" }) };
+    json!({ "kind": "shift", "from": from, "to": to, "count": count })
 }
 
 impl PageState {
@@ -86,8 +76,8 @@ impl PageState {
             cursor: session.cursor(),
             length: session.line().len(),
             can_go_forward: session.can_go_forward(),
-            last: session.last().map(|(played, _)| played.into()),
-            hint: session.hint.map(Into::into),
+            last: session.last().map(|(played, _)| page_move(played)),
+            hint: session.hint.map(page_move),
             selection: session.selection,
             destinations: session.selection.map(|held| held.destinations(view)).unwrap_or_default(),
             reply: Reply { text: words::with_symbols(&reply.text), ..reply },

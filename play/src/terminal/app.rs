@@ -33,8 +33,8 @@ pub struct App<'a> {
     pub focus: Option<usize>,
     /// The bot for hints and hand-overs, by its place in the controller's list.
     bot: usize,
-    wants_rivals: bool,
-    wants_verdict: bool,
+    /// The bots and the solver may take seconds, so the screen is drawn before they start.
+    slow_job: Option<fn(&mut Self)>,
     pub speed: usize,
     pub is_paused: bool,
     pub has_saved: bool,
@@ -60,8 +60,7 @@ impl<'a> App<'a> {
             theme,
             focus: None,
             bot: 0,
-            wants_rivals: false,
-            wants_verdict: false,
+            slow_job: None,
             speed: 2,
             is_paused: false,
             has_saved: false,
@@ -92,34 +91,21 @@ impl<'a> App<'a> {
         if !was_personal && self.session.is_personal() {
             self.showing = Showing::default();
         }
-        self.wants_rivals =
-            !was_over && self.session.outcome().is_some() && self.session.is_persons_turn();
+        let has_ended = !was_over && self.session.outcome().is_some();
+        self.slow_job = (has_ended && self.session.is_persons_turn()).then_some(|app| {
+            let rivals = app.controller.rivals(&Start::of(app.session.header()));
+            app.overlay = rivals.ok().map(Overlay::Rivals);
+        });
     }
 
-    /// Lets the bots play the deal that has just ended, if one has. They may be slow, so the end
-    /// is drawn first.
-    pub fn fetch_rivals(&mut self) -> bool {
-        let is_wanted = std::mem::take(&mut self.wants_rivals);
-        if is_wanted {
-            self.overlay =
-                self.controller.rivals(&Start::of(self.session.header())).ok().map(Overlay::Rivals);
-        }
-        is_wanted
-    }
-
-    /// The solver may take seconds, so the screen says so before it starts.
     pub fn ask_solver(&mut self) {
         self.say("Asking the solver…");
-        self.wants_verdict = true;
+        self.slow_job = Some(|app| app.obey(Command::Winnable));
     }
 
-    /// Runs the solver, if it has been asked.
-    pub fn fetch_verdict(&mut self) -> bool {
-        let is_wanted = std::mem::take(&mut self.wants_verdict);
-        if is_wanted {
-            self.obey(Command::Winnable);
-        }
-        is_wanted
+    /// Returns whether there was one.
+    pub fn do_slow_job(&mut self) -> bool {
+        self.slow_job.take().map(|job| job(self)).is_some()
     }
 
     /// How long to wait before [`step`](Self::step), if the game is running by itself.

@@ -39,7 +39,7 @@ pub fn run<'a>(
     let mut last_step = Instant::now();
     while !app.is_done {
         let area = terminal.draw(|frame| screen::draw(&app, frame))?.area;
-        if app.fetch_rivals() || app.fetch_verdict() {
+        if app.do_slow_job() {
             continue;
         }
         let wait = app.pause_between_moves().map(|pause| pause.saturating_sub(last_step.elapsed()));

@@ -121,7 +121,7 @@ fn no_size_or_overlay_breaks_the_screen() {
             |_| longest_column(),
             |app| {
                 type_in(app, keys);
-                app.fetch_rivals();
+                app.do_slow_job();
                 for (width, height) in
                     [(1, 0), (1, 1), (79, 24), (80, 9), (80, 10), (81, 11), (300, 120)]
                 {
@@ -165,7 +165,7 @@ fn the_end_shows_the_bots_and_offers_to_watch_them() {
         type_in(app, "?");
         insta::assert_snapshot!("help", shown(app, 80, 24));
         type_in(app, " gy");
-        assert!(app.fetch_rivals());
+        assert!(app.do_slow_job());
         assert!(shown(app, 80, 24).to_string().contains("2  heuristic  "));
         type_in(app, "2");
         assert_eq!(
@@ -202,7 +202,7 @@ fn the_screen_says_that_the_solver_is_at_work_and_then_what_it_found() {
     playing(|app| {
         type_in(app, "w");
         assert!(shown(app, 80, 24).to_string().contains("Asking the solver"));
-        assert!(app.fetch_verdict() && !app.fetch_verdict());
+        assert!(app.do_slow_job() && !app.do_slow_job());
         assert!(shown(app, 80, 24).to_string().contains("The solver, which sees every card"));
         assert_eq!((app.session.record().hints, moves(app).len()), (Some(1), 0));
     });

@@ -33,54 +33,35 @@ impl<const MAX: u64> TryFrom<i64> for Count<MAX> {
     }
 }
 
-/// A number from 0 to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "f64")]
-pub struct Share(pub f64);
+/// Declares a number that must lie in a range, with the words for that range.
+macro_rules! number {
+    ($name:ident, $range:expr, $($words:tt)+) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(try_from = "f64")]
+        pub struct $name(pub f64);
 
-impl TryFrom<f64> for Share {
-    type Error = String;
+        impl TryFrom<f64> for $name {
+            type Error = String;
 
-    fn try_from(number: f64) -> Result<Self, String> {
-        let share = (0.0..=1.0).contains(&number).then_some(Self(number));
-        share.ok_or_else(|| format!("expected a number from 0 to 1, not {number}"))
-    }
+            fn try_from(number: f64) -> Result<Self, String> {
+                let checked = $range.contains(&number).then_some(Self(number));
+                checked.ok_or_else(|| format!("expected {}, not {number}", format_args!($($words)+)))
+            }
+        }
+    };
 }
 
-/// A finite number that is not negative.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "f64")]
-pub struct Amount(pub f64);
+const MAX_EFFORT: f64 = Options::MAX_EFFORT;
 
-impl TryFrom<f64> for Amount {
-    type Error = String;
-
-    fn try_from(number: f64) -> Result<Self, String> {
-        let amount = (0.0..f64::INFINITY).contains(&number).then_some(Self(number));
-        amount.ok_or_else(|| format!("expected a finite number, 0 or more, not {number}"))
-    }
-}
+number!(Share, 0.0..=1.0, "a number from 0 to 1");
+number!(Amount, 0.0..f64::INFINITY, "a finite number, 0 or more");
+number!(Effort, f64::MIN_POSITIVE..=MAX_EFFORT, "a number above 0 and at most {MAX_EFFORT}");
 
 impl FromStr for Amount {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         text.parse::<f64>().map_err(|cause| cause.to_string())?.try_into()
-    }
-}
-
-/// How hard a search works.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "f64")]
-pub struct Effort(pub f64);
-
-impl TryFrom<f64> for Effort {
-    type Error = String;
-
-    fn try_from(number: f64) -> Result<Self, String> {
-        let effort = (number > 0.0 && number <= Options::MAX_EFFORT).then_some(Self(number));
-        let most = Options::MAX_EFFORT;
-        effort.ok_or_else(|| format!("expected a number above 0 and at most {most}, not {number}"))
     }
 }
 

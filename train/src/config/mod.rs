@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 pub use checked::{Amount, Count, Effort, Share, Teacher};
 pub use overrides::Overrides;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use spider_gym_env::{DealId, Settings, Suits};
 use spider_gym_io::{TomlError, from_toml, read_text};
 
@@ -28,10 +29,12 @@ const FORMAT: u32 = 1;
 const MAX_INTEGER: u64 = i64::MAX as u64;
 const VALIDATION_DEALS: u64 = DealId::VALIDATION.end - DealId::VALIDATION.start;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    #[default(FORMAT)]
     pub format: u32,
+    #[default(AlgorithmName::Td)]
     pub algorithm: AlgorithmName,
     pub seed: u64,
     /// A weights file or a run's folder, in place of random weights.
@@ -40,9 +43,12 @@ pub struct Config {
     pub minutes: Option<Amount>,
     pub steps: Option<u64>,
     /// The environment steps over which the stages pass and the learning rate falls.
+    #[default(Count(20_000_000))]
     pub schedule: Count<MAX_INTEGER>,
+    #[default(Count(20))]
     pub checkpoint_every: Count<MAX_INTEGER>,
     /// How many times as large a new run's updates and batches are on a GPU.
+    #[default(Count(8))]
     pub gpu_scale: Count<1024>,
     pub env: Settings,
     #[serde(deserialize_with = "stages_that_fit")]
@@ -71,14 +77,18 @@ pub struct Stage {
     pub imitate: Option<Teacher>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct Validation {
     /// Updates between evaluations.
+    #[default(Count(100))]
     pub every: Count<MAX_INTEGER>,
+    #[default(Count(500))]
     pub games: Count<VALIDATION_DEALS>,
     /// For an agent that searches.
+    #[default(Effort(0.01))]
     pub effort: Effort,
+    #[default(Keep::Best)]
     pub keep: Keep,
 }
 
@@ -88,33 +98,6 @@ pub struct Validation {
 pub enum Keep {
     Best,
     Last,
-}
-
-impl Default for Config {
-    fn default() -> Self {
-        Self {
-            format: FORMAT,
-            algorithm: AlgorithmName::Td,
-            seed: 0,
-            start_from: None,
-            minutes: None,
-            steps: None,
-            schedule: Count(20_000_000),
-            checkpoint_every: Count(20),
-            gpu_scale: Count(8),
-            env: Settings::default(),
-            stages: Vec::new(),
-            ppo: PpoConfig::default(),
-            td: TdConfig::default(),
-            validation: Validation::default(),
-        }
-    }
-}
-
-impl Default for Validation {
-    fn default() -> Self {
-        Self { every: Count(100), games: Count(500), effort: Effort(0.01), keep: Keep::Best }
-    }
 }
 
 impl Config {
