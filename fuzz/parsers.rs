@@ -12,7 +12,7 @@ use std::{env, fs};
 
 use checks::{PARSERS, Parser};
 // The protocol's module looks for this at the root.
-use spider_gym::agents::Choice;
+use spider_gym::agents::{Choice, Note};
 
 static PARSER: LazyLock<Parser> = LazyLock::new(|| {
     let name = env::var("PARSER").unwrap_or_default();

@@ -25,18 +25,25 @@ mod cards;
 mod fit;
 mod hand_made;
 mod net_file;
+mod plan_env;
 mod planner;
 mod search;
+mod threads;
 pub mod unstable;
 mod value;
 
 pub use analysis::{Autopsy, Regret};
 pub use api::{
-    Agent, AgentFault, BatchAgent, Bot, BotError, Choice, GuardedAgent, Options, Prospect, Registry,
+    Agent, AgentFault, Appraisal, BatchAgent, Bot, BotError, Choice, GuardedAgent, Note, Options,
+    Prospect, Registry,
+};
+pub use plan_env::{
+    PlanBatch, PlanEnv, PlanObservation, PlanRows, PlanSettings, PlanStep, RefusedPlan,
 };
 pub use planner::{Candidate, Candidates, PlanEnd};
 pub use search::Search;
-pub use value::{Estimate, ValueError, ValueFunction};
+pub use value::net::{NetValue, SparseFeatures};
+pub use value::{Estimate, SharedValue, ValueError, ValueFunction, in_lock_step};
 
 /// The earlier name of [`BatchAgent`].
 #[deprecated = "renamed to `BatchAgent`"]

@@ -1,11 +1,13 @@
 //! The parts that training builds on. They change with the nets, so they are outside the promise
 //! that programs keep working. To play a net, name it as `neural:PATH`.
 
+pub use crate::bots::loops::without_loops;
 pub use crate::bots::neural::read_weights;
 pub use crate::bots::policy::{Inputs, Policy, Sizes};
 pub use crate::hand_made::{FeatureCounts, Flat, Phase, Tapered, Weights, chance, log_odds};
 pub use crate::net_file::{WEIGHTS_FILE, WeightsError};
 pub use crate::planner::{Breadth, Limits, Patience, Planner};
 pub use crate::search::{Horizon, Lookahead, Rollouts, Step};
+pub use crate::threads::for_each_on;
 pub use crate::value::net::{NetValue, SparseFeatures, ValueNet};
 pub use crate::value::{HandMade, ranking};

@@ -18,7 +18,7 @@ struct ByScore {
 }
 
 impl ValueFunction for ByScore {
-    fn evaluate(&mut self, positions: &[Candidates<'_>]) -> Result<Vec<Estimate>, ValueError> {
+    fn evaluate(&mut self, positions: &[Candidates]) -> Result<Vec<Estimate>, ValueError> {
         self.largest.fetch_max(positions.len(), Ordering::Relaxed);
         let candidates = positions.iter().flat_map(Candidates::iter);
         Ok(candidates.map(|candidate| Estimate::new(0.0, self.sign * candidate.score)).collect())
@@ -59,7 +59,7 @@ fn rollouts_advance_in_lock_step_to_fill_a_batch() {
 struct Faulty(fn(usize) -> Result<Vec<Estimate>, ValueError>);
 
 impl ValueFunction for Faulty {
-    fn evaluate(&mut self, positions: &[Candidates<'_>]) -> Result<Vec<Estimate>, ValueError> {
+    fn evaluate(&mut self, positions: &[Candidates]) -> Result<Vec<Estimate>, ValueError> {
         self.0(positions.iter().map(Candidates::len).sum())
     }
 }

@@ -61,6 +61,8 @@ pub fn watch(sessions: impl Iterator<Item = Result<Session>>, showing: Showing) 
             out.flush()?;
             session.forward()?;
         }
+        let last_words = words::prospects(&session);
+        say(&mut out, last_words.into_iter().filter(|line| !prospects.contains(line)))?;
         say(&mut out, [words::ending(&session).unwrap_or("The game is unfinished.".to_owned())])?;
         writeln!(out)?;
     }

@@ -11,11 +11,16 @@
 import gymnasium
 
 from . import _native
-from ._bot import Bot
+from ._bot import Analysis, Bot
+from ._custom import Agent, PerGame, Search
 from ._env import SpiderEnv
 from ._evaluation import Report, evaluate
+from ._net import NetInputs, ValueNet
+from ._plans import SpiderPlanEnv, SpiderPlanVectorEnv
+from ._players import PlanPolicy
 from ._settings import Settings, Terms
 from ._spaces import DEAL, RESIGN, to_features
+from ._text import SpiderTextEnv, TextAgent
 from ._transitions import Transitions, replay
 from ._vector import SpiderVectorEnv
 from ._wrappers import MaskInObservation
@@ -24,20 +29,37 @@ __version__ = _native.VERSION
 __all__ = [
     "DEAL",
     "RESIGN",
+    "Agent",
+    "Analysis",
     "Bot",
     "MaskInObservation",
+    "NetInputs",
+    "PerGame",
+    "PlanPolicy",
     "Report",
+    "Search",
     "Settings",
     "SpiderEnv",
+    "SpiderPlanEnv",
+    "SpiderPlanVectorEnv",
+    "SpiderTextEnv",
     "SpiderVectorEnv",
     "Terms",
+    "TextAgent",
     "Transitions",
+    "ValueNet",
     "evaluate",
     "replay",
     "to_features",
 ]
 
-# It has no `max_episode_steps`, since `move_limit` truncates episodes and shows in observations.
+# They have no `max_episode_steps`, since `move_limit` truncates episodes and shows in observations.
 gymnasium.register(
     "Spider-v0", entry_point="spider_gym:SpiderEnv", vector_entry_point="spider_gym:SpiderVectorEnv"
 )
+gymnasium.register(
+    "SpiderPlans-v0",
+    entry_point="spider_gym:SpiderPlanEnv",
+    vector_entry_point="spider_gym:SpiderPlanVectorEnv",
+)
+gymnasium.register("SpiderText-v0", entry_point="spider_gym:SpiderTextEnv")

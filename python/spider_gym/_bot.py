@@ -1,5 +1,6 @@
-"""The built-in bots, as teachers."""
+"""Bots as teachers: their advice, and all that they know of a view."""
 
+from dataclasses import dataclass
 from typing import Any, overload
 
 import gymnasium
@@ -9,7 +10,38 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._env import SpiderEnv
+from ._plans import SpiderPlanEnv, SpiderPlanVectorEnv
+from ._resets import native_views
+from ._settings import ObservationKind, Views
 from ._vector import SpiderVectorEnv
+
+NO_NAME = 'a bot takes no `name` or `weights`: name its file, as in "neural:PATH"'
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Analysis:
+    """The plans that a bot weighed in some views, view after view, and its own choice first."""
+
+    #: For each view, how many plans it has. It has none if the bot would resign.
+    counts: NDArray[np.int64]
+    #: From here on, one for each plan: its moves, and its row as a plan environment would have it.
+    moves: list[list[str]]
+    plans: NDArray[Any]
+    #: The hand-made score, which is 0 for the planner's favourite and less for the others.
+    scores: NDArray[np.float64]
+    #: The value function's chance of winning, and its ranking of the view's plans, in log-odds.
+    values: NDArray[np.float64]
+    advantages: NDArray[np.float64]
+    #: How many rollouts it had, and their mean, which is NaN if it had none.
+    rollouts: NDArray[np.int64]
+    rollout_means: NDArray[np.float64]
+    #: The bot's final estimate of winning after it.
+    chances: NDArray[np.float64]
+
+    @property
+    def views(self) -> NDArray[np.int64]:
+        """Each plan's view, as an index."""
+        return np.repeat(np.arange(len(self.counts)), self.counts)
 
 
 class Bot:
@@ -39,13 +71,43 @@ class Bot:
 
         The mask always allows the action. Where the mask forbids the bot's own choice, it deals or
         makes some other move, so give a teacher `mask={"resign": "always"}` to let it give up.
+        In a plan environment it picks the listed plan that is most like its own.
         """
         games = env.unwrapped
         if isinstance(games, SpiderEnv):
             return self._bot.act(games._games)
         if isinstance(games, SpiderVectorEnv):
-            return self._bot.act_all(games._games)
-        raise TypeError(f"expected a SpiderEnv or a SpiderVectorEnv, not {type(games).__name__}")
+            return self._bot.act_all(games._games, games._threads)
+        if isinstance(games, SpiderPlanEnv):
+            return self._bot.pick(games._games)
+        if isinstance(games, SpiderPlanVectorEnv):
+            return self._bot.pick_all(games._games, games._threads)
+        raise TypeError(
+            "expected a SpiderEnv, a SpiderPlanEnv or a native vector of either, "
+            f"not {type(games).__name__}"
+        )
+
+    def analyse(
+        self,
+        views: Views,
+        *,
+        observation: ObservationKind = "features",
+        hints: bool = False,
+        threads: int | None = None,
+    ) -> Analysis:
+        """Its candidates in each view, with their values and rollout means.
+
+        `views` is one or many dicts or compact observations, or an environment. `observation` and
+        `hints` choose the form of the plans' rows. It uses all cores, unless told.
+        """
+        count = _native.thread_count(threads)
+        return Analysis(**self._bot.analyse(native_views(views), observation, hints, count))
+
+    def _as(self, name: str | None, seed: int | None, weights: str | None) -> "Bot":
+        """The same bot under the name, the seed and the hash of weights that `evaluate` was given."""
+        if name or weights:
+            raise ValueError(NO_NAME)
+        return self if seed is None else Bot(self.name, seed=seed)
 
     def __getstate__(self) -> tuple[str, int]:
         return self.name, self._seed

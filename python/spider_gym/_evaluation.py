@@ -5,13 +5,14 @@ from __future__ import annotations
 import hashlib
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._bot import Bot
-from ._players import BotPlayer, Player, Policy, PolicyPlayer, Shard, play_shard
+from ._bot import NO_NAME, Bot
+from ._custom import PerGame, Search
+from ._players import BotPlayer, Contestant, PlanPolicy, Player, PolicyPlayer, Shard, play_shard
 from ._settings import Deal, ObservationKind, Settings, Terms
 
 if TYPE_CHECKING:
@@ -28,18 +29,19 @@ class Report(dict[str, Any]):
 
 
 def evaluate(
-    policy: Policy | str,
+    policy: Contestant,
     *,
-    against: str | Iterable[str] = (),
+    against: Contestant | Iterable[Contestant] | Mapping[str, Contestant] = (),
     suits: int | Iterable[int] = (1, 2, 4),
-    deals: Deal | os.PathLike[str] | Iterable[Deal] = "1-1000",
+    deals: Deal | os.PathLike[str] | Iterable[Deal] | None = None,
+    sprt: bool | float = False,
     record: str | os.PathLike[str] | None = None,
     resume: bool = False,
     name: str | None = None,
     weights: str | os.PathLike[str] | None = None,
     observation: ObservationKind = "features",
-    seed: int = 0,
-    batch_size: int = 128,
+    seed: int | None = None,
+    batch_size: int | None = None,
     threads: int | None = None,
     ray: bool | str = False,
     **settings: Unpack[Terms],
@@ -48,49 +50,73 @@ def evaluate(
 
     Args:
         policy: Called with a batch of observations and their boolean masks, it returns an action
-            for each row. An illegal one forfeits that game. Or it is a bot's name.
-        against: Bots to compare it with, on the same deals.
+            for each row. An illegal one forfeits that game. Or it is a bot or its name, a
+            `PlanPolicy`, a `Search`, a `PerGame`, or the class of an `Agent`.
+        against: More of those, to compare it with on the same deals. A dict names them.
         suits: The modes to play.
-        deals: What `--deals` takes, or a range, or a list of ids and positions.
+        deals: What `--deals` takes, or a range, or a list of ids and positions. By default it
+            is 1-1000, or with `sprt` the validation deals.
+        sprt: Ends a mode once it is settled whether the two players differ by this many percentage
+            points. `True` means 2.
         record: A file to add the games to. After Ctrl-C or an error it holds all that had ended.
         resume: Plays only the games that `record` lacks, and reports them all. A policy is known
             by its `name`, `weights` and settings.
         name: The policy's name in the results and records, "policy" by default.
         weights: The policy's file, whose hash goes into the records.
         observation: The kind that the policy takes.
-        seed: Seeds the bots.
-        batch_size: How many deals start together. Finished games drop out of the batch.
-        threads: How many games a bot plays at once. By default all cores, or one in a Ray task.
+        seed: Seeds the bots. By default a `Bot` keeps its own, and the rest get 0.
+        batch_size: How many deals start together: 128 by default, or 256 with a `Search`. Finished
+            games drop out of the batch.
+        threads: How many games a bot works on at once. By default it is all cores, but one for a
+            `PerGame` or in a Ray task.
         ray: Sends the batches to Ray: `True` starts it locally if need be, and a string is a
             cluster's address.
         settings: Those that the policy was trained with. `move_limit` is 5,000 by default.
     """
     settings = {"move_limit": _native.MOVE_LIMIT, **settings}
-    if isinstance(policy, str) and (name or weights):
-        raise ValueError('a bot takes no `name` or `weights`: name its file, as in "neural:PATH"')
     if resume and record is None:
         raise ValueError("`resume` needs a `record` file")
     if ray and threads is None:
         threads = 1
-    players: list[Player] = []
-    for agent in [policy, *([against] if isinstance(against, str) else against)]:
+    _native.thread_count(threads)
+
+    def player(agent: Contestant, name: str | None, usual: str, digest: str | None) -> Player:
         if isinstance(agent, str):
-            players.append(BotPlayer(Bot(agent, seed=seed), threads))
-        elif agent is policy and callable(agent):
-            digest = hashlib.sha256(Path(weights).read_bytes()).hexdigest() if weights else None
-            players.append(PolicyPlayer(agent, name or "policy", observation, seed, digest))
-        else:
-            raise TypeError(f"expected a bot's name, or for `policy` a function, not {agent!r}")
+            agent = Bot(agent)
+        elif isinstance(agent, type):
+            agent = PerGame(agent, name=agent.__name__)
+        if isinstance(agent, Bot):
+            return BotPlayer(agent._as(name, seed, digest), threads)
+        if isinstance(agent, PlanPolicy) or callable(agent):
+            return PolicyPlayer(agent, name or usual, observation, seed or 0, digest, threads)
+        raise TypeError(f"expected a bot's name, a function or a bot of your own, not {agent!r}")
+
+    if isinstance(policy, str) and (name or weights):
+        raise ValueError(NO_NAME)
+    digest = hashlib.sha256(Path(weights).read_bytes()).hexdigest() if weights else None
+    players = [player(policy, name, "policy", digest)]
+    for number, (own, rival) in enumerate(_named(against), start=1):
+        function = getattr(rival, "policy", rival)
+        usual = getattr(function, "__name__", "<lambda>").replace("<lambda>", f"rival {number}")
+        players.append(player(rival, None if isinstance(rival, str) else own, usual, None))
+    if sprt and len(players) != 2:
+        raise ValueError(f"`sprt` compares exactly two players, not {len(players)}")
     if len({player.name for player in players}) < len(players):
         raise ValueError(f"two agents share a name: {[player.name for player in players]}")
     # Bad settings are refused here, before a cluster starts or a file is made.
     _native.Env(settings, observation)
 
     modes = list(suits) if isinstance(suits, Iterable) else [suits]
+    if deals is None:
+        deals = range(*_native.VALIDATION) if sprt else range(1, 1001)
+    if batch_size is None:
+        searches = any(isinstance(getattr(player, "bot", None), Search) for player in players)
+        batch_size = 256 if searches else 128
     batches = _native.Shards(_deal_set(deals), modes, batch_size)
     for message in batches.warnings:
         warnings.warn(message, stacklevel=2)
-    scores = _native.Scores(record, resume)
+    margin = ("2" if sprt is True else str(sprt)) if sprt else None
+    scores = _native.Scores(record, resume, margin, batches.modes)
     shards = _shards(batches, players, settings, scores)
     if ray:
         from ._cluster import play_on_ray
@@ -112,6 +138,13 @@ def evaluate(
     return report
 
 
+def _named(against: Any) -> Iterable[tuple[str | None, Contestant]]:
+    if isinstance(against, Mapping):
+        return against.items()
+    is_one = isinstance(against, str) or callable(against) or not isinstance(against, Iterable)
+    return [(None, rival) for rival in ([against] if is_one else against)]
+
+
 def _shards(
     batches: _native.Shards, players: list[Player], terms: Terms, scores: _native.Scores
 ) -> Iterator[Shard]:
@@ -120,6 +153,8 @@ def _shards(
         headers = [player.header(deals[0], settings) for player in players]
         lacking = scores.begin(number, deals, headers)
         yield Shard(number, settings, [[deals[at] for at in places] for places in lacking])
+        if scores.is_settled(suits):
+            batches.skip(suits)
 
 
 def _deal_set(deals: Deal | os.PathLike[str] | Iterable[Deal]) -> Deal | list[Deal]:

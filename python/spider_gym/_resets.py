@@ -1,10 +1,50 @@
 """The arguments of `reset`."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, SupportsIndex
 
 import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._settings import Deal, Views
+
+NativeViews = NDArray[np.uint8] | Sequence[Mapping[str, Any]]
+
+
+@dataclass(kw_only=True)
+class Reset:
+    """What the native half is asked to do. An empty list holds nothing for any slot."""
+
+    slots: Sequence[int]
+    seed: int | None = None
+    seeds: Sequence[int | None] = ()
+    deals: Sequence[Deal | None] = ()
+    views: NativeViews = ()
+    suits: int | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.views) and any(deal is not None for deal in self.deals):
+            raise ValueError("reset takes the option `deal` or `view`, and not both")
+
+
+def native_views(views: Views) -> NativeViews:
+    """Compact observations in two dimensions, or a list of dicts."""
+    if games := getattr(getattr(views, "unwrapped", None), "_games", None):
+        views = games.compact().reshape(-1, _native.COMPACT)
+    if isinstance(views, Mapping):
+        return [views]
+    if isinstance(views, list | tuple) and views and isinstance(views[0], Mapping):
+        return views
+    rows = np.asarray(views)
+    if rows.dtype != np.uint8 or rows.shape[-1:] != (_native.COMPACT,) or not rows.size:
+        raise ValueError(
+            f"expected views: dicts, compact observations of {_native.COMPACT} uint8, or an "
+            f"environment, not {rows.dtype} of shape {rows.shape}"
+        )
+    return rows.reshape(-1, _native.COMPACT)
 
 
 def native_seed(seed: SupportsIndex) -> int:

@@ -7,6 +7,10 @@ ObservationKind = Literal["features", "compact"]
 Deal = int | str | dict[str, Any]
 
 
+#: One view or many: a dict as `view()` gives it, a compact observation, or an environment.
+Views = Any
+
+
 class Potential(TypedDict, total=False):
     """What each good thing in a position is worth to the "shaped" reward."""
 
@@ -25,14 +29,25 @@ class MaskSettings(TypedDict, total=False):
     resign: Literal["when_stuck", "always"]
 
 
-class Terms(TypedDict, total=False):
-    """The settings other than the mode."""
+class Rules(TypedDict, total=False):
+    """The settings that don't depend on what an action is, other than the mode."""
 
     dealing: Literal["strict", "relaxed"]
     move_limit: int
     reward: Literal["win", "score", "shaped"]
     potential: Potential
     move_cost: float
+
+
+class PlanEnvSettings(Rules, total=False):
+    """How a plan environment plays."""
+
+    suits: int
+
+
+class Terms(Rules, total=False):
+    """The settings other than the mode."""
+
     mask: MaskSettings
 
 

@@ -8,8 +8,6 @@ from gymnasium.spaces import Box, Dict
 from gymnasium.utils import RecordConstructorArgs
 from numpy.typing import NDArray
 
-from . import _native
-
 
 class MaskInObservation(
     gymnasium.ObservationWrapper[dict[str, NDArray[Any]], SupportsIndex, NDArray[Any]],
@@ -20,7 +18,7 @@ class MaskInObservation(
     def __init__(self, env: gymnasium.Env[NDArray[Any], SupportsIndex]) -> None:
         RecordConstructorArgs.__init__(self)
         super().__init__(env)
-        masks = Box(0, 1, (_native.ACTIONS,), np.float32)
+        masks = Box(0, 1, env.get_wrapper_attr("action_masks")().shape, np.float32)
         self.observation_space = Dict(observations=env.observation_space, action_mask=masks)
 
     def observation(self, observation: NDArray[Any]) -> dict[str, NDArray[Any]]:

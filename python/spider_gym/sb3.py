@@ -8,27 +8,33 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
-from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+from stable_baselines3.common.vec_env.base_vec_env import (
+    VecEnv,
+    VecEnvIndices,
+    VecEnvObs,
+    VecEnvStepReturn,
+)
 
+from ._plans import SpiderPlanVectorEnv
 from ._vector import SpiderVectorEnv
 
-__all__ = ["SpiderVecEnv"]
+__all__ = ["SpiderPlanVecEnv", "SpiderVecEnv"]
 
 
 class SpiderVecEnv(VecEnv):
     """A `VecEnv` with masks for `MaskablePPO`. It takes the arguments of `SpiderVectorEnv`."""
 
+    _make: type[SpiderVectorEnv | SpiderPlanVectorEnv] = SpiderVectorEnv
+
     def __init__(self, num_envs: int = 1, **arguments: Any) -> None:
         #: The Gymnasium environment underneath, as for `Bot.act` or `set_next_suits`.
-        self.vector_env = SpiderVectorEnv(
-            num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **arguments
-        )
+        self.vector_env = self._make(num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **arguments)
         self._actions = np.zeros(num_envs, np.int64)
         envs = self.vector_env
         super().__init__(num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata["render_fps"] = envs.metadata["render_fps"]
 
-    def reset(self) -> NDArray[Any]:
+    def reset(self) -> VecEnvObs:
         """Starts new games, with the seed and options set since the last reset."""
         # `seed` adds each index to its number, so the first is the number itself.
         seed = self._seeds[0]
@@ -101,6 +107,12 @@ class SpiderVecEnv(VecEnv):
     def close(self) -> None:
         """Ends the extra threads."""
         self.vector_env.close()
+
+
+class SpiderPlanVecEnv(SpiderVecEnv):
+    """The same for plans, with `MultiInputPolicy`. It takes the arguments of `SpiderPlanVectorEnv`."""
+
+    _make = SpiderPlanVectorEnv
 
 
 def _split(info: dict[str, Any]) -> list[dict[str, Any]]:

@@ -2,12 +2,33 @@
 
 use ndarray::ArrayViewMut2;
 use numpy::prelude::*;
-use numpy::{PyArray1, PyArray2, PyReadonlyArray2};
+use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray2};
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict};
 use serde::{Deserialize, Serialize};
-use spider_gym_env::{Action, Compact, Features, Mask, Observation, View};
+use spider_gym_env::{Action, Compact, Ending, Features, Info, Mask, Observation, View};
 
 use crate::data::bad_value;
+
+pub type Array<'py> = Bound<'py, PyAny>;
+
+/// Evaluates an expression with a type name standing for the kind's observation.
+macro_rules! with_kind {
+    ($kind:expr, $name:ident => $work:expr) => {
+        match $kind {
+            $crate::arrays::Kind::Compact => {
+                type $name = spider_gym_env::Compact;
+                $work
+            }
+            $crate::arrays::Kind::Features => {
+                type $name = spider_gym_env::Features;
+                $work
+            }
+        }
+    };
+}
+pub(crate) use with_kind;
 
 /// The kinds of observation, chosen at run time.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -20,10 +41,7 @@ pub enum Kind {
 
 impl Kind {
     pub fn observe<'py>(self, py: Python<'py>, view: &View, moves_left: u16) -> Bound<'py, PyAny> {
-        match self {
-            Self::Compact => Compact::of(view, moves_left).to_pyarray(py).into_any(),
-            Self::Features => Features::of(view, moves_left).to_pyarray(py).into_any(),
-        }
+        with_kind!(self, O => O::of(view, moves_left).to_pyarray(py).into_any())
     }
 }
 
@@ -81,4 +99,40 @@ pub fn flags(mask: &Mask) -> [i8; Action::COUNT] {
 pub fn action(index: i64) -> Result<Action, String> {
     let action = usize::try_from(index).ok().and_then(Action::new);
     action.ok_or_else(|| format!("there is no action {index}: they run from 0 to 221"))
+}
+
+/// The `info` of a vector environment's step.
+pub fn info_dict<'py>(
+    py: Python<'py>,
+    masks: Array<'py>,
+    infos: &[Info],
+) -> PyResult<Bound<'py, PyDict>> {
+    let everyone = vec![true; infos.len()];
+    let details = [
+        (intern!(py, "action_mask"), masks),
+        (intern!(py, "illegal_action"), column(py, infos, |info| info.refused)),
+        (intern!(py, "is_success"), column(py, infos, |info| info.ending == Some(Ending::Won))),
+        (intern!(py, "runs"), column(py, infos, |info| i32::from(info.runs))),
+        (intern!(py, "moves"), column(py, infos, |info| info.moves as i32)),
+    ];
+    let info = details.into_py_dict(py)?;
+    // Gymnasium pairs each key with flags that say which environments have it.
+    for key in [
+        intern!(py, "_action_mask"),
+        intern!(py, "_illegal_action"),
+        intern!(py, "_is_success"),
+        intern!(py, "_runs"),
+        intern!(py, "_moves"),
+    ] {
+        info.set_item(key, PyArray1::from_slice(py, &everyone))?;
+    }
+    Ok(info)
+}
+
+pub fn column<'py, T: Element>(
+    py: Python<'py>,
+    infos: &[Info],
+    of: impl Fn(&Info) -> T,
+) -> Array<'py> {
+    PyArray1::from_vec(py, infos.iter().map(of).collect()).into_any()
 }

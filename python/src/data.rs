@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use spider_gym_eval::Evaluation;
 use spider_gym_io::from_json;
 
 pub fn bad_value(cause: impl Display) -> PyErr {
@@ -97,4 +98,11 @@ pub fn pickled<'py, T: PyTypeInfo>(
     value: &impl Serialize,
 ) -> PyResult<Pickled<'py>> {
     Ok((py.get_type::<T>().getattr("load")?, (encode(value)?,)))
+}
+
+/// Checks a number of threads. With none, it is that of the cores.
+#[pyfunction]
+pub fn thread_count(threads: Option<Bound<'_, PyAny>>) -> PyResult<usize> {
+    let cores = || Ok(std::thread::available_parallelism().map_or(1, usize::from));
+    threads.map_or_else(cores, |threads| within("threads", &threads, Evaluation::MAX_THREADS))
 }

@@ -7,13 +7,14 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use spider_gym_env::{
-    self as gym, Action, Compact, Dealing, Ending, FinishedStart, Game, Info, Mask, Move,
-    RefusedAction, Settings, Start, Status, Suits, View,
+    self as gym, Action, Compact, DealId, Ending, FinishedStart, Game, Info, Mask, Move,
+    RefusedAction, Settings, Start, Step, View,
 };
 use spider_gym_eval::{Deal, Outcome, Record};
 
 use crate::arrays::{self, Kind};
 use crate::data::{Data, Pickled, bad_value, busy, decode, pickled};
+use crate::reset::Reset;
 
 #[pyclass(module = "spider_gym._native")]
 #[derive(Serialize, Deserialize)]
@@ -29,11 +30,13 @@ pub struct Turn {
     pub view: View,
     pub mask: Mask,
     pub is_over: bool,
+    pub forbids_repeats: bool,
 }
 
 impl Turn {
-    pub fn new(view: &View, mask: Mask, info: Info) -> Self {
-        Self { view: *view, mask, is_over: info.ending.is_some() }
+    pub fn new(view: &View, mask: Mask, info: Info, settings: &Settings) -> Self {
+        let (is_over, forbids_repeats) = (info.ending.is_some(), settings.mask.forbid_repeats);
+        Self { view: *view, mask, is_over, forbids_repeats }
     }
 }
 
@@ -46,24 +49,28 @@ pub fn new_record(deal: Deal, view: &View, agent: &str, settings: &Settings, kin
     record
 }
 
-/// Where an episode starts, if it can start at this deal.
-pub fn start_at(deal: &Deal, dealing: Dealing) -> PyResult<Start> {
-    match deal {
-        Deal::Id(id) => Ok(Start::Deal(*id)),
-        Deal::Position(position) => {
-            let game = Game::from_position(position, dealing).map_err(bad_value)?;
-            let is_playing = game.view().status() == Status::Playing;
-            let cause = "an episode can't start from a game that is already over";
-            is_playing.then(|| Start::Game(game.into())).ok_or_else(|| bad_value(cause))
-        }
-    }
+/// What a record names as its start, for an episode that has just begun.
+pub fn deal_of(id: Option<DealId>, game: &Game) -> Deal {
+    id.map_or_else(|| Deal::Position(game.position().into()), Deal::Id)
+}
+
+/// Terminated, truncated, won, the runs and the moves.
+pub type Progress = (bool, bool, bool, u8, u32);
+
+pub fn progress(info: Info) -> Progress {
+    let won = info.ending == Some(Ending::Won);
+    (info.terminated(), info.truncated(), won, info.runs, info.moves)
+}
+
+/// The reward, and why the action was refused, if it was.
+pub fn outcome(reward: Result<f32, impl ToString>) -> (f32, Option<String>) {
+    reward.map_or_else(|cause| (0.0, Some(cause.to_string())), |reward| (reward, None))
 }
 
 impl Env {
     /// Takes an environment that has just begun an episode.
     pub fn following(env: gym::Env<Compact>, kind: Kind) -> Self {
-        let position = || Deal::Position(env.game().position().into());
-        Self { deal: env.deal().map_or_else(position, Deal::Id), env, kind, moves: Vec::new() }
+        Self { deal: deal_of(env.deal(), env.game()), env, kind, moves: Vec::new() }
     }
 
     fn restart(&mut self, start: Start) -> Result<(), FinishedStart> {
@@ -73,9 +80,18 @@ impl Env {
     }
 
     pub fn act(&mut self, action: Action) -> Result<f32, RefusedAction> {
-        let step = self.env.step(action)?;
+        self.env.step(action).map(|step| self.note(&step))
+    }
+
+    /// The move that the text names, if it is one of the action's.
+    fn meant(&self, action: Action, text: Option<&str>) -> Option<Move> {
+        let view = self.env.view();
+        view.parse_move(text?).ok().filter(|&meant| Action::from_move(meant, view) == Ok(action))
+    }
+
+    fn note(&mut self, step: &Step<Compact>) -> f32 {
         self.moves.extend(step.info.played.as_ref().map(Move::to_string));
-        Ok(step.reward)
+        step.reward
     }
 }
 
@@ -87,30 +103,28 @@ impl Env {
     }
 
     /// Converting `Data` runs Python, which may switch threads, so no borrow is held meanwhile.
-    fn reset(
-        this: &Bound<'_, Self>,
-        seed: Option<u64>,
-        deal: Option<Data<Deal>>,
-        suits: Option<Data<Suits>>,
-    ) -> PyResult<()> {
+    fn reset(this: &Bound<'_, Self>, reset: Reset) -> PyResult<()> {
         let mut this = this.try_borrow_mut().map_err(busy)?;
-        let dealing = this.env.settings().dealing;
-        let chosen = deal.map(|deal| start_at(&deal.0, dealing)).transpose()?;
-        suits.into_iter().for_each(|suits| this.env.set_next_suits(suits.0));
-        let random = seed.map(Start::Seed).or(chosen.is_none().then_some(Start::Next));
-        random
+        let starts = reset.starts(1, this.env.settings().dealing)?;
+        reset.suits.into_iter().for_each(|suits| this.env.set_next_suits(suits.0));
+        starts
             .into_iter()
-            .chain(chosen)
+            .flatten()
+            .flatten()
             .try_for_each(|start| this.restart(start))
             .map_err(bad_value)
     }
 
-    /// The reward, and why the action was refused, if it was.
-    fn step(&mut self, action: i64) -> PyResult<(f32, Option<String>)> {
-        Ok(match self.act(arrays::action(action).map_err(bad_value)?) {
-            Ok(reward) => (reward, None),
-            Err(cause) => (0.0, Some(cause.to_string())),
-        })
+    fn step(&mut self, action: i64, meant: Option<&str>) -> PyResult<(f32, Option<String>)> {
+        let action = arrays::action(action).map_err(bad_value)?;
+        Ok(outcome(match self.meant(action, meant) {
+            Some(meant) => self.env.play(meant).map(|step| self.note(&step)),
+            None => self.act(action),
+        }))
+    }
+
+    fn compact<'py>(&self, py: Python<'py>) -> Bound<'py, PyAny> {
+        Kind::Compact.observe(py, self.env.view(), self.env.moves_left())
     }
 
     fn observe<'py>(&self, py: Python<'py>) -> Bound<'py, PyAny> {
@@ -121,11 +135,8 @@ impl Env {
         PyArray1::from_slice(py, &arrays::flags(&self.env.mask()))
     }
 
-    /// Terminated, truncated, won, the runs and the moves.
-    fn progress(&self) -> (bool, bool, bool, u8, u32) {
-        let info = self.env.info();
-        let won = info.ending == Some(Ending::Won);
-        (info.terminated(), info.truncated(), won, info.runs, info.moves)
+    fn progress(&self) -> Progress {
+        progress(self.env.info())
     }
 
     fn view(this: PyRef<'_, Self>) -> Data<View> {
@@ -145,10 +156,14 @@ impl Env {
         action.map(Action::index).map_err(|rule| bad_value(format!("{text:?}: {rule}")))
     }
 
-    fn move_of(&self, action: i64) -> PyResult<Option<String>> {
+    fn move_of(&self, action: i64, meant: Option<&str>) -> PyResult<Option<String>> {
         Ok(match arrays::action(action).map_err(bad_value)? {
             Action::RESIGN => Some("resign".to_owned()),
-            action => action.to_move(self.env.view()).as_ref().map(Move::to_string),
+            action => self
+                .meant(action, meant)
+                .or(action.to_move(self.env.view()))
+                .as_ref()
+                .map(Move::to_string),
         })
     }
 

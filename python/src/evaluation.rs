@@ -1,6 +1,6 @@
 //! An evaluation's deals in shards, and a Python policy's games on one shard.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use numpy::{PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -21,6 +21,10 @@ pub struct Shards {
     shards: Mutex<Box<dyn Iterator<Item = Shard> + Send>>,
     #[pyo3(get)]
     warnings: Vec<String>,
+    #[pyo3(get)]
+    modes: usize,
+    /// A mode whose other deals are not wanted.
+    skipped: Arc<Mutex<Option<Suits>>>,
 }
 
 #[pymethods]
@@ -40,12 +44,22 @@ impl Shards {
         let set = set.map_err(bad_value)?;
         let modes = set.modes_among(&suits.0).map_err(bad_value)?;
         let warnings = set.warning().into_iter().chain(set.left_out(&modes)).collect();
+        let (count, skipped) = (modes.len(), Arc::<Mutex<_>>::default());
+        let unwanted = Arc::clone(&skipped);
         let shards = modes.into_iter().flat_map(move |suits| {
-            let mut deals = set.deals(suits);
+            let unwanted = Arc::clone(&unwanted);
+            let is_wanted = move |_: &Deal| unwanted.lock().is_ok_and(|mode| *mode != Some(suits));
+            let mut deals = set.deals(suits).take_while(is_wanted);
             let shards = std::iter::repeat_with(move || deals.by_ref().take(size).collect());
             shards.take_while(|shard: &Vec<_>| !shard.is_empty()).map(move |shard| (suits, shard))
         });
-        Ok(Self { shards: Mutex::new(Box::new(shards)), warnings })
+        Ok(Self { shards: Mutex::new(Box::new(shards)), warnings, modes: count, skipped })
+    }
+
+    /// Goes on to the mode after this one.
+    fn skip(&self, suits: Data<Suits>) -> PyResult<()> {
+        *self.skipped.lock().map_err(bad_value)? = Some(suits.0);
+        Ok(())
     }
 
     fn __iter__(this: Bound<'_, Self>) -> Bound<'_, Self> {
@@ -68,21 +82,20 @@ pub struct PolicyGames {
 
 #[pymethods]
 impl PolicyGames {
+    /// `player` is its name, its seed and the hash of its weights.
     #[new]
     fn new(
         deals: Data<Vec<Deal>>,
         settings: Data<Settings>,
         kind: Data<Kind>,
-        agent: &str,
-        seed: Data<u64>,
-        weights: Option<String>,
+        player: Data<(String, u64, Option<String>)>,
     ) -> PyResult<Self> {
-        let (settings, kind) = (settings.0, kind.0);
+        let (settings, kind, (agent, seed, weights)) = (settings.0, kind.0, player.0);
         let mut games = Self { records: Vec::new(), open: Vec::new(), kind };
         for (place, deal) in deals.0.into_iter().enumerate() {
             let game = deal.game(settings.suits, settings.dealing).map_err(bad_value)?;
-            let mut record = new_record(deal, game.view(), agent, &settings, kind);
-            (record.seed, record.weights) = (Some(seed.0), weights.clone());
+            let mut record = new_record(deal, game.view(), &agent, &settings, kind);
+            (record.seed, record.weights) = (Some(seed), weights.clone());
             record.result = Outcome::of(game.view());
             games.records.push(record);
             let mut env = gym::Env::new(settings, 0);

@@ -6,7 +6,10 @@ mod bot;
 mod data;
 mod env;
 mod evaluation;
+mod net;
+mod plans;
 mod pool;
+mod reset;
 mod scores;
 mod transitions;
 
@@ -14,13 +17,19 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _native {
-    use spider_gym_env::{Action, Compact, Features, Observation};
+    use spider_gym_agents::{PlanObservation, SparseFeatures};
+    use spider_gym_env::{Action, Compact, DealId, Features, Observation};
 
     #[pymodule_export]
     use crate::evaluation::{PolicyGames, Shards};
     #[pymodule_export]
+    use crate::net::Net;
+    #[pymodule_export]
+    use crate::plans::{PlanBatch, PlanEnv, PlanPolicyGames, expand_plans};
+    #[pymodule_export]
     use crate::{
-        arrays::expand, batch::Batch, bot::Bot, env::Env, scores::Scores, transitions::Transitions,
+        arrays::expand, batch::Batch, bot::Bot, data::thread_count, env::Env, scores::Scores,
+        transitions::Transitions,
     };
 
     #[pymodule_export]
@@ -31,6 +40,15 @@ mod _native {
     const COMPACT: usize = Compact::LEN;
     #[pymodule_export]
     const FEATURES: usize = Features::LEN;
+    #[pymodule_export]
+    const COMPACT_PLAN: usize = Compact::PLAN_LEN;
+    #[pymodule_export]
+    const FEATURES_PLAN: usize = Features::PLAN_LEN;
+    #[pymodule_export]
+    const NET_INPUTS: (usize, usize) =
+        (SparseFeatures::COLUMN_INPUTS, SparseFeatures::TABLE_INPUTS);
+    #[pymodule_export]
+    const VALIDATION: (u64, u64) = (DealId::VALIDATION.start, DealId::VALIDATION.end);
     #[pymodule_export]
     const MOVE_LIMIT: u32 = spider_gym_eval::Evaluation::MOVE_LIMIT;
 }

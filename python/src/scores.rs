@@ -7,7 +7,7 @@ use std::time::Duration;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use spider_gym_env::Suits;
-use spider_gym_eval::{Deal, Played, Record, RecordWriter, Report, Resume, Scoreboard};
+use spider_gym_eval::{Deal, Played, Record, RecordWriter, Report, Resume, Scoreboard, Sprt};
 
 use crate::data::{Data, bad_value, decode};
 
@@ -19,6 +19,7 @@ pub struct Scores {
     modes: Vec<(Suits, Scoreboard)>,
     writer: Option<RecordWriter>,
     recorded: Resume,
+    sprt: Option<Sprt>,
     /// The shards that are being played, by their numbers.
     shards: HashMap<usize, Shard>,
 }
@@ -33,11 +34,21 @@ struct Shard {
 #[pymethods]
 impl Scores {
     #[new]
-    fn new(record: Option<PathBuf>, resume: bool) -> PyResult<Self> {
+    fn new(
+        record: Option<PathBuf>,
+        resume: bool,
+        sprt: Option<&str>,
+        modes: usize,
+    ) -> PyResult<Self> {
+        let sprt = sprt
+            .map(str::parse::<Sprt>)
+            .transpose()
+            .map_err(|cause| bad_value(format!("`sprt`: {cause}")))?;
+        let sprt = sprt.map(|sprt| sprt.one_of(modes));
         let writer = record.as_deref().map(RecordWriter::append).transpose().map_err(bad_value)?;
         let recorded = record.as_deref().filter(|_| resume).map(Resume::read).transpose();
         let recorded = recorded.map_err(bad_value)?.unwrap_or_default();
-        Ok(Self { modes: Vec::new(), writer, recorded, shards: HashMap::new() })
+        Ok(Self { modes: Vec::new(), writer, recorded, sprt, shards: HashMap::new() })
     }
 
     /// Takes note of the next shard. Gives each player the places of the deals that it must play.
@@ -74,10 +85,13 @@ impl Scores {
         let Record { suits, dealing, .. } = headers[0];
         if self.modes.last().is_none_or(|(mode, _)| *mode != suits) {
             let names = headers.iter().map(|header| header.agent.clone()).collect();
-            self.modes.push((suits, Scoreboard::new(names, suits, dealing, None)));
+            self.modes.push((suits, Scoreboard::new(names, suits, dealing, self.sprt)));
         }
         let mut games: Vec<_> = games.into_iter().map(Vec::into_iter).collect();
         for mut round in known {
+            if self.is_settled(Data(suits)) {
+                break;
+            }
             for ((played, games), header) in round.iter_mut().zip(&mut games).zip(&headers) {
                 if played.is_none()
                     && let Some((line, seconds)) = games.next().flatten()
@@ -92,6 +106,11 @@ impl Scores {
             }
         }
         Ok(())
+    }
+
+    /// Whether the sequential test has ended this mode.
+    fn is_settled(&self, suits: Data<Suits>) -> bool {
+        self.modes.iter().any(|(mode, scoreboard)| *mode == suits.0 && scoreboard.is_settled())
     }
 
     /// Leaves the record file in order. Gives the report as data and as tables, and its warnings.

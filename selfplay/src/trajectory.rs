@@ -1,5 +1,7 @@
 //! One training game of a value net, and the targets that it gives.
 
+use std::sync::Arc;
+
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use spider_gym_agents::unstable::{
@@ -29,7 +31,7 @@ impl Trajectory {
     pub fn play(net: &ValueNet, config: &SelfPlayConfig, seed: u64) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut game = Game::new(DealId::for_training(&mut rng), config.suits, config.dealing);
-        let (mut planner, mut value) = (Planner::new(net.guide()), net.value_function());
+        let (mut planner, mut value) = (Arc::new(Planner::new(net.guide())), net.value_function());
         let mut lookahead = Lookahead::new(net.guide(), net.value_function());
         let (mut samples, mut choices, mut moves) = (Vec::new(), Vec::new(), 0);
         let (is_played_out, mut foregone) = (rng.random_bool(PLAYED_OUT), None);
@@ -83,7 +85,7 @@ impl SelfPlayConfig {
 /// are the likelier to be chosen.
 fn compare(
     lookahead: &mut Lookahead<NetValue>,
-    candidates: &Candidates<'_>,
+    candidates: &Candidates,
     estimates: &[Estimate],
     config: &SelfPlayConfig,
     rng: &mut impl Rng,

@@ -149,7 +149,7 @@ fn net(bytes: &[u8]) -> bool {
 fn answer(bytes: &[u8]) -> bool {
     let (line, view) = (text(bytes), GAME.view());
     let (greeting, choice) = (protocol::read_greeting(&line), protocol::read_choice(&line, view));
-    if let Ok(Choice::Play(chosen)) = choice {
+    if let Ok((Choice::Play(chosen), _)) = choice {
         view.check(chosen).unwrap();
     }
     assert!(choice.as_ref().err().is_none_or(|cause| cause.chars().count() < 300));

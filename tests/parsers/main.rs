@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 // The protocol's module looks for this at the root.
-use spider_gym::agents::Choice;
+use spider_gym::agents::{Choice, Note};
 
 /// What matters to some parser.
 const PIECES: &[&str] = &[

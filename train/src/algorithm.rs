@@ -9,14 +9,15 @@ use serde_json::Value;
 use spider_gym_agents::Bot;
 use spider_gym_env::Suits;
 
+use crate::config::Teacher;
+
 /// Where the schedule stands.
 pub struct Schedule {
     /// From 0 to 1.
     pub progress: f64,
     /// The mode of new games.
     pub suits: Suits,
-    /// A bot to imitate.
-    pub teacher: Option<Bot>,
+    pub teacher: Option<Teacher>,
 }
 
 impl Schedule {

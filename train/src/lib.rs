@@ -83,9 +83,7 @@ impl Args {
     }
 
     fn new_run(&self, device: Device) -> Result<Trainer> {
-        let mut config = self.overrides.change(Config::find(&self.config_path())?)?;
-        self.overrides.stretch_schedule(&mut config);
-        self.overrides.limit(&mut config);
+        let mut config = self.overrides.begin(Config::find(&self.config_path())?)?;
         if device.is_cuda() {
             config.fit_to_gpu();
         }
@@ -128,7 +126,7 @@ impl Args {
 fn new_algorithm(config: &Config, device: Device, is_fresh: bool) -> Result<Box<dyn Algorithm>> {
     config.check_algorithm()?;
     let mut algorithm: Box<dyn Algorithm> = match config.algorithm {
-        AlgorithmName::Ppo => Box::new(ppo::Ppo::new(config, device)?),
+        AlgorithmName::Ppo => Box::new(ppo::Ppo::new(config, device, is_fresh)?),
         AlgorithmName::Td => Box::new(td::Td::new(config, device)),
     };
     if let Some(path) = config.start_from.as_ref().filter(|_| is_fresh) {

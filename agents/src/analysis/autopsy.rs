@@ -7,7 +7,7 @@ use smart_default::SmartDefault;
 use spider_gym_env::{Game, IllegalMove, Move, Status, View};
 
 use crate::hand_made::Weights;
-use crate::planner::{Breadth, Limits, Patience, Plan, table_after_moves};
+use crate::planner::{Breadth, Limits, Patience, Plan, view_after_moves};
 use crate::search::{Config, Horizon, Lookahead, Rollouts, Search, Step};
 use crate::value::HandMade;
 
@@ -151,5 +151,5 @@ fn decisions(
 
 /// The fingerprint of the table after a plan, and whether it deals.
 fn ending(view: &View, plan: &[Move]) -> (u64, bool) {
-    (table_after_moves(view, plan).fingerprint(), plan.last() == Some(&Move::Deal))
+    (view_after_moves(view, plan).tableau().fingerprint(), plan.last() == Some(&Move::Deal))
 }

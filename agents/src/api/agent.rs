@@ -9,6 +9,9 @@ use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 use spider_gym_env::{Action, Move, View};
 
+use crate::planner::Candidate;
+use crate::value::Estimate;
+
 /// What an agent does on its turn.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -53,6 +56,16 @@ pub trait Agent: Send {
         &[]
     }
 
+    /// What it had to say of its last choice, such as a comment or a value. Records keep it.
+    fn note(&self) -> Option<&Note> {
+        None
+    }
+
+    /// All that it makes of the plans in a view, the best first, if it is an agent that weighs plans.
+    fn analyse(&mut self, _view: &View) -> Result<Vec<Appraisal>, String> {
+        Err("it weighs no plans".to_owned())
+    }
+
     /// How long it has waited for work done outside the calling thread, which counts as its time.
     fn time_waited(&self) -> Duration {
         Duration::ZERO
@@ -76,6 +89,25 @@ impl Prospect {
     }
 }
 
+/// Named values that go with a choice.
+pub type Note = serde_json::Map<String, serde_json::Value>;
+
+/// All that an agent found out about a plan.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Appraisal {
+    /// The plan.
+    pub candidate: Candidate,
+    /// What the value function made of it.
+    pub estimate: Estimate,
+    /// How many rollouts it had.
+    pub rollouts: usize,
+    /// Their mean result. The n-th rollouts of all plans have the same cards.
+    pub rollout_mean: Option<f64>,
+    /// The agent's estimate of winning after it, from both.
+    pub chance: f64,
+}
+
 /// A named way to play. It makes a fresh agent for each game, so no game can sway the next.
 #[derive(Clone, derive_more::Debug)]
 pub struct Bot {
@@ -83,7 +115,7 @@ pub struct Bot {
     settings: BTreeMap<String, serde_json::Value>,
     weights_hash: Option<String>,
     #[debug(skip)]
-    new_agent: Arc<NewAgent>,
+    pub(crate) new_agent: Arc<NewAgent>,
 }
 
 type NewAgent = dyn Fn(&View, u64) -> Box<dyn Agent> + Send + Sync;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use spider_gym_env::{Move, View};
 
-use super::{Agent, Bot, Choice, Prospect};
+use super::{Agent, Bot, Choice, Note, Prospect};
 
 /// Why an agent gave no move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -52,6 +52,11 @@ impl GuardedAgent {
     /// The plans that the agent weighed for its last move.
     pub fn prospects(&self) -> Vec<Prospect> {
         self.ask(|agent| agent.prospects().to_vec())
+    }
+
+    /// See [`Agent::note`].
+    pub fn note(&self) -> Option<Note> {
+        self.ask(|agent| agent.note().cloned())
     }
 
     /// See [`Agent::time_waited`].

@@ -7,7 +7,7 @@ mod guarded;
 mod options;
 mod registry;
 
-pub use agent::{Agent, Bot, Choice, Prospect};
+pub use agent::{Agent, Appraisal, Bot, Choice, Note, Prospect};
 pub use batch_agent::BatchAgent;
 pub use error::BotError;
 pub use guarded::{AgentFault, GuardedAgent};

@@ -4,23 +4,38 @@ use std::collections::VecDeque;
 
 use spider_gym_env::{Move, Suits, View};
 
+use super::loops::without_loops;
 use crate::planner::{Plan, after};
 use crate::search::Search;
-use crate::value::ValueFunction;
-use crate::{Agent, Bot, Choice, Prospect};
+use crate::value::{ValueError, ValueFunction};
+use crate::{Agent, Appraisal, Bot, Choice, Prospect};
 
 /// Where plans come from.
 pub trait Strategy: Send + 'static {
-    /// `None` gives the game up. It leaves what it made of the plan and its rivals in `prospects`.
-    fn plan(&mut self, view: &View, prospects: &mut Vec<Prospect>) -> Result<Option<Plan>, String>;
+    /// Whether to leave out the moves of a plan that only lead back to where they began.
+    const SKIPS_LOOPS: bool = false;
+
+    /// It leaves what it made of the plan and its rivals in `prospects`. With no plan, it says how
+    /// the game is given up.
+    fn plan(&mut self, view: &View, prospects: &mut Vec<Prospect>) -> Result<Plan, Choice>;
+
+    /// See [`Agent::analyse`].
+    fn appraise(&mut self, view: &View) -> Result<Vec<Appraisal>, String>;
 }
 
 impl<V: ValueFunction + 'static> Strategy for Search<V> {
-    fn plan(&mut self, view: &View, prospects: &mut Vec<Prospect>) -> Result<Option<Plan>, String> {
-        *prospects =
-            self.rank(view).map_err(|cause| format!("the value function failed: {cause}"))?;
-        Ok(prospects.first().map(|best| best.plan.clone()))
+    fn plan(&mut self, view: &View, prospects: &mut Vec<Prospect>) -> Result<Plan, Choice> {
+        *prospects = self.rank(view).map_err(|cause| Choice::Abort(failure(cause)))?;
+        prospects.first().map(|best| best.plan.clone()).ok_or(Choice::Resign)
     }
+
+    fn appraise(&mut self, view: &View) -> Result<Vec<Appraisal>, String> {
+        self.analyse(view).map_err(failure)
+    }
+}
+
+fn failure(cause: ValueError) -> String {
+    format!("the value function failed: {cause}")
 }
 
 impl Bot {
@@ -46,11 +61,11 @@ pub struct Follower<S> {
 impl<S: Strategy> Follower<S> {
     /// A bot whose strategies come from `start`, which is given the mode and a seed.
     pub fn bot(name: &str, start: impl Fn(Suits, u64) -> S + Send + Sync + 'static) -> Bot {
-        Bot::by_view(name, move |first, seed| Self {
-            strategy: start(first.suits(), seed),
-            prospects: Vec::new(),
-            steps: VecDeque::new(),
-        })
+        Bot::by_view(name, move |first, seed| Self::new(start(first.suits(), seed)))
+    }
+
+    pub fn new(strategy: S) -> Self {
+        Self { strategy, prospects: Vec::new(), steps: VecDeque::new() }
     }
 
     fn adopt(&mut self, plan: Plan, view: &View) {
@@ -60,7 +75,11 @@ impl<S: Strategy> Follower<S> {
             tableau = after(tableau, planned);
             (planned, [before, tableau.fingerprint()])
         };
-        self.steps = plan.into_iter().map(step).collect();
+        let steps = plan.into_iter().map(step);
+        self.steps = match S::SKIPS_LOOPS {
+            true => without_loops(steps, |&(_, [before, _])| before).into(),
+            false => steps.collect(),
+        };
     }
 
     /// There is none if the plan is over, or the game has left it.
@@ -81,13 +100,17 @@ impl<S: Strategy> Agent for Follower<S> {
             return Choice::Play(planned);
         }
         match self.strategy.plan(view, &mut self.prospects) {
-            Ok(plan) => self.adopt(plan.unwrap_or_default(), view),
-            Err(cause) => return Choice::Abort(cause),
+            Ok(plan) => self.adopt(plan, view),
+            Err(given_up) => return given_up,
         }
         self.next_move(view).into()
     }
 
     fn prospects(&self) -> &[Prospect] {
         &self.prospects
+    }
+
+    fn analyse(&mut self, view: &View) -> Result<Vec<Appraisal>, String> {
+        self.strategy.appraise(view)
     }
 }

@@ -1,27 +1,42 @@
 //! `heuristic`: plays the planner's favourite plan.
 
+use std::sync::Arc;
+
 use spider_gym_env::View;
 
 use crate::bots::follower::{Follower, Strategy};
 use crate::hand_made::Modes;
-use crate::planner::{Patience, Plan, Planner};
-use crate::{Bot, BotError, Options, Prospect};
-
-/// At effort 1.
-const PATIENCE: Patience = Patience { usual: 100, last_resort: 500 };
+use crate::planner::{Breadth, Limits, Patience, Plan, Planner};
+use crate::value::{Estimate, HandMade, ValueFunction};
+use crate::{Appraisal, Bot, BotError, Choice, Options, Prospect};
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
     let file = modes.file();
-    let start =
-        move |suits, _seed| Heuristic(Planner::new(modes.of(suits)), PATIENCE.times(effort));
+    let start = move |suits, _seed| {
+        Heuristic(Planner::new(modes.of(suits)).into(), Patience::HEURISTIC.times(effort))
+    };
     Ok(Follower::bot("heuristic", start).with_setting("effort", effort).with_weights_hash_of(&file))
 }
 
-struct Heuristic(Planner, Patience);
+struct Heuristic(Arc<Planner>, Patience);
 
 impl Strategy for Heuristic {
-    fn plan(&mut self, view: &View, _: &mut Vec<Prospect>) -> Result<Option<Plan>, String> {
-        Ok(self.0.plan(view, self.1))
+    fn plan(&mut self, view: &View, _: &mut Vec<Prospect>) -> Result<Plan, Choice> {
+        Arc::make_mut(&mut self.0).plan(view, self.1).ok_or(Choice::Resign)
+    }
+
+    fn appraise(&mut self, view: &View) -> Result<Vec<Appraisal>, String> {
+        let limits = Limits { patience: self.1, breadth: Breadth::QUICK };
+        let position = [self.0.candidates(view, limits, &[])];
+        let estimates = HandMade.evaluate(&position).map_err(|cause| cause.to_string())?;
+        let appraisal = |(candidate, estimate): (_, Estimate)| Appraisal {
+            candidate,
+            estimate,
+            rollouts: 0,
+            rollout_mean: None,
+            chance: estimate.chance(),
+        };
+        Ok(position[0].iter().zip(estimates).map(appraisal).collect())
     }
 }

@@ -4,6 +4,7 @@ mod exec;
 mod follower;
 mod greedy;
 mod heuristic;
+pub mod loops;
 pub mod neural;
 pub mod policy;
 mod random;

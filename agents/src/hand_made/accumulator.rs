@@ -14,6 +14,12 @@ pub fn log_odds(score: i32) -> f64 {
     f64::from(score) / f64::from(LOGIT)
 }
 
+/// The score with these log-odds, rounded away from 0.
+pub fn score_of(log_odds: f64) -> i32 {
+    let score = log_odds * f64::from(LOGIT);
+    (score.abs() - 1e-6).ceil().copysign(score) as i32
+}
+
 /// The chance that has these log-odds. `libm` gives the same bits on every platform.
 pub fn chance(log_odds: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-log_odds))

@@ -1,6 +1,6 @@
 //! Which cards have been seen. No move of a plan changes that.
 
-use spider_gym_env::{Card, RANKS, View};
+use spider_gym_env::{Card, RANKS, Suit, View};
 
 use super::accumulator::SIXTEENTHS;
 use super::ranks::{RankSet, Ranks};
@@ -28,6 +28,12 @@ impl Census {
             odds_per_card: 256 * SIXTEENTHS * RANKS as i32 / view.unseen_count().max(1) as i32,
             missing: shown.map(|ranks| RANKS as u8 - ranks.count_ones() as u8),
         }
+    }
+
+    /// Counts a run that has left as if it were still on the table, as it was before the plan.
+    pub fn count_run(&mut self, suit: Suit) {
+        self.face_up = self.face_up + Ranks::each(1);
+        self.missing[suit as usize] = 0;
     }
 
     /// The face-up cards that this one could go on.

@@ -8,7 +8,7 @@ mod shape;
 mod terms;
 mod weights;
 
-pub use accumulator::{Accumulator, FeatureCounts, chance, log_odds};
+pub use accumulator::{Accumulator, FeatureCounts, chance, log_odds, score_of};
 pub use census::Census;
 pub use file::{Modes, mode_index};
 pub use shape::{Ends, Shape};

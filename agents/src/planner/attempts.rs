@@ -10,7 +10,7 @@ const SLOTS: usize = 1024;
 
 /// A play does the same wherever its two piles meet, so it needs no second try from a position
 /// that is no better. Two plays may share a slot, which only costs such a try.
-#[derive(SmartDefault)]
+#[derive(Clone, SmartDefault)]
 pub struct Attempts {
     /// A key, and a score.
     #[default(Box::new([(0, 0); SLOTS]))]

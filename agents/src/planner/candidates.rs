@@ -1,55 +1,66 @@
 //! The plans worth comparing, and the positions that they lead to.
 
-use spider_gym_env::{COLUMNS, Move, Tableau, View};
+use std::array;
+use std::sync::Arc;
 
-use super::carry::{moves_along, table_after_moves, table_after_plays};
+use spider_gym_env::{COLUMNS, View};
+
+use super::carry::{moves_along, moves_through, view_after_moves, view_after_plays};
 use super::lines::{Limits, Line, PlanEnd};
 use super::piles::{PileId, Piles};
 use super::plays::Play;
-use super::{Plan, Planner};
-use crate::hand_made::{Evaluator, Phase, log_odds};
-
-/// A plan that the planner proposes: moves up to the next one that can't be taken back.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Candidate {
-    /// Its moves.
-    pub moves: Vec<Move>,
-    /// What they end in.
-    pub end: PlanEnd,
-    /// The table after them, before any new card is seen or dealt.
-    pub afterstate: Tableau,
-    /// The best table that the planner reaches from there, whatever card turns.
-    pub beyond: Tableau,
-    /// The hand-made evaluation of `beyond`. Only differences within one position count, and they
-    /// are in about the units of log-odds.
-    pub score: f64,
-}
+use super::tree::Goal;
+use super::{Candidate, Plan, Planner};
+use crate::hand_made::{Evaluator, Phase, log_odds, score_of};
 
 /// The candidates in one position. They stay in the planner's compact form until they are asked
-/// for, which the built-in value functions never do.
-pub struct Candidates<'a> {
-    view: &'a View,
-    planner: &'a Planner,
-    pub(crate) lines: Vec<Line>,
+/// for, which the built-in value functions never do. A clone is cheap.
+#[derive(Clone)]
+pub struct Candidates {
+    view: View,
+    planner: Arc<Planner>,
+    pub(crate) lines: Arc<[Line]>,
+    pub(crate) best_score: i32,
 }
 
+/// These copy the planner if its last candidates are still held.
 impl Planner {
     /// There are none if the game is best given up. The search first tries the plays of `lead`.
-    pub fn candidates<'a>(
-        &'a mut self,
-        view: &'a View,
+    pub fn candidates(
+        self: &mut Arc<Self>,
+        view: &View,
         limits: Limits,
         lead: &[Play],
-    ) -> Candidates<'a> {
-        Candidates { view, lines: self.lines(view, limits, lead), planner: self }
+    ) -> Candidates {
+        let lines = Arc::make_mut(self).lines(view, limits, lead);
+        let best_score = lines.iter().map(|line| line.beyond.score).max().unwrap_or(0);
+        Candidates { view: *view, planner: Arc::clone(self), lines: lines.into(), best_score }
+    }
+
+    /// One candidate in the compact form again, with all that a value net needs but no moves.
+    pub(crate) fn restore(self: &mut Arc<Self>, candidate: &Candidate) -> Candidates {
+        let (Self { weights, tree }, view) = (Arc::make_mut(self), candidate.afterstate);
+        let mut evaluator =
+            Evaluator::new(weights.terms(candidate.phase, view.deals_left()), &view);
+        for (suit, runs) in view.suits_in_play().iter().zip(candidate.runs) {
+            (0..runs).for_each(|_| evaluator.census.count_run(*suit));
+        }
+        tree.goal = if candidate.phase == Phase::Deal { Goal::Deal } else { Goal::Improve };
+        tree.piles.restart(evaluator);
+        let [afterstate, mut beyond] =
+            [&view, &candidate.beyond].map(|end| tree.node_of(end.tableau()));
+        beyond.runs = candidate.beyond.runs().saturating_sub(view.runs()) as u8;
+        beyond.score = score_of(candidate.score);
+        let end = if candidate.end == PlanEnd::Win { PlanEnd::Replan } else { candidate.end };
+        let lines = [Line { afterstate, beyond, end, route: Vec::new() }].into();
+        Candidates { view, planner: Arc::clone(self), lines, best_score: 0 }
     }
 }
 
-impl<'a> Candidates<'a> {
+impl Candidates {
     /// The position that they start from.
-    pub fn view(&self) -> &'a View {
-        self.view
+    pub fn view(&self) -> &View {
+        &self.view
     }
 
     /// How many there are.
@@ -64,27 +75,30 @@ impl<'a> Candidates<'a> {
 
     /// Each of them, the planner's favourite first.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Candidate> {
-        self.lines.iter().map(|line| {
-            let moves = self.moves_of(line);
-            let afterstate = table_after_moves(self.view, &moves);
-            let end = match moves.last() {
-                Some(Move::Deal) => PlanEnd::Deal,
-                _ if afterstate.card_count() == 0 && self.view.deals_left() == 0 => PlanEnd::Win,
-                _ if afterstate.columns().any(|c| c.top().is_none() && !c.is_empty()) => {
-                    PlanEnd::Turn
-                }
-                _ => PlanEnd::Replan,
-            };
-            let beyond = table_after_plays(self.view, &line.route);
-            Candidate { moves, end, afterstate, beyond, score: log_odds(line.beyond.score) }
-        })
+        self.lines.iter().map(|line| self.candidate(line))
     }
 
+    pub(crate) fn candidate(&self, line: &Line) -> Candidate {
+        let view = &self.view;
+        let moves = moves_through(view, &line.route, line.end == PlanEnd::Deal);
+        let afterstate = view_after_moves(view, &moves);
+        Candidate {
+            end: PlanEnd::of(&moves, &afterstate),
+            moves,
+            beyond: view_after_plays(view, &line.route),
+            score: log_odds(line.beyond.score.wrapping_sub(self.best_score)),
+            phase: self.phase(),
+            runs: array::from_fn(|at| afterstate.runs_by_suit()[at] - view.runs_by_suit()[at]),
+            afterstate,
+        }
+    }
+
+    /// They stop where a run leaves, since a new search does better from there.
     pub(crate) fn moves_of(&self, line: &Line) -> Plan {
-        moves_along(self.view, &line.route)
+        moves_along(&self.view, &line.route)
     }
 
-    pub(crate) fn piles(&self) -> &'a Piles {
+    pub(crate) fn piles(&self) -> &Piles {
         &self.planner.tree.piles
     }
 
@@ -92,8 +106,8 @@ impl<'a> Candidates<'a> {
         self.planner.phase()
     }
 
-    pub(crate) fn leaf_scorer(&self) -> LeafScorer<'a> {
-        let (view, piles) = (self.view, self.piles());
+    pub(crate) fn leaf_scorer(&self) -> LeafScorer<'_> {
+        let (view, piles) = (&self.view, self.piles());
         let terms = self.planner.weights.leaf.at(view.deals_left());
         LeafScorer { view, piles, evaluator: Evaluator { terms, census: piles.evaluator.census } }
     }

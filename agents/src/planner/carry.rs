@@ -17,6 +17,24 @@ pub fn moves_along(view: &View, route: &[Play]) -> Plan {
     carrier.moves
 }
 
+/// The same through any runs that leave on the way, up to the first card that turns. It stops
+/// short if a parked block completes a run, since the rest of the route no longer fits.
+pub fn moves_through(view: &View, route: &[Play], deals: bool) -> Plan {
+    let mut carrier = Carrier { tableau: *view.tableau(), moves: Vec::with_capacity(16) };
+    let played = (1..).zip(route).try_for_each(|(count, &play)| {
+        if carrier.play(play).is_continue() {
+            return ControlFlow::Continue(());
+        }
+        let is_as_meant = || carrier.tableau == *view_after_plays(view, &route[..count]).tableau();
+        match !has_uncovered(&carrier.tableau) && is_as_meant() {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        }
+    });
+    carrier.moves.extend((played.is_continue() && deals).then_some(Move::Deal));
+    carrier.moves
+}
+
 /// The table after a move, with no new card in sight.
 pub fn after(mut tableau: Tableau, played: Move) -> Tableau {
     if let Move::Shift { from, to, count } = played {
@@ -25,17 +43,29 @@ pub fn after(mut tableau: Tableau, played: Move) -> Tableau {
     tableau
 }
 
-pub fn table_after_moves(view: &View, moves: &[Move]) -> Tableau {
-    moves.iter().copied().fold(*view.tableau(), after)
+pub fn has_uncovered(tableau: &Tableau) -> bool {
+    tableau.columns().any(|column| column.top().is_none() && !column.is_empty())
+}
+
+/// The afterstate of some moves: no card turns, and none is dealt.
+pub fn view_after_moves(view: &View, moves: &[Move]) -> View {
+    let mut view = *view;
+    for &played in moves {
+        if let Move::Shift { from, to, count } = played {
+            view.carry(from.into(), to.into(), count.into());
+        }
+    }
+    view
 }
 
 /// Whole tails leap here, since a route may go on past the point where its moves stop.
-pub fn table_after_plays(view: &View, route: &[Play]) -> Tableau {
-    let mut tableau = *view.tableau();
+pub fn view_after_plays(view: &View, route: &[Play]) -> View {
+    let mut view = *view;
     for &play in route {
-        let ([from, to], [ours, theirs]) = tails(&tableau, play);
+        let tableau = view.tableau();
+        let ([from, to], [ours, theirs]) = tails(tableau, play);
         if !play.swap {
-            tableau.carry(from, to, ours);
+            view.carry(from, to, ours);
             continue;
         }
         // On a card that it doesn't fit, a parked tail can't complete a run.
@@ -43,11 +73,11 @@ pub fn table_after_plays(view: &View, route: &[Play]) -> Tableau {
             |at: usize| tableau.column(at).top().is_some_and(|top| top.rank() == play.rank + 1);
         let parking = (0..COLUMNS).find(|&at| at != from && at != to && !fits(at));
         let parking = parking.expect("one of the eight cards that it fits is under it");
-        tableau.carry(from, parking, ours);
-        tableau.carry(to, from, theirs);
-        tableau.carry(parking, to, ours);
+        view.carry(from, parking, ours);
+        view.carry(to, from, theirs);
+        view.carry(parking, to, ours);
     }
-    tableau
+    view
 }
 
 /// A play's two columns, and the length of each one's tail.

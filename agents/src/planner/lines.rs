@@ -44,7 +44,8 @@ pub struct Limits {
 }
 
 /// What a plan's moves end in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum PlanEnd {
     /// A face-down card turns.
@@ -57,6 +58,7 @@ pub enum PlanEnd {
     Win,
 }
 
+#[derive(Clone)]
 pub struct Line {
     /// Where its first card turns, or else where it ends.
     pub afterstate: Node,

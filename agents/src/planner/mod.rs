@@ -3,6 +3,7 @@
 //! It is a best-first search over compound moves, guided by the hand-made evaluation.
 
 mod attempts;
+mod candidate;
 mod candidates;
 mod carry;
 mod lines;
@@ -12,9 +13,10 @@ mod plays;
 mod tests;
 mod tree;
 
-pub use candidates::{Candidate, Candidates, LeafScorer};
+pub use candidate::Candidate;
+pub use candidates::{Candidates, LeafScorer};
 use carry::moves_along;
-pub use carry::{after, table_after_moves};
+pub use carry::{after, view_after_moves};
 pub use lines::{Breadth, Limits, Line, PlanEnd};
 pub use piles::{PileId, Piles};
 pub use plays::Play;
@@ -39,6 +41,8 @@ pub struct Patience {
 impl Patience {
     /// For rollouts.
     pub const QUICK: Self = Self { usual: 20, last_resort: 40 };
+    /// For `heuristic` and the plan environment, at effort 1.
+    pub const HEURISTIC: Self = Self { usual: 100, last_resort: 500 };
 
     /// Both numbers scaled, and rounded up.
     pub fn times(self, factor: f64) -> Self {
@@ -49,6 +53,7 @@ impl Patience {
 }
 
 /// Its plans depend only on its weights and its arguments, and never on an earlier search.
+#[derive(Clone)]
 pub struct Planner {
     weights: Weights,
     tree: Tree,

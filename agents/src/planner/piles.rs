@@ -72,7 +72,7 @@ impl Pile {
     }
 }
 
-#[derive(SmartDefault)]
+#[derive(Clone, SmartDefault)]
 pub struct Piles {
     pub evaluator: Evaluator,
     piles: Vec<Pile>,

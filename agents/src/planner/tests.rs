@@ -1,5 +1,7 @@
 //! The search's short cuts, held against the rules.
 
+use std::sync::Arc;
+
 use spider_gym_env::{DealId, Dealing, Game, Move, Status, Suits, View};
 
 use super::carry::moves_along;
@@ -59,22 +61,23 @@ fn each_node_is_reached_by_legal_moves_and_valued_as_if_from_scratch() {
 #[test]
 fn a_plan_does_not_depend_on_the_searches_before_it() {
     let weights = Weights::shipped(Suits::Four);
-    let mut veteran = Planner::new(weights);
+    let mut veteran = Arc::new(Planner::new(weights));
     for game in positions() {
-        let plans = |planner: &mut Planner| {
+        let plans = |planner: &mut Arc<Planner>| {
             let rivals: Vec<_> = planner.candidates(game.view(), QUICK, &[]).iter().collect();
-            (rivals, planner.plan(game.view(), Patience::QUICK))
+            (rivals, Arc::make_mut(planner).plan(game.view(), Patience::QUICK))
         };
-        assert_eq!(plans(&mut veteran), plans(&mut Planner::new(weights)));
+        assert_eq!(plans(&mut veteran), plans(&mut Planner::new(weights).into()));
     }
 }
 
 #[test]
 fn a_candidate_tells_truly_where_its_moves_and_its_line_lead() {
-    let (mut planner, mut ends) = (Planner::new(Weights::shipped(Suits::Two)), Vec::new());
+    let (mut planner, mut ends) =
+        (Arc::new(Planner::new(Weights::shipped(Suits::Two))), Vec::new());
     for start in positions() {
         let candidates = planner.candidates(start.view(), QUICK, &[]);
-        for (candidate, line) in candidates.iter().zip(&candidates.lines) {
+        for (candidate, line) in candidates.iter().zip(candidates.lines.iter()) {
             let mut game = start.clone();
             candidate.moves.iter().for_each(|&planned| _ = game.play(planned).unwrap());
             let (before, after) = (start.view(), game.view());
@@ -85,8 +88,10 @@ fn a_candidate_tells_truly_where_its_moves_and_its_line_lead() {
                 _ => PlanEnd::Replan,
             };
             assert_eq!(candidate.end, end);
-            assert!(end != PlanEnd::Replan || candidate.afterstate == *after.tableau());
-            for (column, pile) in candidate.beyond.columns().zip(line.beyond.columns) {
+            assert!(
+                end != PlanEnd::Replan || candidate.afterstate.fingerprint() == after.fingerprint()
+            );
+            for (column, pile) in candidate.beyond.tableau().columns().zip(line.beyond.columns) {
                 let cards = candidates.piles().cards(pile).map(|(card, _)| card);
                 assert!(cards.eq(column.face_up().iter().rev().copied()));
             }

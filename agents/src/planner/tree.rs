@@ -6,7 +6,7 @@
 
 use std::collections::BinaryHeap;
 
-use spider_gym_env::{COLUMNS, Card, Dealing, RANKS, View};
+use spider_gym_env::{COLUMNS, Card, Dealing, RANKS, Tableau, View};
 
 use super::attempts::Attempts;
 use super::piles::{PileId, Piles, Sums};
@@ -58,7 +58,7 @@ impl Node {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tree {
     pub nodes: Vec<Node>,
     pub goal: Goal,
@@ -88,9 +88,15 @@ impl Tree {
             false => u8::MAX,
         };
         self.piles.restart(Evaluator::new(terms, view));
+        let root = self.node_of(tableau);
+        self.replant(root);
+    }
+
+    /// A node for a table, with no score and no place in the tree.
+    pub fn node_of(&mut self, tableau: &Tableau) -> Node {
         let columns = std::array::from_fn(|index| self.piles.of(tableau.column(index)));
         let sums = columns.iter().fold(Sums::default(), |sums, &id| sums + self.piles[id].sums);
-        self.replant(Node { columns, sums, ..Node::default() });
+        Node { columns, sums, ..Node::default() }
     }
 
     /// Forgets all that was found, and starts again from a node.

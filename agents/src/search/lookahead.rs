@@ -1,10 +1,12 @@
 //! One step of lookahead: the planner proposes candidates, and a value function ranks them.
 
+use std::sync::Arc;
+
 use spider_gym_env::{Move, View};
 
 use crate::hand_made::Weights;
 use crate::planner::{Candidates, Limits, Plan, PlanEnd, Planner, Play};
-use crate::value::{Estimate, ValueError, ValueFunction, ranking};
+use crate::value::{Estimate, ValueError, ValueFunction, checked, ranking};
 
 /// What it costs to start the planner and to judge a candidate, in the planner's nodes.
 const SEARCH_COST: u64 = 15;
@@ -21,20 +23,22 @@ pub struct Step {
     pub estimate: Estimate,
     /// What the planner means to do after the next card.
     pub(super) continuation: Vec<Play>,
+    /// Its place among its position's candidates.
+    pub(super) place: usize,
 }
 
 impl Step {
     /// One of the candidates, with its estimate.
-    pub fn new(candidates: &Candidates<'_>, at: usize, estimate: Estimate) -> Self {
+    pub fn new(candidates: &Candidates, at: usize, estimate: Estimate) -> Self {
         let line = &candidates.lines[at];
         let (moves, continuation) = (candidates.moves_of(line), line.continuation().to_vec());
-        Self { moves, end: line.end, estimate, continuation }
+        Self { moves, end: line.end, estimate, continuation, place: at }
     }
 
     /// Moves that nothing has judged. A rollout must be allowed to play them all.
     pub fn unjudged(moves: Plan) -> Self {
         let estimate = Estimate::new(0.0, 0.0);
-        Self { moves, end: PlanEnd::Replan, estimate, continuation: Vec::new() }
+        Self { moves, end: PlanEnd::Replan, estimate, continuation: Vec::new(), place: 0 }
     }
 
     pub(super) fn deals(&self) -> bool {
@@ -49,7 +53,7 @@ pub type Query<'a> = (&'a View, &'a [Play]);
 pub struct Lookahead<V> {
     weights: Weights,
     /// One for each position of a batch, since candidates live in their planner's memory.
-    planners: Vec<Planner>,
+    planners: Vec<Arc<Planner>>,
     value: V,
     /// Its work beside expanding nodes.
     overhead: u64,
@@ -67,47 +71,36 @@ impl<V: ValueFunction> Lookahead<V> {
 
     /// What it has cost so far, in nodes.
     pub(super) fn work(&self) -> u64 {
-        self.planners.iter().map(Planner::work).sum::<u64>() + self.overhead
+        self.planners.iter().map(|planner| planner.work()).sum::<u64>() + self.overhead
     }
 
-    /// For each query, at most `most` steps, the best first. It calls the value function once.
+    /// Each query's candidates, and the best `most` as steps. It calls the value function once.
     pub(super) fn best_steps(
         &mut self,
         queries: &[Query<'_>],
         limits: Limits,
         most: usize,
-    ) -> Result<Vec<Vec<Step>>, ValueError> {
+    ) -> Result<Vec<(Candidates, Vec<Step>)>, ValueError> {
         let count = queries.len().max(self.planners.len());
-        self.planners.resize_with(count, || Planner::new(self.weights));
+        self.planners.resize_with(count, || Planner::new(self.weights).into());
         let positions: Vec<_> = (self.planners.iter_mut().zip(queries))
             .map(|(planner, &(view, lead))| planner.candidates(view, limits, lead))
             .collect();
         let total: usize = positions.iter().map(Candidates::len).sum();
         self.overhead += SEARCH_COST * queries.len() as u64 + JUDGING_COST * total as u64;
 
-        let estimates = if total > 0 { self.value.evaluate(&positions)? } else { Vec::new() };
-        check(&estimates, total)?;
+        let estimates = checked(&mut self.value, &positions)?;
         let mut rest = &estimates[..];
-        let steps = |candidates: &Candidates<'_>| {
-            best_of(candidates, rest.split_off(..candidates.len()).unwrap_or_default(), most)
+        let with_steps = |candidates: Candidates| {
+            let own = rest.split_off(..candidates.len()).unwrap_or_default();
+            let steps = best_of(&candidates, own, most);
+            (candidates, steps)
         };
-        Ok(positions.iter().map(steps).collect())
+        Ok(positions.into_iter().map(with_steps).collect())
     }
 }
 
-fn check(estimates: &[Estimate], candidates: usize) -> Result<(), ValueError> {
-    let is_finite = |estimate: &Estimate| (estimate.value + estimate.advantage).is_finite();
-    if estimates.len() != candidates {
-        let given = estimates.len();
-        Err(format!("it gave {given} estimate(s) for {candidates} candidate(s)").into())
-    } else if !estimates.iter().all(is_finite) {
-        Err("it gave an estimate that is not a finite number".into())
-    } else {
-        Ok(())
-    }
-}
-
-fn best_of(candidates: &Candidates<'_>, estimates: &[Estimate], most: usize) -> Vec<Step> {
+fn best_of(candidates: &Candidates, estimates: &[Estimate], most: usize) -> Vec<Step> {
     let mut steps: Vec<Step> = Vec::new();
     for at in ranking(estimates) {
         let step = Step::new(candidates, at, estimates[at]);

@@ -7,15 +7,15 @@ mod rollouts;
 
 pub use config::Config;
 pub use lookahead::{Lookahead, Step};
-use race::{Budget, Race};
+use race::{Budget, Race, Standing};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 pub use rollouts::{Horizon, Rollouts};
 use spider_gym_env::{Suits, View};
 
-use crate::api::Prospect;
+use crate::api::{Appraisal, Prospect};
 use crate::hand_made::{Weights, mode_index};
-use crate::planner::{Breadth, Limits, Patience, PlanEnd, Play};
+use crate::planner::{Breadth, Candidates, Limits, Patience, PlanEnd, Play};
 use crate::value::{ValueError, ValueFunction};
 
 // These are for effort 1.
@@ -66,23 +66,41 @@ impl<V: ValueFunction> Search<V> {
     /// The plans that it compared, each with its chance of winning, the best first. There are none
     /// if the game is best given up. It works best when that plan is played before the next call.
     pub fn rank(&mut self, view: &View) -> Result<Vec<Prospect>, ValueError> {
-        let arms = self.arms(view)?;
+        let (_, arms) = self.arms(view)?;
+        let prospect =
+            |standing: Standing| Prospect::new(arms[standing.arm].moves.clone(), standing.chance);
+        Ok(self.standings(view, &arms)?.into_iter().map(prospect).collect())
+    }
+
+    /// The same, with all that it found out about each plan.
+    pub fn analyse(&mut self, view: &View) -> Result<Vec<Appraisal>, ValueError> {
+        let (candidates, arms) = self.arms(view)?;
+        let appraisal = |Standing { arm, chance, rollouts, total }| {
+            let Step { place, estimate, .. } = arms[arm];
+            let candidate = candidates.candidate(&candidates.lines[place]);
+            let rollout_mean = (rollouts > 0).then(|| total / rollouts as f64);
+            Appraisal { candidate, estimate, rollouts, rollout_mean, chance }
+        };
+        Ok(self.standings(view, &arms)?.into_iter().map(appraisal).collect())
+    }
+
+    fn standings(&mut self, view: &View, arms: &[Step]) -> Result<Vec<Standing>, ValueError> {
         if arms.is_empty() {
             return Ok(Vec::new());
         }
-        let standings = self.race(view, &arms)?.standings();
-        self.continuation.clone_from(&arms[standings[0].0].continuation);
+        let mut standings = self.race(view, arms)?.standings();
+        self.continuation.clone_from(&arms[standings[0].arm].continuation);
         // Rollouts tell how often their own quick play wins, and the search goes on to play better.
         let gain = libm::exp(self.config.edge * (view.deals_left() as f64 + 0.5));
-        let prospect = |(at, chance): (usize, f64)| {
-            Prospect::new(arms[at].moves.clone(), gain * chance / (1.0 + (gain - 1.0) * chance))
-        };
-        Ok(standings.into_iter().map(prospect).collect())
+        for Standing { chance, .. } in &mut standings {
+            *chance = gain * *chance / (1.0 + (gain - 1.0) * *chance);
+        }
+        Ok(standings)
     }
 
-    /// The candidates that the value function likes best.
-    fn arms(&mut self, view: &View) -> Result<Vec<Step>, ValueError> {
-        let glance = self.best_steps(view, self.rollout_limits(), 1)?;
+    /// The candidates, and those that the value function likes best.
+    fn arms(&mut self, view: &View) -> Result<(Candidates, Vec<Step>), ValueError> {
+        let (_, glance) = self.best_steps(view, self.rollout_limits(), 1)?;
         let risk = glance.first().map_or(1.0, |best| 1.0 - best.estimate.chance());
         let effort = (self.effort * risk / OPEN_RISK).max(LEAST_EFFORT).min(self.effort);
         // Plans gain much from a long search, so most of the effort goes into patience.
@@ -97,7 +115,7 @@ impl<V: ValueFunction> Search<V> {
         view: &View,
         limits: Limits,
         most: usize,
-    ) -> Result<Vec<Step>, ValueError> {
+    ) -> Result<(Candidates, Vec<Step>), ValueError> {
         Ok(self.lookahead.best_steps(&[(view, &self.continuation)], limits, most)?.remove(0))
     }
 

@@ -44,6 +44,15 @@ struct Arm {
     gap: f64,
 }
 
+/// How an arm came out of a race.
+pub struct Standing {
+    pub arm: usize,
+    pub chance: f64,
+    /// How many it had, and the sum of their results.
+    pub rollouts: usize,
+    pub total: f64,
+}
+
 pub struct Race {
     prior: Prior,
     /// A guess at the chance of winning.
@@ -126,15 +135,20 @@ impl Race {
         }
     }
 
-    /// The arms and their chances of winning, the leader first.
-    pub fn standings(&self) -> Vec<(usize, f64)> {
+    /// The leader comes first.
+    pub fn standings(&self) -> Vec<Standing> {
         let (chance, confidence) = (self.chance, self.prior.confidence);
         let total = self.arms[self.leader].total + confidence * chance;
         let best = total / (self.samples() as f64 + confidence);
-        let chances = self.arms.iter().map(|arm| (best - arm.gap).max(0.0));
-        let mut standings: Vec<_> = chances.enumerate().collect();
+        let standing = |(arm, &Arm { gap, samples, total, .. })| Standing {
+            arm,
+            chance: (best - gap).max(0.0),
+            rollouts: samples,
+            total,
+        };
+        let mut standings: Vec<_> = self.arms.iter().enumerate().map(standing).collect();
         standings.sort_by(|a, b| {
-            (b.0 == self.leader).cmp(&(a.0 == self.leader)).then(b.1.total_cmp(&a.1))
+            (b.arm == self.leader).cmp(&(a.arm == self.leader)).then(b.chance.total_cmp(&a.chance))
         });
         standings
     }
@@ -186,16 +200,19 @@ mod tests {
     #[test]
     fn rollouts_overrule_the_advantages_and_go_to_the_close_rivals() {
         let race = race([0.35, 0.49, 0.5], 1e-7, f64::INFINITY, 0.0);
-        assert_eq!(race.standings().iter().map(|&(at, _)| at).collect::<Vec<_>>(), [2, 1, 0]);
-        assert!((race.standings()[0].1 - 0.5).abs() < 0.03);
-        assert!((race.standings()[2].1 - 0.4).abs() < 0.08);
+        assert_eq!(
+            race.standings().iter().map(|standing| standing.arm).collect::<Vec<_>>(),
+            [2, 1, 0]
+        );
+        assert!((race.standings()[0].chance - 0.5).abs() < 0.03);
+        assert!((race.standings()[2].chance - 0.4).abs() < 0.08);
         assert!(race.arms[1].samples > 5 * race.arms[0].samples);
     }
 
     #[test]
     fn dear_rollouts_leave_the_choice_to_the_advantages() {
         let race = race([0.49, 0.5, 0.5], 1.0, f64::INFINITY, 0.0);
-        assert_eq!((race.samples(), race.standings()[0].0), (1, 0));
+        assert_eq!((race.samples(), race.standings()[0].arm), (1, 0));
     }
 
     #[test]

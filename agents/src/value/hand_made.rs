@@ -9,7 +9,7 @@ use crate::planner::Candidates;
 pub struct HandMade;
 
 impl ValueFunction for HandMade {
-    fn evaluate(&mut self, positions: &[Candidates<'_>]) -> Result<Vec<Estimate>, ValueError> {
+    fn evaluate(&mut self, positions: &[Candidates]) -> Result<Vec<Estimate>, ValueError> {
         let mut estimates = Vec::new();
         for candidates in positions {
             let scorer = (candidates.view().deals_left() > 0).then(|| candidates.leaf_scorer());

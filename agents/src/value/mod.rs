@@ -2,10 +2,12 @@
 
 mod hand_made;
 pub mod net;
+mod shared;
 
 use std::error::Error;
 
 pub use hand_made::HandMade;
+pub use shared::{SharedValue, in_lock_step};
 
 use crate::planner::Candidates;
 
@@ -15,7 +17,7 @@ pub type ValueError = Box<dyn Error + Send + Sync>;
 /// Judges candidate plans by their afterstates. [`Search`](crate::Search) plays with any.
 pub trait ValueFunction: Send {
     /// Gives one estimate for each candidate of each position, in order.
-    fn evaluate(&mut self, positions: &[Candidates<'_>]) -> Result<Vec<Estimate>, ValueError>;
+    fn evaluate(&mut self, positions: &[Candidates]) -> Result<Vec<Estimate>, ValueError>;
 
     /// The most positions that it wants in one call. The search advances so many rollouts in lock
     /// step. A slow function gains from a large batch, and a fast one from staying in the cache.
@@ -51,6 +53,24 @@ impl Estimate {
     /// The chance of winning, from 0 to 1.
     pub fn chance(self) -> f64 {
         crate::hand_made::chance(self.value)
+    }
+}
+
+/// Calls a value function, unless there is nothing to judge, and checks what it gives.
+pub fn checked(
+    value: &mut impl ValueFunction,
+    positions: &[Candidates],
+) -> Result<Vec<Estimate>, ValueError> {
+    let total: usize = positions.iter().map(Candidates::len).sum();
+    let estimates = if total > 0 { value.evaluate(positions)? } else { Vec::new() };
+    let is_finite =
+        |estimate: &Estimate| estimate.value.is_finite() && estimate.advantage.is_finite();
+    if estimates.len() != total {
+        Err(format!("it gave {} estimate(s) for {total} candidate(s)", estimates.len()).into())
+    } else if !estimates.iter().all(is_finite) {
+        Err("it gave an estimate that is not a finite number".into())
+    } else {
+        Ok(estimates)
     }
 }
 

@@ -172,6 +172,11 @@ impl<O: Observation> Batch<O> {
         Mask(flags)
     }
 
+    /// How many moves remain in a slot before the move limit.
+    pub fn moves_left(&self, slot: usize) -> u16 {
+        self.slots[slot].episode.moves_left
+    }
+
     /// Where a slot's current episode stands: its ending, runs and moves.
     pub fn info(&self, slot: usize) -> Info {
         self.slots[slot].episode.info()

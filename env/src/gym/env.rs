@@ -5,7 +5,7 @@ use rand::RngCore;
 use serde::{Deserialize, Serialize};
 
 use super::episode::{Episode, FinishedStart, Info, RefusedAction, Start};
-use crate::{Action, DealId, Features, Game, Mask, Observation, Settings, Suits, View};
+use crate::{Action, DealId, Features, Game, Mask, Move, Observation, Settings, Suits, View};
 
 /// A Gym-style environment with observations of kind `O`. Serde carries its whole state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,6 +48,11 @@ impl<O: Observation> Env<O> {
         self.episode.suits = suits;
     }
 
+    /// Takes its next random deals from those that a batch with this seed gives that slot.
+    pub fn set_next_seed(&mut self, seed: u64, slot: usize) {
+        self.episode.reseed(seed, slot as u64);
+    }
+
     /// A copy whose unseen cards are dealt at random: the honest way to look ahead. A plain clone
     /// keeps the true ones.
     #[must_use]
@@ -61,9 +66,24 @@ impl<O: Observation> Env<O> {
     pub fn step(&mut self, action: Action) -> Result<Step<O>, RefusedAction> {
         let mut info = Info::default();
         self.episode.act(action, &mut info)?;
+        Ok(self.conclude(info))
+    }
+
+    /// The same for a move, which unlike an action may go to any of several empty columns.
+    pub fn play(&mut self, chosen: Move) -> Result<Step<O>, RefusedAction> {
+        if self.episode.ending.is_some() {
+            return Err(RefusedAction::EpisodeOver);
+        }
+        self.view().check(chosen)?;
+        let mut info = Info::default();
+        self.episode.play(chosen, &mut info)?;
+        Ok(self.conclude(info))
+    }
+
+    fn conclude(&mut self, mut info: Info) -> Step<O> {
         let reward = self.episode.conclude(&self.settings, &mut info, &mut [false; _]);
         let (terminated, truncated) = (info.terminated(), info.truncated());
-        Ok(Step { observation: self.observe(), reward, terminated, truncated, info })
+        Step { observation: self.observe(), reward, terminated, truncated, info }
     }
 
     /// The actions allowed now. After truncation they are those that the game would have allowed.

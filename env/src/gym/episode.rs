@@ -1,5 +1,7 @@
 //! One game under an environment's settings: the core that `Env` and `Batch` share.
 
+use std::num::NonZeroU16;
+
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
@@ -7,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::format::{FORMAT, Format};
 use super::mask::Flags;
 use crate::observation::Observation;
-use crate::{Action, DealId, Game, IllegalMove, Masker, Move, Settings, Status, Suits};
+use crate::{Action, DealId, Game, IllegalMove, Masker, Move, Settings, Status, Suits, View};
 
 /// Where an episode starts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +25,9 @@ pub enum Start {
     Deal(DealId),
     /// Any unfinished game, in its own mode and with its own dealing rule.
     Game(Box<Game>),
+    /// A game with this view, whose unseen cards come from the environment's seed. It has so many
+    /// moves before the limit, or else the usual number.
+    View(Box<View>, Option<NonZeroU16>),
 }
 
 /// An episode can't start from a finished game.
@@ -35,6 +40,7 @@ impl Start {
     pub(crate) fn checked(self) -> Result<Self, FinishedStart> {
         match self {
             Self::Game(game) if game.view().status() != Status::Playing => Err(FinishedStart),
+            Self::View(view, _) if view.status() != Status::Playing => Err(FinishedStart),
             start => Ok(start),
         }
     }
@@ -160,6 +166,7 @@ impl<O: Observation> Episode<O> {
     /// `start` has been checked.
     pub fn restart(&mut self, start: Start, settings: &Settings, mask: &mut Flags) {
         let dealt = |deal| (Some(deal), Game::new(deal, self.suits, settings.dealing));
+        let mut move_limit = settings.move_limit;
         (self.deal, self.game) = match start {
             Start::Next => dealt(draw_deal(&mut self.seed)),
             Start::Seed(seed) => {
@@ -168,8 +175,12 @@ impl<O: Observation> Episode<O> {
             }
             Start::Deal(deal) => dealt(deal),
             Start::Game(game) => (None, *game),
+            Start::View(view, moves_left) => {
+                move_limit = moves_left.unwrap_or(move_limit);
+                (None, view.sample(&mut next_rng(&mut self.seed)))
+            }
         };
-        (self.moves_left, self.ending) = (settings.move_limit.get(), None);
+        (self.moves_left, self.ending) = (move_limit.get(), None);
         self.value = settings.reward.value(self.game.view(), &settings.potential);
         self.encoder = O::default();
         self.masker.restart(usize::from(self.moves_left) + 1);
@@ -189,6 +200,12 @@ impl<O: Observation> Episode<O> {
             self.ending = Some(Ending::Resigned);
             return Ok(());
         };
+        self.play(played, info)
+    }
+
+    /// The same for a legal move, in an episode that goes on.
+    #[inline(always)]
+    pub fn play(&mut self, played: Move, info: &mut Info) -> Result<(), RefusedAction> {
         if self.masker.forbids(self.game.view(), played) {
             return Err(RefusedAction::Repeats(played));
         }
@@ -283,7 +300,9 @@ fn first_seed(seed: u64, stream: u64) -> u64 {
 }
 
 fn draw_deal(seed: &mut u64) -> DealId {
-    let mut rng = ChaCha8Rng::seed_from_u64(*seed);
-    *seed = seed.wrapping_add(1);
-    DealId::for_training(&mut rng)
+    DealId::for_training(&mut next_rng(seed))
+}
+
+fn next_rng(seed: &mut u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(std::mem::replace(seed, seed.wrapping_add(1)))
 }

@@ -6,7 +6,7 @@ use super::sealed::Encoder;
 use super::{Observation, ObservationError};
 use crate::rules::deck::Deck;
 use crate::rules::{CARDS, COLUMNS, DEALS, MAX_FACE_DOWN, RANKS};
-use crate::{Card, Dealing, Suit, Suits, Tableau, View};
+use crate::{Card, Column, Dealing, Suit, Suits, Tableau, View};
 
 const FACE_DOWN: usize = 0;
 const FACE_UP: usize = 10;
@@ -72,6 +72,17 @@ impl Compact {
     /// The view and the moves left that an observation stands for. Its suits become spades,
     /// hearts, diamonds and clubs, in that order.
     pub fn decode(bytes: &[u8]) -> Result<(View, u16), ObservationError> {
+        let (view, moves_left) = Self::decode_afterstate(bytes)?;
+        let is_uncovered = (0..COLUMNS).any(|index| view.tableau.is_uncovered(index));
+        if is_uncovered {
+            Err(ObservationError::Damaged("a column"))
+        } else {
+            Ok((view, moves_left))
+        }
+    }
+
+    /// The same, where a column may end in a card that is about to turn.
+    pub fn decode_afterstate(bytes: &[u8]) -> Result<(View, u16), ObservationError> {
         use ObservationError::{Damaged, Shape};
         if bytes.len() != Self::LEN {
             return Err(Shape { expected: vec![Self::LEN], found: vec![bytes.len()] });
@@ -122,9 +133,6 @@ fn decode_tableau(bytes: &[u8], sets: [u8; 4]) -> Result<Tableau, ObservationErr
         return Err(Damaged("too many face-down cards"));
     }
     let tableau = Tableau::new(face_down, columns);
-    let impossible = |index| {
-        tableau.is_uncovered(index)
-            || tableau.column(index).blocks().any(|block| block.len() == RANKS)
-    };
-    if (0..COLUMNS).any(impossible) { Err(Damaged("a column")) } else { Ok(tableau) }
+    let has_run = tableau.columns().flat_map(Column::blocks).any(|block| block.len() == RANKS);
+    if has_run { Err(Damaged("a column")) } else { Ok(tableau) }
 }

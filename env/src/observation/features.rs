@@ -133,33 +133,17 @@ impl Features {
                 return Err(ObservationError::Shape { expected, found: found.to_vec() });
             }
         }
-        let arch = pulp::Arch::new();
         for (bytes, mut out) in compact.rows().into_iter().zip(features.rows_mut()) {
             let (view, moves_left) = match bytes.as_slice() {
                 Some(bytes) => Compact::decode(bytes)?,
                 None => Compact::decode(&bytes.to_vec())?,
             };
             match out.as_slice_mut() {
-                Some(out) => arch.dispatch(Expansion { view: &view, moves_left, out }),
+                Some(out) => Self::fill(&view, moves_left, out),
                 None => out.assign(&Self::of(&view, moves_left)),
             }
         }
         Ok(())
-    }
-}
-
-struct Expansion<'a> {
-    view: &'a View,
-    moves_left: u16,
-    out: &'a mut [f32],
-}
-
-impl pulp::WithSimd for Expansion<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: pulp::Simd>(self, _: S) {
-        Features::default().write(self.view, self.moves_left, self.out);
     }
 }
 

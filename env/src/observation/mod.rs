@@ -25,8 +25,28 @@ pub trait Observation: sealed::Encoder<<Self as Observation>::Value> {
     /// The observation of a view, with `moves_left` before the move limit.
     fn of(view: &View, moves_left: u16) -> Array1<Self::Value> {
         let mut values = vec![Self::Value::default(); Self::LEN];
-        Self::default().write(view, moves_left, &mut values);
+        Self::fill(view, moves_left, &mut values);
         values.into()
+    }
+
+    /// The same, written over the first [`LEN`](Self::LEN) entries of `out`.
+    fn fill(view: &View, moves_left: u16, out: &mut [Self::Value]) {
+        pulp::Arch::new().dispatch(Filling::<Self> { view, moves_left, out });
+    }
+}
+
+struct Filling<'a, O: Observation> {
+    view: &'a View,
+    moves_left: u16,
+    out: &'a mut [O::Value],
+}
+
+impl<O: Observation> pulp::WithSimd for Filling<'_, O> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        O::default().write(self.view, self.moves_left, self.out);
     }
 }
 

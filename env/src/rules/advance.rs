@@ -29,6 +29,11 @@ impl View {
         self.moves = self.moves.saturating_add(1);
     }
 
+    /// Makes an afterstate the view that follows it.
+    pub(super) fn turn_uncovered(&mut self, turned: impl Fn(&Tableau, usize) -> Card + Copy) {
+        (0..COLUMNS).for_each(|index| self.settle(index, None, turned));
+    }
+
     fn deal(&mut self, stock: &Stock, turned: impl Fn(&Tableau, usize) -> Card + Copy) {
         self.deals_left -= 1;
         for (index, card) in stock[self.deals_left()].into_iter().enumerate() {

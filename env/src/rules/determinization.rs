@@ -108,6 +108,8 @@ impl View {
         let mut stock = [[Card::BLANK; COLUMNS]; DEALS];
         let dealt = &unseen[self.tableau.face_down_count()..][..DEALS * COLUMNS];
         stock.as_flattened_mut().copy_from_slice(dealt);
-        Determinization { view: *self, stock, unseen }
+        let mut view = *self;
+        view.turn_uncovered(|tableau, _| unseen[tableau.face_down_count() - 1]);
+        Determinization { view, stock, unseen }
     }
 }

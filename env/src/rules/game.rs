@@ -91,7 +91,7 @@ impl Game {
         self.view.advance(chosen, &self.stock, turned);
     }
 
-    fn from_position_with(
+    pub(super) fn from_position_with(
         position: &Position,
         dealing: Dealing,
         in_play: impl Fn(Suit) -> bool,
@@ -119,7 +119,7 @@ impl Game {
     }
 
     /// `cards` are the face-down cards, column by column, and then the stock.
-    fn hiding(view: View, cards: &mut impl Iterator<Item = Card>) -> Self {
+    fn hiding(mut view: View, cards: &mut impl Iterator<Item = Card>) -> Self {
         let mut face_down = [[Card::BLANK; MAX_FACE_DOWN]; COLUMNS];
         let mut stock = [[Card::BLANK; COLUMNS]; DEALS];
         let piles = face_down.iter_mut().zip(view.tableau.columns());
@@ -128,12 +128,14 @@ impl Game {
         for places in piles.chain(deals) {
             places.iter_mut().zip(&mut *cards).for_each(|(place, card)| *place = card);
         }
+        view.turn_uncovered(|tableau, at| face_down[at][tableau.column(at).face_down() - 1]);
         Self { view, face_down, stock }
     }
 }
 
 impl View {
     /// A game with this view, whose unseen cards are dealt at random: the honest way to look ahead.
+    /// An afterstate's uncovered card turns.
     pub fn sample(&self, rng: &mut (impl RngCore + ?Sized)) -> Game {
         Game::hiding(*self, &mut self.shuffled_unseen(rng).into_iter())
     }

@@ -4,6 +4,7 @@ mod advance;
 pub mod card;
 pub mod column;
 pub mod deck;
+mod described;
 pub mod determinization;
 pub mod game;
 pub mod lanes;

@@ -40,7 +40,7 @@ struct Shown<'a> {
 }
 
 /// Writes `suits`, `dealing`, `face_up`, `face_down`, `deals_left`, `runs`, `run_suits`, `moves`
-/// and `legal`.
+/// and `legal`. To be read again it needs only `suits`, `face_up` and `face_down`.
 impl Serialize for View {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let runs = |&suit: &Suit| iter::repeat_n(suit.letter(), self.runs_of(suit));

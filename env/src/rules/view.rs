@@ -29,7 +29,11 @@ pub enum Loss {
 }
 
 /// All that an honest player knows of a game. No hidden card is stored in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// A view that cards have been [carried](Self::carry) on may be an *afterstate*: it can have a
+/// column that ends in a face-down card, which is about to turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(try_from = "super::described::Described")]
 pub struct View {
     pub(crate) tableau: Tableau,
     /// How many of each card are face down or in the stock, by [`Card::index`].
@@ -53,6 +57,11 @@ impl View {
     #[inline(always)]
     pub fn suits(&self) -> Suits {
         self.deck.suits
+    }
+
+    /// Those suits, in the order in which observations number them.
+    pub fn suits_in_play(&self) -> &[Suit] {
+        self.deck.in_play()
     }
 
     /// Whether the stock may be dealt while a column is empty.
@@ -83,6 +92,11 @@ impl View {
     /// How many runs of one suit have left the table.
     pub fn runs_of(&self, suit: Suit) -> usize {
         self.runs[usize::from(self.deck.number(suit))].into()
+    }
+
+    /// The same for each suit, numbered as observations number them.
+    pub fn runs_by_suit(&self) -> [u8; 4] {
+        self.runs
     }
 
     /// The score: 500, less 1 a move and 2 for each of `undos`, plus 100 a run; never below 0.
@@ -165,6 +179,14 @@ impl View {
             Move::shift(from, to, count.unwrap_or(implied))
         };
         self.check(parsed).map(|()| parsed)
+    }
+
+    /// As [`Tableau::carry`], and counts the run that leaves. No card turns, and no move is counted.
+    #[inline(always)]
+    pub fn carry(&mut self, from: usize, to: usize, count: usize) -> Option<Suit> {
+        let run = self.tableau.carry(from, to, count)?;
+        self.runs[usize::from(self.deck.number(run))] += 1;
+        Some(run)
     }
 
     /// The caller has checked that a full deck, less `runs`, holds the face-up cards.

@@ -1,5 +1,6 @@
 //! One game as it is stored, and the check that its moves are legal.
 
+mod notes;
 mod played;
 mod reader;
 mod resume;
@@ -7,11 +8,13 @@ mod writer;
 
 use std::collections::BTreeMap;
 
+pub(crate) use notes::NoteTaker;
 pub use played::Played;
 pub use reader::RecordReader;
 pub use resume::Resume;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use spider_gym_agents::Note;
 use spider_gym_env::{
     Dealing, Ending, Game, IllegalMove, Move, PositionError, Status, Suits, View,
 };
@@ -105,6 +108,9 @@ pub struct Record {
     pub weights: Option<String>,
     /// The version of the program that wrote the record.
     pub version: Option<String>,
+    /// What the agent said of some of its choices. In each, `move` is the choice's number, from 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "notes::read")]
+    pub move_notes: Vec<Note>,
 }
 
 fn format() -> u32 {
@@ -191,6 +197,7 @@ impl Record {
             settings: BTreeMap::new(),
             weights: None,
             version: Some(env!("CARGO_PKG_VERSION").to_owned()),
+            move_notes: Vec::new(),
         }
     }
 

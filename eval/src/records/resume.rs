@@ -114,6 +114,7 @@ impl Resume {
 
 /// A hash of all in a record that is known before its game is played.
 fn key(record: Record) -> u64 {
-    let header = Record { moves: Vec::new(), result: None, forfeit: None, ..record };
+    let (moves, move_notes) = Default::default();
+    let header = Record { moves, move_notes, result: None, forfeit: None, ..record };
     BuildHasherDefault::<DefaultHasher>::new().hash_one(serde_json::to_vec(&header).ok())
 }

@@ -117,6 +117,21 @@ impl Pairing {
     }
 }
 
+impl Comparison {
+    /// Compares two agents by whether each won each deal. There is none without deals.
+    pub fn of_wins(
+        agents: [String; 2],
+        suits: Suits,
+        dealing: Dealing,
+        wins: impl IntoIterator<Item = [bool; 2]>,
+    ) -> Option<Self> {
+        let mut pairing = Pairing::default();
+        wins.into_iter().for_each(|deal| pairing.add(deal));
+        let pair = pairing.comparison(agents, suits, dealing)?;
+        Some(Self { p_holm: pair.p_value, ..pair })
+    }
+}
+
 /// Each pair of indices below `count`, the lower first.
 pub fn pairs(count: usize) -> impl Iterator<Item = [usize; 2]> {
     (0..count).flat_map(move |first| (first + 1..count).map(move |second| [first, second]))

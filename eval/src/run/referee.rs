@@ -7,6 +7,7 @@ use spider_gym_agents::{AgentFault, Bot, GuardedAgent};
 use spider_gym_env::{Game, Suits};
 
 use super::Evaluation;
+use crate::records::NoteTaker;
 use crate::{Deal, Outcome, Played, Record};
 
 impl Evaluation {
@@ -26,7 +27,7 @@ impl Evaluation {
         let mut game = deal.game(suits, self.dealing).map_err(|cause| cause.to_string())?;
         let (mut record, began) = (self.header(bot, deal, suits), ThreadTime::now());
         let mut agent = GuardedAgent::new(bot, game.view(), self.seed);
-        let outcome = match self.referee(&mut agent, &mut game, &mut record.moves) {
+        let outcome = match self.referee(&mut agent, &mut game, &mut record) {
             Ok(outcome) => outcome,
             Err(AgentFault::Forfeit(cause)) => {
                 record.forfeit = Some(cause);
@@ -44,8 +45,9 @@ impl Evaluation {
         &self,
         agent: &mut GuardedAgent,
         game: &mut Game,
-        moves: &mut Vec<String>,
+        record: &mut Record,
     ) -> Result<Outcome, AgentFault> {
+        let mut notes = NoteTaker::default();
         loop {
             if let Some(outcome) = Outcome::of(game.view()) {
                 return Ok(outcome);
@@ -54,9 +56,11 @@ impl Evaluation {
             } else if self.stop.load(Ordering::Relaxed) {
                 return Ok(Outcome::Unfinished);
             }
-            let Some(chosen) = agent.choose(*game.view())? else { return Ok(Outcome::Resigned) };
+            let choice = agent.choose(*game.view());
+            agent.note().into_iter().for_each(|note| notes.add(record, note));
+            let Some(chosen) = choice? else { return Ok(Outcome::Resigned) };
             game.play(chosen).expect("the agent has checked the move");
-            moves.push(chosen.to_string());
+            record.moves.push(chosen.to_string());
         }
     }
 }

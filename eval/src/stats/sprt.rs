@@ -62,7 +62,7 @@ impl Sprt {
     }
 
     /// The test for one of several modes, by Bonferroni's correction.
-    pub(crate) fn one_of(self, tests: usize) -> Self {
+    pub fn one_of(self, tests: usize) -> Self {
         Self { tests: tests.max(1) as f64, ..self }
     }
 

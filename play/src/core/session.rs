@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use spider_gym_agents::{AgentFault, Bot, GuardedAgent, Prospect};
+use spider_gym_agents::{AgentFault, Bot, GuardedAgent, Note, Prospect};
 use spider_gym_env::{Game, Move, Suit, View};
 use spider_gym_eval::{Evaluation, Outcome, Record, Replay};
 
@@ -56,6 +56,8 @@ pub struct Session {
     pilot: Pilot,
     /// What a bot weighed, by the place in the line of the first move that it is about.
     prospects: BTreeMap<usize, Vec<Prospect>>,
+    /// What a bot said of its choices, by their places in the line.
+    notes: BTreeMap<usize, Note>,
     adviser: Option<Adviser>,
     pub(crate) selection: Option<Selection>,
     pub(crate) hint: Option<Move>,
@@ -65,6 +67,7 @@ impl Session {
     /// A saved game, at its start.
     pub fn replay(mut record: Record, replay: Replay) -> Self {
         record.moves = Vec::new();
+        let notes = record.notes().map(|(number, note)| (number.saturating_sub(1), note)).collect();
         Self {
             record,
             saved: None,
@@ -78,6 +81,7 @@ impl Session {
             previous: None,
             pilot: Pilot::Nobody,
             prospects: BTreeMap::new(),
+            notes,
             adviser: None,
             selection: None,
             hint: None,
@@ -146,6 +150,15 @@ impl Session {
                 .map(|(_, known)| known.clone())
                 .unwrap_or_default(),
         }
+    }
+
+    /// What a bot said of its hint, of its last move, or of giving up.
+    pub(crate) fn note(&self) -> Option<Note> {
+        if let Some(adviser) = self.adviser.as_ref().filter(|_| self.hint.is_some()) {
+            return adviser.agent.note();
+        }
+        let gave_up = self.outcome() == Some(Outcome::Resigned);
+        self.notes.get(&self.cursor.checked_sub(usize::from(!gave_up))?).cloned()
     }
 
     pub(crate) fn is_persons_turn(&self) -> bool {
@@ -228,7 +241,9 @@ impl Session {
         {
             let agent =
                 agent.get_or_insert_with(|| GuardedAgent::new(bot, self.game.view(), *seed));
-            match agent.choose(*self.game.view()) {
+            let choice = agent.choose(*self.game.view());
+            self.notes.extend(agent.note().map(|note| (self.cursor, note)));
+            match choice {
                 Ok(Some(chosen)) => {
                     let prospects = agent.prospects();
                     if self.prospects.values().next_back() != Some(&prospects) {
@@ -371,6 +386,7 @@ impl Session {
     fn cut_line(&mut self) {
         self.line.truncate(self.cursor);
         self.prospects.clear();
+        self.notes.retain(|&place, _| place < self.cursor);
         (self.ending, self.record.forfeit) = (None, None);
     }
 

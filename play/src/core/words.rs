@@ -1,8 +1,10 @@
 //! What the front ends say.
 
-use spider_gym_agents::Prospect;
+use serde_json::Value;
+use spider_gym_agents::{Note, Prospect};
 use spider_gym_env::{Card, Dealing, Loss, Move, Status, View};
 use spider_gym_eval::Outcome;
+use spider_gym_io::printable;
 use spider_gym_solver::Verdict;
 
 use crate::core::session::Session;
@@ -91,8 +93,23 @@ pub fn brief(plan: &[Move], most: usize) -> String {
     words.join(" ")
 }
 
-/// A line for each of a bot's best plans. A rival is shown from where it differs from the first.
+/// What a bot had to say of its choice, and its best plans.
 pub fn prospects(session: &Session) -> Vec<String> {
+    session.note().map(note).into_iter().chain(plans(session)).collect()
+}
+
+fn note(note: Note) -> String {
+    let field = |(name, value): (String, Value)| match value {
+        Value::String(text) => {
+            format!("{name}: {}", text.split_whitespace().collect::<Vec<_>>().join(" "))
+        }
+        value => format!("{name}: {value}"),
+    };
+    printable(&note.into_iter().map(field).collect::<Vec<_>>().join("; "))
+}
+
+/// A line for each. A rival is shown from where it differs from the first.
+fn plans(session: &Session) -> Vec<String> {
     let prospects = session.prospects();
     let Some((best, rivals)) = prospects.split_first() else { return Vec::new() };
     let line = |lead: &str, prospect: &Prospect, skipped: usize| {

@@ -5,20 +5,16 @@ use std::num::NonZeroU32;
 use bytemuck::Pod;
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArray2, PyReadwriteArray2, dtype};
-use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyTuple};
+use pyo3::types::PyTuple;
 use serde::{Deserialize, Serialize};
-use spider_gym_env::{
-    Action, Autoreset, Batch, BuffersMut, Ending, Info, Observation, Settings, Start, Suits,
-};
-use spider_gym_eval::Deal;
+use spider_gym_env::{Action, Autoreset, Batch, BuffersMut, Compact, Info, Observation, Settings};
 
-use super::Array;
-use crate::arrays;
+use crate::arrays::{self, Array, info_dict};
 use crate::data::bad_value;
-use crate::env::{Turn, start_at};
+use crate::env::Turn;
 use crate::pool::Pool;
+use crate::reset::Reset;
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "", transparent)]
@@ -38,7 +34,6 @@ struct Scratch<Value> {
     terminated: Vec<bool>,
     truncated: Vec<bool>,
     infos: Vec<Info>,
-    everyone: Vec<bool>,
     final_observations: Vec<Value>,
     final_masks: Vec<bool>,
 }
@@ -50,7 +45,6 @@ impl<Value: Clone + Default> Scratch<Value> {
             rewards: vec![0.0; slots],
             terminated: vec![false; slots],
             truncated: vec![false; slots],
-            everyone: vec![true; slots],
             infos: vec![Info::default(); slots],
             final_observations: vec![Value::default(); slots * width],
             final_masks: vec![false; slots * Action::COUNT],
@@ -69,26 +63,12 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
         Self { batch, scratch: Scratch::default(), pools: Default::default() }
     }
 
-    /// `seed` is the whole batch's. A slot with a seed of its own plays as a single environment
-    /// with that seed does. A bad deal changes nothing.
-    pub fn reset(
-        &mut self,
-        slots: &[usize],
-        seed: Option<u64>,
-        own_seeds: &[Option<u64>],
-        deals: &[Option<Deal>],
-        suits: Option<Suits>,
-    ) -> PyResult<()> {
-        let dealing = self.batch.settings().dealing;
-        let start = |slot: usize| deals[slot].as_ref().map(|deal| start_at(deal, dealing));
-        let chosen: Vec<_> =
-            slots.iter().map(|&slot| start(slot).transpose()).collect::<PyResult<_>>()?;
-        for (&slot, chosen) in slots.iter().zip(chosen) {
-            suits.into_iter().for_each(|suits| self.batch.set_next_suits(slot, suits));
-            seed.into_iter().for_each(|seed| self.batch.set_next_seed(slot, seed));
-            let random =
-                own_seeds[slot].map(Start::Seed).or(chosen.is_none().then_some(Start::Next));
-            for start in random.into_iter().chain(chosen) {
+    pub fn reset(&mut self, reset: Reset) -> PyResult<()> {
+        let starts = reset.starts(self.batch.slots(), self.batch.settings().dealing)?;
+        for (&slot, starts) in reset.slots.iter().zip(starts) {
+            reset.suits.iter().for_each(|suits| self.batch.set_next_suits(slot, suits.0));
+            reset.seed.into_iter().for_each(|seed| self.batch.set_next_seed(slot, seed));
+            for start in starts.into_iter().flatten() {
                 self.batch.set_next_start(slot, start).map_err(bad_value)?;
                 self.batch.reset(slot);
             }
@@ -96,9 +76,16 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
         Ok(())
     }
 
+    pub fn compact(&self) -> Vec<u8> {
+        let observe = |slot| Compact::of(self.batch.view(slot), self.batch.moves_left(slot));
+        (0..self.batch.slots()).flat_map(observe).collect()
+    }
+
     pub fn turns(&self) -> Vec<Turn> {
         let batch = &self.batch;
-        let turn = |slot| Turn::new(batch.view(slot), batch.mask(slot), batch.info(slot));
+        let turn = |slot| {
+            Turn::new(batch.view(slot), batch.mask(slot), batch.info(slot), batch.settings())
+        };
         (0..batch.slots()).map(turn).collect()
     }
 
@@ -127,24 +114,7 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
         py.detach(|| self.write(actions, observations, masks)).map_err(bad_value)?;
 
         let Scratch { rewards, terminated, truncated, infos, .. } = &self.scratch;
-        let details = [
-            (intern!(py, "action_mask"), masks_array.clone()),
-            (intern!(py, "illegal_action"), column(py, infos, |info| info.refused)),
-            (intern!(py, "is_success"), column(py, infos, |info| info.ending == Some(Ending::Won))),
-            (intern!(py, "runs"), column(py, infos, |info| i32::from(info.runs))),
-            (intern!(py, "moves"), column(py, infos, |info| info.moves as i32)),
-        ];
-        let info = details.into_py_dict(py)?;
-        // Gymnasium pairs each key with flags that say which environments have it.
-        for key in [
-            intern!(py, "_action_mask"),
-            intern!(py, "_illegal_action"),
-            intern!(py, "_is_success"),
-            intern!(py, "_runs"),
-            intern!(py, "_moves"),
-        ] {
-            info.set_item(key, PyArray1::from_slice(py, &self.scratch.everyone))?;
-        }
+        let info = info_dict(py, masks_array.clone(), infos)?;
         let rewards = PyArray1::from_slice(py, rewards);
         let [terminated, truncated] = [terminated, truncated].map(|f| PyArray1::from_slice(py, f));
         (observations_array, rewards, terminated, truncated, info).into_pyobject(py)
@@ -226,8 +196,4 @@ fn cleared(bytes: &mut [i8]) -> &mut [bool] {
     bytes.fill(0);
     // SAFETY: The two types have one size and alignment, 0 is a `bool`, and each `bool` is an `i8`.
     unsafe { std::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len()) }
-}
-
-fn column<'py, T: Element>(py: Python<'py>, infos: &[Info], of: impl Fn(&Info) -> T) -> Array<'py> {
-    PyArray1::from_vec(py, infos.iter().map(of).collect()).into_any()
 }

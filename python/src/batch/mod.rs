@@ -12,18 +12,17 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::{Action, Autoreset, Compact, Features, Settings, Suits, View};
-use spider_gym_eval::{Deal, Evaluation};
+use spider_gym_eval::Evaluation;
 
-use crate::arrays::{self, Kind};
+use crate::arrays::{self, Array, Kind};
 use crate::data::{Data, Pickled, bad_value, busy, decode, pickled, reserve, within};
 use crate::env::Turn;
+use crate::reset::Reset;
 
 /// Their `features` take 700 MiB.
 pub const MAX_SLOTS: usize = 1 << 18;
 /// More than a slot takes, with the arrays that are kept for it.
 const SLOT_BYTES: usize = 8 << 10;
-
-type Array<'py> = Bound<'py, PyAny>;
 
 #[pyclass(frozen, module = "spider_gym._native")]
 pub struct Batch(Mutex<AnyGames>);
@@ -43,6 +42,18 @@ macro_rules! either {
             AnyGames::Features($games) => $work,
         }
     };
+}
+
+/// Checks `num_envs` and `max_episode_steps`.
+pub fn sizes(
+    slots: &Array<'_>,
+    step_limit: Option<Array<'_>>,
+) -> PyResult<(usize, Option<NonZeroU32>)> {
+    let slots = within("num_envs", slots, MAX_SLOTS)?;
+    reserve(&mut Vec::<[u8; SLOT_BYTES]>::new(), slots)?;
+    let steps = step_limit.map(|steps| within("max_episode_steps", &steps, i32::MAX as usize));
+    let steps = steps.transpose()?.and_then(|steps| NonZeroU32::new(steps as u32));
+    Ok((slots, steps))
 }
 
 impl Batch {
@@ -65,10 +76,7 @@ impl Batch {
         autoreset: Data<Autoreset>,
         step_limit: Option<Array<'_>>,
     ) -> PyResult<Self> {
-        let slots = within("num_envs", &slots, MAX_SLOTS)?;
-        reserve(&mut Vec::<[u8; SLOT_BYTES]>::new(), slots)?;
-        let steps = step_limit.map(|steps| within("max_episode_steps", &steps, i32::MAX as usize));
-        let steps = steps.transpose()?.and_then(|steps| NonZeroU32::new(steps as u32));
+        let (slots, steps) = sizes(&slots, step_limit)?;
         Ok(Self(Mutex::new(match kind.0 {
             Kind::Compact => AnyGames::Compact(Games::new(settings.0, slots, autoreset.0, steps)),
             Kind::Features => AnyGames::Features(Games::new(settings.0, slots, autoreset.0, steps)),
@@ -87,16 +95,12 @@ impl Batch {
         Ok(())
     }
 
-    fn reset(
-        &self,
-        slots: Vec<usize>,
-        seed: Option<u64>,
-        own_seeds: Vec<Option<u64>>,
-        deals: Data<Vec<Option<Deal>>>,
-        suits: Option<Data<Suits>>,
-    ) -> PyResult<()> {
-        let suits = suits.map(|suits| suits.0);
-        either!(&mut *self.games()?, games => games.reset(&slots, seed, &own_seeds, &deals.0, suits))
+    fn reset(&self, reset: Reset) -> PyResult<()> {
+        either!(&mut *self.games()?, games => games.reset(reset))
+    }
+
+    fn compact<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u8>>> {
+        Ok(PyArray1::from_vec(py, either!(&*self.games()?, games => games.compact())))
     }
 
     /// Names the first action that the mask forbids in a game that goes on.
@@ -112,6 +116,7 @@ impl Batch {
 
     /// Plays the actions, or with none only observes, and returns what Gymnasium's `step` does. It
     /// writes the observations and the masks into `out`, or into new arrays.
+    #[pyo3(signature = (actions, out = None))]
     fn step<'py>(
         &self,
         py: Python<'py>,

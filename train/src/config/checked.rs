@@ -1,8 +1,11 @@
 //! Values that can't be read unless they make sense.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use spider_gym_agents::{Bot, BotError, Options, Registry};
 
 /// A whole number from 1 to `MAX`.
@@ -65,28 +68,34 @@ impl FromStr for Amount {
     }
 }
 
-/// A bot, written as its name. It is loaded once, so its weights can't change during a run.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Teacher(pub Bot);
+/// What to imitate, written as a bot's name or as a record file's path.
+#[derive(Clone, Debug, Display, DeserializeFromStr, SerializeDisplay)]
+pub enum Teacher {
+    /// It is loaded once, so its weights can't change during a run.
+    #[display("{}", _0.name())]
+    Bot(Bot),
+    #[display("{}", _0.display())]
+    Records(PathBuf),
+}
 
 impl PartialEq for Teacher {
     fn eq(&self, other: &Self) -> bool {
-        self.0.name() == other.0.name()
+        self.to_string() == other.to_string()
     }
 }
 
-impl From<Teacher> for String {
-    fn from(teacher: Teacher) -> Self {
-        teacher.0.name().to_owned()
-    }
-}
+impl FromStr for Teacher {
+    type Err = BotError;
 
-impl TryFrom<String> for Teacher {
-    type Error = BotError;
-
-    fn try_from(name: String) -> Result<Self, BotError> {
+    fn from_str(text: &str) -> Result<Self, BotError> {
         // People share configs, so reading one must not run a command.
-        Registry::standard().without("exec").bot(&name).map(Self)
+        match Registry::standard().without("exec").bot(text) {
+            Err(BotError::UnknownAgent { name, .. })
+                if name != "exec" && text.contains(['.', '/', '\\']) && !text.contains('=') =>
+            {
+                Ok(Self::Records(text.into()))
+            }
+            bot => bot.map(Self::Bot),
+        }
     }
 }

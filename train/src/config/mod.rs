@@ -24,6 +24,9 @@ const BUILT_IN: [(&str, &str); 6] = [
     ("4suit-ppo.toml", include_str!("../../configs/4suit-ppo.toml")),
 ];
 
+/// Names the mode's built-in net, in place of a path.
+pub const SHIPPED: &str = "shipped";
+
 const FORMAT: u32 = 1;
 /// TOML's largest integer.
 const MAX_INTEGER: u64 = i64::MAX as u64;
@@ -73,7 +76,7 @@ pub struct Stage {
     pub share: Share,
     /// Its mode, if that is not the run's own.
     pub suits: Option<Suits>,
-    /// An agent whose moves the net learns to copy.
+    /// An agent or a record file, whose moves the net learns to copy.
     pub imitate: Option<Teacher>,
 }
 
@@ -148,6 +151,13 @@ impl Config {
     pub fn check_algorithm(&self) -> Result<()> {
         let read_back = Self::parse(&self.to_toml()?)?;
         let imitates = self.stages.iter().any(|stage| stage.imitate.is_some());
+        ensure!(
+            self.algorithm == AlgorithmName::Td
+                || self.start_from.as_deref() != Some(Path::new(SHIPPED)),
+            "the shipped nets judge plans for the search, and are no PPO policies. Fine-tune one with \
+             `--config {}suit.toml`, or let the policy copy its moves with `--imitate neural:effort=0.01`",
+            self.env.suits
+        );
         let (ignored, reader) = match self.algorithm {
             AlgorithmName::Ppo if self.td != TdConfig::default() => ("`td` settings", "td"),
             AlgorithmName::Td if self.ppo != PpoConfig::default() => ("`ppo` settings", "ppo"),

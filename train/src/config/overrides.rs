@@ -1,11 +1,18 @@
 //! The flags that change a config.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use toml::Value;
 
-use super::{Amount, Config, MAX_INTEGER};
+use super::{
+    AlgorithmName, Amount, Config, Count, Effort, MAX_INTEGER, SHIPPED, Share, Stage, Teacher,
+};
+
+/// The share of the schedule that `--imitate` takes, in a config that imitates nobody.
+const IMITATION: f64 = 0.1;
+/// About what two cores play in a minute of fine-tuning.
+const FINE_STEPS_A_MINUTE: f64 = 2_500_000.0;
 
 #[derive(clap::Args)]
 pub struct Overrides {
@@ -18,17 +25,48 @@ pub struct Overrides {
     /// Seeds the weights, the deals and the exploration
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_INTEGER))]
     seed: Option<u64>,
-    /// Start from a run's folder, a weights file, or `shipped`
+    /// Start from a run's folder or a weights file, or fine-tune the `shipped` net
     #[arg(long, value_name = "PATH")]
     from: Option<PathBuf>,
+    /// Have PPO begin by copying this agent, or the games in this record file
+    #[arg(long, value_name = "TEACHER")]
+    imitate: Option<Teacher>,
     /// Change a value in the config, such as td.learning_rate=0.001. Repeat it for more
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
 }
 
 impl Overrides {
-    /// Applies `--set`, `--seed` and `--from`.
+    /// Applies all of them to a new run's config.
+    pub fn begin(&self, mut config: Config) -> Result<Config> {
+        let is_fine_tuning = self.from.as_deref() == Some(Path::new(SHIPPED));
+        if is_fine_tuning && config.algorithm == AlgorithmName::Td {
+            fine_tune(&mut config);
+        }
+        let mut config = self.change(config)?;
+        let is_set = self.set.iter().any(|assignment| assignment.trim().starts_with("schedule"));
+        if let Some(wanted) = self.wanted_schedule(&config).filter(|_| !is_set) {
+            // Otherwise a shorter run just stops early, so that resuming it gives the full run.
+            let least = if is_fine_tuning { 1 } else { config.schedule.0 };
+            config.schedule.0 = wanted.clamp(least, MAX_INTEGER);
+        }
+        self.limit(&mut config);
+        Ok(config)
+    }
+
+    /// Applies `--set`, `--seed`, `--from` and `--imitate`.
     pub fn change(&self, mut config: Config) -> Result<Config> {
+        if let Some(teacher) = &self.imitate {
+            if config.stages.iter().all(|stage| stage.imitate.is_none()) {
+                let spare = 1.0 - config.stages.iter().map(|stage| stage.share.0).sum::<f64>();
+                let share = Share(IMITATION.min(spare).max(0.0));
+                config
+                    .stages
+                    .insert(0, Stage { share, suits: None, imitate: Some(teacher.clone()) });
+            }
+            let stages = config.stages.iter_mut().filter_map(|stage| stage.imitate.as_mut());
+            stages.for_each(|old| *old = teacher.clone());
+        }
         for assignment in &self.set {
             config = assign(&config, assignment).with_context(|| format!("--set {assignment}"))?;
         }
@@ -37,19 +75,14 @@ impl Overrides {
         Ok(config)
     }
 
-    /// A longer run than the config's gets a longer schedule. A shorter one just stops early, so
-    /// that resuming it gives the full run.
-    pub fn stretch_schedule(&self, config: &mut Config) {
-        let is_set = self.set.iter().any(|assignment| assignment.trim().starts_with("schedule"));
-        let wanted = match (self.steps, self.minutes, config.minutes) {
-            _ if is_set => 0,
-            (Some(steps), ..) => steps,
-            (_, Some(asked), Some(usual)) if usual.0 > 0.0 => {
-                (config.schedule.0 as f64 * asked.0 / usual.0) as u64
-            }
-            _ => 0,
-        };
-        config.schedule.0 = config.schedule.0.max(wanted).min(MAX_INTEGER);
+    /// The schedule that would end with the run, if the command line limits that.
+    fn wanted_schedule(&self, config: &Config) -> Option<u64> {
+        let usual = config.minutes.filter(|usual| usual.0 > 0.0);
+        let scaled =
+            |(asked, usual): (Amount, Amount)| config.schedule.0 as f64 * asked.0 / usual.0;
+        self.steps
+            .or(self.minutes.zip(usual).map(scaled).map(|steps| steps as u64))
+            .filter(|&steps| steps > 0)
     }
 
     /// Either limit on the command line replaces both of the config's.
@@ -58,6 +91,19 @@ impl Overrides {
             (config.minutes, config.steps) = (self.minutes, self.steps);
         }
     }
+}
+
+/// Goes on as the shipped nets' own training ended, but with smaller steps: a new net's learning
+/// rate would shake a trained one apart.
+fn fine_tune(config: &mut Config) {
+    config.stages.clear();
+    config.td.effort = Effort(4.0);
+    config.td.averaging = Share(0.003);
+    config.td.learning_rate = Share(config.td.learning_rate.0.min(0.0002));
+    config.td.final_learning_rate = Share(config.td.final_learning_rate.0.min(0.00002));
+    let by_time = config.minutes.map(|minutes| (FINE_STEPS_A_MINUTE * minutes.0) as u64);
+    config.schedule =
+        Count(config.steps.or(by_time).unwrap_or(config.schedule.0).clamp(1, MAX_INTEGER));
 }
 
 pub(super) fn assign(config: &Config, assignment: &str) -> Result<Config> {

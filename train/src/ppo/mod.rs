@@ -4,13 +4,16 @@
 //! gradients are summed in order, so the result doesn't depend on the threads.
 
 mod advantage;
+mod demonstrations;
 mod loss;
 mod net;
 mod worker;
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use demonstrations::Demonstrations;
 use loss::Losses;
 use net::Layout;
 use rand::SeedableRng;
@@ -25,7 +28,7 @@ use worker::{Worker, episode_scalars};
 
 use crate::adam::{self, Adam};
 use crate::algorithm::{Algorithm, Schedule, State, Update};
-use crate::config::{Config, PpoConfig};
+use crate::config::{Config, PpoConfig, Teacher};
 
 /// The most steps in an update. Each takes some kilobytes.
 const MAX_UPDATE: u64 = 1 << 22;
@@ -37,6 +40,7 @@ pub struct Ppo {
     parameters: Vec<f32>,
     adam: Adam,
     workers: Vec<Worker>,
+    demonstrations: HashMap<PathBuf, Demonstrations>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,7 +50,8 @@ struct Saved<W> {
 }
 
 impl Ppo {
-    pub fn new(config: &Config, device: Device) -> Result<Self> {
+    /// A new run reads its record files at once, and a resumed one only if it still needs them.
+    pub fn new(config: &Config, device: Device, is_fresh: bool) -> Result<Self> {
         let PpoConfig { workers, games, horizon, .. } = config.ppo;
         let steps = workers.0 * games.0 * horizon.0;
         ensure!(
@@ -60,14 +65,27 @@ impl Ppo {
         env.suits = config.stage(0.0).and_then(|stage| stage.suits).unwrap_or(env.suits);
         let worker = |_| Worker::new(env, config.ppo.games.get(), &mut rng);
         let workers = (0..config.ppo.workers.get()).map(worker).collect();
-        Ok(Self {
+        let mut ppo = Self {
             config: config.ppo,
             env,
             layout,
             adam: Adam::new(parameters.len()),
             parameters,
             workers,
-        })
+            demonstrations: HashMap::new(),
+        };
+        let teachers = config.stages.iter().flat_map(|stage| &stage.imitate);
+        teachers.filter(|_| is_fresh).try_for_each(|teacher| ppo.read(teacher))?;
+        Ok(ppo)
+    }
+
+    fn read(&mut self, teacher: &Teacher) -> Result<()> {
+        if let Teacher::Records(path) = teacher
+            && !self.demonstrations.contains_key(path)
+        {
+            self.demonstrations.insert(path.clone(), Demonstrations::read(path)?);
+        }
+        Ok(())
     }
 
     /// Steps against the mean of the workers' gradients, and returns its norm before clipping.
@@ -109,8 +127,13 @@ impl Algorithm for Ppo {
             value_weight: config.value_weight.0,
         };
 
-        let play =
-            |worker: &mut Worker| worker.play(&layout.net(&self.parameters), schedule, &config);
+        schedule.teacher.iter().try_for_each(|teacher| self.read(teacher))?;
+        let play = |worker: &mut Worker| match &schedule.teacher {
+            Some(Teacher::Records(path)) => {
+                worker.study(&self.demonstrations[path], &config, layout.device)
+            }
+            _ => worker.play(&layout.net(&self.parameters), schedule, &config),
+        };
         let mut rollouts = self.workers.par_iter_mut().map(play).collect::<Result<Vec<_>>>()?;
 
         let (mut losses, mut norms) = (Vec::new(), 0.0);

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use spider_gym_agents::BatchAgent;
 use spider_gym_agents::unstable::Inputs;
 use spider_gym_env::{Action, Batch, Buffers, Compact, Ending, Info, Mask, Settings};
-use tch::{Kind, Tensor};
+use tch::{Device, Kind, Tensor};
 
 use super::advantage::{Next, Transition, advantages};
+use super::demonstrations::Demonstrations;
 use super::loss::Minibatch;
 use super::net::{Net, Positions};
 use crate::algorithm::Schedule;
-use crate::config::PpoConfig;
+use crate::config::{PpoConfig, Teacher};
 
 #[derive(Serialize, Deserialize)]
 pub struct Worker {
@@ -79,15 +80,35 @@ impl Worker {
         self.games.slots() == other.games.slots() && self.games.settings() == other.games.settings()
     }
 
+    /// Learns from records, and plays nothing.
+    pub fn study(
+        &mut self,
+        games: &Demonstrations,
+        config: &PpoConfig,
+        device: Device,
+    ) -> Result<Rollout> {
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        let minibatches = games.minibatches(self.games.settings(), config, device, &mut rng)?;
+        self.seed = rng.random();
+        Ok(Rollout { minibatches, episodes: Vec::new() })
+    }
+
     pub fn play(&mut self, net: &Net, schedule: &Schedule, config: &PpoConfig) -> Result<Rollout> {
         let _no_gradients = tch::no_grad_guard();
         let slots = self.games.slots();
         (0..slots).for_each(|slot| self.games.set_next_suits(slot, schedule.suits));
+        let teacher = match schedule.teacher.clone() {
+            Some(Teacher::Bot(bot)) if self.games.settings().mask.forbid_repeats => {
+                Some(bot.without_repeats())
+            }
+            Some(Teacher::Bot(bot)) => Some(bot),
+            _ => None,
+        };
         let mut scratch = Scratch {
             net,
             buffers: Buffers::new(slots),
             inputs: Inputs::default(),
-            teachers: schedule.teacher.clone().map(|bot| BatchAgent::new(bot, self.seed)),
+            teachers: teacher.map(|bot| BatchAgent::new(bot, self.seed)),
             rng: ChaCha8Rng::seed_from_u64(self.seed),
             episodes: Vec::new(),
         };

@@ -10,7 +10,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use spider_gym_io::later_format;
 
-use super::validation::Score;
+use super::validation::{Score, Wins};
 use crate::algorithm::State;
 
 const FORMAT: u32 = 1;
@@ -31,6 +31,11 @@ pub struct Progress {
     /// The validation of the untrained agent, and of the weights that the run keeps.
     pub first: Option<Score>,
     pub kept: Option<Score>,
+    /// The deals that each won. Older checkpoints have none.
+    #[serde(default)]
+    pub first_wins: Wins,
+    #[serde(default)]
+    pub kept_wins: Wins,
 }
 
 pub struct Checkpoint {

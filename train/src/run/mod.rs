@@ -21,7 +21,7 @@ use spider_gym_agents::unstable::WEIGHTS_FILE;
 use spider_gym_cli::{invocation, note};
 use spider_gym_env::Dealing;
 use spider_gym_io::{printable, replace};
-use validation::Score;
+use validation::{Score, Wins};
 
 use crate::algorithm::{Algorithm, Schedule};
 use crate::config::{AlgorithmName, Config, Keep};
@@ -82,7 +82,8 @@ impl Trainer {
         if self.progress.first.is_none() {
             // Saved first, so that weights are never without a checkpoint.
             self.save_checkpoint()?;
-            self.progress.first = Some(self.validate()?);
+            let (score, wins) = self.validate()?;
+            (self.progress.first, self.progress.first_wins) = (Some(score), wins);
         }
         while !self.is_done() && !stop.load(Ordering::Relaxed) {
             self.update()?;
@@ -110,7 +111,7 @@ impl Trainer {
         let progress = self.config.progress(self.progress.steps);
         let stage = self.config.stage(progress).cloned().unwrap_or_default();
         let suits = stage.suits.unwrap_or(self.config.env.suits);
-        let teacher = stage.imitate.map(|teacher| teacher.0);
+        let teacher = stage.imitate;
         let (began, imitating) = (Instant::now(), teacher.is_some());
         let mut update = self.algorithm.update(&Schedule { progress, suits, teacher })?;
         let speed = update.steps as f64 / began.elapsed().as_secs_f64();
@@ -134,9 +135,9 @@ impl Trainer {
     }
 
     /// Keeps the weights if they are the best so far, or if the config keeps the last.
-    fn validate(&mut self) -> Result<Score> {
+    fn validate(&mut self) -> Result<(Score, Wins)> {
         let (bot, weights) = self.algorithm.export()?;
-        let score = Score::of(bot, &self.config)?;
+        let (score, wins) = Score::of(bot, &self.config)?;
         self.line.suspend(|| note(format_args!("{}: {score}", self.clock())));
         self.scalars.write(self.progress.steps, self.progress.updates, &score.scalars())?;
         let title = format!("{}-suit games", self.config.env.suits);
@@ -144,8 +145,9 @@ impl Trainer {
         if self.config.validation.keep == Keep::Last || score.beats(self.progress.kept) {
             replace(&self.folder.file(WEIGHTS_FILE), &weights)?;
             (self.progress.kept, self.kept_weights) = (Some(score), weights);
+            self.progress.kept_wins = wins.clone();
         }
-        Ok(score)
+        Ok((score, wins))
     }
 
     fn save_checkpoint(&mut self) -> Result<()> {
@@ -177,6 +179,11 @@ impl Trainer {
                 AlgorithmName::Td => format!(", at effort {}", self.config.validation.effort.0),
             };
             writeln!(out, "On validation deals{effort}\n  before: {first}\n  after:  {kept}")?;
+            if let Some(gain) =
+                self.progress.kept_wins.gain_over(&self.progress.first_wins, &self.config)
+            {
+                writeln!(out, "  gain:   {gain}")?;
+            }
         }
         writeln!(out, "{}", self.algorithm.credit())?;
         writeln!(out, "The run is in {folder}, with its learning curve in {CURVE}")?;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::Bot;
 use spider_gym_env::DealId;
-use spider_gym_eval::Evaluation;
+use spider_gym_eval::{Comparison, Evaluation, Outcome};
 
 use crate::config::Config;
 
@@ -20,9 +20,26 @@ pub struct Score {
     pub mean_moves: f64,
 }
 
+/// A 1 for each validation deal that was won, and a 0 for each of the others.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Wins(String);
+
+impl Wins {
+    /// The paired difference, in words.
+    pub fn gain_over(&self, before: &Self, config: &Config) -> Option<String> {
+        let deals = self.0.chars().zip(before.0.chars()).map(|(new, old)| [new == '1', old == '1']);
+        let pair =
+            Comparison::of_wins(Default::default(), config.env.suits, config.env.dealing, deals)?;
+        let [gain, low, high] =
+            [pair.difference, pair.interval[0], pair.interval[1]].map(|x| 100.0 * x);
+        let verdict = if low <= 0.0 && high >= 0.0 { ", which could be chance" } else { "" };
+        Some(format!("{gain:+.1} points on the same deals ({low:+.1} to {high:+.1}){verdict}"))
+    }
+}
+
 impl Score {
     /// Plays the validation deals in the run's own mode, and under its move limit.
-    pub fn of(bot: Bot, config: &Config) -> Result<Self> {
+    pub fn of(bot: Bot, config: &Config) -> Result<(Self, Wins)> {
         let first = DealId::VALIDATION.start;
         let deals = format!("{first}-{}", first + config.validation.games.0 - 1).parse()?;
         let mut evaluation = Evaluation::new(vec![bot], deals);
@@ -30,18 +47,23 @@ impl Score {
         evaluation.dealing = config.env.dealing;
         evaluation.move_limit = config.env.move_limit.get().into();
         evaluation.threads = rayon::current_num_threads().try_into()?;
-        let Ok(mut report) = evaluation.run(|_| Ok::<_, Infallible>(()));
+        let mut wins = Wins::default();
+        let Ok(mut report) = evaluation.run(|record| {
+            wins.0.push(if record.result == Some(Outcome::Won) { '1' } else { '0' });
+            Ok::<_, Infallible>(())
+        });
         let standing = report.results.pop().context("no validation game was played")?;
         if let Some(cause) = standing.first_forfeit {
             bail!("the agent forfeited a validation game: {cause}");
         }
-        Ok(Self {
+        let score = Self {
             games: standing.games,
             win_rate: standing.win_rate,
             interval: standing.interval,
             mean_runs: standing.mean_runs,
             mean_moves: standing.mean_moves,
-        })
+        };
+        Ok((score, wins))
     }
 
     /// A tie goes to this one, which has trained for longer.

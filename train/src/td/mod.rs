@@ -29,10 +29,7 @@ use tch::Device;
 
 use crate::adam::{self, Adam};
 use crate::algorithm::{Algorithm, Schedule, State, Update};
-use crate::config::{Config, TdConfig};
-
-/// Names the mode's built-in net, in place of a path.
-const SHIPPED: &str = "shipped";
+use crate::config::{Config, SHIPPED, TdConfig};
 
 pub struct Td {
     config: TdConfig,

@@ -1,5 +1,6 @@
 //! The net's evaluations in some games, for timing them and for holding them against `tch`'s.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use spider_gym_agents::unstable::{
@@ -22,7 +23,8 @@ impl Probe {
     /// Plays validation deals with a mode's shipped net, as training games are played.
     pub fn shipped(suits: Suits, games: usize, choose: fn(NetValue) -> NetValue) -> Self {
         let (net, mut probe) = (ValueNet::shipped(suits), Self::default());
-        let (mut planner, mut value) = (Planner::new(net.guide()), choose(net.value_function()));
+        let (mut planner, mut value) =
+            (Arc::new(Planner::new(net.guide())), choose(net.value_function()));
         let limits = Limits { patience: Patience::QUICK, breadth: Breadth::QUICK };
         for number in DealId::VALIDATION.take(games) {
             let mut game = Game::new(DealId::Own(number), suits, Dealing::Strict);

@@ -12,7 +12,7 @@ use program::Program;
 use protocol::Message;
 use spider_gym_env::View;
 
-use crate::{Agent, Bot, BotError, Choice, Options};
+use crate::{Agent, Bot, BotError, Choice, Note, Options};
 
 const USUAL_SECONDS: f64 = 10.0;
 const MAX_SECONDS: f64 = 86_400.0;
@@ -28,6 +28,7 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
         pool: Arc::clone(&pool),
         seed: seed as u32,
         program: None,
+        note: Note::new(),
         waited: Duration::ZERO,
     };
     Ok(Bot::new("exec", start).with_setting("seconds", seconds))
@@ -92,12 +93,13 @@ struct ExecAgent {
     /// Small enough for any language's numbers and generators.
     seed: u32,
     program: Option<Program>,
+    note: Note,
     waited: Duration,
 }
 
 impl ExecAgent {
     /// A program that fails is dropped, which ends it.
-    fn ask(&mut self, view: &View) -> Result<Choice, Choice> {
+    fn ask(&mut self, view: &View) -> Result<(Choice, Note), Choice> {
         let program = self.program.take().map_or_else(|| self.pool.call(self.seed), Ok);
         let mut program = program.map_err(Choice::Abort)?;
         let choice = program.ask(&Message::Turn(view), |line| protocol::read_choice(line, view));
@@ -109,9 +111,14 @@ impl ExecAgent {
 impl Agent for ExecAgent {
     fn choose(&mut self, view: &View) -> Choice {
         let began = Instant::now();
-        let choice = self.ask(view).unwrap_or_else(|failure| failure);
+        let (choice, note) = self.ask(view).unwrap_or_else(|failure| (failure, Note::new()));
+        self.note = note;
         self.waited += began.elapsed();
         choice
+    }
+
+    fn note(&self) -> Option<&Note> {
+        Some(&self.note).filter(|note| !note.is_empty())
     }
 
     fn time_waited(&self) -> Duration {

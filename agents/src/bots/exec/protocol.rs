@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use spider_gym_env::View;
 use spider_gym_io::excerpt;
 
-use crate::Choice;
+use crate::{Choice, Note};
 
 const VERSION: u64 = 1;
 
@@ -34,18 +34,21 @@ pub fn read_greeting(line: &str) -> Result<(), String> {
     }
 }
 
-/// Reads the answer to [`Message::Turn`].
-pub fn read_choice(line: &str, view: &View) -> Result<Choice, String> {
+/// Reads the answer to [`Message::Turn`]: the choice, and the answer's other fields.
+pub fn read_choice(line: &str, view: &View) -> Result<(Choice, Note), String> {
     #[derive(Deserialize)]
     struct Answer {
         r#move: String,
     }
     let text = read::<Answer>(line, r#"{"move":"4>8:1"}"#)?.r#move;
+    // A field that can't be kept, such as a number too large for a float, is no reason to forfeit.
+    let mut note: Note = serde_json::from_str(line).unwrap_or_default();
+    note.remove("move");
     if text.trim().eq_ignore_ascii_case("resign") {
-        return Ok(Choice::Resign);
+        return Ok((Choice::Resign, note));
     }
-    let chosen = view.parse_move(&text);
-    chosen.map(Choice::Play).map_err(|rule| format!("illegal move `{}`: {rule}", excerpt(&text)))
+    let illegal = |rule| format!("illegal move `{}`: {rule}", excerpt(&text));
+    Ok((Choice::Play(view.parse_move(&text).map_err(illegal)?), note))
 }
 
 fn read<T: DeserializeOwned>(line: &str, example: &str) -> Result<T, String> {

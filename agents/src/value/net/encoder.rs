@@ -15,7 +15,7 @@ use crate::hand_made::Phase;
 use crate::planner::{Candidates, LeafScorer, Line, Node, PileId, Piles, PlanEnd};
 use crate::value::Estimate;
 
-/// A candidate as the net's inputs, for training.
+/// A candidate as the inputs of our value net, each of which is on or off.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SparseFeatures {
@@ -30,6 +30,7 @@ pub struct SparseFeatures {
     pub hints: [f32; HINTS],
 }
 
+#[derive(Clone)]
 struct Summed {
     sum: Sum,
     masks: ColumnMasks,
@@ -37,7 +38,7 @@ struct Summed {
 }
 
 /// The columns of one search that the net has met.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sums {
     /// For each pile, its place in `summed`.
     places: Vec<Option<u16>>,
@@ -54,18 +55,22 @@ pub struct Encoder<'a> {
 }
 
 impl SparseFeatures {
+    /// How many inputs a column has.
+    pub const COLUMN_INPUTS: usize = column::INPUTS;
+    /// How many the table has.
+    pub const TABLE_INPUTS: usize = table::INPUTS;
+
     /// The inputs for one of the candidates.
-    pub fn of(candidates: &Candidates<'_>, at: usize) -> Self {
+    pub fn of(candidates: &Candidates, at: usize) -> Self {
         Encoder::new(candidates).features(&candidates.lines[at])
     }
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(candidates: &'a Candidates<'_>) -> Self {
+    pub fn new(candidates: &'a Candidates) -> Self {
         let (view, piles, lines) = (candidates.view(), candidates.piles(), &candidates.lines[..]);
-        let best_score = lines.iter().map(|line| line.beyond.score).max().unwrap_or(0);
         let (phase, leaf) = (candidates.phase(), candidates.leaf_scorer());
-        Self { view, piles, lines, phase, leaf, best_score }
+        Self { view, piles, lines, phase, leaf, best_score: candidates.best_score }
     }
 
     /// Adds an estimate for each candidate to `out`.

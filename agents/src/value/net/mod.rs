@@ -10,6 +10,7 @@ mod group;
 mod layers;
 mod table;
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub use encoder::SparseFeatures;
@@ -19,9 +20,11 @@ use serde::{Deserialize, Serialize};
 use spider_gym_env::Suits;
 
 use super::{Estimate, ValueError, ValueFunction};
+use crate::BotError;
+use crate::bots::neural::read_weights;
 use crate::hand_made::{Weights, mode_index};
 use crate::net_file::{self as file, Versions, WeightsError, WeightsFile};
-use crate::planner::Candidates;
+use crate::planner::{Candidate, Candidates, Planner};
 
 pub const SHIPPED: [&[u8]; 3] = [
     include_bytes!("../../../weights/1suit.safetensors"),
@@ -123,25 +126,55 @@ impl ValueNet {
 
     /// It runs on the widest vector instructions that this processor has.
     pub fn value_function(&self) -> NetValue {
-        NetValue { net: Arc::clone(&self.fixed), sums: Sums::default(), arch: pulp::Arch::new() }
+        let (net, arch) = (Arc::clone(&self.fixed), pulp::Arch::new());
+        NetValue { net, sums: Sums::default(), arch, guide: self.guide, planner: None }
     }
 }
 
-/// A [`ValueNet`] at work, with its cache of column sums.
+/// One of our value nets at work, as a [`ValueFunction`] or on single candidates.
+#[derive(Clone)]
 pub struct NetValue {
     net: Arc<Net>,
     sums: Sums,
     arch: pulp::Arch,
+    guide: Weights,
+    /// Holds the columns of a single candidate.
+    planner: Option<Arc<Planner>>,
 }
 
 impl NetValue {
+    /// The net that `neural` plays this mode with.
+    pub fn shipped(suits: Suits) -> Self {
+        ValueNet::shipped(suits).value_function()
+    }
+
+    /// A net from TD learning: a run's folder, or its weights file.
+    pub fn read(path: &Path) -> Result<Self, BotError> {
+        Ok(read_weights(path, ValueNet::from_bytes)?.value_function())
+    }
+
+    /// What it makes of one candidate.
+    pub fn estimate(&mut self, candidate: &Candidate) -> Estimate {
+        let position = [self.restore(candidate)];
+        self.estimates(&position)[0]
+    }
+
+    /// The inputs that it finds in one candidate.
+    pub fn encode(&mut self, candidate: &Candidate) -> SparseFeatures {
+        SparseFeatures::of(&self.restore(candidate), 0)
+    }
+
+    fn restore(&mut self, candidate: &Candidate) -> Candidates {
+        self.planner.get_or_insert_with(|| Planner::new(self.guide).into()).restore(candidate)
+    }
+
     /// The same results, from only the instructions that every processor of this family has.
     pub fn portable(self) -> Self {
         Self { arch: pulp::Arch::Scalar, ..self }
     }
 
     /// One estimate for each candidate. It can't fail.
-    pub fn estimates(&mut self, positions: &[Candidates<'_>]) -> Vec<Estimate> {
+    pub fn estimates(&mut self, positions: &[Candidates]) -> Vec<Estimate> {
         let mut estimates = Vec::new();
         for candidates in positions {
             Encoder::new(candidates).evaluate(&self.net, &mut self.sums, self.arch, &mut estimates);
@@ -151,7 +184,7 @@ impl NetValue {
 }
 
 impl ValueFunction for NetValue {
-    fn evaluate(&mut self, positions: &[Candidates<'_>]) -> Result<Vec<Estimate>, ValueError> {
+    fn evaluate(&mut self, positions: &[Candidates]) -> Result<Vec<Estimate>, ValueError> {
         Ok(self.estimates(positions))
     }
 }

@@ -1,0 +1,212 @@
+//! The plan environment for one game at a time.
+
+use rand::RngCore;
+use serde::{Deserialize, Serialize};
+use spider_gym_env::ndarray::{Array1, Array2};
+use spider_gym_env::{
+    Action, Compact, DealId, Env, FinishedStart, Game, Info, MaskSettings, Move, Resign, Settings,
+    Start, Suits, View,
+};
+
+use super::{PlanObservation, PlanSettings};
+use crate::planner::Candidate;
+
+/// An environment in which an action picks a plan, and a step plays it through to the next new
+/// card. Serde carries its whole state.
+///
+/// ```
+/// use spider_gym_agents::{PlanEnv, PlanSettings};
+/// use spider_gym_env::{Features, Settings};
+///
+/// let mut env = PlanEnv::new(Settings::default(), PlanSettings::default(), 0);
+/// let (view, plans) = env.observe::<Features>();
+/// assert_eq!(plans.nrows(), env.plans().len());
+/// let step = env.step(0)?;
+/// assert!(env.view().unseen_count() < 94 && !step.moves.is_empty());
+/// # Ok::<(), spider_gym_agents::RefusedPlan>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Saved", into = "Saved")]
+pub struct PlanEnv {
+    env: Env<Compact>,
+    settings: PlanSettings,
+    plans: Vec<Candidate>,
+}
+
+/// The result of [`PlanEnv::step`].
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PlanStep {
+    /// The moves that were played: the plan's, unless the move limit cut them short.
+    pub moves: Vec<Move>,
+    /// What they earned together.
+    pub reward: f32,
+    /// Where they left the episode.
+    pub info: Info,
+}
+
+/// Why a plan was not played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RefusedPlan {
+    /// The episode has ended.
+    #[error("the episode is over: reset the environment")]
+    EpisodeOver,
+    /// The position has only so many plans.
+    #[error("the position has only {0} plan(s), numbered from 0")]
+    NoSuchPlan(usize),
+}
+
+impl PlanEnv {
+    /// An environment at the first random deal of `seed`. The settings' mask doesn't apply to plans.
+    pub fn new(settings: Settings, plans: PlanSettings, seed: u64) -> Self {
+        Self::in_slot(settings, plans, seed, 0)
+    }
+
+    pub(super) fn in_slot(
+        mut settings: Settings,
+        plans: PlanSettings,
+        seed: u64,
+        slot: usize,
+    ) -> Self {
+        settings.mask = MaskSettings::default();
+        settings.mask.resign = Resign::Always;
+        let mut env = Env::new(settings, seed);
+        env.set_next_seed(seed, slot);
+        env.reset(Start::Next).expect("a new deal is not over");
+        Self::around(env, plans)
+    }
+
+    fn around(env: Env<Compact>, settings: PlanSettings) -> Self {
+        let mut around = Self { env, settings, plans: Vec::new() };
+        around.find_plans();
+        around
+    }
+
+    /// After truncation they are those that the game would have had.
+    fn find_plans(&mut self) {
+        let is_over = self.info().terminated();
+        self.plans = if is_over { Vec::new() } else { self.settings.plans_in(self.view()) };
+    }
+
+    /// Starts an episode.
+    pub fn reset(&mut self, start: Start) -> Result<(), FinishedStart> {
+        self.env.reset(start).map(|_| self.find_plans())
+    }
+
+    /// Sets the mode of the next episode and of those after it.
+    pub fn set_next_suits(&mut self, suits: Suits) {
+        self.env.set_next_suits(suits);
+    }
+
+    /// Takes its next random deals from those that a batch with this seed gives that slot.
+    pub fn set_next_seed(&mut self, seed: u64, slot: usize) {
+        self.env.set_next_seed(seed, slot);
+    }
+
+    /// A copy whose unseen cards are dealt at random: the honest way to look ahead.
+    #[must_use]
+    pub fn sample(&self, rng: &mut (impl RngCore + ?Sized)) -> Self {
+        Self { env: self.env.sample(rng), settings: self.settings, plans: self.plans.clone() }
+    }
+
+    /// Plays the plan at this place in [`plans`](Self::plans), and resigns if the next position has
+    /// none. If an episode starts with none, 0 resigns.
+    pub fn step(&mut self, action: usize) -> Result<PlanStep, RefusedPlan> {
+        if self.info().ending.is_some() {
+            return Err(RefusedPlan::EpisodeOver);
+        } else if action >= self.plans.len().max(1) {
+            return Err(RefusedPlan::NoSuchPlan(self.plans.len().max(1)));
+        }
+        let mut step = PlanStep::default();
+        for &planned in self.plans.get(action).iter().flat_map(|plan| &plan.moves) {
+            // Only the move limit stops a plan.
+            let Ok(played) = self.env.play(planned) else { break };
+            step.moves.push(planned);
+            step.reward += played.reward;
+        }
+        self.find_plans();
+        if self.plans.is_empty() {
+            let _ = self.env.step(Action::RESIGN);
+        }
+        Ok(PlanStep { info: self.info(), ..step })
+    }
+
+    /// The plans to choose from.
+    pub fn plans(&self) -> &[Candidate] {
+        &self.plans
+    }
+
+    /// The observation of the view, and a row for each plan.
+    pub fn observe<O: PlanObservation>(&self) -> (Array1<O::Value>, Array2<O::Value>) {
+        let (mut view, mut plans) =
+            (vec![Default::default(); O::LEN], Array2::default((self.plans.len(), O::PLAN_LEN)));
+        self.observe_into::<O>(&mut view, plans.as_slice_mut().unwrap_or_default());
+        (view.into(), plans)
+    }
+
+    /// The same, in your own memory. Rows beyond the last plan become zeros.
+    pub fn observe_into<O: PlanObservation>(&self, view: &mut [O::Value], plans: &mut [O::Value]) {
+        O::fill(self.view(), self.moves_left(), view);
+        let mut rows = plans.chunks_exact_mut(O::PLAN_LEN);
+        for (plan, row) in self.plans.iter().zip(&mut rows) {
+            O::fill_plan(plan, self.settings.hints, row);
+        }
+        rows.for_each(|row| row.fill(Default::default()));
+    }
+
+    /// What the player knows.
+    pub fn view(&self) -> &View {
+        self.env.view()
+    }
+
+    /// How many moves remain before the move limit.
+    pub fn moves_left(&self) -> u16 {
+        self.env.moves_left()
+    }
+
+    /// Where the episode stands: its ending, runs and moves.
+    pub fn info(&self) -> Info {
+        self.env.info()
+    }
+
+    /// The true game, for showing and saving it. An honest agent isn't given this.
+    pub fn game(&self) -> &Game {
+        self.env.game()
+    }
+
+    /// The episode's deal, if it has a number. An honest agent isn't given this.
+    pub fn deal(&self) -> Option<DealId> {
+        self.env.deal()
+    }
+
+    /// The settings that it plays by.
+    pub fn settings(&self) -> (&Settings, &PlanSettings) {
+        (self.env.settings(), &self.settings)
+    }
+}
+
+/// The plans follow from the rest.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    planner: u32,
+    env: Env<Compact>,
+    settings: PlanSettings,
+}
+
+impl From<PlanEnv> for Saved {
+    fn from(PlanEnv { env, settings, .. }: PlanEnv) -> Self {
+        Self { planner: PlanSettings::VERSION, env, settings }
+    }
+}
+
+impl TryFrom<Saved> for PlanEnv {
+    type Error = String;
+
+    fn try_from(Saved { planner, env, settings }: Saved) -> Result<Self, String> {
+        match planner {
+            PlanSettings::VERSION => Ok(Self::around(env, settings)),
+            _ => Err(format!("the state has planner {planner}, which only a later version has")),
+        }
+    }
+}

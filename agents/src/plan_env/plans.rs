@@ -1,0 +1,93 @@
+//! The plans that a view offers.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+use smart_default::SmartDefault;
+use spider_gym_env::{Suits, View};
+
+use crate::Options;
+use crate::hand_made::{Weights, mode_index};
+use crate::planner::{Breadth, Candidate, Limits, Patience, PlanEnd, Planner};
+
+/// Which plans a [`PlanEnv`](crate::PlanEnv) offers. Start from the default and change fields, or
+/// read them with serde, which refuses unknown keys and bad values.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, SmartDefault)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PlanSettings {
+    /// The most plans in a position. 16 by default.
+    #[default(16)]
+    #[serde(deserialize_with = "plans")]
+    pub plans: usize,
+    /// Scales the planner's work. At 1, the default, it is as patient as `heuristic`.
+    #[default(1.0)]
+    #[serde(deserialize_with = "effort")]
+    pub effort: f64,
+    /// Whether observations tell each plan's hand-made score. They don't by default.
+    pub hints: bool,
+}
+
+thread_local! {
+    /// A planner for each mode. One for each game of a batch would never be in the cache.
+    static PLANNERS: RefCell<[Arc<Planner>; 3]> =
+        Suits::ALL.map(|suits| Planner::new(Weights::shipped(suits)).into()).into();
+}
+
+impl PlanSettings {
+    /// The version of the planner. Within one, a view always has the same plans.
+    pub const VERSION: u32 = 1;
+    /// The most that [`plans`](Self::plans) can be.
+    pub const MAX_PLANS: usize = 256;
+
+    /// The plans in a view, each of which turns a card, deals or wins. Their order tells nothing of
+    /// their worth. There are none if the planner finds no way to a new card or a win.
+    pub fn plans_in(&self, view: &View) -> Vec<Candidate> {
+        let patience = Patience::HEURISTIC.times(self.effort);
+        let breadth = Breadth {
+            candidates: self.plans,
+            turns: self.plans,
+            ..Breadth::QUICK.times(self.effort.sqrt())
+        };
+        let mut plans: Vec<_> = PLANNERS.with_borrow_mut(|planners| {
+            let planner = &mut planners[mode_index(view.suits())];
+            let found: Vec<_> =
+                planner.candidates(view, Limits { patience, breadth }, &[]).iter().collect();
+            found.into_iter().filter_map(|plan| completed(plan, planner, patience)).collect()
+        });
+        let best = plans.iter().map(|plan| plan.score).fold(f64::NEG_INFINITY, f64::max);
+        plans.iter_mut().for_each(|plan| plan.score -= best);
+        let key = |plan: &Candidate| plan.afterstate.tableau().fingerprint();
+        plans.sort_by_cached_key(key);
+        plans.dedup_by_key(|plan| key(plan));
+        plans
+    }
+}
+
+/// Where a plan shows no card, as when it only completes a run, the planner's favourites follow.
+fn completed(
+    mut plan: Candidate,
+    planner: &mut Arc<Planner>,
+    patience: Patience,
+) -> Option<Candidate> {
+    let limits = Limits { patience, breadth: Breadth::FAVOURITE };
+    while plan.end == PlanEnd::Replan {
+        let next = planner.candidates(&plan.afterstate, limits, &[]).iter().next()?;
+        plan = plan.then(next);
+    }
+    Some(plan)
+}
+
+fn plans<'de, D: Deserializer<'de>>(input: D) -> Result<usize, D::Error> {
+    let most = PlanSettings::MAX_PLANS;
+    let plans = Some(usize::deserialize(input)?).filter(|plans| (1..=most).contains(plans));
+    plans.ok_or_else(|| Error::custom(format!("expected a number from 1 to {most}")))
+}
+
+fn effort<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
+    let most = Options::MAX_EFFORT;
+    let effort = Some(f64::deserialize(input)?).filter(|&effort| effort > 0.0 && effort <= most);
+    effort.ok_or_else(|| Error::custom(format!("expected a number above 0 and at most {most}")))
+}

@@ -1,0 +1,46 @@
+//! Any bot as a teacher of plans.
+
+use spider_gym_env::{Column, Move, View};
+
+use crate::bots::loops::moves_ahead;
+use crate::planner::{Candidate, view_after_moves};
+use crate::{AgentFault, GuardedAgent};
+
+impl GuardedAgent {
+    /// The place of the plan that is most like the agent's own: first in whether it deals and which
+    /// card it turns, and then in its columns. If the agent would resign, it is the best by score.
+    pub fn nearest_plan(&mut self, view: &View, plans: &[Candidate]) -> Result<usize, AgentFault> {
+        let mut fault = None;
+        let own = moves_ahead(view, |view| {
+            self.choose(*view).map_err(|cause| fault = Some(cause)).unwrap_or_default().into()
+        });
+        fault.map_or(Ok(()), Err)?;
+        let own = own.ok().map(|moves| (view_after_moves(view, &moves), deals(&moves)));
+        let likeness = |plan: &Candidate| {
+            let (ours, we_deal) = own.as_ref()?;
+            let is_same_end =
+                deals(&plan.moves) == *we_deal && uncovered(&plan.afterstate).eq(uncovered(ours));
+            let shared =
+                columns(&plan.afterstate).filter(|&theirs| columns(ours).any(|own| own == theirs));
+            Some((is_same_end, shared.count()))
+        };
+        let places = 0..plans.len();
+        let nearest = places.max_by(|&a, &b| {
+            let (a, b) = (&plans[a], &plans[b]);
+            likeness(a).cmp(&likeness(b)).then(a.score.total_cmp(&b.score))
+        });
+        Ok(nearest.unwrap_or(0))
+    }
+}
+
+fn deals(moves: &[Move]) -> bool {
+    moves.last() == Some(&Move::Deal)
+}
+
+fn uncovered(view: &View) -> impl Iterator<Item = bool> {
+    view.tableau().columns().map(|column| column.top().is_none() && !column.is_empty())
+}
+
+fn columns(view: &View) -> impl Iterator<Item = u64> {
+    view.tableau().columns().map(Column::fingerprint)
+}

@@ -1,0 +1,112 @@
+//! A view as other programs write it, and the checks that it must pass.
+
+use std::iter;
+
+use serde::Deserialize;
+
+use super::deck::Deck;
+use super::{CARDS, COLUMNS, DEALS, MAX_FACE_DOWN, RANKS};
+use crate::{Card, Dealing, Game, Position, PositionError, Suit, Suits, View};
+
+#[derive(Deserialize)]
+pub struct Described {
+    suits: Suits,
+    #[serde(default)]
+    dealing: Dealing,
+    face_up: Vec<Vec<Card>>,
+    face_down: Vec<usize>,
+    deals_left: Option<usize>,
+    run_suits: Option<Vec<String>>,
+    #[serde(default)]
+    moves: u32,
+}
+
+/// It makes up the hidden cards, so that a view passes the very checks that a position does.
+impl TryFrom<Described> for View {
+    type Error = String;
+
+    fn try_from(described: Described) -> Result<Self, String> {
+        described.check_shape().map_err(|cause| cause.to_string())?;
+        let named = described.named_runs()?;
+        let shown = || described.face_up.iter().flatten();
+        let in_play = |suit| named.contains(&suit) || shown().any(|card| card.suit() == suit);
+        let runs = described.run_count(named.len())?;
+        let hidden = described.hidden(Deck::with(described.suits, in_play), &named, runs)?;
+
+        let (mut hidden, Described { suits, face_down, .. }) = (hidden.into_iter(), &described);
+        let column = |(up, &down): (&Vec<Card>, &usize)| {
+            hidden.by_ref().take(down).chain(up.iter().copied()).collect()
+        };
+        let columns = described.face_up.iter().zip(face_down).map(column).collect();
+        let (suits, face_down, stock) = (*suits, face_down.clone(), hidden.collect());
+        let position = Position { deal: None, suits, columns, face_down, stock };
+        let game = Game::from_position_with(&position, described.dealing, in_play);
+        Ok(Self { moves: described.moves, ..*game.map_err(|cause| cause.to_string())?.view() })
+    }
+}
+
+impl Described {
+    fn check_shape(&self) -> Result<(), PositionError> {
+        for (field, found) in [("face_up", self.face_up.len()), ("face_down", self.face_down.len())]
+        {
+            if found != COLUMNS {
+                return Err(PositionError::NotTenColumns { field, found });
+            }
+        }
+        match (1..).zip(&self.face_down).find(|(_, count)| **count > MAX_FACE_DOWN) {
+            Some((column, &found)) => Err(PositionError::TooManyFaceDown { column, found }),
+            None => Ok(()),
+        }
+    }
+
+    fn named_runs(&self) -> Result<Vec<Suit>, String> {
+        let suit = |text: &String| {
+            let king = format!("K{}", text.trim()).parse::<Card>();
+            king.map(Card::suit).map_err(|_| format!("{text:?} is not a suit: write C, D, H or S"))
+        };
+        self.run_suits.iter().flatten().map(suit).collect()
+    }
+
+    /// Only one number of deals and of runs can make up the cards that are not on the table.
+    fn run_count(&self, named: usize) -> Result<usize, String> {
+        let on_table = self.face_up.iter().map(Vec::len).chain(self.face_down.clone()).sum();
+        let runs = |deals: usize| {
+            let gone = CARDS.checked_sub(on_table)?.checked_sub(COLUMNS * deals)?;
+            gone.is_multiple_of(RANKS).then_some(gone / RANKS)
+        };
+        let deals = (0..=DEALS).filter(|&deals| self.deals_left.is_none_or(|left| left == deals));
+        let fits = |runs: &usize| self.run_suits.is_none() || *runs == named;
+        deals.filter_map(runs).find(fits).ok_or_else(|| {
+            format!("the table's {on_table} cards, the stock and the runs don't add up to {CARDS}")
+        })
+    }
+
+    /// A run whose suit is not named is taken from the suit that shows the fewest cards.
+    fn hidden(&self, deck: Deck, named: &[Suit], runs: usize) -> Result<Vec<Card>, String> {
+        let mut hidden: Vec<_> =
+            iter::repeat_n(deck, deck.copies().into()).flat_map(Deck::cards).collect();
+        let gone = named.iter().flat_map(|&suit| Card::set(suit));
+        for card in gone.chain(self.face_up.iter().flatten().copied()) {
+            if !deck.in_play().contains(&card.suit()) {
+                return Err(PositionError::TooManySuits(self.suits).to_string());
+            }
+            let too_many = || format!("there are more of {card} than the deck's {}", deck.copies());
+            hidden.swap_remove(hidden.iter().position(|&own| own == card).ok_or_else(too_many)?);
+        }
+        for _ in named.len()..runs {
+            let whole = deck
+                .in_play()
+                .iter()
+                .filter(|&&suit| Card::set(suit).all(|card| hidden.contains(&card)));
+            let suit =
+                whole.max_by_key(|&&suit| hidden.iter().filter(|card| card.suit() == suit).count());
+            let mut run: Vec<_> =
+                Card::set(*suit.ok_or("too many cards show for so many runs to have left")?)
+                    .collect();
+            hidden.retain(|card| {
+                run.iter().position(|own| own == card).map(|at| run.swap_remove(at)).is_none()
+            });
+        }
+        Ok(hidden)
+    }
+}

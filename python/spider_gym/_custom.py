@@ -1,0 +1,136 @@
+"""Bots made of your own code: a value function in our search, or an object for each game."""
+
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._bot import Bot
+from ._settings import ObservationKind
+
+#: Takes a row for each afterstate. Gives the chances of winning, or those and the advantages.
+Value = Callable[[NDArray[Any]], Any]
+#: A move, "resign", a list of moves, or an action. A dict has one as its "move", beside any notes.
+Answer = str | Sequence[str] | int | Mapping[str, Any]
+
+
+class Agent(Protocol):
+    """The player of one game."""
+
+    def choose(self, view: dict[str, Any]) -> Answer:
+        """Is given what an `exec:` program gets, when the moves that it last gave are played."""
+
+
+class _CustomBot(Bot):
+    def __init__(self, name: str, seed: int) -> None:
+        self._name, self._seed = name, seed
+        self._weights: str | None = None
+        self._bot = self._build((name, seed, None))
+
+    def _build(self, player: tuple[str, int, str | None]) -> _native.Bot:
+        raise NotImplementedError
+
+    def _as(self, name: str | None, seed: int | None, weights: str | None) -> Bot:
+        twin = copy.copy(self)
+        changes = {"_name": name, "_seed": seed, "_weights": weights}
+        twin.__setstate__(self.__getstate__() | {k: v for k, v in changes.items() if v is not None})
+        return twin
+
+    def __getstate__(self) -> Any:
+        return {key: value for key, value in vars(self).items() if key != "_bot"}
+
+    def __setstate__(self, state: Any) -> None:
+        vars(self).update(state)
+        self._bot = self._build((self._name, self._seed, self._weights))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r}, seed={self._seed}>"
+
+
+class Search(_CustomBot):
+    """The search of `neural`, with your value function in place of its net.
+
+    Args:
+        value: Is given an array with a row for each afterstate, from many rollouts and games at
+            once, and returns the chance of winning from each, in one dimension. It may return a
+            tuple of those and of advantages, in log-odds, which then rank each position's plans.
+        effort: Scales the search's work, as in `neural:effort=0.1`.
+        observation: The form of the rows, which are those of `SpiderPlans-v0`. By default it is
+            the function's own attribute `observation`, or else "features".
+        hints: Whether the rows tell the hand-made score. By default it is the function's own
+            attribute `hints`, or else false.
+        name: Its name in results and records.
+    """
+
+    def __init__(
+        self,
+        value: Value,
+        effort: float = 1.0,
+        *,
+        observation: ObservationKind | None = None,
+        hints: bool | None = None,
+        name: str = "value search",
+        seed: int = 0,
+    ) -> None:
+        if not callable(value):
+            raise TypeError(f"`value` must be a function, not {value!r}")
+        self._value, self._effort = value, effort
+        self._observation = observation or getattr(value, "observation", "features")
+        self._hints = getattr(value, "hints", False) is True if hints is None else hints
+        super().__init__(name, seed)
+
+    def _build(self, player: tuple[str, int, str | None]) -> _native.Bot:
+        settings = {"effort": self._effort, "hints": self._hints}
+        return _native.Bot.searching(
+            player, partial(_judge, self._value), self._observation, settings
+        )
+
+
+class PerGame(_CustomBot):
+    """A bot with a memory: `make` is given a seed for each game, and returns that game's `Agent`."""
+
+    def __init__(self, make: Callable[[int], Agent], *, name: str = "agent", seed: int = 0) -> None:
+        if not callable(make):
+            raise TypeError(f"`make` must be a class or a function, not {make!r}")
+        self._make = make
+        super().__init__(name, seed)
+
+    def _build(self, player: tuple[str, int, str | None]) -> _native.Bot:
+        return _native.Bot.per_game(player, self._make)
+
+
+def _judge(
+    value: Value, afterstates: NDArray[Any]
+) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
+    count, given = len(afterstates), value(afterstates)
+    is_pair = isinstance(given, tuple) and len(given) == 2 and hasattr(given[0], "__len__")
+    chances = _numbers(given[0] if is_pair else given, count, "chances")
+    if (wrong := chances[(chances < 0) | (chances > 1)]).size:
+        raise ValueError(
+            f"the value function gave {wrong[0]:g}, but a chance of winning is from 0 to 1: "
+            "pass log-odds through a sigmoid"
+        )
+    return chances, _numbers(given[1], count, "advantages") if is_pair else None
+
+
+def _numbers(given: Any, count: int, things: str) -> NDArray[np.float64]:
+    if hasattr(given, "detach"):
+        given = given.detach().cpu().double()
+    try:
+        numbers = np.asarray(given, np.float64)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"the value function's {things} are not an array of numbers") from error
+    if numbers.shape != (count,):
+        found = "None" if given is None else f"the shape {numbers.shape}"
+        raise ValueError(
+            f"the value function must give {count} {things} in the shape ({count},), not {found}"
+        )
+    if not (is_finite := np.isfinite(numbers)).all():
+        row = is_finite.argmin()
+        found = "NaN" if np.isnan(numbers[row]) else numbers[row]
+        raise ValueError(f"the value function's {things} must be finite, but row {row} has {found}")
+    return numbers

@@ -1,0 +1,189 @@
+"""What the native vector environments have in common."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+from gymnasium import Space
+from gymnasium.error import InvalidAction, ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native, _rendering, _spaces
+from ._resets import Reset, draw_seed, native_seed, native_views, read_options
+from ._settings import Views
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Observations = TypeVar("Observations")
+Games = TypeVar("Games", _native.Batch, _native.PlanBatch)
+Step = tuple[Observations, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]
+
+
+class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]], Generic[Observations, Games]):
+    metadata = _rendering.METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        games: Games,
+        num_envs: int,
+        spaces: tuple[Space[Any], Space[Any]],
+        autoreset_mode: AutoresetMode,
+        threads: int,
+        render_mode: str | None,
+        strict_actions: bool,
+    ) -> None:
+        self._games: Games = games
+        self._games.set_threads(threads)
+        self._threads = threads
+        self._strict_actions = strict_actions
+        self._is_seeded = False
+        self.num_envs = num_envs
+        self.autoreset_mode = autoreset_mode
+        self.metadata = self.metadata | {"autoreset_mode": autoreset_mode}
+        self.render_mode = _rendering.checked(render_mode)
+        self.single_observation_space, self.single_action_space = spaces
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+    @classmethod
+    def from_views(
+        cls,
+        views: Views,
+        samples: int = 1,
+        rng: np.random.Generator | int | None = None,
+        **arguments: Any,
+    ) -> Self:
+        """So many samples of each view, side by side and ready to step. No game is reset by itself.
+
+        `rng` is a generator or a seed. The other arguments are the constructor's. It is quicker to
+        keep the result, and to give it the next views with `reset(options={"view": views})`.
+        """
+        views = native_views(views)
+        defaults = {"num_envs": len(views) * samples, "autoreset_mode": AutoresetMode.DISABLED}
+        envs = cls(**(defaults | arguments))
+        envs.reset(seed=draw_seed(np.random.default_rng(rng)), options={"view": views})
+        return envs
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Observations, dict[str, Any]]:
+        """Starts new games, in every environment or in those of `options["reset_mask"]`.
+
+        One seed is hashed with each index, so neighbouring seeds share no deals. Given a list,
+        each environment plays as a single one with its seed does. The option `deal` is one id or
+        position for all, or a list. `view` is one view or several, each of which gets an equal
+        stretch of the environments, with its unseen cards dealt anew in each. `suits` holds for
+        later games too.
+        """
+        deal, view, suits, where = read_options(options, "deal", "view", "suits", "reset_mask")
+        views = () if view is None else native_views(view)
+        deals = self._one_each(deal, "deals")
+        reset = Reset(slots=self._slots(where), deals=deals, views=views, suits=suits)
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=operator.index(seed))
+            reset.seed = native_seed(seed)
+        else:
+            seeds = self._one_each(seed, "seeds")
+            reset.seeds = [None if own is None else native_seed(own) for own in seeds]
+        if not self._is_seeded:
+            if len(reset.slots) < self.num_envs:
+                raise ResetNeeded("the first reset must be of every environment")
+            reset.seed = draw_seed(self.np_random) if reset.seed is None else reset.seed
+        self._games.reset(reset)
+        self._is_seeded = True
+        observations, *_, info = self._games.step(None)
+        return observations, info
+
+    def observe(self) -> Observations:
+        """The current observations."""
+        observations: Observations = self._games.step(None)[0]
+        return observations
+
+    def step(self, actions: ArrayLike) -> Step[Observations]:
+        """Plays one action in each environment."""
+        return self._concluded(self._games.step(self._checked(actions)))
+
+    def _checked(self, actions: ArrayLike) -> NDArray[np.int64]:
+        if not self._is_seeded:
+            raise ResetNeeded("no games are going on: call reset")
+        actions = _spaces.as_actions(actions, self.num_envs)
+        if self._strict_actions and (refusal := self._games.refusal(actions)):
+            raise InvalidAction(refusal)
+        return actions
+
+    def _concluded(self, step: Step[Observations]) -> Step[Observations]:
+        if self.autoreset_mode is AutoresetMode.SAME_STEP:
+            _, _, terminated, truncated, info = step
+            self._add_finals(info, terminated | truncated)
+        return step
+
+    def _add_finals(self, info: dict[str, Any], ended: NDArray[np.bool_]) -> None:
+        """Moves what belongs to the games that ended, so the rest belongs to the new ones."""
+        slots = ended.nonzero()[0]
+        if not len(slots):
+            return
+        observations = np.empty(self.num_envs, object)
+        finals = {"action_mask": np.zeros(info["action_mask"].shape, np.int8)}
+        for slot in slots.tolist():
+            observations[slot], finals["action_mask"][slot] = self._games.last_of(slot)
+        for key in ("illegal_action", "is_success", "runs", "moves"):
+            finals[key], info[key] = info[key] * ended, info[key] * ~ended
+        finals |= {f"_{key}": ended.copy() for key in finals}
+        info.update(final_obs=observations, _final_obs=ended.copy())
+        info.update(final_info=finals, _final_info=ended)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Which actions each environment allows now. No row is empty."""
+        return self._games.masks().view(np.bool_)
+
+    def set_next_suits(self, suits: int, where: ArrayLike | None = None) -> None:
+        """Sets the mode of later games, in every environment or in those of a boolean mask."""
+        self._games.set_next_suits(self._slots(where), suits)
+
+    def render(self) -> tuple[Any, ...] | None:
+        """Each table as text for `ansi`, or as an array of pixels for `rgb_array`."""
+        text, view = self._games.text, self._games.view
+        frames = (
+            _rendering.render(self.render_mode, partial(text, slot), partial(view, slot))
+            for slot in range(self.num_envs)
+        )
+        return tuple(frames) if self.render_mode else None
+
+    def close_extras(self, **kwargs: Any) -> None:
+        """Ends the extra threads."""
+        # Gymnasium also closes an environment whose constructor failed.
+        if hasattr(self, "_games"):
+            self._games.set_threads(1)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._games.set_threads(self._threads)
+
+    def _slots(self, where: ArrayLike | None) -> list[int]:
+        flags = np.ones(self.num_envs, np.bool_) if where is None else np.asarray(where)
+        if flags.dtype != np.bool_ or flags.shape != (self.num_envs,):
+            raise ValueError(
+                f"expected a mask of {self.num_envs} bools, "
+                f"not {flags.dtype} of shape {flags.shape}"
+            )
+        slots: list[int] = np.flatnonzero(flags).tolist()
+        return slots
+
+    def _one_each(self, value: Any, things: str) -> list[Any]:
+        if value is None:
+            return []
+        if not isinstance(value, list | tuple | range | np.ndarray):
+            return [value] * self.num_envs
+        if len(value) != self.num_envs:
+            raise ValueError(f"expected {self.num_envs} {things}, not {len(value)}")
+        return list(value)

@@ -1,0 +1,75 @@
+"""The net that `neural` plays with, and the encoder of its inputs."""
+
+import os
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+
+
+@dataclass(frozen=True, eq=False)
+class NetInputs:
+    """Some plans as the value net's inputs, each of which is on or off.
+
+    The lists of those that are on lie end to end, as PyTorch's `EmbeddingBag` takes them.
+    """
+
+    #: How many inputs a column has, and how many the table has.
+    COLUMN_INPUTS: ClassVar[int] = _native.NET_INPUTS[0]
+    TABLE_INPUTS: ClassVar[int] = _native.NET_INPUTS[1]
+    HINTS: ClassVar[int] = 7
+
+    #: Twenty lists for each plan: the columns of its afterstate, and those of the position beyond.
+    columns: NDArray[np.int64]
+    column_offsets: NDArray[np.int64]
+    #: One list for each plan.
+    tables: NDArray[np.int64]
+    table_offsets: NDArray[np.int64]
+    #: What the hand-made evaluation says of each plan, in log-odds.
+    hints: NDArray[np.float32]
+
+
+class ValueNet:
+    """One of our value nets, on rows of plans that are compact and have hints.
+
+    By default each row goes to the shipped net of its mode. `path` names a net from `train`.
+    """
+
+    #: `Search` reads these two.
+    observation = "compact"
+    hints = True
+
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, *, threads: int | None = None
+    ) -> None:
+        self._arguments = path, threads
+        self._net, self._threads = _native.Net(path), _native.thread_count(threads)
+
+    def __call__(self, plans: NDArray[np.uint8]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Each plan's chance of winning, and its advantage, which ranks the plans of a position."""
+        chances, advantages = self._net.judge(_rows(plans), self._threads)
+        return chances, advantages
+
+    def encode(self, plans: NDArray[np.uint8]) -> NetInputs:
+        """The inputs that it finds in the plans."""
+        columns, starts, tables, offsets, hints = self._net.encode(_rows(plans), self._threads)
+        return NetInputs(columns, starts, tables, offsets, hints.reshape(-1, NetInputs.HINTS))
+
+    def __getstate__(self) -> Any:
+        return self._arguments
+
+    def __setstate__(self, state: Any) -> None:
+        ValueNet.__init__(self, state[0], threads=state[1])
+
+
+def _rows(plans: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    rows = np.ascontiguousarray(plans)
+    if rows.dtype != np.uint8 or rows.shape[1:] != (_native.COMPACT_PLAN,):
+        raise ValueError(
+            f"expected a row of {_native.COMPACT_PLAN} uint8 for each plan, from "
+            f'observation="compact" and hints=True, not {rows.dtype} of shape {rows.shape}'
+        )
+    return rows

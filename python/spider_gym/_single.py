@@ -1,0 +1,119 @@
+"""What the environments for one game have in common."""
+
+from __future__ import annotations
+
+import copy
+import operator
+from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeVar
+
+import gymnasium
+import numpy as np
+from gymnasium.error import InvalidAction, ResetNeeded
+from numpy.typing import NDArray
+
+from . import _native, _rendering
+from ._resets import Reset, draw_seed, native_seed, native_views, read_options
+from ._settings import Views
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Observation = TypeVar("Observation")
+Games = TypeVar("Games", _native.Env, _native.PlanEnv)
+
+
+class SingleEnv(gymnasium.Env[Observation, SupportsIndex], Generic[Observation, Games]):
+    metadata = _rendering.METADATA
+
+    def __init__(self, games: Games, render_mode: str | None, strict_actions: bool) -> None:
+        self._games: Games = games
+        self._strict_actions = strict_actions
+        self._is_seeded = False
+        self.render_mode = _rendering.checked(render_mode)
+
+    @classmethod
+    def from_view(
+        cls, view: Views, rng: np.random.Generator | int | None = None, **arguments: Any
+    ) -> Self:
+        """An environment that is ready to step from a view, with the unseen cards dealt at random.
+
+        `rng` is a generator or a seed. The other arguments are the constructor's.
+        """
+        env = cls(**arguments)
+        env.reset(seed=draw_seed(np.random.default_rng(rng)), options={"view": view})
+        return env
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Starts a game: by default a random deal, which is never a reported one.
+
+        The options are `deal`, an id or a position; `view`, whose unseen cards are then dealt at
+        random; and `suits`, which holds for later games too.
+        """
+        deal, view, suits = read_options(options, "deal", "view", "suits")
+        views = () if view is None else native_views(view)
+        if seed is not None:
+            super().reset(seed=operator.index(seed))
+        elif not self._is_seeded:
+            seed = draw_seed(self.np_random)
+        seeds = [None if seed is None else native_seed(seed)]
+        self._games.reset(Reset(slots=[0], seeds=seeds, deals=[deal], views=views, suits=suits))
+        self._is_seeded = True
+        return self.observe(), self._outcome(is_illegal=False)[2]
+
+    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Plays an action."""
+        if not self._is_seeded or any(self._games.progress()[:2]):
+            raise ResetNeeded("no game is going on: call reset")
+        reward, refusal = self._play(action)
+        if refusal and self._strict_actions:
+            raise InvalidAction(f"action {action}: {refusal}")
+        return self.observe(), reward, *self._outcome(is_illegal=refusal is not None)
+
+    def _play(self, action: SupportsIndex) -> tuple[float, str | None]:
+        raise NotImplementedError
+
+    def observe(self) -> Observation:
+        """The current observation."""
+        observation: Observation = self._games.observe()
+        return observation
+
+    def _outcome(self, *, is_illegal: bool) -> tuple[bool, bool, dict[str, Any]]:
+        terminated, truncated, won, runs, moves = self._games.progress()
+        info = {
+            "action_mask": self._games.mask(),
+            "illegal_action": is_illegal,
+            "is_success": won,
+            "runs": runs,
+            "moves": moves,
+        }
+        return terminated, truncated, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Which actions are allowed now. One is, even after the game's end."""
+        return self._games.mask().view(np.bool_)
+
+    def view(self) -> dict[str, Any]:
+        """What the player knows, as an `exec:` program gets it."""
+        return self._games.view()
+
+    def record(self, agent: str = "python") -> dict[str, Any]:
+        """The game so far. Written as a line of JSON, it is what `spider replay` reads."""
+        return self._games.record(agent)
+
+    def sample(self, rng: np.random.Generator | int | None = None) -> Self:
+        """A copy whose unseen cards are dealt afresh: the honest way to look ahead.
+
+        `rng` is a generator or a seed, and is `np_random` by default. The copy's record starts
+        here, and nothing in it tells of the true cards or of later deals.
+        """
+        seed = draw_seed(self.np_random if rng is None else np.random.default_rng(rng))
+        guess = copy.copy(self)
+        guess._games = self._games.sample(seed)
+        guess.np_random = np.random.default_rng(seed)
+        return guess
+
+    def render(self) -> Any:
+        """The table as text for `ansi`, or as an array of pixels for `rgb_array`."""
+        return _rendering.render(self.render_mode, self._games.text, self._games.view)

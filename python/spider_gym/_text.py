@@ -1,0 +1,161 @@
+"""The game in words, for language models: as an environment, and as an agent for `evaluate`."""
+
+from __future__ import annotations
+
+import string
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Text
+
+from . import _rendering
+from ._dialogue import MAX_REPLY, Turn, complaint, table
+from ._env import SpiderEnv
+from ._settings import PlanEnvSettings
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+#: A chat so far: each message has a `role`, "user" or "assistant", and a `content`.
+Messages = list[dict[str, str]]
+
+MAX_PLANS = 64
+#: Of a long reply, a record keeps only the end.
+KEPT_REPLY = 1000
+
+
+class SpiderTextEnv(gymnasium.Env[str, str]):
+    """Observations and actions are text. `gymnasium.make("spider_gym:SpiderText-v0")` makes one.
+
+    Args:
+        plans: The most plans that are listed beside the legal moves. With 0 there are only moves.
+        retries: How many bad answers in a row get another try. The next forfeits the game.
+        settings: As for `SpiderPlanEnv`.
+    """
+
+    metadata = _rendering.METADATA
+
+    def __init__(
+        self,
+        *,
+        plans: int = 8,
+        retries: int = 3,
+        render_mode: str | None = None,
+        **settings: Unpack[PlanEnvSettings],
+    ) -> None:
+        _check(plans, retries)
+        self._env = SpiderEnv(render_mode=render_mode, mask={"resign": "always"}, **settings)
+        self._plans, self._retries = plans, retries
+        self._turn: Turn | None = None
+        self._faults = 0
+        self._forfeit: str | None = None
+        self.render_mode = render_mode
+        self.observation_space = Text(100_000, charset=string.printable)
+        self.action_space = Text(MAX_REPLY, min_length=0, charset=string.printable)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[str, dict[str, Any]]:
+        """Starts a game. It takes the options of `SpiderEnv.reset`."""
+        _, info = self._env.reset(seed=seed, options=options)
+        super().reset(seed=seed)
+        self._forfeit = None
+        return self._next_turn(is_over=False), _details(info)
+
+    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        """Plays the move or the plan that the text names. A bad answer gets the reason."""
+        if self._turn is None:
+            raise ResetNeeded("no game is going on: call reset")
+        if not isinstance(action, str):
+            raise TypeError(f"an action must be text, not {type(action).__name__}")
+        reason = None
+        try:
+            moves = self._turn.read(action)
+        except ValueError as error:
+            reason, moves, self._faults = str(error), ["resign"], self._faults + 1
+            if self._faults <= self._retries:
+                text = (
+                    complaint(reason, self._retries + 1 - self._faults) + "\n" + self._turn.prompt()
+                )
+                info = self._env._outcome(is_illegal=True)[2]
+                return text, 0.0, False, False, _details(info, reason)
+            self._forfeit = _forfeit(self._faults, reason)
+        total = 0.0
+        for move in moves:
+            _, reward, terminated, truncated, info = self._env.step(self._env.action_of(move))
+            total += reward
+            if terminated or truncated:
+                break
+        text = self._next_turn(is_over=terminated or truncated)
+        return text, total, terminated, truncated, _details(info, reason)
+
+    def _next_turn(self, *, is_over: bool) -> str:
+        self._turn, self._faults = None if is_over else Turn(self.view(), self._plans), 0
+        if self._turn:
+            return self._turn.prompt()
+        return (
+            f"{table(self.view())}\nThe game is over: {self._forfeit or self.record()['result']}.\n"
+        )
+
+    def view(self) -> dict[str, Any]:
+        """What the player knows, as an `exec:` program gets it."""
+        return self._env.view()
+
+    def plans(self) -> list[dict[str, Any]]:
+        """The listed plans, as `SpiderPlanEnv.plans` gives them. The text numbers them from 1."""
+        return self._turn.plans if self._turn else []
+
+    def record(self, agent: str = "python") -> dict[str, Any]:
+        """The game so far. Written as a line of JSON, it is what `spider replay` reads."""
+        record = self._env.record(agent)
+        record["settings"] = {"observation": "text", "plans": self._plans, "retries": self._retries}
+        return record | ({"forfeit": self._forfeit} if self._forfeit else {})
+
+    def render(self) -> Any:
+        """The table as text for `ansi`, or as an array of pixels for `rgb_array`."""
+        return self._env.render()
+
+
+class TextAgent:
+    """An `Agent` that is told what `SpiderTextEnv` tells, and is held to the same rules.
+
+    `ask` is given the chat of one turn, and returns the next reply. Records keep each as a `comment`.
+    """
+
+    def __init__(self, ask: Callable[[Messages], str], *, plans: int = 8, retries: int = 3) -> None:
+        _check(plans, retries)
+        self._ask, self._plans, self._retries = ask, plans, retries
+
+    def choose(self, view: dict[str, Any]) -> dict[str, Any]:
+        """Asks until it gets an answer that can be played, or forfeits."""
+        turn = Turn(view, self._plans)
+        messages = [{"role": "user", "content": turn.prompt()}]
+        for tries_left in range(self._retries, -1, -1):
+            reply = self._ask(list(messages))
+            # A lone surrogate can't be written to a record.
+            comment = reply[-KEPT_REPLY:].encode(errors="replace").decode()
+            try:
+                return {"move": turn.read(reply), "comment": comment}
+            except ValueError as error:
+                reason = str(error)
+            messages.append({"role": "assistant", "content": reply})
+            messages.append({"role": "user", "content": complaint(reason, tries_left)})
+        return {"forfeit": _forfeit(self._retries + 1, reason), "comment": comment}
+
+
+def _check(plans: int, retries: int) -> None:
+    if not isinstance(plans, int) or not 0 <= plans <= MAX_PLANS:
+        raise ValueError(f"`plans` must be a whole number from 0 to {MAX_PLANS}, not {plans!r}")
+    if not isinstance(retries, int) or retries < 0:
+        raise ValueError(f"`retries` must be a whole number, 0 or more, not {retries!r}")
+
+
+def _forfeit(faults: int, reason: str) -> str:
+    return f"{faults} bad answer(s) in a row, the last because {reason}"
+
+
+def _details(info: dict[str, Any], reason: str | None = None) -> dict[str, Any]:
+    counts = {key: info[key] for key in ("is_success", "runs", "moves")}
+    return counts | {"illegal_action": reason is not None, "reason": reason or ""}

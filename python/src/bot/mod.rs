@@ -1,0 +1,179 @@
+//! A bot as a teacher and as a rival: a built-in one, or one that calls into Python.
+
+mod agent;
+mod analysis;
+mod games;
+mod teacher;
+mod value;
+
+use std::sync::Mutex;
+
+use agent::{PythonAgent, Raised};
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+use spider_gym_agents::unstable::for_each_on;
+use spider_gym_agents::{self as agents, PlanSettings, Registry, SharedValue, in_lock_step};
+use spider_gym_env::Settings;
+use spider_gym_eval::Deal;
+use teacher::Adviser;
+use value::PythonValue;
+
+use crate::arrays::Kind;
+use crate::batch::Batch;
+use crate::data::{Data, bad_value, encode};
+use crate::env::{Env, Turn};
+use crate::plans::{PlanBatch, PlanEnv};
+use crate::reset::Views;
+
+#[pyclass(frozen, module = "spider_gym._native")]
+pub struct Bot {
+    bot: agents::Bot,
+    seed: u64,
+    /// The hash of the weights that its Python code uses.
+    weights: Option<String>,
+    code: Code,
+    /// One for each slot that it has been asked about.
+    advisers: Mutex<Vec<Option<Adviser>>>,
+}
+
+/// The Python code that a bot calls.
+enum Code {
+    None,
+    Value(PythonValue),
+    Agent(Raised),
+}
+
+/// A name, a seed, and the hash of some weights.
+type Player = Data<(String, u64, Option<String>)>;
+
+impl Bot {
+    fn with(bot: agents::Bot, seed: u64, weights: Option<String>, code: Code) -> Self {
+        Self { bot, seed, weights, code, advisers: Mutex::default() }
+    }
+
+    /// Does work that uses its agents, and passes on whatever its Python code raised.
+    fn for_each<T: Send>(
+        &self,
+        py: Python<'_>,
+        jobs: &mut [T],
+        threads: usize,
+        work: impl Fn(&mut T) + Send + Sync,
+    ) -> PyResult<()> {
+        py.detach(|| match &self.code {
+            Code::Value(value) => in_lock_step(&mut value.on(threads), jobs, threads, work)
+                .map_err(|cause| {
+                    cause.downcast::<PyErr>().map_or_else(bad_value, |raised| *raised)
+                }),
+            code => {
+                for_each_on(threads, jobs.iter_mut(), work);
+                if let Code::Agent(raised) = code { raised.take() } else { Ok(()) }
+            }
+        })
+    }
+}
+
+#[pymethods]
+impl Bot {
+    #[new]
+    fn new(name: &str, seed: Data<u64>) -> PyResult<Self> {
+        let bot = Registry::standard().bot(name).map_err(bad_value)?;
+        Ok(Self::with(bot, seed.0, None, Code::None))
+    }
+
+    /// Our search with a value function. Of the settings it reads the effort and the hints.
+    #[staticmethod]
+    fn searching(
+        player: Player,
+        value: Py<PyAny>,
+        kind: Data<Kind>,
+        settings: Data<PlanSettings>,
+    ) -> Self {
+        let ((name, seed, weights), PlanSettings { effort, hints, .. }) = (player.0, settings.0);
+        let bot = agents::Bot::searching(&name, effort, |_| SharedValue)
+            .with_setting("observation", serde_json::json!(kind.0))
+            .with_setting("hints", hints);
+        Self::with(bot, seed, weights, Code::Value(PythonValue::new(value, kind.0, hints)))
+    }
+
+    /// `make` is given a seed, and makes an object with a method `choose`.
+    #[staticmethod]
+    fn per_game(player: Player, make: Py<PyAny>) -> Self {
+        let ((name, seed, weights), raised) = (player.0, Raised::default());
+        Self::with(
+            PythonAgent::bot(&name, make, raised.clone()),
+            seed,
+            weights,
+            Code::Agent(raised),
+        )
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        self.bot.name()
+    }
+
+    fn act(&self, py: Python<'_>, env: PyRef<'_, Env>) -> PyResult<i64> {
+        let turn = Turn::new(env.env.view(), env.env.mask(), env.env.info(), env.env.settings());
+        // Other threads may use the environment while the bot thinks.
+        drop(env);
+        Ok(self.advise(py, vec![turn], 1)?[0])
+    }
+
+    fn act_all<'py>(
+        &self,
+        py: Python<'py>,
+        batch: &Batch,
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        Ok(PyArray1::from_vec(py, self.advise(py, batch.turns()?, threads)?))
+    }
+
+    fn pick(&self, py: Python<'_>, env: PyRef<'_, PlanEnv>) -> PyResult<i64> {
+        let choice = (*env.env.view(), env.env.plans().to_vec());
+        drop(env);
+        Ok(self.pick_plans(py, vec![choice], 1)?[0])
+    }
+
+    fn pick_all<'py>(
+        &self,
+        py: Python<'py>,
+        batch: &PlanBatch,
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        Ok(PyArray1::from_vec(py, self.pick_plans(py, batch.choices()?, threads)?))
+    }
+
+    /// The fields of an `Analysis`.
+    fn analyse<'py>(
+        &self,
+        py: Python<'py>,
+        views: Views,
+        kind: Data<Kind>,
+        hints: bool,
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        analysis::arrays(py, self.appraise(py, views, threads)?, kind.0, hints)
+    }
+
+    /// The record of a game with no moves yet.
+    fn header(&self, deal: Data<Deal>, settings: Data<Settings>) -> PyResult<String> {
+        let header = self.evaluation(&settings.0).header(&self.bot, &deal.0, settings.0.suits);
+        encode(&self.signed(header))
+    }
+
+    /// Plays deals as `spider eval` does. Each game's record and its seconds go to its deal's place
+    /// in `games`, where an exception leaves those that had ended.
+    fn play(
+        &self,
+        deals: Data<Vec<Deal>>,
+        settings: Data<Settings>,
+        threads: usize,
+        games: &Bound<'_, PyList>,
+    ) -> PyResult<()> {
+        match self.code {
+            Code::None => self.play_in_background(deals.0, &settings.0, threads, games),
+            _ => self.play_here(deals.0, &settings.0, threads, games),
+        }
+    }
+}

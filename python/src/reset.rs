@@ -1,0 +1,84 @@
+//! What `reset` is asked to do, in any kind of environment.
+
+use std::num::NonZeroU16;
+
+use numpy::PyReadonlyArray2;
+use pyo3::prelude::*;
+use spider_gym_env::{Compact, Dealing, Game, Start, Status, Suits, View};
+use spider_gym_eval::Deal;
+
+use crate::data::{Data, bad_value};
+
+/// Views, each with its moves before the limit if that is known. Python has them as compact
+/// observations or as dicts.
+pub struct Views(pub Vec<(View, Option<NonZeroU16>)>);
+
+impl<'py> FromPyObject<'_, 'py> for Views {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let Ok(rows) = object.extract::<PyReadonlyArray2<'py, u8>>() else {
+            let dicts = object.try_iter()?.map(|dict| Ok((dict?.extract::<Data<View>>()?.0, None)));
+            return dicts.collect::<PyResult<_>>().map(Self);
+        };
+        let decode = |row: ndarray::ArrayView1<'_, u8>| {
+            let (view, moves_left) = Compact::decode(&row.to_vec()).map_err(bad_value)?;
+            Ok((view, NonZeroU16::new(moves_left)))
+        };
+        rows.as_array().rows().into_iter().map(decode).collect::<PyResult<_>>().map(Self)
+    }
+}
+
+/// A list that is empty holds nothing for any slot.
+#[derive(FromPyObject)]
+pub struct Reset {
+    pub slots: Vec<usize>,
+    /// The whole batch's.
+    pub seed: Option<u64>,
+    /// A slot with a seed of its own plays as a single environment with that seed does.
+    seeds: Vec<Option<u64>>,
+    deals: Data<Vec<Option<Deal>>>,
+    /// Each is for an equal stretch of the slots.
+    views: Views,
+    pub suits: Option<Data<Suits>>,
+}
+
+impl Reset {
+    /// For each of its slots, of `count` in all, the episodes to start one after the other. All are
+    /// checked first, so that a bad one changes nothing.
+    pub fn starts(&self, count: usize, dealing: Dealing) -> PyResult<Vec<[Option<Start>; 2]>> {
+        let views = &self.views.0;
+        if !views.is_empty() && !count.is_multiple_of(views.len()) {
+            let cause =
+                format!("{count} environment(s) can't be shared equally by {} views", views.len());
+            return Err(bad_value(cause));
+        }
+        views.iter().try_for_each(|(view, _)| check_playing(view))?;
+        let starts = |&slot: &usize| {
+            let deal = self.deals.0.get(slot).and_then(Option::as_ref);
+            let view = views.get(slot * views.len() / count);
+            let chosen = match deal {
+                Some(deal) => Some(start_at(deal, dealing)?),
+                None => view.map(|&(view, moves_left)| Start::View(view.into(), moves_left)),
+            };
+            let seeded = self.seeds.get(slot).copied().flatten().map(Start::Seed);
+            Ok([seeded.or(chosen.is_none().then_some(Start::Next)), chosen])
+        };
+        self.slots.iter().map(starts).collect()
+    }
+}
+
+fn start_at(deal: &Deal, dealing: Dealing) -> PyResult<Start> {
+    match deal {
+        Deal::Id(id) => Ok(Start::Deal(*id)),
+        Deal::Position(position) => {
+            let game = Game::from_position(position, dealing).map_err(bad_value)?;
+            check_playing(game.view()).map(|()| Start::Game(game.into()))
+        }
+    }
+}
+
+fn check_playing(view: &View) -> PyResult<()> {
+    let cause = "an episode can't start from a game that is already over";
+    if view.status() == Status::Playing { Ok(()) } else { Err(bad_value(cause)) }
+}
