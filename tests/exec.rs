@@ -253,3 +253,48 @@ for line in sys.stdin:
         assert!(said.contains(finding) && said.lines().count() == 1, "{fault}: {said}");
     }
 }
+
+#[test]
+fn extra_fields_are_kept_in_the_record_and_shown() {
+    let talk = r#"read line; printf '%s\n' '{"move":"deal","comment":"more\ncards \u001b[31m","value":0.25}'
+        read line; echo '{"move":"deal"}'
+        read line; echo '{"move":"resign","why":["hopeless"]}'"#;
+    let folder = with_bot(&format!("{GREET}\n{talk}"));
+    for _ in 0..2 {
+        eval(folder.path(), "exec:sh bot.sh", "1").arg("--resume").assert().success();
+    }
+    let notes = json!([
+        { "move": 1, "comment": "more\ncards \u{1b}[31m", "value": 0.25 },
+        { "move": 3, "why": ["hopeless"] },
+    ]);
+    assert_eq!(
+        games(folder.path()).iter().map(|game| &game["move_notes"]).collect::<Vec<_>>(),
+        [&notes]
+    );
+
+    let watched = command(folder.path(), "watch --suits 4 --agent").arg("exec:sh bot.sh").output();
+    for shown in [
+        String::from_utf8(watched.unwrap().stdout).unwrap(),
+        stdout(folder.path(), "replay games.jsonl"),
+    ] {
+        assert_eq!(shown.matches("comment: more cards").count(), 1, "{shown}");
+        assert!(
+            shown.contains("; value: 0.25\nMove 1: deal") && shown.contains(r#"why: ["hopeless"]"#)
+        );
+        assert!(!shown.contains('\u{1b}'));
+    }
+}
+
+#[test]
+fn endless_notes_leave_a_record_that_can_be_read() {
+    let lists = "[],".repeat(4000);
+    let deep = "[".repeat(126) + &"]".repeat(126);
+    let talk = format!(
+        r#"while read line; do echo '{{"move":"deal","lists":[{lists}0],"deep":{deep}}}'; done"#
+    );
+    let folder = with_bot(&format!("{GREET}\n{talk}"));
+    eval(folder.path(), "exec:sh bot.sh", "1").assert().success();
+    stdout(folder.path(), "replay games.jsonl --json");
+    let notes = &games(folder.path())[0]["move_notes"];
+    assert!(notes[1]["lists"].is_array() && notes[2]["cut"].is_string() && notes[3].is_null());
+}

@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use spider_gym::agents::Registry;
 use spider_gym::agents::unstable::{Policy, ValueNet, Weights};
+use spider_gym::agents::{PlanBatch, Registry};
 use spider_gym::env::{Action, Batch, Buffers, Compact, Env, Suits};
-use spider_gym::eval::{DealSet, RecordReader};
+use spider_gym::eval::{DealSet, Record, RecordReader};
 
 fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)
@@ -58,4 +58,20 @@ fn an_environment_and_a_batch_go_on() {
     let mut batch: Batch<Compact> = serde_json::from_str(&text("batch.json")).unwrap();
     batch.step(&[Action::DEAL; 2], &mut Buffers::new(2)).unwrap();
     assert_eq!(batch.view(1).deals_left(), 3);
+}
+
+#[test]
+fn a_field_that_was_unknown_is_still_ignored_if_it_holds_something_else() {
+    let game = json!({ "deal": "1", "suits": 1, "moves": [], "move_notes": "a fine game" });
+    assert!(Record::from_json(game).unwrap().move_notes.is_empty());
+}
+
+#[test]
+fn a_plan_batch_goes_on() {
+    let mut batch: PlanBatch = serde_json::from_str(&text("plan_batch.json")).unwrap();
+    let moves = batch.step(&[0, 1]).unwrap().into_iter().flat_map(|step| step.moves);
+    assert_eq!(
+        moves.map(|played| played.to_string()).collect::<Vec<_>>(),
+        ["5>2:1", "5>1:1", "2>3:1"]
+    );
 }

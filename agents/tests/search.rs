@@ -103,3 +103,69 @@ fn the_searching_bots_games_and_estimates_are_pinned_where_rollouts_decide() {
     });
     assert_eq!(digests, [611025491900184407, 8603471880603566972]);
 }
+
+/// Plays some deals in lock step, and gives their moves and the result.
+fn side_by_side(
+    value: &mut impl ValueFunction,
+    threads: usize,
+) -> (Vec<Vec<Move>>, Result<(), ValueError>) {
+    let bot = Bot::searching("mine", 0.01, |_| SharedValue);
+    let mut jobs: Vec<_> =
+        (0..5).map(|number| (dealt(1_000_000 + number, Suits::One), Vec::new())).collect();
+    let result =
+        in_lock_step(value, &mut jobs, threads, |(game, moves)| *moves = play_out(&bot, game));
+    (jobs.into_iter().map(|job| job.1).collect(), result)
+}
+
+/// The shipped net, which notes the views of each call and fails after so many.
+struct Noting(NetValue, Vec<Vec<u64>>, usize);
+
+impl ValueFunction for Noting {
+    fn evaluate(&mut self, positions: &[Candidates]) -> Result<Vec<Estimate>, ValueError> {
+        self.1.push(positions.iter().map(|candidates| candidates.view().fingerprint()).collect());
+        if self.1.len() > self.2 { Err("out of memory".into()) } else { self.0.evaluate(positions) }
+    }
+
+    fn batch_size(&self) -> usize {
+        usize::MAX
+    }
+}
+
+#[test]
+fn games_in_lock_step_share_calls_and_go_as_they_would_alone() {
+    let noting = |calls| Noting(NetValue::shipped(Suits::One), Vec::new(), calls);
+    let [(games, calls), threaded] = [1, 3].map(|threads| {
+        let mut value = noting(usize::MAX);
+        (side_by_side(&mut value, threads).0, value.1)
+    });
+    assert!((&games, &calls) == (&threaded.0, &threaded.1) && calls[0].len() == 5);
+    let alone = Bot::searching("mine", 0.01, move |_| noting(usize::MAX));
+    assert_eq!(play_out(&alone, &mut dealt(1_000_004, Suits::One)), games[4]);
+
+    let (cut, failure) = side_by_side(&mut noting(calls.len() - 1), 2);
+    assert_eq!(failure.unwrap_err().to_string(), "out of memory");
+    let finished = cut.iter().zip(&games).filter(|(cut, whole)| cut == whole).count();
+    assert!((1..5).contains(&finished));
+    assert!(
+        Search::new(SharedValue, Suits::One, 0.1, 0).rank(dealt(1, Suits::One).view()).is_err()
+    );
+}
+
+#[test]
+fn an_analysis_tells_what_the_search_chose_and_why() {
+    let mut game = dealt(1_000_000, Suits::Four);
+    game.play(Move::Deal).unwrap();
+    let search = || Search::new(NetValue::shipped(Suits::Four), Suits::Four, 1.0, 0);
+    let (plans, ranked) =
+        (search().analyse(game.view()).unwrap(), search().rank(game.view()).unwrap());
+    assert!(
+        plans
+            .iter()
+            .map(|plan| (&plan.candidate.moves, plan.chance))
+            .eq(ranked.iter().map(|plan| (&plan.plan, plan.chance)))
+    );
+    let best = &plans[0];
+    assert!(best.rollouts > 5 && (best.rollout_mean.unwrap() - best.estimate.chance()).abs() < 0.1);
+    assert!(plans.iter().all(|plan| plan.rollouts <= best.rollouts));
+    assert!(named("greedy").agent(game.view(), 0).analyse(game.view()).is_err());
+}

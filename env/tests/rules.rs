@@ -315,6 +315,21 @@ fn determinizations_are_each_fair_and_together_even() {
 }
 
 #[test]
+fn determinizations_spread_the_third_card_to_turn_evenly() {
+    let start = game(Suits::One, &["KS QS JS TS 9S | 5S", "8S 7S 6S 4S 3S | 2S", "AS"], "");
+    let mut counts = [0; 14];
+    for mut world in start.view().determinizations(&mut rng(0)).take(10_000) {
+        (7..10).for_each(|to| world.play(Move::shift(0, to, 1)).unwrap());
+        counts[usize::from(world.view().tableau().column(0).top().unwrap().rank())] += 1;
+    }
+    // Independent samples would stray by 30 on average.
+    assert!(
+        counts.iter().all(|&count: &i32| count == 0 || (count - 1000).abs() < 20),
+        "{counts:?}"
+    );
+}
+
+#[test]
 fn determinizations_spread_the_next_deal_evenly() {
     let start = Game::new(DealId::Own(3), Suits::One, Dealing::Strict);
     let mut kings = [0; 10];

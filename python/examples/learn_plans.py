@@ -16,19 +16,23 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 import spider_gym
 
 GAMES = 128
 #: The steps of each game between two rounds of learning.
 HORIZON = 16
-LAMBDA = float(os.environ.get("LAM", 0.7))
-BATCH = 256
-LEARNING_RATE = float(os.environ.get("LR", 0.003))
-#: The search for the best plan seeks out a net's noise, so a running mean of the weights plays.
-AVERAGING = float(os.environ.get("AVG", 0.01))
-WIDTH = int(os.environ.get("W", 32))
-EPOCHS = int(os.environ.get("EP", 2))
+LAMBDA = 0.4
+#: Each round fits so many batches, drawn from the plans that were played in the latest rounds.
+BATCHES, BATCH_SIZE, ROUNDS_KEPT = 24, 256, 300
+LEARNING_RATE = 0.0015
+#: Picking the best plan seeks out a net's noise, so a running mean of the weights plays.
+AVERAGING = 0.001
+WIDTH = 32
+
+#: For each round, the plans that were played, in the compact form, and their targets.
+Replay = deque[tuple[NDArray[np.uint8], NDArray[np.float32]]]
 
 
 class Net(nn.Module):
@@ -52,7 +56,6 @@ class Net(nn.Module):
 @torch.no_grad()
 def judge(net: Net, plans: NDArray[np.uint8], masks: NDArray[Any]) -> NDArray[np.float32]:
     """The log-odds of each game's plans, and minus infinity where there is none."""
-    # A game that is over has one row of zeros, and its mask allows that.
     allowed = masks.astype(bool)
     log_odds = np.full(masks.shape, -np.inf, np.float32)
     parts = np.array_split(plans[allowed], 1 + allowed.sum() // 256)
@@ -71,9 +74,10 @@ def train(net: Net, suits: int, minutes: float, seed: int, threads: int) -> None
         threads=threads,
     )
     learner = copy.deepcopy(net)
-    optimiser = torch.optim.Adam(learner.parameters(), LEARNING_RATE, fused=True)
+    optimiser = torch.optim.AdamW(learner.parameters(), weight_decay=0.1, fused=True)
     observations, info = envs.reset(seed=seed)
     log_odds = judge(net, observations["plans"], info["action_mask"])
+    replay: Replay = deque(maxlen=ROUNDS_KEPT)
     results: deque[float] = deque(maxlen=2000)
     began, games, reports = time.monotonic(), 0, 0
     while (progress := (time.monotonic() - began) / (60 * minutes + 1e-9)) < 1:
@@ -93,29 +97,26 @@ def train(net: Net, suits: int, minutes: float, seed: int, threads: int) -> None
             later = np.where(ended, rewards, LAMBDA * later + (1 - LAMBDA) * estimates)
             targets.append(later)
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - progress)
-        fit(learner, net, optimiser, np.concatenate(played), np.concatenate(targets[::-1]))
+        replay.append((np.concatenate(played), np.concatenate(targets[::-1])))
+        fit(learner, net, optimiser, replay)
         if results and 10 * progress > reports + 1:
             reports += 1
             print(f"{games:,} games, won {np.mean(results):.1%} of the last {len(results):,}")
 
 
-def fit(
-    learner: Net,
-    player: Net,
-    optimiser: torch.optim.Optimizer,
-    plans: NDArray[np.uint8],
-    targets: NDArray[np.float32],
-) -> None:
-    rows, chances = torch.from_numpy(spider_gym.to_features(plans)), torch.from_numpy(targets)
-    for _ in range(EPOCHS):
-        for batch in torch.randperm(len(rows)).split(BATCH):
-            optimiser.zero_grad()
-            loss = nn.functional.binary_cross_entropy_with_logits(learner(rows[batch]), chances[batch])
-            torch.autograd.backward(loss)
-            optimiser.step()
-            with torch.no_grad():
-                for mean, latest in zip(player.parameters(), learner.parameters(), strict=True):
-                    mean.lerp_(latest, AVERAGING)
+def fit(learner: Net, player: Net, optimiser: torch.optim.Optimizer, replay: Replay) -> None:
+    for _ in range(BATCHES):
+        drawn = [replay[at] for at in torch.randint(len(replay), (8,))]
+        rows = torch.randint(GAMES * HORIZON, (BATCH_SIZE // len(drawn),)).numpy()
+        plans, targets = (np.concatenate([past[part][rows] for past in drawn]) for part in (0, 1))
+        log_odds = learner(torch.from_numpy(spider_gym.to_features(plans)))
+        loss = binary_cross_entropy_with_logits(log_odds, torch.from_numpy(targets))
+        optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        optimiser.step()
+        with torch.no_grad():
+            for mean, latest in zip(player.parameters(), learner.parameters(), strict=True):
+                mean.lerp_(latest, AVERAGING)
 
 
 def main() -> None:
@@ -136,12 +137,16 @@ def main() -> None:
     if args.save:
         torch.save(net.state_dict(), args.save)
 
-    def best_plans(observations: dict[str, NDArray[Any]], masks: NDArray[Any]) -> NDArray[Any]:
-        return np.argmax(judge(net, observations["plans"], masks), axis=1)
+    def best_plans(observations: dict[str, NDArray[Any]], masks: NDArray[Any]) -> Any:
+        return judge(net, observations["plans"], masks).argmax(1)
 
     policy = spider_gym.PlanPolicy(best_plans, observation="compact")
     terms = {"suits": args.suits, "deals": args.deals, "record": args.record}
-    print(spider_gym.evaluate(policy, name="learn_plans", weights=args.save, threads=args.threads, **terms))
+    print(
+        spider_gym.evaluate(
+            policy, name="learn_plans", weights=args.save, threads=args.threads, **terms
+        )
+    )
 
 
 if __name__ == "__main__":

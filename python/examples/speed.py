@@ -1,9 +1,11 @@
-"""Times the vector environment on random legal actions. Choosing them is not timed."""
+"""Times the environments on random legal actions. Choosing them is not timed."""
 
 import time
 
 import gymnasium
 import numpy as np
+
+import spider_gym
 
 GAMES = 1024
 
@@ -23,8 +25,41 @@ def steps_per_second(suits: int, observation: str, seconds: float = 3.0) -> floa
     return steps / spent
 
 
+def lookaheads_per_second(observation: str, rounds: int = 300) -> float:
+    """Each is a new sample of a view, and one step in it."""
+    source = spider_gym.SpiderVectorEnv(32, suits=2, observation="compact")
+    views, _ = source.reset(seed=0)
+    envs = spider_gym.SpiderVectorEnv.from_views(views, GAMES // 32, observation=observation)
+    deals, began = np.full(GAMES, spider_gym.DEAL), time.perf_counter()
+    for _ in range(rounds):
+        envs.reset(options={"view": views})
+        envs.step(deals)
+    return rounds * GAMES / (time.perf_counter() - began)
+
+
+def plan_games_against_heuristic(games: int = 300) -> tuple[float, float]:
+    """The milliseconds of a game of random plans, and of one of `heuristic` on the same deal."""
+    env, spent = gymnasium.make("spider_gym:SpiderPlans-v0", suits=2), 0.0
+    rng, deals = np.random.default_rng(0), range(1_000_000, 1_000_000 + games)
+    for deal in deals:
+        began = time.perf_counter()
+        (_, info), is_over = env.reset(options={"deal": deal}), False
+        while not is_over:
+            spent += time.perf_counter() - began
+            action = rng.integers(info["action_mask"].sum())
+            began = time.perf_counter()
+            _, _, terminated, truncated, info = env.step(action)
+            is_over = terminated or truncated
+        spent += time.perf_counter() - began
+    report = spider_gym.evaluate("heuristic", suits=2, deals=deals, threads=1)
+    return 1000 * spent / games, report["results"][0]["ms_per_game"]
+
+
 if __name__ == "__main__":
     for observation in ("compact", "features"):
         for suits in (1, 2, 4):
             rate = steps_per_second(suits, observation)
             print(f"{observation:8} {suits} suit(s) {rate:12,.0f} steps a second")
+        print(f"{observation:8} lookahead {lookaheads_per_second(observation):12,.0f} a second")
+    plans, heuristic = plan_games_against_heuristic()
+    print(f"a game of plans: {plans:.1f} ms, {plans / heuristic:.2f} times heuristic's")

@@ -104,7 +104,7 @@ class Bot:
         return Analysis(**self._bot.analyse(native_views(views), observation, hints, count))
 
     def _as(self, name: str | None, seed: int | None, weights: str | None) -> "Bot":
-        """The same bot under the name, the seed and the hash of weights that `evaluate` was given."""
+        """The same bot with the name, seed and hash of weights that `evaluate` was given."""
         if name or weights:
             raise ValueError(NO_NAME)
         return self if seed is None else Bot(self.name, seed=seed)

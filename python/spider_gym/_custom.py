@@ -91,7 +91,7 @@ class Search(_CustomBot):
 
 
 class PerGame(_CustomBot):
-    """A bot with a memory: `make` is given a seed for each game, and returns that game's `Agent`."""
+    """A bot with a memory: `make` is given a seed for each game, and returns its `Agent`."""
 
     def __init__(self, make: Callable[[int], Agent], *, name: str = "agent", seed: int = 0) -> None:
         if not callable(make):

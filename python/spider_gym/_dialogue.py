@@ -10,7 +10,7 @@ RULES = """\
 You are playing Spider Solitaire with {suits} suit(s). Win by completing eight runs.
 - A card is a rank (A 2 3 4 5 6 7 8 9 T J Q K, low to high) and a suit (S H D C). ## is face down.
 - A block is one or more cards at the end of a column that descend by one in a single suit.
-- A block can go on a card that is one rank higher than its first, of any suit, or into an empty column.
+- A block can go on a card of any suit that is one rank above its first, or into an empty column.
 - A face-down card turns over as soon as it is uncovered.
 - A run is a block from King to Ace. It leaves the table at once.
 - Dealing lays one new card on each column.{strict}
@@ -73,7 +73,7 @@ class Turn:
         return f"{' '.join(moves)} ({', '.join(effects)})"
 
     def read(self, reply: str) -> list[str]:
-        """The moves that a reply chooses, or ["resign"]. A `ValueError` says what is wrong with it."""
+        """The moves that a reply chooses, or ["resign"]. A `ValueError` says what is wrong."""
         text = reply[-MAX_REPLY:].lower().rpartition("</think>")[2].replace("&gt;", ">")
         text = re.sub(r"[*`_]", "", text)
         *earlier, final = re.split(r"\banswer\W{0,2}(?:is\b|:)", text)
@@ -107,7 +107,8 @@ def table(view: dict[str, Any]) -> str:
     return (
         "The columns, each from its first card to its last. Cards move from the right-hand end.\n"
         f"{''.join(lines)}"
-        f"Deals left: {view['deals_left']}. Runs completed: {view['runs']}. Moves: {view['moves']}.\n"
+        f"Deals left: {view['deals_left']}. Runs completed: {view['runs']}. "
+        f"Moves: {view['moves']}.\n"
     )
 
 

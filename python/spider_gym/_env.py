@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class _ActionOfMove(int):
-    """An action that remembers its move, since its number can't say which empty column that takes."""
+    """An action that remembers its move, since its number names no particular empty column."""
 
     move: str
 

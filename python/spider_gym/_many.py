@@ -66,8 +66,8 @@ class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]], Generic[Observations,
         keep the result, and to give it the next views with `reset(options={"view": views})`.
         """
         views = native_views(views)
-        defaults = {"num_envs": len(views) * samples, "autoreset_mode": AutoresetMode.DISABLED}
-        envs = cls(**(defaults | arguments))
+        arguments = {"num_envs": len(views) * samples, "autoreset_mode": "Disabled", **arguments}
+        envs = cls(**arguments)
         envs.reset(seed=draw_seed(np.random.default_rng(rng)), options={"view": views})
         return envs
 

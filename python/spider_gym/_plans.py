@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
@@ -51,7 +50,7 @@ class SpiderPlanEnv(SingleEnv[PlanObservation, _native.PlanEnv]):
         )
         super().__init__(games, render_mode, strict_actions)
         self.observation_space = _spaces.plan_space(observation, int(plans))
-        self.action_space = Discrete(int(plans))
+        self.action_space = _spaces.action_space(int(plans))
 
     def _play(self, action: SupportsIndex) -> tuple[float, str | None]:
         return self._games.step(operator.index(action))
@@ -88,7 +87,7 @@ class SpiderPlanVectorEnv(ManyEnvs[PlanObservation, _native.PlanBatch]):
         games = _native.PlanBatch(
             rules, planner, observation, num_envs, mode.name.lower(), max_episode_steps
         )
-        spaces = _spaces.plan_space(observation, int(plans)), Discrete(int(plans))
+        spaces = _spaces.plan_space(observation, int(plans)), _spaces.action_space(int(plans))
         super().__init__(games, num_envs, spaces, mode, threads, render_mode, strict_actions)
 
     def plans(self) -> list[list[dict[str, Any]]]:

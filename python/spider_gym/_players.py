@@ -23,7 +23,7 @@ Games = list[tuple[str, float] | None]
 
 @dataclass(frozen=True)
 class PlanPolicy:
-    """A policy for `SpiderPlans-v0`, with the arguments that its environment had, for `evaluate`."""
+    """A policy for `SpiderPlans-v0`, with its environment's arguments, for `evaluate`."""
 
     #: Takes a batch of observations, as a dict, and their masks, and gives an action for each.
     policy: Callable[[PlanObservation, NDArray[np.bool_]], ArrayLike]

@@ -66,6 +66,7 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex], Generic[Observation, 
         """Plays an action."""
         if not self._is_seeded or any(self._games.progress()[:2]):
             raise ResetNeeded("no game is going on: call reset")
+        refusal: str | None
         reward, refusal = self._play(action)
         if refusal and self._strict_actions:
             raise InvalidAction(f"action {action}: {refusal}")

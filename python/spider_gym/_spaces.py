@@ -35,8 +35,8 @@ def plan_settings(
     return {"plans": plans, "effort": effort, "hints": hints}
 
 
-def action_space() -> "Discrete[np.int64]":
-    return Discrete(_native.ACTIONS)
+def action_space(actions: int = _native.ACTIONS) -> "Discrete[np.int64]":
+    return Discrete(actions)
 
 
 def as_actions(actions: ArrayLike, count: int) -> NDArray[np.int64]:

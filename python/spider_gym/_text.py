@@ -121,7 +121,7 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
 class TextAgent:
     """An `Agent` that is told what `SpiderTextEnv` tells, and is held to the same rules.
 
-    `ask` is given the chat of one turn, and returns the next reply. Records keep each as a `comment`.
+    `ask` is given one turn's chat, and returns the next reply, which records keep as a `comment`.
     """
 
     def __init__(self, ask: Callable[[Messages], str], *, plans: int = 8, retries: int = 3) -> None:

@@ -110,7 +110,7 @@ class SpiderVecEnv(VecEnv):
 
 
 class SpiderPlanVecEnv(SpiderVecEnv):
-    """The same for plans, with `MultiInputPolicy`. It takes the arguments of `SpiderPlanVectorEnv`."""
+    """The same for plans, with the arguments of `SpiderPlanVectorEnv`. Use `MultiInputPolicy`."""
 
     _make = SpiderPlanVectorEnv
 

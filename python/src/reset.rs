@@ -30,7 +30,6 @@ impl<'py> FromPyObject<'_, 'py> for Views {
 }
 
 /// A list that is empty holds nothing for any slot.
-#[derive(FromPyObject)]
 pub struct Reset {
     pub slots: Vec<usize>,
     /// The whole batch's.
@@ -41,6 +40,22 @@ pub struct Reset {
     /// Each is for an equal stretch of the slots.
     views: Views,
     pub suits: Option<Data<Suits>>,
+}
+
+/// A derived one would hide the errors' own causes.
+impl<'py> FromPyObject<'_, 'py> for Reset {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        Ok(Self {
+            slots: object.getattr("slots")?.extract()?,
+            seed: object.getattr("seed")?.extract()?,
+            seeds: object.getattr("seeds")?.extract()?,
+            deals: object.getattr("deals")?.extract()?,
+            views: object.getattr("views")?.extract()?,
+            suits: object.getattr("suits")?.extract()?,
+        })
+    }
 }
 
 impl Reset {

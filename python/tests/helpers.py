@@ -3,6 +3,8 @@ import json
 import numpy as np
 
 ID = "spider_gym:Spider-v0"
+PLANS = "spider_gym:SpiderPlans-v0"
+TEXT = "spider_gym:SpiderText-v0"
 
 
 def pick(masks, salt=0):
@@ -32,3 +34,12 @@ def read_records(path):
 def untimed(report):
     results = [{k: v for k, v in row.items() if k != "ms_per_game"} for row in report["results"]]
     return {**report, "results": results}
+
+
+def twin_of(position):
+    """The same face-up cards, over other hidden ones."""
+    columns = zip(position["columns"], position["face_down"], strict=True)
+    hidden = [card for cards, down in columns for card in cards[:down]] + position["stock"]
+    columns = zip(position["columns"], position["face_down"], strict=True)
+    columns = [[hidden.pop() for _ in range(down)] + cards[down:] for cards, down in columns]
+    return {**position, "deal": None, "columns": columns, "stock": hidden}

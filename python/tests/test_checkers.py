@@ -3,7 +3,7 @@
 import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env
-from helpers import ID
+from helpers import ID, PLANS, TEXT
 from stable_baselines3.common.env_checker import check_env as check_for_sb3
 
 import spider_gym
@@ -19,6 +19,20 @@ def test_both_checkers_pass_with_no_warning(suits, observation, render_mode):
     check_env(env.unwrapped)
     check_for_sb3(env, skip_render_check=False)
     check_for_sb3(env.unwrapped)
+
+
+@pytest.mark.parametrize("suits", [1, 4])
+@pytest.mark.parametrize("observation", ["features", "compact"])
+def test_both_checkers_pass_for_plans(suits, observation):
+    env = gymnasium.make(PLANS, suits=suits, observation=observation, render_mode="ansi")
+    check_env(env.unwrapped)
+    # Its one remark, though it flattens the plans' rows itself.
+    with pytest.warns(UserWarning, match="plans has an unconventional shape"):
+        check_for_sb3(env, skip_render_check=False)
+
+
+def test_gymnasiums_checker_passes_for_text():
+    check_env(gymnasium.make(TEXT, render_mode="ansi").unwrapped)
 
 
 def test_the_mask_can_go_into_the_observation():

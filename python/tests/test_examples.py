@@ -30,11 +30,36 @@ def test_a_training_example_trains_and_evaluates(example, steps, ray_home, spide
     assert "PPO" in spider("report", path)
 
 
+@pytest.mark.parametrize("example", ["learn_plans.py", "own_value.py"])
+def test_a_plan_level_example_trains_and_evaluates(example, spider, tmp_path):
+    path, files = tmp_path / "games.jsonl", ["--save", tmp_path / "net.pt"]
+    run(
+        example,
+        "--suits",
+        1,
+        "--minutes",
+        0.02,
+        "--seed",
+        1,
+        "--deals",
+        "1-2",
+        "--record",
+        path,
+        *files,
+    )
+    games = [game for game in read_records(path) if game["agent"] == example[:-3]]
+    assert [len(game["weights"]) for game in games] == [64, 64]
+    assert not any("forfeit" in game for game in games)
+    assert example[:-3] in spider("report", path)
+
+
 def test_the_tree_search_plays_a_game():
     assert re.search(r"with [1-8] runs", run("ismcts.py", "--iterations", 30))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/learning.md", "docs/language-models.md"]
+)
 def test_the_manuals_code_runs(page, ray_home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)

@@ -9,7 +9,7 @@ import ray
 from helpers import policy, untimed
 from ray.cluster_utils import Cluster
 
-from spider_gym import RESIGN, Bot, _native, evaluate
+from spider_gym import RESIGN, Bot, Search, _native, evaluate
 
 TERMS = {"against": "heuristic", "suits": [1, 4], "deals": "1-24", "move_limit": 300}
 
@@ -101,3 +101,16 @@ def test_an_error_on_ray_keeps_later_shards_and_the_run_resumes(ray_home, tmp_pa
         ray.shutdown()
     evaluate(lambda _, m: [RESIGN] * len(m), record=paths[1], **terms)
     assert paths[0].read_text() == paths[1].read_text()
+
+
+def test_a_value_function_and_an_agent_of_ones_own_play_on_ray_as_here(ray_home):
+    class Dealer:
+        def __init__(self, seed):
+            self.moves = ["deal"] * (seed % 5)
+
+        def choose(self, view):
+            return [*self.moves, "resign"]
+
+    search = Search(lambda afterstates: afterstates[:, 5::7].mean(1), 0.01)
+    terms = {"against": Dealer, "suits": 2, "deals": "1-8", "batch_size": 4, "move_limit": 30}
+    assert untimed(evaluate(search, ray=True, **terms)) == untimed(evaluate(search, **terms))

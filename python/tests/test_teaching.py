@@ -9,7 +9,7 @@ import pytest
 from conftest import ROOT
 from helpers import pick, play_out, read_records
 
-from spider_gym import DEAL, RESIGN, Bot, SpiderEnv, SpiderVectorEnv, replay
+from spider_gym import DEAL, RESIGN, Bot, SpiderEnv, SpiderVectorEnv, evaluate, replay
 
 MAY_RESIGN = {"mask": {"resign": "always"}}
 
@@ -110,3 +110,31 @@ def test_bad_and_empty_records(tmp_path):
     (tmp_path / "cut.jsonl").write_text(json.dumps(record) + '\n{"deal":"2","su')
     with pytest.warns(UserWarning, match="line 2: the last game is cut off"):
         assert len(replay(tmp_path / "cut.jsonl")) == 1
+
+
+def test_a_record_is_stepped_through_exactly_whichever_empty_columns_it_takes(tmp_path):
+    evaluate("heuristic", suits=2, deals="1-10", record=tmp_path / "games.jsonl")
+    env, elsewhere = SpiderEnv(suits=2, strict_actions=True), 0
+    for game in read_records(tmp_path / "games.jsonl"):
+        env.reset(options={"deal": game["deal"]})
+        for move in game["moves"]:
+            action = env.action_of(move)
+            assert env.move_of(action) == move
+            elsewhere += env.move_of(int(action)) != move
+            env.step(action)
+        assert env.record()["moves"] == game["moves"]
+    assert elsewhere > 0
+
+
+def test_forbidding_repeats_costs_a_teacher_no_game():
+    def wins(forbid_repeats):
+        mask = {"forbid_repeats": forbid_repeats, "resign": "always"}
+        terms = {"suits": 2, "observation": "compact", "autoreset_mode": "Disabled", "mask": mask}
+        envs, teacher = SpiderVectorEnv(60, **terms), Bot("heuristic")
+        envs.reset(seed=0)
+        while True:
+            _, _, terminated, truncated, info = envs.step(teacher.act(envs))
+            if (terminated | truncated).all():
+                return info["is_success"].sum()
+
+    assert wins(True) >= wins(False) - 2 > 35

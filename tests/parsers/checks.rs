@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use spider_gym::agents::unstable::{Policy, ValueNet, Weights};
-use spider_gym::agents::{Bot, Choice, Registry};
-use spider_gym::env::{Card, DealId, Dealing, Game, Move, Status, Suits};
+use spider_gym::agents::{Bot, Candidate, Choice, NetValue, PlanSettings, Registry};
+use spider_gym::env::{Card, DealId, Dealing, Game, Move, Status, Suits, View};
 use spider_gym::eval::{Deal, DealSet, Record, RecordReader, RecordWriter};
 
 use crate::protocol;
@@ -19,7 +19,7 @@ pub struct Parser {
     pub check: fn(&[u8]) -> bool,
 }
 
-pub const PARSERS: [Parser; 9] = [
+pub const PARSERS: [Parser; 11] = [
     Parser { name: "cards", seeds: &[b"AS", b"10h", "Q♦".as_bytes()], check: card },
     Parser { name: "moves", seeds: &[b"4>8:1", b" Deal", b"4 > 8"], check: a_move },
     Parser {
@@ -32,6 +32,8 @@ pub const PARSERS: [Parser; 9] = [
         seeds: &[include_bytes!("../samples/position.json")],
         check: deals,
     },
+    Parser { name: "views", seeds: &[include_bytes!("../samples/view.json")], check: view },
+    Parser { name: "plans", seeds: &[include_bytes!("../samples/plan.bin")], check: plan },
     Parser { name: "records", seeds: &[include_bytes!("../samples/games.jsonl")], check: records },
     Parser {
         name: "agents",
@@ -144,6 +146,16 @@ fn net(bytes: &[u8]) -> bool {
     let policy = Policy::from_bytes(bytes).map(Policy::bot);
     let bot = policy.or_else(|_| ValueNet::from_bytes(bytes).map(|net| net.bot(0.001)));
     bot.inspect(plays_by_the_rules).is_ok()
+}
+
+fn view(bytes: &[u8]) -> bool {
+    let view = serde_json::from_slice::<View>(bytes);
+    view.inspect(|view| drop(PlanSettings::default().plans_in(view))).is_ok()
+}
+
+fn plan(bytes: &[u8]) -> bool {
+    let plan = Candidate::from_row(bytes);
+    plan.inspect(|plan| _ = NetValue::shipped(plan.afterstate.suits()).estimate(plan)).is_ok()
 }
 
 fn answer(bytes: &[u8]) -> bool {

@@ -19,7 +19,8 @@ const ENDS: [PlanEnd; 4] = [PlanEnd::Turn, PlanEnd::Deal, PlanEnd::Win, PlanEnd:
 const LAG_UNIT: f64 = 1024.0;
 
 /// A kind of observation that also describes plans. A plan's row is the observation of its
-/// afterstate, that of the position beyond, and its own facts. The manual lists each entry.
+/// afterstate, that of the position beyond, and its own facts. `docs/observations.md` lists
+/// each entry.
 pub trait PlanObservation: Observation {
     /// How many entries a plan's row has.
     const PLAN_LEN: usize;

@@ -57,11 +57,11 @@ impl PlanSettings {
                 planner.candidates(view, Limits { patience, breadth }, &[]).iter().collect();
             found.into_iter().filter_map(|plan| completed(plan, planner, patience)).collect()
         });
-        let best = plans.iter().map(|plan| plan.score).fold(f64::NEG_INFINITY, f64::max);
-        plans.iter_mut().for_each(|plan| plan.score -= best);
         let key = |plan: &Candidate| plan.afterstate.tableau().fingerprint();
         plans.sort_by_cached_key(key);
         plans.dedup_by_key(|plan| key(plan));
+        let best = plans.iter().map(|plan| plan.score).fold(f64::NEG_INFINITY, f64::max);
+        plans.iter_mut().for_each(|plan| plan.score -= best);
         plans
     }
 }

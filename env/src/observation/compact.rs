@@ -19,22 +19,7 @@ const MOVES: usize = 28;
 const MOVES_LEFT: usize = 30;
 const FACE_UP_CARDS: usize = 32;
 
-/// The lossless observation, in bytes.
-///
-/// | bytes | meaning |
-/// | --- | --- |
-/// | `0..10` | each column's number of face-down cards |
-/// | `10..20` | each column's number of face-up cards |
-/// | `20` | suits: 1, 2 or 4 |
-/// | `21` | 1 if dealing is relaxed |
-/// | `22` | deals left |
-/// | `23` | runs that have left |
-/// | `24..28` | the same, by suit |
-/// | `28..30` | moves played, little-endian, at most 65,535 |
-/// | `30..32` | moves left, little-endian |
-/// | `32..136` | the face-up cards, column after column, as `16 × suit + rank`; then zeros |
-///
-/// Ranks run from 1 to 13. The suits in play are numbered from 0, whatever their letters.
+/// The lossless observation: 136 bytes of counts and face-up cards. `docs/observations.md` lists them.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Compact;

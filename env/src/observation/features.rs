@@ -20,37 +20,8 @@ const MOVES_LEFT_SCALE: u16 = 1024;
 
 type Row = [u8; Features::ROW];
 
-/// The observation for a net: 11 rows of 64 floats, flattened. All lie between 0 and 1, and a
-/// count divided by `n` stops at 1.
-///
-/// Rows 0 to 9 are the columns:
-///
-/// | entries | meaning |
-/// | --- | --- |
-/// | `0..13` | 1 for each rank in the last block, Ace first |
-/// | `13..17` | 1 for its suit |
-/// | `17..34`, `34..51` | the same for the block under it, and the one under that |
-/// | `51` | the column is empty |
-/// | `52`, `53` | face-down cards / 8; there are none |
-/// | `54`, `55` | face-up cards / 32; blocks / 16 |
-/// | `56`, `57` | cards in the last block / 16; in the last descending sequence / 16 |
-/// | `58` | blocks in that sequence / 8 |
-/// | `59`, `60` | the last block lies in order on the second; the second on the third |
-/// | `61` | breaks in descending order / 8 |
-/// | `62`, `63` | the first face-up card is a King; all face-up cards are one block |
-///
-/// Row 10 is the table:
-///
-/// | entries | meaning |
-/// | --- | --- |
-/// | `0..52` | unseen copies of the card `13 × suit + rank − 1`, / 8 |
-/// | `52..55` | the mode is one, two, four suits |
-/// | `55` | dealing is relaxed |
-/// | `56`, `57` | deals left / 8; there are none |
-/// | `58` | runs / 8 |
-/// | `59`, `60` | empty columns / 4; there is one or more |
-/// | `61`, `62` | face-down cards / 64; face-up cards / 128, rounded down to 64ths |
-/// | `63` | moves left / 1,024 |
+/// The observation for a net: 11 rows of 64 floats from 0 to 1, flattened. Rows 0 to 9 are the
+/// columns, and row 10 is the table. `docs/observations.md` lists each entry.
 #[derive(Clone, Debug, SmartDefault)]
 #[repr(C, align(64))]
 pub struct Features {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use assert_cmd::assert::OutputAssertExt;
 use spider_gym_agents::Registry;
+use spider_gym_eval::Evaluation;
 
 use crate::place::Place;
 
@@ -252,5 +253,33 @@ fn files_that_are_no_run_s_are_not_overwritten() {
     fs::write(place.path().join("config.toml"), TINY).unwrap();
     assert!(
         place.refusal("--config config.toml --out . --overwrite").contains("not part of a run")
+    );
+}
+
+#[test]
+fn a_policy_learns_the_moves_of_a_record_file_and_resumes_exactly() {
+    let place = Place::new(TINY.replace("share = 0.3", "share = 1.0"));
+    let teacher = Registry::standard().bot("heuristic:effort=0.05").unwrap();
+    let (evaluation, mut lines) =
+        (Evaluation::new(vec![teacher], "2000000-2000004".parse().unwrap()), String::new());
+    evaluation
+        .run(|record| serde_json::to_string(record).map(|line| lines += &(line + "\n")))
+        .unwrap();
+    fs::write(place.path().join("games.jsonl"), lines).unwrap();
+
+    place.train("--out whole --imitate games.jsonl");
+    let losses = place.values("whole", "loss/policy");
+    assert!(losses[19] < 0.85 * losses[0], "{losses:?}");
+    place.train("--out broken --imitate games.jsonl --steps 1280");
+    place.train("--out broken --resume --steps 5120");
+    assert_eq!(place.outcome("broken"), place.outcome("whole"));
+
+    assert!(place.refusal("--config tiny.toml --imitate lost.jsonl").contains("lost.jsonl"));
+    fs::write(place.path().join("seen.jsonl"), r#"{"deal":"7","suits":1,"moves":["deal"]}"#)
+        .unwrap();
+    let warned =
+        place.command("--config tiny.toml --imitate seen.jsonl --steps 256").assert().success();
+    assert!(
+        String::from_utf8_lossy(&warned.get_output().stderr).contains("reported or validation")
     );
 }

@@ -35,6 +35,8 @@ fn the_manuals_commands_and_stages_work() {
     let pages = ["../README.md", "../docs/training.md"].map(page).concat();
     let stages = pages.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     let place = Place::new(format!("algorithm = 'ppo'\n{stages}"));
+    let game = r#"{"deal":"2000000","suits":2,"moves":["deal"]}"#;
+    fs::write(place.path().join("teacher.jsonl"), game).unwrap();
     let commands = pages.lines().filter_map(|line| line.strip_prefix("cargo train "));
     for args in commands.map(|line| line.split('#').next().unwrap()).chain(["--config tiny.toml"]) {
         place.command(&format!("{args} --minutes 0 --set validation.games=1")).assert().success();

@@ -121,3 +121,18 @@ fn a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_checkpoint() {
     place.command("--out run --resume --minutes 0").assert().success();
     assert!(ValueNet::from_bytes(&place.outcome("run").1).is_ok());
 }
+
+#[test]
+fn fine_tuning_fits_its_schedule_to_the_run_and_ends_with_a_paired_gain() {
+    let place = Place::new(TINY);
+    let printed = place.train("--out run --from shipped --steps 3000");
+    assert!(printed.contains(" points on the same deals ("), "{printed}");
+    let config = std::fs::read_to_string(place.path().join("run/config.toml")).unwrap();
+    assert!(config.contains("schedule = 3000\n") && config.contains("\nlearning_rate = 0.0002\n"));
+    place.train("--out own --from shipped --minutes 0 --set td.learning_rate=0.5");
+    let config = std::fs::read_to_string(place.path().join("own/config.toml")).unwrap();
+    assert!(config.contains("\nlearning_rate = 0.5\n"));
+    assert!(
+        place.refusal("--config 2suit-ppo.toml --from shipped").contains("--config 2suit.toml")
+    );
+}

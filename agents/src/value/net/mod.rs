@@ -153,7 +153,8 @@ impl NetValue {
         Ok(read_weights(path, ValueNet::from_bytes)?.value_function())
     }
 
-    /// What it makes of one candidate.
+    /// What it makes of one candidate. If a card turns while a block is parked, this differs a
+    /// little from the search's estimate, which is of the table with that block put back.
     pub fn estimate(&mut self, candidate: &Candidate) -> Estimate {
         let position = [self.restore(candidate)];
         self.estimates(&position)[0]
