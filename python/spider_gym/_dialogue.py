@@ -24,7 +24,7 @@ End your reply with a line such as "Answer: {example}". You may answer with:{pla
 """
 
 _COLUMN = r"(?:col(?:umn)?\.?\s*)?#?(\d{1,3})"
-_PLAN = re.compile(r"\b(?:plan|option)\W{0,5}(?:number\s*|no\.?\s*)?(\d{1,4})\b")
+_PLAN = re.compile(r"\b(?:plan|option)\W{0,5}(?:number\s*|no\.?\s*)?(\d{1,4})\b(?!\s*[-=]*[>\u2192])")
 _SHIFT = re.compile(
     rf"(?:(\d{{1,2}})\s+cards?\s+from\s+)?\b{_COLUMN}\s*(?:[-=]*>|\u2192|(?:on|in)?to\b)\s*{_COLUMN}"
     r"(?:\s*:\s*(\d{1,2})\b|\W{1,3}(\d{1,2})\s+cards?)?"

@@ -33,6 +33,7 @@ def test_the_text_has_the_rules_the_table_and_the_plans():
     "reply",
     [
         "{a}>{b}",
+        "My plan: {a}>{b}",
         " {a} -> {b}:1\n",
         "{a}\u2192{b}",
         "I won't deal or resign.\nMove from column {a} to column {b}.",

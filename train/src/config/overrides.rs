@@ -44,13 +44,14 @@ impl Overrides {
             fine_tune(&mut config);
         }
         let mut config = self.change(config)?;
-        let is_set = self.set.iter().any(|assignment| assignment.trim().starts_with("schedule"));
-        if let Some(wanted) = self.wanted_schedule(&config).filter(|_| !is_set) {
-            // Otherwise a shorter run just stops early, so that resuming it gives the full run.
-            let least = if is_fine_tuning { 1 } else { config.schedule.0 };
-            config.schedule.0 = wanted.clamp(least, MAX_INTEGER);
-        }
+        let stretched = self.stretched_schedule(&config);
         self.limit(&mut config);
+        let by_time = config.minutes.map(|minutes| (FINE_STEPS_A_MINUTE * minutes.0) as u64);
+        let wanted = if is_fine_tuning { config.steps.or(by_time) } else { stretched };
+        let is_set = self.set.iter().any(|assignment| assignment.trim().starts_with("schedule"));
+        if let Some(steps) = wanted.filter(|&steps| steps > 0 && !is_set) {
+            config.schedule = Count(steps.min(MAX_INTEGER));
+        }
         Ok(config)
     }
 
@@ -75,14 +76,13 @@ impl Overrides {
         Ok(config)
     }
 
-    /// The schedule that would end with the run, if the command line limits that.
-    fn wanted_schedule(&self, config: &Config) -> Option<u64> {
-        let usual = config.minutes.filter(|usual| usual.0 > 0.0);
-        let scaled =
-            |(asked, usual): (Amount, Amount)| config.schedule.0 as f64 * asked.0 / usual.0;
-        self.steps
-            .or(self.minutes.zip(usual).map(scaled).map(|steps| steps as u64))
-            .filter(|&steps| steps > 0)
+    /// A longer run than the config's gets a longer schedule. A shorter one just stops early, so
+    /// that resuming it gives the full run.
+    fn stretched_schedule(&self, config: &Config) -> Option<u64> {
+        let (schedule, usual) = (config.schedule.0, config.minutes.filter(|usual| usual.0 > 0.0));
+        let by_time =
+            self.minutes.zip(usual).map(|(asked, usual)| schedule as f64 * asked.0 / usual.0);
+        self.steps.or(by_time.map(|steps| steps as u64)).filter(|&steps| steps > schedule)
     }
 
     /// Either limit on the command line replaces both of the config's.
@@ -101,9 +101,6 @@ fn fine_tune(config: &mut Config) {
     config.td.averaging = Share(0.003);
     config.td.learning_rate = Share(config.td.learning_rate.0.min(0.0002));
     config.td.final_learning_rate = Share(config.td.final_learning_rate.0.min(0.00002));
-    let by_time = config.minutes.map(|minutes| (FINE_STEPS_A_MINUTE * minutes.0) as u64);
-    config.schedule =
-        Count(config.steps.or(by_time).unwrap_or(config.schedule.0).clamp(1, MAX_INTEGER));
 }
 
 pub(super) fn assign(config: &Config, assignment: &str) -> Result<Config> {
