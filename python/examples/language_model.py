@@ -53,7 +53,7 @@ def main() -> None:
         return spider_gym.TextAgent(lambda chat: ask(args.url, args.model, chat), plans=args.plans)
 
     report = spider_gym.evaluate(
-        spider_gym.PerGame(new_agent, name=f"{args.model}, {args.plans} plans"),
+        spider_gym.PerGame(new_agent, name=args.model, settings={"plans": args.plans}),
         against="heuristic",
         suits=args.suits,
         deals=args.deals,

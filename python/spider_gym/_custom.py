@@ -91,16 +91,26 @@ class Search(_CustomBot):
 
 
 class PerGame(_CustomBot):
-    """A bot with a memory: `make` is given a seed for each game, and returns its `Agent`."""
+    """A bot with a memory: `make` is given a seed for each game, and returns its `Agent`.
 
-    def __init__(self, make: Callable[[int], Agent], *, name: str = "agent", seed: int = 0) -> None:
+    `settings` go into the records, so that `resume` and reports tell two versions apart.
+    """
+
+    def __init__(
+        self,
+        make: Callable[[int], Agent],
+        *,
+        name: str = "agent",
+        settings: Mapping[str, Any] | None = None,
+        seed: int = 0,
+    ) -> None:
         if not callable(make):
             raise TypeError(f"`make` must be a class or a function, not {make!r}")
-        self._make = make
+        self._make, self._settings = make, dict(settings or {})
         super().__init__(name, seed)
 
     def _build(self, player: tuple[str, int, str | None]) -> _native.Bot:
-        return _native.Bot.per_game(player, self._make)
+        return _native.Bot.per_game(player, self._make, self._settings)
 
 
 def _judge(

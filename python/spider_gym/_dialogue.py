@@ -24,15 +24,21 @@ End your reply with a line such as "Answer: {example}". You may answer with:{pla
 """
 
 _COLUMN = r"(?:col(?:umn)?\.?\s*)?#?(\d{1,3})"
-_PLAN = re.compile(r"\b(?:plan|option)\W{0,5}(?:number\s*|no\.?\s*)?(\d{1,4})\b(?!\s*[-=]*[>\u2192])")
+_ARROW = r"(?:[-=]*>|\u2192|(?:on|in)?to\b)"
+#: Keeps a move's first column from being taken for a plan's number.
+_NO_MOVE = rf"\b(?!\s*(?:{_ARROW}\s*{_COLUMN}|cards?\b))"
+_PLAN = re.compile(rf"(?:\b(?:plan|option)\W{{0,5}}(?:number\s*)?|boxed\W+)(\d{{1,4}}){_NO_MOVE}")
 _SHIFT = re.compile(
-    rf"(?:(\d{{1,2}})\s+cards?\s+from\s+)?\b{_COLUMN}\s*(?:[-=]*>|\u2192|(?:on|in)?to\b)\s*{_COLUMN}"
+    rf"(?:(\d{{1,2}})\s+cards?\s+from\s+)?\b{_COLUMN}\s*{_ARROW}\s*{_COLUMN}"
     r"(?:\s*:\s*(\d{1,2})\b|\W{1,3}(\d{1,2})\s+cards?)?"
 )
-_DEAL = re.compile(r"(?<!not )(?<!n't )\bdeal\b")
-# Only a line that says nothing else gives the game up.
-_RESIGN = re.compile(r"\W*(?:move\W+)?(?:i\s+)?(?:resign|give up)\W*")
-_NUMBER = re.compile(r"\W*(\d{1,4})\W*")
+# These two can't be taken back, so a line that only mentions them doesn't count.
+_I_WILL = r"^\W*(?:(?:so|now|move|action|boxed|i|will|ll|let\W?s|choose to)\W+)*"
+_DEAL = re.compile(rf"{_I_WILL}deal\b(?!.*\?)")
+_RESIGN = re.compile(rf"{_I_WILL}(?:resign|give up)\W*$")
+_NUMBER = re.compile(r"^\W*(\d{1,4})\W*$")
+_FIRST_NUMBER = re.compile(rf"^\W*(\d{{1,4}}){_NO_MOVE}")
+_ANSWER = re.compile(r"\banswer(?:\W{0,2}:|\s+is\b:?|\W*$)", re.MULTILINE)
 #: Of a long reply, only the end is read.
 MAX_REPLY = 20_000
 
@@ -74,27 +80,29 @@ class Turn:
 
     def read(self, reply: str) -> list[str]:
         """The moves that a reply chooses, or ["resign"]. A `ValueError` says what is wrong."""
-        text = reply[-MAX_REPLY:].lower().rpartition("</think>")[2].replace("&gt;", ">")
-        text = re.sub(r"[*`_]", "", text)
-        *earlier, final = re.split(r"\banswer\W{0,2}(?:is\b|:)", text)
-        # After "Answer:" the first choice counts, and without it the last.
-        lines = final.splitlines() if earlier else final.splitlines()[::-1]
-        for line in lines:
-            if moves := self._read_line(line):
-                return moves
+        text = reply.lower().rpartition("</think>")[2].partition("<think>")[0][-MAX_REPLY:]
+        text = re.sub(r"[*`_]", "", text).replace("&gt;", ">")
+        before, *answers = _ANSWER.split(text)
+        # The line after each "Answer:", from the last, and then all lines from the last.
+        marked = [(answer.strip().partition("\n")[0], _FIRST_NUMBER) for answer in answers[::-1]]
+        others = [(line, _NUMBER) for line in "\n".join([before, *answers]).splitlines()[::-1]]
+        for line, number in marked + others:
+            patterns = [_PLAN, _SHIFT, _DEAL, _RESIGN] + [number] * bool(self.plans)
+            if found := [match for pattern in patterns if (match := pattern.search(line))]:
+                return self._moves_of(min(found, key=lambda match: match.start()))
         raise ValueError("it names no move" + " or plan" * bool(self.plans))
 
-    def _read_line(self, line: str) -> list[str] | None:
-        if number := _PLAN.search(line) or (self.plans and _NUMBER.fullmatch(line)):
-            if not 1 <= int(number[1]) <= len(self.plans):
-                raise ValueError(f"there is no plan {number[1]}: {len(self.plans)} are listed")
-            return list(self.plans[int(number[1]) - 1]["moves"])
-        if shift := _SHIFT.search(line):
-            count = shift[1] or shift[4] or shift[5]
-            return [self._legal(f"{shift[2]}>{shift[3]}" + (f":{count}" if count else ""))]
-        if _DEAL.search(line):
+    def _moves_of(self, choice: re.Match[str]) -> list[str]:
+        if choice.re is _RESIGN:
+            return ["resign"]
+        if choice.re is _DEAL:
             return [self._legal("deal")]
-        return ["resign"] if _RESIGN.fullmatch(line) else None
+        if choice.re is _SHIFT:
+            count = choice[1] or choice[4] or choice[5]
+            return [self._legal(f"{choice[2]}>{choice[3]}" + (f":{count}" if count else ""))]
+        if not 1 <= int(choice[1]) <= len(self.plans):
+            raise ValueError(f"there is no plan {choice[1]}: {len(self.plans)} are listed")
+        return list(self.plans[int(choice[1]) - 1]["moves"])
 
     def _legal(self, move: str) -> str:
         env = SpiderEnv.from_view(self.view, 0)

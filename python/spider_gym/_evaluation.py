@@ -52,7 +52,8 @@ def evaluate(
         policy: Called with a batch of observations and their boolean masks, it returns an action
             for each row. An illegal one forfeits that game. Or it is a bot or its name, a
             `PlanPolicy`, a `Search`, a `PerGame`, or the class of an `Agent`.
-        against: More of those, to compare it with on the same deals. A dict names them.
+        against: More of those, to compare it with on the same deals. A dict names them, though
+            a built-in bot keeps its own name.
         suits: The modes to play.
         deals: What `--deals` takes, or a range, or a list of ids and positions. By default it
             is 1-1000, or with `sprt` the validation deals.
@@ -98,7 +99,11 @@ def evaluate(
     for number, (own, rival) in enumerate(_named(against), start=1):
         function = getattr(rival, "policy", rival)
         usual = getattr(function, "__name__", "<lambda>").replace("<lambda>", f"rival {number}")
-        players.append(player(rival, None if isinstance(rival, str) else own, usual, None))
+        players.append(
+            player(
+                rival, None if isinstance(rival, str) or type(rival) is Bot else own, usual, None
+            )
+        )
     if sprt and len(players) != 2:
         raise ValueError(f"`sprt` compares exactly two players, not {len(players)}")
     if len({player.name for player in players}) < len(players):

@@ -65,7 +65,7 @@ class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]], Generic[Observations,
         `rng` is a generator or a seed. The other arguments are the constructor's. It is quicker to
         keep the result, and to give it the next views with `reset(options={"view": views})`.
         """
-        views = native_views(views)
+        views = native_views(views, arguments.get("dealing", "strict"))
         arguments = {"num_envs": len(views) * samples, "autoreset_mode": "Disabled", **arguments}
         envs = cls(**arguments)
         envs.reset(seed=draw_seed(np.random.default_rng(rng)), options={"view": views})

@@ -30,18 +30,18 @@ class Reset:
             raise ValueError("reset takes the option `deal` or `view`, and not both")
 
 
-def native_views(views: Views) -> NativeViews:
-    """Compact observations in two dimensions, or a list of dicts."""
+def native_views(views: Views, dealing: str = "strict") -> NativeViews:
+    """Compact observations in two dimensions, or dicts, which get `dealing` if they have none."""
     if games := getattr(getattr(views, "unwrapped", None), "_games", None):
         views = games.compact().reshape(-1, _native.COMPACT)
     if isinstance(views, Mapping):
-        return [views]
+        views = views["view"] if "plans" in views and "view" in views else [views]
     if isinstance(views, list | tuple) and views and isinstance(views[0], Mapping):
-        return views
+        return [{"dealing": dealing, **view} for view in views]
     rows = np.asarray(views)
     if rows.dtype != np.uint8 or rows.shape[-1:] != (_native.COMPACT,) or not rows.size:
         raise ValueError(
-            f"expected views: dicts, compact observations of {_native.COMPACT} uint8, or an "
+            f"expected views: dicts, compact observations of {_native.COMPACT} uint8, or one "
             f"environment, not {rows.dtype} of shape {rows.shape}"
         )
     return rows.reshape(-1, _native.COMPACT)

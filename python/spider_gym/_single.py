@@ -39,7 +39,7 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex], Generic[Observation, 
 
         `rng` is a generator or a seed. The other arguments are the constructor's.
         """
-        env = cls(**arguments)
+        env, view = cls(**arguments), native_views(view, arguments.get("dealing", "strict"))
         env.reset(seed=draw_seed(np.random.default_rng(rng)), options={"view": view})
         return env
 

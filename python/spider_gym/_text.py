@@ -32,7 +32,7 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
     Args:
         plans: The most plans that are listed beside the legal moves. With 0 there are only moves.
         retries: How many bad answers in a row get another try. The next forfeits the game.
-        settings: As for `SpiderPlanEnv`.
+        settings: As for `SpiderEnv`, but there is no `mask`.
     """
 
     metadata = _rendering.METADATA
@@ -121,7 +121,7 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
 class TextAgent:
     """An `Agent` that is told what `SpiderTextEnv` tells, and is held to the same rules.
 
-    `ask` is given one turn's chat, and returns the next reply, which records keep as a `comment`.
+    `ask` is given one turn's chat, and returns the next reply, which records keep as a note.
     """
 
     def __init__(self, ask: Callable[[Messages], str], *, plans: int = 8, retries: int = 3) -> None:
@@ -132,17 +132,19 @@ class TextAgent:
         """Asks until it gets an answer that can be played, or forfeits."""
         turn = Turn(view, self._plans)
         messages = [{"role": "user", "content": turn.prompt()}]
+        note: dict[str, Any] = {}
         for tries_left in range(self._retries, -1, -1):
             reply = self._ask(list(messages))
             # A lone surrogate can't be written to a record.
             comment = reply[-KEPT_REPLY:].encode(errors="replace").decode()
             try:
-                return {"move": turn.read(reply), "comment": comment}
+                return {"move": turn.read(reply), "comment": comment, **note}
             except ValueError as error:
                 reason = str(error)
+            note.setdefault("refused", []).append(comment)
             messages.append({"role": "assistant", "content": reply})
             messages.append({"role": "user", "content": complaint(reason, tries_left)})
-        return {"forfeit": _forfeit(self._retries + 1, reason), "comment": comment}
+        return {"forfeit": _forfeit(self._retries + 1, reason), **note}
 
 
 def _check(plans: int, retries: int) -> None:

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use spider_gym_agents::unstable::for_each_on;
-use spider_gym_agents::{Candidate, NetValue, PlanObservation, SparseFeatures};
+use spider_gym_agents::{Candidate, Estimate, NetValue, PlanObservation, SparseFeatures};
 use spider_gym_env::{COLUMNS, Compact, ObservationError, Suits};
 
 use crate::arrays::Array;
@@ -19,10 +19,12 @@ const CHUNK: usize = 256;
 pub struct Net([NetValue; 3]);
 
 impl Net {
-    fn map<T: Send>(
+    /// A row of zeros holds no plan, and gets `blank`.
+    fn map<T: Clone + Send + Sync>(
         &self,
         rows: PyReadonlyArray2<'_, u8>,
         threads: usize,
+        blank: T,
         work: impl Fn(&mut NetValue, &Candidate) -> T + Send + Sync,
     ) -> PyResult<Vec<T>> {
         let chunks = rows.as_slice()?.chunks(CHUNK * Compact::PLAN_LEN);
@@ -31,11 +33,14 @@ impl Net {
         rows.py().detach(|| {
             for_each_on(threads, chunks.zip(&mut results), |(chunk, result)| {
                 let mut nets = self.0.clone();
-                let plans = chunk.chunks(Compact::PLAN_LEN).map(Candidate::from_row);
-                let mut judge = |plan: Candidate| {
-                    work(&mut nets[plan.afterstate.suits().count().ilog2() as usize], &plan)
+                let judge = |row: &[u8]| {
+                    if row.iter().all(|&byte| byte == 0) {
+                        return Ok(blank.clone());
+                    }
+                    let plan = Candidate::from_row(row)?;
+                    Ok(work(&mut nets[plan.afterstate.suits().count().ilog2() as usize], &plan))
                 };
-                *result = plans.map(|plan| plan.map(&mut judge)).collect();
+                *result = chunk.chunks(Compact::PLAN_LEN).map(judge).collect();
             });
         });
         let chunks = results.into_iter().collect::<Result<Vec<_>, _>>().map_err(bad_value)?;
@@ -57,7 +62,8 @@ impl Net {
         rows: PyReadonlyArray2<'py, u8>,
         threads: usize,
     ) -> PyResult<[Bound<'py, PyArray1<f64>>; 2]> {
-        let (py, estimates) = (rows.py(), self.map(rows, threads, NetValue::estimate)?);
+        let (py, estimates) =
+            (rows.py(), self.map(rows, threads, Estimate::new(f64::MIN, 0.0), NetValue::estimate)?);
         let (chances, advantages) =
             estimates.iter().map(|estimate| (estimate.chance(), estimate.advantage)).unzip();
         Ok([chances, advantages].map(|values| PyArray1::from_vec(py, values)))
@@ -69,7 +75,9 @@ impl Net {
         rows: PyReadonlyArray2<'py, u8>,
         threads: usize,
     ) -> PyResult<Vec<Array<'py>>> {
-        let (py, encoded) = (rows.py(), self.map(rows, threads, NetValue::encode)?);
+        let mut blank = SparseFeatures::default();
+        blank.column_lengths = vec![0; COLUMNS];
+        let (py, encoded) = (rows.py(), self.map(rows, threads, blank, NetValue::encode)?);
         let (mut columns, mut tables) = (Bags::default(), Bags::default());
         for SparseFeatures { column_inputs, column_lengths, table_inputs, .. } in &encoded {
             let mut rest = &column_inputs[..];

@@ -26,6 +26,8 @@ def test_an_environment_from_a_view_looks_the_same_and_has_its_own_cards():
         first, same, other = (guess.step(DEAL)[0].tolist() for guess in guesses)
         assert first == same != other
     assert (SpiderEnv.from_view(env, observation="compact").observe() == observation).all()
+    bare = {key: env.view()[key] for key in ("suits", "face_up", "face_down")}
+    assert SpiderEnv.from_view(bare, dealing="relaxed").view()["dealing"] == "relaxed"
     for view, words in (env.view() | {"deals_left": 1}, "add up"), (observation / 2, "uint8"):
         with pytest.raises(ValueError, match=words):
             SpiderEnv.from_view(view)

@@ -45,6 +45,14 @@ def test_calls_gather_many_games_and_depend_on_no_thread():
     assert all(np.array_equal(*pair) for pair in zip(alone, together, strict=True))
 
 
+def test_only_with_hints_does_a_tie_go_to_the_hand_made_score():
+    def runs(hints):
+        search = Search(lambda rows: np.full(len(rows), 0.999), 0.01, hints=hints)
+        return evaluate(search, suits=2, deals="1-40")["results"][0]["mean_runs"]
+
+    assert runs(hints=False) < runs(hints=True) - 1
+
+
 def test_twin_deals_make_the_same_calls(spider):
     position = json.loads(spider("deal", "--suits", 4, "--deals", 5, "--json"))
     ours, twins = (
@@ -131,7 +139,8 @@ def test_the_encoder_gives_bags_of_inputs_and_refuses_other_rows():
     assert inputs.hints.shape == (len(plans), NetInputs.HINTS)
     assert 0 < inputs.columns.max() < NetInputs.COLUMN_INPUTS
     assert 0 < inputs.tables.max() < NetInputs.TABLE_INPUTS
+    assert net(plans[:1] * 0)[0] == net.encode(plans * 0).columns.size == 0
     unhinted = gymnasium.make(PLANS, observation="compact").reset(seed=0)[0]["plans"][:1]
-    for rows, words in (unhinted, "hints"), (plans * 0, "padding"), (plans / 2, "compact"):
+    for rows, words in (unhinted, "hints"), (plans / 2, "compact"):
         with pytest.raises(ValueError, match=words):
             net(rows)

@@ -34,6 +34,7 @@ def test_the_text_has_the_rules_the_table_and_the_plans():
     [
         "{a}>{b}",
         "My plan: {a}>{b}",
+        "Answer: {a}>{b}:1 (better than plan 2)",
         " {a} -> {b}:1\n",
         "{a}\u2192{b}",
         "I won't deal or resign.\nMove from column {a} to column {b}.",
@@ -52,11 +53,41 @@ def test_a_move_is_read_however_it_is_put(reply):
 
 
 @pytest.mark.parametrize(
-    "reply", ["plan 2", "2", "Answer: Plan #2 (1>2 deal)", '{"plan": 2}', "Option 2."]
+    "reply",
+    [
+        "plan 2",
+        "2",
+        "Answer: Plan #2 (1>2 deal)",
+        '{"plan": 2}',
+        "Option 2.",
+        "plan 2\nThis is better than a deal.",
+        "Final answer\nplan 2\nNot plan 1.",
+        "Answer: plan 2\n\nI hope this answer is helpful!",
+        "Answer: 2 (turns a card in column 4)",
+        "Answer: plan 2 -> turns a card",
+        "\\boxed{2}",
+    ],
 )
 def test_a_plan_is_read_however_it_is_put(reply):
     env, _ = started()
     moves = env.plans()[1]["moves"]
+    env.step(reply)
+    assert env.record()["moves"] == moves
+
+
+@pytest.mark.parametrize(
+    ("reply", "moves"),
+    [
+        ("I\u2019ll deal a new row.", ["deal"]),
+        ('{"move": "deal"}', ["deal"]),
+        ("It is too early to deal.", []),
+        ("I can\u2019t deal yet", []),
+        ("Deal? Hmm.", []),
+        ("<think>maybe plan 1 or", []),
+    ],
+)
+def test_a_deal_or_a_thought_that_is_only_mentioned_is_not_played(reply, moves):
+    env, _ = started()
     env.step(reply)
     assert env.record()["moves"] == moves
 
@@ -118,4 +149,6 @@ def test_the_example_plays_an_endpoint(spider, tmp_path, monkeypatch):
     assert set(server.seen) == {("/v1/chat/completions", "Bearer secret", "mock")}
     games = read_records(path)[::2]
     assert all(len(game["moves"]) > 50 and "forfeit" not in game for game in games)
+    assert games[0]["move_notes"][0]["refused"] == ["Hmm."]
+    assert games[0]["settings"] == {"plans": 8}
     assert "comment: Safe. Answer: plan 1" in spider("replay", path, "--game", 1)

@@ -28,11 +28,12 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// The same plan, followed by one from its afterstate.
+    /// The same plan, followed by one from its afterstate. It keeps its score, since only scores
+    /// from one search can be compared.
     pub(crate) fn then(mut self, next: Self) -> Self {
         self.moves.extend(&next.moves);
         let runs = std::array::from_fn(|suit| self.runs[suit] + next.runs[suit]);
-        Self { moves: self.moves, score: self.score, runs, ..next }
+        Self { moves: self.moves, score: self.score, phase: self.phase, runs, ..next }
     }
 }
 

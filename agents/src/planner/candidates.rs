@@ -78,6 +78,18 @@ impl Candidates {
         self.lines.iter().map(|line| self.candidate(line))
     }
 
+    /// The one at this place in [`iter`](Self::iter).
+    pub fn get(&self, place: usize) -> Option<Candidate> {
+        self.lines.get(place).map(|line| self.candidate(line))
+    }
+
+    /// Their places, in an order that tells nothing of their scores.
+    pub fn neutral_order(&self) -> Vec<usize> {
+        let mut places: Vec<_> = (0..self.len()).collect();
+        places.sort_by_key(|&place| self.lines[place].afterstate.sums.fingerprint);
+        places
+    }
+
     pub(crate) fn candidate(&self, line: &Line) -> Candidate {
         let view = &self.view;
         let moves = moves_through(view, &line.route, line.end == PlanEnd::Deal);

@@ -60,7 +60,7 @@ impl Compact {
         let (view, moves_left) = Self::decode_afterstate(bytes)?;
         let is_uncovered = (0..COLUMNS).any(|index| view.tableau.is_uncovered(index));
         if is_uncovered {
-            Err(ObservationError::Damaged("a column"))
+            Err(ObservationError::Damaged("a column ends in a card that has yet to turn"))
         } else {
             Ok((view, moves_left))
         }

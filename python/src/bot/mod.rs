@@ -6,12 +6,14 @@ mod games;
 mod teacher;
 mod value;
 
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use agent::{PythonAgent, Raised};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
+use serde_json::{Value, json};
 use spider_gym_agents::unstable::for_each_on;
 use spider_gym_agents::{self as agents, PlanSettings, Registry, SharedValue, in_lock_step};
 use spider_gym_env::Settings;
@@ -91,21 +93,19 @@ impl Bot {
     ) -> Self {
         let ((name, seed, weights), PlanSettings { effort, hints, .. }) = (player.0, settings.0);
         let bot = agents::Bot::searching(&name, effort, |_| SharedValue)
-            .with_setting("observation", serde_json::json!(kind.0))
+            .with_setting("observation", json!(kind.0))
             .with_setting("hints", hints);
         Self::with(bot, seed, weights, Code::Value(PythonValue::new(value, kind.0, hints)))
     }
 
     /// `make` is given a seed, and makes an object with a method `choose`.
     #[staticmethod]
-    fn per_game(player: Player, make: Py<PyAny>) -> Self {
+    fn per_game(player: Player, make: Py<PyAny>, settings: Data<BTreeMap<String, Value>>) -> Self {
         let ((name, seed, weights), raised) = (player.0, Raised::default());
-        Self::with(
-            PythonAgent::bot(&name, make, raised.clone()),
-            seed,
-            weights,
-            Code::Agent(raised),
-        )
+        let bot = PythonAgent::bot(&name, make, raised.clone());
+        let bot =
+            settings.0.into_iter().fold(bot, |bot, (key, value)| bot.with_setting(&key, value));
+        Self::with(bot, seed, weights, Code::Agent(raised))
     }
 
     #[getter]

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use toml::Value;
 
 use super::{
@@ -60,7 +60,8 @@ impl Overrides {
         if let Some(teacher) = &self.imitate {
             if config.stages.iter().all(|stage| stage.imitate.is_none()) {
                 let spare = 1.0 - config.stages.iter().map(|stage| stage.share.0).sum::<f64>();
-                let share = Share(IMITATION.min(spare).max(0.0));
+                ensure!(spare > 1e-9, "--imitate: the config's stages take the whole schedule");
+                let share = Share(IMITATION.min(spare));
                 config
                     .stages
                     .insert(0, Stage { share, suits: None, imitate: Some(teacher.clone()) });
