@@ -15,17 +15,21 @@ spider() {
   local args=()
   while [ $# -gt 0 ]; do
     case $1 in
-      --deals) args+=(--deals "${2%%[-,]*}-$(n=${2%%[-,]*}; echo $((${n#pysol:} + 2)))"); shift ;;
+      --deals) [[ $2 == *[a-z]:* && $2 != pysol:* ]] && args+=(--deals "$2") || args+=(--deals "${2%%[-,]*}-$(n=${2%%[-,]*}; echo $((${n#pysol:} + 2)))"); shift ;;
       --rounds) shift ;;
+      --luck) ;;
+      v1:quick) args+=(v1) ;;
       search) args+=(search:effort=0.01) ;;
       *) args+=("$1") ;;
     esac
     shift
   done
   case ${args[0]} in
-    eval) [[ " ${args[*]}" == *" --deals"* ]] || args+=(--deals 1-3) ;;
+    eval) [[ " ${args[*]}" =~ " --"(deals|benchmark) ]] || args+=(--deals 1-3) ;;
     tune) args+=(--rounds 1 --games 2) ;;
     autopsy) args+=(--game 1 --samples 20 --seconds 0.01) ;;
+    review) args+=(--agent neural:effort=0.01) ;;
+    report) [[ " ${args[*]}" != *" --review"* ]] || args+=(--judge neural:effort=0.01) ;;
     serve) args+=(--help) ;;
   esac
   echo >> "$HOME/count"

@@ -32,7 +32,10 @@ mod threads;
 pub mod unstable;
 mod value;
 
-pub use analysis::{Autopsy, Regret};
+pub use analysis::{
+    Autopsy, ChoiceKind, GamePhase, Judge, Luck, Regret, Review, ReviewError, ReviewedChoice,
+    Reviewer, SuitePosition,
+};
 pub use api::{
     Agent, AgentFault, Appraisal, BatchAgent, Bot, BotError, Choice, GuardedAgent, Note, Options,
     Prospect, Registry,

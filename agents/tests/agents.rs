@@ -193,7 +193,7 @@ fn names_are_forgiving_and_mistakes_get_advice() {
     let advice = [
         ("search,effort=2", "did you mean `search:effort=2`?"),
         ("heuristc", "did you mean `heuristic`?"),
-        ("oracle", "choose from exec, greedy, heuristic, neural, random, search"),
+        ("oracle", "choose from exec, greedy, heuristic, neural, random, random_plan, search"),
         ("heuristic:efort=2", "did you mean `effort`?"),
         ("heuristic:effort", "write `effort=VALUE`"),
         ("heuristic:effort=0", "must be above 0"),

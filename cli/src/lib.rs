@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use spider_gym_eval::Evaluation;
 use spider_gym_io::printable;
 
@@ -51,6 +51,12 @@ pub fn progress_bar(count: impl TryInto<u64>, things: &str) -> Result<ProgressBa
     let template = format!("{{wide_bar}} {{human_pos}}/{{human_len}} {things}, {{eta}} left");
     let style = ProgressStyle::with_template(&template)?;
     Ok(ProgressBar::new(count.try_into().unwrap_or(u64::MAX)).with_style(style))
+}
+
+/// The same where the count is not known. It clears itself when it is dropped.
+pub fn spinner(things: &str) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template(&format!("{{spinner}} {{human_pos}} {things}"))?;
+    Ok(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
 /// Prints the script that completes a program's commands and flags.

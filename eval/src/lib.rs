@@ -13,24 +13,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod analysis;
+mod benchmark;
 mod deals;
 mod input;
 mod records;
 mod report;
 mod run;
 mod stats;
+mod suite;
 
+pub use analysis::{Analyses, GameReview, Grade, GradedDeal, Grader, LuckStore, StoredLuck};
+pub use benchmark::{Benchmark, ParseBenchmarkError, Track};
 pub use deals::{Deal, DealSet};
 pub use input::InputError;
 pub use records::{
-    Outcome, Played, Record, RecordError, RecordReader, RecordWriter, Replay, Resume,
+    GameRow, Outcome, Played, Record, RecordError, RecordReader, RecordWriter, Recorded, Replay,
+    Resume,
 };
 pub use report::{
-    Comparison, Endings, Group, GroupError, GroupStanding, ParseGroupError, Report, ReportBuilder,
-    Scoreboard, Standing,
+    Adjusted, Comparison, Difference, Endings, ErrorRate, Errors, GradeStanding, Group, GroupError,
+    GroupStanding, ParseGroupError, Reading, Report, ReportBuilder, Scoreboard, Standing,
 };
 pub use run::{Evaluation, map_in_order};
 pub use stats::{Finding, ParseMarginError, Sprt, SprtResult};
+pub use suite::{Suite, SuiteReport, SuiteScore};
 
 /// The earlier name of [`ReportBuilder`].
 #[deprecated = "renamed to `ReportBuilder`"]

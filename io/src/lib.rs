@@ -12,4 +12,4 @@ mod value;
 pub use file::{expand_home, open_text, read_binary, read_text};
 pub use parse::{TomlError, from_json, from_toml, later_format};
 pub use replace::{Staged, is_same_file, lock_folder_of, replace};
-pub use text::{advise, excerpt, is_line_end, printable, table, write_json};
+pub use text::{advise, excerpt, is_line_end, printable, table, table_of, write_json};

@@ -53,11 +53,21 @@ pub fn table<const N: usize>(
     rows: impl Iterator<Item = [String; N]>,
     words: &[usize],
 ) -> String {
-    let rows: Vec<_> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cells = row.iter().zip(widths).enumerate().map(|(at, (cell, width))| {
+    table_of(&header, rows.map(Vec::from), words)
+}
+
+/// The same, where each row is a list as long as the header.
+pub fn table_of(
+    header: &[&str],
+    rows: impl IntoIterator<Item = Vec<String>>,
+    words: &[usize],
+) -> String {
+    let titles = header.iter().map(|&title| title.to_owned()).collect();
+    let rows: Vec<Vec<_>> = [titles].into_iter().chain(rows).collect();
+    let width = |at: usize| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..header.len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).enumerate().map(|(at, (cell, width))| {
             let padding = " ".repeat(width - cell.chars().count());
             if words.contains(&at) { cell.clone() + &padding } else { padding + cell }
         });

@@ -14,10 +14,11 @@ from . import _native
 from ._bot import Analysis, Bot
 from ._custom import Agent, PerGame, Search
 from ._env import SpiderEnv
-from ._evaluation import Report, evaluate
+from ._evaluation import deals, evaluate
 from ._net import NetInputs, ValueNet
 from ._plans import SpiderPlanEnv, SpiderPlanVectorEnv
 from ._players import PlanPolicy
+from ._reports import Report, report, review, suite
 from ._settings import Settings, Terms
 from ._spaces import DEAL, RESIGN, to_features
 from ._text import SpiderTextEnv, TextAgent
@@ -48,8 +49,12 @@ __all__ = [
     "TextAgent",
     "Transitions",
     "ValueNet",
+    "deals",
     "evaluate",
     "replay",
+    "report",
+    "review",
+    "suite",
     "to_features",
 ]
 

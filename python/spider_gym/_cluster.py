@@ -11,7 +11,7 @@ try:
 except ImportError as error:
     raise ImportError("evaluating on Ray needs it installed: pip install ray") from error
 
-from ._players import Games, Player, Shard, play_shard
+from ._players import Player, Shard, play_shard
 
 #: How often a shard is played again after its worker dies. One that kills every worker must fail.
 RETRIES = 10
@@ -22,33 +22,33 @@ LEAD_PER_CPU = 8
 def play_on_ray(
     players: list[Player],
     shards: Iterable[Shard],
-    keep: Callable[[int, list[Games]], None],
+    keep: Callable[[Shard], None],
     address: str | None,
     cpus: int,
 ) -> None:
-    """Gives `keep` each shard's games in order. A task changes nothing, so a retry is safe."""
+    """Gives `keep` each shard in order, once it is played. A task changes nothing, so a retry is safe."""
     with ExitStack() as cleanup:
         if address is not None or not ray.is_initialized():
             _connect(address or os.environ.get("RAY_ADDRESS"))
             cleanup.callback(ray.shutdown)
         task: Any = ray.remote(num_cpus=cpus, max_retries=RETRIES)(play_shard)
         shared = ray.put(players)
-        pending: deque[tuple[int, Any]] = deque()
+        pending: deque[Any] = deque()
 
         def keep_oldest() -> None:
-            keep(pending[0][0], ray.get(pending[0][1]))
+            keep(ray.get(pending[0]))
             pending.popleft()
 
         @cleanup.callback
         def keep_finished_and_cancel_the_rest() -> None:
-            for number, games in pending:
+            for played in pending:
                 with suppress(ray.exceptions.RayError):
-                    if ray.wait([games], timeout=0, fetch_local=False)[0]:
-                        keep(number, ray.get(games, timeout=0.5))
-                ray.cancel(games)
+                    if ray.wait([played], timeout=0, fetch_local=False)[0]:
+                        keep(ray.get(played, timeout=0.5))
+                ray.cancel(played)
 
         for shard in shards:
-            pending.append((shard.number, task.remote(shared, shard)))
+            pending.append(task.remote(shared, shard))
             # The cluster may grow or shrink as it goes.
             while len(pending) > LEAD_PER_CPU * max(1, ray.cluster_resources().get("CPU", 0)):
                 keep_oldest()

@@ -13,19 +13,11 @@ from . import _native
 from ._bot import NO_NAME, Bot
 from ._custom import PerGame, Search
 from ._players import BotPlayer, Contestant, PlanPolicy, Player, PolicyPlayer, Shard, play_shard
+from ._reports import Report, judge_of
 from ._settings import Deal, ObservationKind, Settings, Terms
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-
-class Report(dict[str, Any]):
-    """What `spider eval --json` prints, as a dict. Printing it gives the usual tables."""
-
-    _tables = ""
-
-    def __str__(self) -> str:
-        return self._tables
 
 
 def evaluate(
@@ -35,6 +27,9 @@ def evaluate(
     suits: int | Iterable[int] = (1, 2, 4),
     deals: Deal | os.PathLike[str] | Iterable[Deal] | None = None,
     sprt: bool | float = False,
+    luck: bool | str = False,
+    by_grade: bool = False,
+    benchmark: str | None = None,
     record: str | os.PathLike[str] | None = None,
     resume: bool = False,
     name: str | None = None,
@@ -59,6 +54,11 @@ def evaluate(
             is 1-1000, or with `sprt` the validation deals.
         sprt: Ends a mode once it is settled whether the two players differ by this many percentage
             points. `True` means 2.
+        luck: Adds luck-adjusted figures, which `sprt` then goes by. A string names the judge, as
+            in "neural:runs/4suit". The luck is found wherever the games are played.
+        by_grade: Splits the results by how hard the deals are.
+        benchmark: Such as "v1" or "v1:quick,plans". It sets the deals and the rules, and adds the
+            reference bots.
         record: A file to add the games to. After Ctrl-C or an error it holds all that had ended.
         resume: Plays only the games that `record` lacks, and reports them all. A policy is known
             by its `name`, `weights` and settings.
@@ -74,7 +74,15 @@ def evaluate(
             cluster's address.
         settings: Those that the policy was trained with. `move_limit` is 5,000 by default.
     """
+    if benchmark is not None:
+        if deals is not None or sprt:
+            raise ValueError("a benchmark has its own deals, so leave out `deals` and `sprt`")
+        deals, limit, _ = _native.benchmark_terms(benchmark)
+        fixed: Terms = {"dealing": "strict", "move_limit": limit}
+        if (settings | fixed) != (settings := fixed | settings):
+            raise ValueError(f"benchmark {benchmark} is played with {fixed}")
     settings = {"move_limit": _native.MOVE_LIMIT, **settings}
+    judge = judge_of(luck, benchmark)
     if resume and record is None:
         raise ValueError("`resume` needs a `record` file")
     if ray and threads is None:
@@ -117,30 +125,35 @@ def evaluate(
     if batch_size is None:
         searches = any(isinstance(getattr(player, "bot", None), Search) for player in players)
         batch_size = 256 if searches else 128
-    batches = _native.Shards(_deal_set(deals), modes, batch_size)
+    batches = _native.Shards(_deal_set(deals), modes, batch_size, resume, bool(judge))
     for message in batches.warnings:
         warnings.warn(message, stacklevel=2)
     margin = ("2" if sprt is True else str(sprt)) if sprt else None
-    scores = _native.Scores(record, resume, margin, batches.modes)
-    shards = _shards(batches, players, settings, scores)
+    analysing = {"judge": judge, "by_grade": by_grade, "benchmark": benchmark}
+    scores = _native.Scores(record, resume, margin, batches.modes, analysing)
+    shards = _shards(batches, players, settings, scores, judge, threads)
+
+    def keep(shard: Shard) -> None:
+        scores.add(shard.number, shard.games, shard.luck)
+
     if ray:
         from ._cluster import play_on_ray
 
         address = ray if isinstance(ray, str) else None
-        play_on_ray(players, shards, scores.add, address, threads or 1)
+        play_on_ray(players, shards, keep, address, threads or 1)
     else:
         for shard in shards:
             try:
                 play_shard(players, shard)
             finally:
-                scores.add(shard.number, shard.games)
+                keep(shard)
 
-    data, tables, messages = scores.finish()
-    for message in messages:
-        warnings.warn(message, stacklevel=2)
-    report = Report(data)
-    report._tables = tables.rstrip()
-    return report
+    return Report._of(*scores.finish())
+
+
+def deals(names: Deal | os.PathLike[str] | Iterable[Deal], suits: int) -> list[Deal]:
+    """The deals of a set such as "training:easy" or "fresh:100", for `reset`'s option "deal"."""
+    return [deal for _, some in _native.Shards(_deal_set(names), [suits], 1024) for deal in some]
 
 
 def _named(against: Any) -> Iterable[tuple[str | None, Contestant]]:
@@ -151,13 +164,19 @@ def _named(against: Any) -> Iterable[tuple[str | None, Contestant]]:
 
 
 def _shards(
-    batches: _native.Shards, players: list[Player], terms: Terms, scores: _native.Scores
+    batches: _native.Shards,
+    players: list[Player],
+    terms: Terms,
+    scores: _native.Scores,
+    judge: str | None,
+    threads: int | None,
 ) -> Iterator[Shard]:
     for number, (suits, deals) in enumerate(batches):
         settings = Settings(suits=suits, **terms)
         headers = [player.header(deals[0], settings) for player in players]
         lacking = scores.begin(number, deals, headers)
-        yield Shard(number, settings, [[deals[at] for at in places] for places in lacking])
+        to_play = [[deals[at] for at in places] for places in lacking]
+        yield Shard(number, settings, to_play, judge, threads, scores.unjudged(number))
         if scores.is_settled(suits):
             batches.skip(suits)
 

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, final
 
 import numpy as np
@@ -31,8 +31,13 @@ __all__ = [
     "Scores",
     "Shards",
     "Transitions",
+    "benchmark_terms",
     "expand",
     "expand_plans",
+    "find_luck",
+    "report_files",
+    "review_records",
+    "score_on_suite",
     "thread_count",
 ]
 
@@ -170,7 +175,14 @@ class Bot:
 
 @final
 class Shards:
-    def __new__(cls, deals: Deal | list[Deal], suits: list[int], size: int) -> Self: ...
+    def __new__(
+        cls,
+        deals: Deal | list[Deal],
+        suits: list[int],
+        size: int,
+        resume: bool = False,
+        luck: bool = False,
+    ) -> Self: ...
     @property
     def warnings(self) -> list[str]: ...
     @property
@@ -218,10 +230,16 @@ class Net:
 @final
 class Scores:
     def __new__(
-        cls, record: str | os.PathLike[str] | None, resume: bool, sprt: str | None, modes: int
+        cls,
+        record: str | os.PathLike[str] | None,
+        resume: bool,
+        sprt: str | None,
+        modes: int,
+        analysing: Mapping[str, object],
     ) -> Self: ...
     def begin(self, number: int, deals: list[Deal], headers: list[str]) -> list[list[int]]: ...
-    def add(self, number: int, games: list[Games]) -> None: ...
+    def unjudged(self, number: int) -> list[str]: ...
+    def add(self, number: int, games: list[Games], luck: list[str] | None) -> None: ...
     def is_settled(self, suits: int) -> bool: ...
     def finish(self) -> tuple[dict[str, Any], str, list[str]]: ...
 
@@ -231,3 +249,18 @@ class Transitions:
     def add_file(self, path: str | os.PathLike[str]) -> str | None: ...
     def add_record(self, record: dict[str, Any]) -> None: ...
     def take(self) -> list[Any]: ...
+
+_Shown: TypeAlias = tuple[dict[str, Any], str]
+
+def benchmark_terms(name: str) -> tuple[str, int, bool]: ...
+def find_luck(records: list[str], judge: str, threads: int) -> list[str]: ...
+def review_records(
+    records: Sequence[Mapping[str, Any]], analysing: Mapping[str, object], threads: int
+) -> list[_Shown]: ...
+def report_files(
+    paths: Sequence[str | os.PathLike[str]],
+    analysing: Mapping[str, object],
+    threads: int,
+    game: int | None,
+) -> tuple[tuple[dict[str, Any], str, list[str]], list[_Shown]]: ...
+def score_on_suite(bots: list[Bot], suits: list[int], threads: int) -> _Shown: ...

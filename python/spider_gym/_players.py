@@ -110,11 +110,21 @@ class Shard:
     settings: Settings
     #: For each player, the deals that the record file lacks.
     deals: list[list[Deal]]
+    #: The agent whose net finds the games' luck, if that is wanted, and on how many threads.
+    judge: str | None
+    threads: int | None
+    #: The records of resumed games whose luck is not known.
+    unjudged: list[str]
     games: list[Games] = field(default_factory=list)
+    #: Lines of a `.luck` file, once all the work is done.
+    luck: list[str] | None = None
 
 
-def play_shard(players: list[Player], shard: Shard) -> list[Games]:
+def play_shard(players: list[Player], shard: Shard) -> Shard:
     for player, deals in zip(players, shard.deals, strict=True):
         shard.games.append([None] * len(deals))
         player.play(deals, shard.settings, shard.games[-1])
-    return shard.games
+    records = shard.unjudged + [game[0] for games in shard.games for game in games if game]
+    threads = _native.thread_count(shard.threads)
+    shard.luck = _native.find_luck(records, shard.judge, threads) if shard.judge else []
+    return shard

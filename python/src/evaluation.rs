@@ -31,7 +31,14 @@ pub struct Shards {
 impl Shards {
     /// `deals` is what `--deals` takes, or a list.
     #[new]
-    fn new(deals: Data<Value>, suits: Data<Vec<Suits>>, size: Bound<'_, PyAny>) -> PyResult<Self> {
+    #[pyo3(signature = (deals, suits, size, resume = false, luck = false))]
+    fn new(
+        deals: Data<Value>,
+        suits: Data<Vec<Suits>>,
+        size: Bound<'_, PyAny>,
+        resume: bool,
+        luck: bool,
+    ) -> PyResult<Self> {
         let size = within("batch_size", &size, MAX_SLOTS)?;
         if suits.0.is_empty() {
             return Err(bad_value("`suits` holds no mode to play"));
@@ -43,7 +50,11 @@ impl Shards {
         };
         let set = set.map_err(bad_value)?;
         let modes = set.modes_among(&suits.0).map_err(bad_value)?;
-        let warnings = set.warning().into_iter().chain(set.left_out(&modes)).collect();
+        if resume && set.has_fresh_deals() {
+            return Err(bad_value(DealSet::NO_RESUMING));
+        }
+        let bias = set.luck_warning().filter(|_| luck);
+        let warnings = set.warning().into_iter().chain(set.left_out(&modes)).chain(bias).collect();
         let (count, skipped) = (modes.len(), Arc::<Mutex<_>>::default());
         let unwanted = Arc::clone(&skipped);
         let shards = modes.into_iter().flat_map(move |suits| {

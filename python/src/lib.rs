@@ -1,5 +1,6 @@
 //! The native half of `spider_gym`. The Python half gives it names, defaults and docs.
 
+mod analysis;
 mod arrays;
 mod batch;
 mod bot;
@@ -20,6 +21,10 @@ mod _native {
     use spider_gym_agents::{PlanObservation, SparseFeatures};
     use spider_gym_env::{Action, Compact, DealId, Features, Observation};
 
+    #[pymodule_export]
+    use crate::analysis::{benchmark_terms, find_luck, report_files, review_records};
+    #[pymodule_export]
+    use crate::bot::score_on_suite;
     #[pymodule_export]
     use crate::evaluation::{PolicyGames, Shards};
     #[pymodule_export]

@@ -68,13 +68,13 @@ def test_workers_with_other_weights_are_not_pooled(tmp_path):
     weights.write_text("format = 1\n")
 
     bot, settings = f"heuristic:weights={weights}", {"move_limit": 5}
-    scores = _native.Scores(None, False)
+    scores = _native.Scores(None, False, None, 1, {})
     scores.begin(0, [2], [Bot(bot)._bot.header(2, settings)])
     weights.write_text("format = 1\nplay.middle.suited_link = 1\n")
     games = [None]
     Bot(bot)._bot.play([2], settings, 1, games)
     with pytest.raises(RuntimeError, match="deal 2 with other weights"):
-        scores.add(0, [games])
+        scores.add(0, [games], [])
 
 
 def test_an_error_on_ray_keeps_later_shards_and_the_run_resumes(ray_home, tmp_path):

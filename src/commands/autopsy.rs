@@ -10,12 +10,13 @@ use serde_json::json;
 use spider_gym_agents::{Autopsy, Regret};
 use spider_gym_cli::{note, parse_threads, warn};
 use spider_gym_env::Move;
-use spider_gym_eval::{Outcome, Record, RecordReader, Replay};
+use spider_gym_eval::{Outcome, Record, RecordReader, Replay, map_in_order};
 use spider_gym_io::{printable, table, write_json};
 use spider_gym_play::brief;
 use spider_gym_solver::{Hindsight, Solver};
 
 use super::games::Games;
+use super::shared::thread_count;
 use super::solve::parse_seconds;
 
 /// A choice is a blunder if the whole interval of its cost is above this.
@@ -25,13 +26,13 @@ const SHOWN_MOVES: usize = 3;
 
 /// Was a loss a blunder or bad luck? Rank a game's choices by the winning chance that they gave up
 ///
-/// Without --game, it takes each game in the file that was not won.
+/// Without --game, it takes each game in the file that was not won. It is `spider review` in brief, with the solver's hindsight.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spider autopsy games.jsonl --game 3")]
 pub struct Args {
     #[command(flatten)]
     games: Games,
-    /// Pairs of rollouts for each choice
+    /// The deals of the stock that two plans are compared on
     #[arg(long, value_name = "N", default_value_t = Autopsy::default().samples as u32)]
     #[arg(value_parser = clap::value_parser!(u32).range(20..=1_000_000))]
     samples: u32,
@@ -45,7 +46,7 @@ pub struct Args {
     /// Seeds the samples
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// The costs don't depend on it [default: all cores]
+    /// Games to examine at once. The costs don't depend on it [default: all cores]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<NonZeroUsize>,
     /// Print each game's findings as a line of JSON
@@ -55,24 +56,27 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (threads, mut reader) =
-            (super::shared::thread_pool(self.threads)?, RecordReader::open(&self.games.file)?);
+        let mut reader = RecordReader::open(&self.games.file)?;
+        let is_wanted = |(game, _): &(Result<(Record, Replay)>, u64)| {
+            self.games.game.is_some()
+                || !game.as_ref().is_ok_and(|game| game.1.outcome == Outcome::Won)
+        };
+        let games = self.games.chosen(&mut reader).zip(self.games.game.map_or(1, u64::from)..);
+        let examine = |(game, number): (Result<(Record, Replay)>, u64)| {
+            game.and_then(|(record, replay)| self.examine(number, record, &replay))
+        };
         let mut has_examined = false;
-        for (game, number) in
-            self.games.chosen(&mut reader).zip(self.games.game.map_or(1, u64::from)..)
-        {
-            let (record, replay) = game?;
-            if replay.outcome == Outcome::Won && self.games.game.is_none() {
-                continue;
+        map_in_order(games.filter(is_wanted), thread_count(self.threads), examine, |games| {
+            for findings in games {
+                let (findings, mut out) = (findings?, io::stdout().lock());
+                match self.json {
+                    true => write_json(&mut out, &findings.to_json())?,
+                    false => writeln!(out, "{}", findings.to_text(self.top)?)?,
+                }
+                has_examined = true;
             }
-            let findings = threads.install(|| self.examine(number, record, &replay))?;
-            let mut out = io::stdout().lock();
-            match self.json {
-                true => write_json(&mut out, &findings.to_json())?,
-                false => writeln!(out, "{}", findings.to_text(self.top)?)?,
-            }
-            has_examined = true;
-        }
+            anyhow::Ok(())
+        })?;
         reader.warning().into_iter().filter(|_| self.games.game.is_none()).for_each(warn);
         if !has_examined {
             note(format_args!("{} has no game that was not won.", self.games.file.display()));
@@ -144,10 +148,10 @@ impl Findings {
             "Game {number}: {agent} on {deal}, {suits}-suit, {outcome} after {length} move(s).\n\n"
         );
         if self.regrets.is_empty() {
-            writeln!(text, "`search` has no other plan for any choice.")?;
+            writeln!(text, "`neural` has no other plan for any choice.")?;
         } else {
             writeln!(text, "The costliest choices, by what the player could know:")?;
-            let header = ["move", "cost", "95% interval", "chance", "played", "`search` plays"];
+            let header = ["move", "cost", "95% interval", "chance", "played", "`neural` plays"];
             text += &table(header, self.regrets.iter().take(top).map(row), &[4, 5]);
         }
         let points = 100.0 * BLUNDER;

@@ -9,8 +9,9 @@ use indicatif::ProgressStyle;
 use spider_gym_agents::{Bot, Registry};
 use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
 use spider_gym_env::{DealId, Dealing, Suits};
-use spider_gym_eval::{Evaluation, Record, Sprt};
+use spider_gym_eval::{DealSet, Evaluation, Record, Sprt};
 
+use super::analysing::Analysing;
 use super::shared::{deals_and_modes, print_report, record_writer, recorded_games};
 
 const USUAL_DEALS: Range<u64> = 1..1001;
@@ -21,26 +22,30 @@ const USUAL_DEALS: Range<u64> = 1..1001;
     after_help = "Example:\n  spider eval --agent greedy --agent heuristic --suits 2 --deals 1-500"
 )]
 pub struct Args {
-    /// random, greedy, heuristic, search, neural, neural:PATH or exec:COMMAND, with settings as in search:effort=4. Repeat it to compare agents
+    /// random, greedy, random_plan, heuristic, search, neural, neural:PATH or exec:COMMAND, with settings as in search:effort=4. Repeat it to compare agents
     #[arg(long = "agent", value_name = "AGENT", required = true)]
     agents: Vec<String>,
     /// The modes to play
     #[arg(long, value_delimiter = ',', default_value = "1,2,4")]
     suits: Vec<Suits>,
-    /// Ids and ranges, such as 7,20-30,pysol:1-200, or a file of ids, ranges and positions
+    /// Ids and ranges, such as 7,20-30,pysol:1-200, or fresh:1000, grade:hard, or a file of ids, ranges and positions
     /// [default: 1-1000, or with --sprt the validation deals]
-    #[arg(long, value_name = "SET")]
+    #[arg(long, value_name = "SET", conflicts_with = "benchmark")]
     deals: Option<String>,
     /// Compare two agents until it is settled whether they differ by this many percentage points
     #[arg(long, value_name = "POINTS", num_args = 0..=1, default_missing_value = "2")]
+    #[arg(conflicts_with = "benchmark")]
     sprt: Option<Sprt>,
     /// Allow dealing while a column is empty
-    #[arg(long)]
+    #[arg(long, conflicts_with = "benchmark")]
     relaxed: bool,
     /// Truncate a game after this many moves
     #[arg(long, value_name = "N", default_value_t = Evaluation::MOVE_LIMIT)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Record::MAX_MOVES)))]
+    #[arg(conflicts_with = "benchmark")]
     move_limit: u32,
+    #[command(flatten)]
+    analysing: Analysing,
     /// Games to play at once. The results don't depend on it [default: all cores]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<NonZeroUsize>,
@@ -67,7 +72,12 @@ impl Args {
         );
         let (deals, suits) = deals_and_modes(&self.deals(), &self.suits)?;
         deals.warning().into_iter().for_each(warn);
-        let mut evaluation = Evaluation::new(self.bots(registry)?, deals);
+        ensure!(!(self.resume && deals.has_fresh_deals()), "{}", DealSet::NO_RESUMING);
+        let bots = self.bots(registry)?;
+        let mut evaluation = match self.analysing.benchmark {
+            Some(benchmark) => Evaluation::of_benchmark(bots, benchmark),
+            None => Evaluation::new(bots, deals),
+        };
         evaluation.suits = suits;
         evaluation.dealing = if self.relaxed { Dealing::Relaxed } else { Dealing::Strict };
         evaluation.sprt = self.sprt;
@@ -76,8 +86,17 @@ impl Args {
         evaluation.threads = self.threads.unwrap_or(evaluation.threads);
         evaluation.stop = stop_on_interrupt()?;
 
+        evaluation.analyses = self.analysing.analyses(registry, self.record.as_deref(), false)?;
+        evaluation
+            .analyses
+            .luck
+            .as_ref()
+            .and(evaluation.deals.luck_warning())
+            .into_iter()
+            .for_each(warn);
         let mut writer = record_writer(self.record.as_deref())?;
-        let mut recorded = recorded_games(self.record.as_deref(), self.resume)?;
+        let mut recorded =
+            recorded_games(self.record.as_deref(), self.resume, &evaluation.analyses)?;
         let bar = progress_bar(evaluation.games(), "games")?;
         if self.sprt.is_some() {
             let template = "{spinner} {human_pos} games, not settled yet";
@@ -101,7 +120,7 @@ impl Args {
                 if is_kept { ". The games so far are recorded, and --resume goes on" } else { "" }
             );
         }
-        recorded.finish()?.into_iter().for_each(warn);
+        recorded.finish()?.into_iter().chain(evaluation.analyses.warning()).for_each(warn);
         if report.interrupted {
             note("Stopped early. These are the results so far.");
         }

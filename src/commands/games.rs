@@ -18,7 +18,7 @@ impl Games {
     pub fn chosen<'a>(
         &'a self,
         reader: &'a mut RecordReader,
-    ) -> Box<dyn Iterator<Item = Result<(Record, Replay)>> + 'a> {
+    ) -> Box<dyn Iterator<Item = Result<(Record, Replay)>> + Send + 'a> {
         let games = std::iter::from_fn(|| reader.read().map_err(Into::into).transpose());
         let Some(number) = self.game else { return Box::new(games) };
         let found = games.zip(1..).find(|(game, at)| game.is_err() || *at == number);

@@ -1,5 +1,6 @@
 //! The subcommands: arguments in, one call out, printing.
 
+mod analysing;
 mod autopsy;
 mod bench;
 mod check;
@@ -7,12 +8,15 @@ mod deal;
 mod eval;
 mod flags;
 mod games;
+mod grade;
 mod play;
 mod replay;
 mod report;
+mod review;
 mod serve;
 mod shared;
 mod solve;
+mod suite;
 mod tune;
 mod watch;
 
@@ -28,7 +32,10 @@ pub enum Command {
     Deal(deal::Args),
     Replay(replay::Args),
     Solve(solve::Args),
+    Review(review::Args),
     Autopsy(autopsy::Args),
+    Grade(grade::Args),
+    Suite(suite::Args),
     Check(check::Args),
     Tune(tune::Args),
     Watch(watch::Args),
@@ -54,11 +61,14 @@ impl Command {
     pub fn run(self, registry: &Registry) -> Result<()> {
         match self {
             Self::Eval(args) => args.run(registry),
-            Self::Report(args) => args.run(),
+            Self::Report(args) => args.run(registry),
             Self::Deal(args) => args.run(),
             Self::Replay(args) => args.run(registry),
             Self::Solve(args) => args.run(),
+            Self::Review(args) => args.run(registry),
             Self::Autopsy(args) => args.run(),
+            Self::Grade(args) => args.run(),
+            Self::Suite(args) => args.run(registry),
             Self::Check(args) => args.run(registry),
             Self::Tune(args) => args.run(),
             Self::Watch(args) => args.run(registry),

@@ -2,12 +2,12 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use spider_gym_agents::Registry;
 use spider_gym_cli::warn;
 use spider_gym_env::Position;
-use spider_gym_eval::{RecordReader, Replay};
+use spider_gym_eval::{Record, RecordReader, Replay};
 use spider_gym_io::write_json;
 use spider_gym_play::{Session, plain, terminal};
 
@@ -20,6 +20,10 @@ use super::games::Games;
 pub struct Args {
     #[command(flatten)]
     games: Games,
+    /// Open each game just before this move, as a review numbers them
+    #[arg(long = "move", value_name = "N", default_value_t = 1, conflicts_with = "json")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    first_move: u32,
     /// Print where each game ends, as a line of JSON
     #[arg(long)]
     json: bool,
@@ -47,9 +51,7 @@ impl Args {
             games.try_for_each(|game| anyhow::Ok(write_json(&mut out, &end(&game?.1))?))?;
             out.flush()?;
         } else {
-            let sessions = games
-                .by_ref()
-                .map(|game| game.map(|(record, replay)| Session::replay(record, replay)));
+            let sessions = games.by_ref().map(|game| self.session(game?));
             if io::stdout().is_terminal() {
                 terminal::run(
                     &self.people.controller(registry, &[])?,
@@ -64,6 +66,14 @@ impl Args {
         drop(games);
         reader.warning().into_iter().filter(|_| read_all).for_each(warn);
         Ok(())
+    }
+
+    fn session(&self, (record, replay): (Record, Replay)) -> Result<Session> {
+        let (played, length) = (self.first_move as usize - 1, replay.moves.len());
+        ensure!(played <= length, "--move {}: the game has {length} move(s)", self.first_move);
+        let mut session = Session::replay(record, replay);
+        session.seek(played);
+        Ok(session)
     }
 }
 

@@ -1,15 +1,18 @@
 //! `spider report`.
 
-use std::io::Read;
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use spider_gym_cli::warn;
-use spider_gym_eval::{Group, ReportBuilder};
+use anyhow::{Context, Error, Result, ensure};
+use spider_gym_agents::Registry;
+use spider_gym_cli::{parse_threads, spinner, warn};
+use spider_gym_eval::{GameRow, Group, Reading, ReportBuilder};
 use spider_gym_io::{is_same_file, open_text, replace};
 use spider_gym_play::Saves;
 
-use super::shared::print_report;
+use super::analysing::Analysing;
+use super::shared::{io_error, print_report, thread_count};
 
 /// Give eval's statistics for saved games
 #[derive(clap::Args)]
@@ -24,6 +27,17 @@ pub struct Args {
     /// Also take several training seeds together, as in 'td=neural:runs/2suit-?'. Repeat it for more methods
     #[arg(long = "group", value_name = "NAME=PATTERN")]
     groups: Vec<Group>,
+    #[command(flatten)]
+    analysing: Analysing,
+    /// Review every game, and add each player's errors. With --judge, that agent reviews
+    #[arg(long)]
+    review: bool,
+    /// Games to analyse at once. The results don't depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+    /// Print a row of CSV for each game, in place of the results
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
     /// Also write the report as one page of HTML
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -33,7 +47,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(mut self) -> Result<()> {
+    pub fn run(mut self, registry: &Registry) -> Result<()> {
         if let Some(page) = self.html.as_ref().filter(|page| page.is_file()) {
             ensure!(
                 may_be_replaced(page, &self.files),
@@ -47,16 +61,9 @@ impl Args {
                 _ => warn("you have no saved games yet: `spider play` starts one"),
             }
         }
-        let mut builder = ReportBuilder::default();
-        for path in &self.files {
-            builder.add_file(path)?.into_iter().for_each(warn);
-        }
-        if builder.repeats() > 0 {
-            let count = builder.repeats();
-            warn(format_args!(
-                "left out {count} game(s) on deals that their agent had already played"
-            ));
-        }
+        let mut builder = self.read_files(registry)?;
+        builder.add_references().map_err(Error::msg)?;
+        builder.warning().into_iter().for_each(warn);
         let mut groups = Vec::new();
         for group in &self.groups {
             groups.extend(builder.standings_of(group).context("--group")?);
@@ -70,7 +77,29 @@ impl Args {
             report = builder.report();
             report.groups = groups;
         }
-        print_report(&report, self.json)
+        if self.csv { Ok(()) } else { print_report(&report, self.json) }
+    }
+
+    fn read_files(&self, registry: &Registry) -> Result<ReportBuilder> {
+        let benchmark = self.analysing.benchmark;
+        let mut builder = benchmark.map(ReportBuilder::of_benchmark).unwrap_or_default();
+        let (mut reading, mut rows) = (Reading::default(), csv::Writer::from_writer(io::stdout()));
+        reading.threads = thread_count(self.threads);
+        for path in &self.files {
+            reading.analyses = self.analysing.analyses(registry, Some(path), self.review)?;
+            let spinner = (!reading.analyses.is_empty()).then(|| spinner("games")).transpose()?;
+            let warning = builder.read_file(path, &reading, |_, record, played| {
+                spinner.iter().for_each(|spinner| spinner.inc(1));
+                if self.csv {
+                    rows.serialize(GameRow::new(record, played)).map_err(io_error)?;
+                }
+                anyhow::Ok(())
+            });
+            drop(spinner);
+            warning?.into_iter().chain(reading.analyses.warning()).for_each(warn);
+        }
+        rows.flush()?;
+        Ok(builder)
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use spider_gym_cli::warn;
 use spider_gym_env::Suits;
-use spider_gym_eval::{DealSet, RecordWriter, Report, Resume};
+use spider_gym_eval::{Analyses, DealSet, RecordWriter, Report, Resume};
 use spider_gym_io::write_json;
 
 /// Reads `--deals`, and gives the modes in `--suits` once each.
@@ -26,8 +26,9 @@ pub fn record_writer(path: Option<&Path>) -> Result<Option<RecordWriter>> {
 }
 
 /// The games in `--record` that `--resume` need not play again.
-pub fn recorded_games(path: Option<&Path>, resume: bool) -> Result<Resume> {
-    Ok(path.filter(|_| resume).map(Resume::read).transpose()?.unwrap_or_default())
+pub fn recorded_games(path: Option<&Path>, resume: bool, analyses: &Analyses) -> Result<Resume> {
+    let read = |path| Resume::read(path, analyses);
+    Ok(path.filter(|_| resume).map(read).transpose()?.unwrap_or_default())
 }
 
 /// Prints a report as tables or as JSON, and warns of its forfeits.
@@ -37,7 +38,15 @@ pub fn print_report(report: &Report, json: bool) -> Result<()> {
     Ok(if json { write_json(&mut out, report) } else { write!(out, "{report}") }?)
 }
 
-/// With no number, it has a thread for each core.
-pub fn thread_pool(threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool> {
-    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get)).build()?)
+/// Reads `--threads`, which is all cores by default.
+pub fn thread_count(threads: Option<NonZeroUsize>) -> usize {
+    threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+}
+
+/// Unwraps the cause, so that a closed pipe is known for one.
+pub fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    }
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde::Serialize;
 use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
 use spider_gym_env::{Dealing, Suits};
-use spider_gym_eval::{Deal, Outcome, Played, Record, map_in_order};
+use spider_gym_eval::{Analyses, Deal, Outcome, Record, Recorded, map_in_order};
 use spider_gym_io::write_json;
 use spider_gym_solver::{Solver, Verdict};
 
@@ -65,7 +65,8 @@ impl Args {
         solver.stop = stop_on_interrupt()?;
 
         let mut writer = record_writer(self.record.as_deref())?;
-        let mut recorded = recorded_games(self.record.as_deref(), self.resume)?;
+        let mut recorded =
+            recorded_games(self.record.as_deref(), self.resume, &Analyses::default())?;
         let bar = progress_bar(count, "deals")?;
         let mut summary = Summary::default();
         let mut take = |finding: Finding| {
@@ -78,8 +79,8 @@ impl Args {
             io::Result::Ok(())
         };
         let jobs = set.deals(suits).map(|deal| (recorded.take(|| self.header(&deal)), deal));
-        let solve = |(known, deal): (Option<Played>, Deal)| match known {
-            Some(win) if win.outcome == Outcome::Won => {
+        let solve = |(known, deal): (Option<Recorded>, Deal)| match known {
+            Some((win, _)) if win.outcome == Outcome::Won => {
                 let (verdict, moves) = (Verdict::Won(Vec::new()), Some(win.moves as usize));
                 Some(Finding { deal, verdict, moves, time: None })
             }

@@ -71,7 +71,10 @@ impl Args {
             replace(&self.out, tuner.weights().to_string().as_bytes())?;
             note(format_args!("Resuming after round {}.", tuner.rounds_played()));
         }
-        let (threads, stop) = (super::shared::thread_pool(self.threads)?, stop_on_interrupt()?);
+        let threads = rayon::ThreadPoolBuilder::new()
+            .num_threads(super::shared::thread_count(self.threads))
+            .build()?;
+        let stop = stop_on_interrupt()?;
         let bar = progress_bar(self.rounds, "rounds")?;
         bar.set_position(tuner.rounds_played().into());
         let (mut wins, mut games) = (0, 0);

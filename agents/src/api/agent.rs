@@ -9,6 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 use spider_gym_env::{Action, Move, View};
 
+use crate::Judge;
 use crate::planner::Candidate;
 use crate::value::Estimate;
 
@@ -114,6 +115,8 @@ pub struct Bot {
     pub(crate) name: String,
     settings: BTreeMap<String, serde_json::Value>,
     weights_hash: Option<String>,
+    /// Its value net, if it has one.
+    pub(crate) judge: Option<Judge>,
     #[debug(skip)]
     pub(crate) new_agent: Arc<NewAgent>,
 }
@@ -138,6 +141,7 @@ impl Bot {
             name: name.to_owned(),
             settings: BTreeMap::new(),
             weights_hash: None,
+            judge: None,
             new_agent: Arc::new(move |first, seed| Box::new(new_agent(first, seed))),
         }
     }

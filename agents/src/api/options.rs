@@ -51,20 +51,20 @@ impl Options {
 
     /// Takes `effort`, which scales an agent's work and is 1 by default.
     pub fn take_effort(&mut self) -> Result<f64, BotError> {
-        self.take_amount("effort", 1.0, Self::MAX_EFFORT)
+        Ok(self.take_within("effort", Self::MAX_EFFORT)?.unwrap_or(1.0))
     }
 
-    pub(crate) fn take_amount(
+    /// Takes a number above 0, if it is there.
+    pub(crate) fn take_within(
         &mut self,
         key: &'static str,
-        usual: f64,
         most: f64,
-    ) -> Result<f64, BotError> {
-        match self.take(key)?.unwrap_or(usual) {
-            amount if amount > 0.0 && amount <= most => Ok(amount),
-            amount => {
+    ) -> Result<Option<f64>, BotError> {
+        match self.take::<f64>(key)? {
+            Some(amount) if !(amount > 0.0 && amount <= most) => {
                 Err(bad_setting(key, amount, format!("it must be above 0 and at most {most}")))
             }
+            amount => Ok(amount),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use spider_gym_io::advise;
 
-use crate::{Agent, Bot, BotError, Options};
+use crate::{Agent, Bot, BotError, Judge, Options};
 
 type Maker = Box<dyn Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync>;
 
@@ -70,5 +70,13 @@ impl Registry {
         let mut bot = make(&mut options)?;
         bot.name = options.finish(&name)?;
         Ok(bot)
+    }
+
+    /// The value net of the bot with this name.
+    pub fn judge(&self, text: &str) -> Result<Judge, BotError> {
+        let advice = "name `neural`, or `neural:PATH` for a net from TD learning";
+        let refusal =
+            || BotError::Other(format!("`{text}` has no value net to judge by: {advice}"));
+        self.bot(text)?.judge.ok_or_else(refusal)
     }
 }

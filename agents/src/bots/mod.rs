@@ -8,6 +8,7 @@ pub mod loops;
 pub mod neural;
 pub mod policy;
 mod random;
+mod random_plan;
 mod search;
 
 use greedy::Greedy;
@@ -16,11 +17,12 @@ use random::Random;
 use crate::api::Registry;
 
 impl Registry {
-    /// `random`, `greedy`, `heuristic`, `search`, `neural` and `exec`.
+    /// `random`, `greedy`, `random_plan`, `heuristic`, `search`, `neural` and `exec`.
     pub fn standard() -> Self {
         Self::empty()
             .with("random", Random::new)
             .with("greedy", |_| Greedy::default())
+            .with("random_plan", random_plan::agent)
             .with_options("heuristic", heuristic::from_options)
             .with_options("search", search::from_options)
             .with_options("neural", neural::from_options)

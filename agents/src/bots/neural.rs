@@ -9,12 +9,16 @@ use super::follower::Follower;
 use super::policy::{self, Policy};
 use crate::net_file::{WEIGHTS_FILE, WeightsError, WeightsFile};
 use crate::search::{Config, Search};
-use crate::value::net::{NetValue, SHIPPED, ValueNet};
-use crate::{Bot, BotError, Options};
+use crate::value::Noisy;
+use crate::value::net::{SHIPPED, ValueNet};
+use crate::{Bot, BotError, Judge, Options};
+
+const MAX_NOISE: f64 = 100.0;
 
 pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let effort = options.take_effort()?;
-    let Some(path) = options.take_rest() else { return Ok(shipped_bot(effort)) };
+    let noise = options.take_within("noise", MAX_NOISE)?.unwrap_or(0.0);
+    let Some(path) = options.take_rest() else { return Ok(shipped_bot(effort, noise)) };
     // A path may hold a comma or an equals sign, but a misspelt setting is likelier.
     let (start, setting) = path.rsplit_once(',').unwrap_or(("", &path));
     let is_setting = match start {
@@ -27,30 +31,37 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
 
     let bot = read_weights(Path::new(&path), |bytes| {
         let bot = if WeightsFile::open(bytes)?.architecture() != policy::ARCHITECTURE {
-            Some(ValueNet::from_bytes(bytes)?.bot(effort))
+            Some(bot_of(Judge::with(ValueNet::from_bytes(bytes)?.into()), effort, noise))
         } else {
-            Some(Policy::from_bytes(bytes)?.bot()).filter(|_| effort == 1.0)
+            Some(Policy::from_bytes(bytes)?.bot()).filter(|_| (effort, noise) == (1.0, 0.0))
         };
         Ok(bot.map(|bot| bot.with_weights_hash_of(bytes)))
     })?;
-    bot.ok_or(BotError::Other("a PPO policy doesn't search, so its effort is always 1".into()))
+    let refusal = "a PPO policy doesn't search, so its effort is always 1, and it takes no noise";
+    bot.ok_or(BotError::Other(refusal.into()))
 }
 
-fn shipped_bot(effort: f64) -> Bot {
-    let start = move |suits, seed| ValueNet::shipped(suits).search(effort, seed);
-    let bot = Follower::bot("neural", start).with_setting("effort", effort);
-    bot.with_weights_hash_of(&SHIPPED.concat())
+pub(crate) fn shipped_bot(effort: f64, noise: f64) -> Bot {
+    bot_of(Judge::default(), effort, noise).with_weights_hash_of(&SHIPPED.concat())
+}
+
+/// The bot that searches with a judge's net.
+fn bot_of(judge: Judge, effort: f64, noise: f64) -> Bot {
+    let nets = judge.clone();
+    let start = move |suits, seed| {
+        let net = nets.net(suits);
+        let value = Noisy::new(net.value_function(), noise, seed);
+        Search::with(value, net.guide(), &Config::SHORT_ROLLOUTS, effort, seed)
+    };
+    let mut bot = Follower::bot("neural", start).with_setting("effort", effort);
+    bot.judge = Some(judge);
+    if noise > 0.0 { bot.with_setting("noise", noise) } else { bot }
 }
 
 impl ValueNet {
     /// The bot that searches with it, in any mode.
     pub fn bot(self, effort: f64) -> Bot {
-        let start = move |_, seed| self.search(effort, seed);
-        Follower::bot("neural", start).with_setting("effort", effort)
-    }
-
-    fn search(&self, effort: f64, seed: u64) -> Search<NetValue> {
-        Search::with(self.value_function(), self.guide(), &Config::SHORT_ROLLOUTS, effort, seed)
+        bot_of(Judge::with(self.into()), effort, 0.0)
     }
 }
 

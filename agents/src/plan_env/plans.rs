@@ -10,7 +10,7 @@ use spider_gym_env::{Suits, View};
 
 use crate::Options;
 use crate::hand_made::{Weights, mode_index};
-use crate::planner::{Breadth, Candidate, Limits, Patience, PlanEnd, Planner};
+use crate::planner::{Breadth, Candidate, Candidates, Limits, Patience, PlanEnd, Planner};
 
 /// Which plans a [`PlanEnv`](crate::PlanEnv) offers. Start from the default and change fields, or
 /// read them with serde, which refuses unknown keys and bad values.
@@ -45,18 +45,10 @@ impl PlanSettings {
     /// The plans in a view, each of which turns a card, deals or wins. Their order tells nothing of
     /// their worth. There are none if the planner finds no way to a new card or a win.
     pub fn plans_in(&self, view: &View) -> Vec<Candidate> {
-        let patience = Patience::HEURISTIC.times(self.effort);
-        let breadth = Breadth {
-            candidates: self.plans,
-            turns: self.plans,
-            ..Breadth::QUICK.times(self.effort.sqrt())
-        };
-        let mut plans: Vec<_> = PLANNERS.with_borrow_mut(|planners| {
-            let planner = &mut planners[mode_index(view.suits())];
-            let found: Vec<_> =
-                planner.candidates(view, Limits { patience, breadth }, &[]).iter().collect();
-            found.into_iter().filter_map(|plan| completed(plan, planner, patience)).collect()
-        });
+        let found: Vec<_> = self.candidates_in(view).iter().collect();
+        let complete =
+            |plan| with_planner(view, |planner| completed(plan, planner, self.patience()));
+        let mut plans: Vec<_> = found.into_iter().filter_map(complete).collect();
         let key = |plan: &Candidate| plan.afterstate.tableau().fingerprint();
         plans.sort_by_cached_key(key);
         plans.dedup_by_key(|plan| key(plan));
@@ -64,6 +56,25 @@ impl PlanSettings {
         plans.iter_mut().for_each(|plan| plan.score -= best);
         plans
     }
+
+    /// The same as the planner gives them, for a value function.
+    pub(crate) fn candidates_in(&self, view: &View) -> Candidates {
+        let breadth = Breadth {
+            candidates: self.plans,
+            turns: self.plans,
+            ..Breadth::QUICK.times(self.effort.sqrt())
+        };
+        let limits = Limits { patience: self.patience(), breadth };
+        with_planner(view, |planner| planner.candidates(view, limits, &[]))
+    }
+
+    fn patience(&self) -> Patience {
+        Patience::HEURISTIC.times(self.effort)
+    }
+}
+
+fn with_planner<T>(view: &View, work: impl FnOnce(&mut Arc<Planner>) -> T) -> T {
+    PLANNERS.with_borrow_mut(|planners| work(&mut planners[mode_index(view.suits())]))
 }
 
 /// Where a plan shows no card, as when it only completes a run, the planner's favourites follow.

@@ -3,19 +3,14 @@
 use spider_gym_env::{Column, Move, View};
 
 use crate::bots::loops::moves_ahead;
-use crate::planner::{Candidate, view_after_moves};
+use crate::planner::{Candidate, Plan, view_after_moves};
 use crate::{AgentFault, GuardedAgent};
 
 impl GuardedAgent {
     /// The place of the plan that is most like the agent's own: first in whether it deals and which
     /// card it turns, and then in its columns. If the agent would resign, it is the best by score.
     pub fn nearest_plan(&mut self, view: &View, plans: &[Candidate]) -> Result<usize, AgentFault> {
-        let mut fault = None;
-        let own = moves_ahead(view, |view| {
-            self.choose(*view).map_err(|cause| fault = Some(cause)).unwrap_or_default().into()
-        });
-        fault.map_or(Ok(()), Err)?;
-        let own = own.ok().map(|moves| (view_after_moves(view, &moves), deals(&moves)));
+        let own = self.own_plan(view)?.map(|moves| (view_after_moves(view, &moves), deals(&moves)));
         let likeness = |plan: &Candidate| {
             let (ours, we_deal) = own.as_ref()?;
             let is_same_end =
@@ -30,6 +25,15 @@ impl GuardedAgent {
             likeness(a).cmp(&likeness(b)).then(a.score.total_cmp(&b.score))
         });
         Ok(nearest.unwrap_or(0))
+    }
+
+    /// Its moves until a card is seen or the game ends. There are none if it would resign.
+    pub(crate) fn own_plan(&mut self, view: &View) -> Result<Option<Plan>, AgentFault> {
+        let mut fault = None;
+        let own = moves_ahead(view, |view| {
+            self.choose(*view).map_err(|cause| fault = Some(cause)).unwrap_or_default().into()
+        });
+        fault.map_or(Ok(own.ok()), Err)
     }
 }
 

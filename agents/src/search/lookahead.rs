@@ -65,6 +65,10 @@ impl<V: ValueFunction> Lookahead<V> {
         Self { weights, planners: Vec::new(), value, overhead: 0 }
     }
 
+    pub(crate) fn value(&mut self) -> &mut V {
+        &mut self.value
+    }
+
     pub(super) fn batch_size(&self) -> usize {
         self.value.batch_size().max(1)
     }
@@ -72,6 +76,15 @@ impl<V: ValueFunction> Lookahead<V> {
     /// What it has cost so far, in nodes.
     pub(super) fn work(&self) -> u64 {
         self.planners.iter().map(|planner| planner.work()).sum::<u64>() + self.overhead
+    }
+
+    /// The step that it likes best. There is none if the game is best given up.
+    pub(crate) fn best_step(
+        &mut self,
+        view: &View,
+        limits: Limits,
+    ) -> Result<Option<Step>, ValueError> {
+        Ok(self.best_steps(&[(view, &[])], limits, 1)?.remove(0).1.pop())
     }
 
     /// Each query's candidates, and the best `most` as steps. It calls the value function once.

@@ -10,6 +10,17 @@ use super::{COLUMNS, DEALS};
 pub type Stock = [[Card; COLUMNS]; DEALS];
 
 impl View {
+    /// This afterstate once its uncovered card has turned, and proved to be `card`. There is none
+    /// unless just one card is uncovered, and `card` is still unseen.
+    pub fn turned(&self, card: Card) -> Option<Self> {
+        let uncovered = (0..COLUMNS).filter(|&index| self.tableau.is_uncovered(index));
+        (uncovered.count() == 1 && self.unseen(card) > 0).then(|| {
+            let mut view = *self;
+            view.turn_uncovered(|_, _| card);
+            view
+        })
+    }
+
     /// `turned` gives the face-down card that a column ends in.
     #[inline(always)]
     pub(super) fn advance(

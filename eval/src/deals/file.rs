@@ -10,6 +10,7 @@ use spider_gym_env::Suits;
 use spider_gym_io::from_json;
 
 use super::list::refuse_thousands;
+use super::named::Named;
 use super::table::Header;
 use super::{Deal, DealSet};
 use crate::input::{Entries, Entry, InputError, check_format};
@@ -76,6 +77,7 @@ fn is_title(line: &str, is_at_start: bool) -> bool {
         || is_at_start
             && !line.contains(char::is_numeric)
             && !line.contains("pysol:")
+            && !matches!(Named::parse(&line), Some(Ok(_)))
             && !line.starts_with('#')
             && !["nan", "inf", "na", "n/a", "null", "none"].contains(&&line[..])
 }

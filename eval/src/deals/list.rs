@@ -7,8 +7,16 @@ use super::range::Range;
 const WRAPPERS: [&str; 6] =
     ["array(", "np.int64(", "np.int32(", "np.uint64(", "np.float64(", "np.str_("];
 
-/// Gives `take` each range of a list.
+/// Gives `take` each id or range of a list.
 pub fn each_range(text: &str, mut take: impl FnMut(Range)) -> Result<(), String> {
+    each_word(text, |word| word.parse().map(&mut take))
+}
+
+/// The same as text, which may also name a set.
+pub fn each_word(
+    text: &str,
+    mut take: impl FnMut(&str) -> Result<(), String>,
+) -> Result<(), String> {
     let mut list = WRAPPERS.iter().fold(text.to_owned(), |list, wrapper| list.replace(wrapper, ""));
     if list.len() < text.len() {
         list = list.replace(')', "");
@@ -37,7 +45,7 @@ pub fn each_range(text: &str, mut take: impl FnMut(Range)) -> Result<(), String>
                     "{text:?}: a comma or a space separates deals, so write thousands without one"
                 ));
             }
-            take(word.parse()?);
+            take(&word)?;
             last = word;
         }
     }

@@ -3,15 +3,18 @@
 mod deal;
 mod file;
 mod list;
+mod named;
 mod range;
 mod spool;
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter;
 use std::path::Path;
 use std::str::FromStr;
 
 pub use deal::Deal;
+use named::Named;
 use range::{Range, Repeats};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -26,6 +29,7 @@ enum Item {
     Range(Range, Option<Suits>),
     /// A checked position, played only in its own mode.
     Fixed(Suits, Deal),
+    Named(Named),
 }
 
 /// Deals in the order given. It is read from text such as `7,9,20-30,pysol:1-200`, or from a file.
@@ -34,6 +38,8 @@ pub struct DealSet {
     items: Spool<Item>,
     /// By the mode that they are played in, where `None` stands for all.
     counts: BTreeMap<Option<Suits>, u128>,
+    /// The named sets among the items, which `counts` leaves out.
+    named: Vec<Named>,
     repeats: BTreeMap<Option<Suits>, Repeats>,
     position_modes: BTreeSet<Suits>,
     /// Says where its file had a record that was cut off.
@@ -41,6 +47,10 @@ pub struct DealSet {
 }
 
 impl DealSet {
+    /// Why a run on [fresh deals](Self::has_fresh_deals) is not resumed.
+    pub const NO_RESUMING: &str = "fresh deals are new each time, so a run on them can't be resumed. \
+        Save some with `spider deal --json`, and play that file";
+
     /// Reads what `--deals` takes: ids and ranges, or else the name of a file.
     pub fn from_argument(text: &str) -> Result<Self, InputError> {
         let path = Path::new(text);
@@ -84,20 +94,33 @@ impl DealSet {
 
     /// The deals to play in one mode: those of that mode, and the ids that have none.
     pub fn deals(&self, suits: Suits) -> impl Iterator<Item = Deal> + Send + use<> {
-        self.items.iter().flat_map(move |item| {
-            let (range, fixed) = match item {
-                Item::Range(range, mode) => {
-                    (mode.is_none_or(|mode| mode == suits).then(|| range.ids()), None)
+        self.items.iter().flat_map(move |item| -> Box<dyn Iterator<Item = Deal> + Send> {
+            match item {
+                Item::Range(range, mode) if mode.is_none_or(|mode| mode == suits) => {
+                    Box::new(range.ids().map(Deal::Id))
                 }
-                Item::Fixed(mode, deal) => (None, (mode == suits).then_some(deal)),
-            };
-            range.into_iter().flatten().map(Deal::Id).chain(fixed)
+                Item::Fixed(mode, deal) if mode == suits => Box::new(iter::once(deal)),
+                Item::Named(named) => named.deals(suits),
+                _ => Box::new(iter::empty()),
+            }
         })
     }
 
     /// How many [`deals`](Self::deals) there are.
     pub fn count(&self, suits: Suits) -> u128 {
-        [None, Some(suits)].iter().filter_map(|mode| self.counts.get(mode)).sum()
+        let listed = [None, Some(suits)].into_iter().filter_map(|mode| self.counts.get(&mode));
+        listed.copied().chain(self.named.iter().map(|named| named.count(suits) as u128)).sum()
+    }
+
+    /// Whether some were shuffled just now, and so can't be had again.
+    pub fn has_fresh_deals(&self) -> bool {
+        self.named.iter().any(|named| matches!(named, Named::Fresh { .. }))
+    }
+
+    /// Says so if some were picked by their grade, for a run that finds their luck.
+    pub fn luck_warning(&self) -> Option<String> {
+        let text = "graded deals were picked for their cards, so taking out their luck takes out their grade too";
+        self.named.iter().any(|named| matches!(named, Named::Graded(..))).then(|| text.to_owned())
     }
 
     /// Says so if an id is listed more than once.
@@ -142,11 +165,20 @@ impl DealSet {
     }
 
     fn not_empty(self) -> Option<Self> {
-        (!self.counts.is_empty()).then_some(self)
+        (!self.counts.is_empty() || !self.named.is_empty()).then_some(self)
     }
 
     fn add_list(&mut self, text: &str) -> Result<(), String> {
-        list::each_range(text, |range| self.add_range(range, None))
+        list::each_word(text, |word| {
+            match Named::parse(word).transpose()? {
+                Some(named) => {
+                    self.named.push(named);
+                    self.items.push(Item::Named(named));
+                }
+                None => self.add_range(word.parse()?, None),
+            }
+            Ok(())
+        })
     }
 
     fn add_range(&mut self, range: Range, mode: Option<Suits>) {

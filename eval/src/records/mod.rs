@@ -4,6 +4,7 @@ mod notes;
 mod played;
 mod reader;
 mod resume;
+mod row;
 mod writer;
 
 use std::collections::BTreeMap;
@@ -11,7 +12,8 @@ use std::collections::BTreeMap;
 pub(crate) use notes::NoteTaker;
 pub use played::Played;
 pub use reader::RecordReader;
-pub use resume::Resume;
+pub use resume::{Recorded, Resume};
+pub use row::GameRow;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use spider_gym_agents::Note;

@@ -2,18 +2,27 @@
 
 use std::time::Duration;
 
-use spider_gym_env::View;
+use spider_gym_agents::{Luck, Review};
+use spider_gym_env::{DealId, View};
 
 use super::{Outcome, Record};
+use crate::{Deal, Grade};
+
+/// At the start of any numbered deal.
+const FACE_DOWN: usize = 44;
 
 /// How a game went, without its moves.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Played {
+    /// Its deal, if that has an id.
+    pub deal: Option<DealId>,
     /// How it ended.
     pub outcome: Outcome,
     /// The runs completed.
     pub runs: usize,
+    /// The face-down cards turned.
+    pub cards_turned: usize,
     /// The moves played.
     pub moves: u32,
     /// The score at the end, undos counted.
@@ -22,12 +31,43 @@ pub struct Played {
     pub forfeit: Option<String>,
     /// How long the player took. Records don't keep it.
     pub time: Option<Duration>,
+    /// This and the next two are there once [`Analyses`](crate::Analyses) have found them.
+    pub luck: Option<Luck>,
+    /// How hard its deal is.
+    pub grade: Option<Grade>,
+    /// What each of its choices gave up.
+    pub review: Option<Box<Review>>,
 }
 
 impl Played {
     /// For a game whose last view is `end`.
     pub fn new(record: &Record, end: &View, outcome: Outcome, time: Option<Duration>) -> Self {
-        let (score, forfeit) = (end.score(record.undos.unwrap_or(0)), record.forfeit.clone());
-        Self { outcome, runs: end.runs(), moves: end.moves(), score, forfeit, time }
+        let (deal, face_down) = match &record.deal {
+            Deal::Id(id) => (Some(*id), FACE_DOWN),
+            Deal::Position(position) => (None, position.face_down.iter().sum()),
+        };
+        Self {
+            deal,
+            outcome,
+            runs: end.runs(),
+            cards_turned: face_down.saturating_sub(end.tableau().face_down_count()),
+            moves: end.moves(),
+            score: end.score(record.undos.unwrap_or(0)),
+            forfeit: record.forfeit.clone(),
+            time,
+            luck: None,
+            grade: None,
+            review: None,
+        }
+    }
+
+    /// Whether it was won.
+    pub fn won(&self) -> bool {
+        self.outcome == Outcome::Won
+    }
+
+    /// Its luck-adjusted result: 1 for a win or else 0, less its luck.
+    pub fn adjusted(&self) -> Option<f64> {
+        self.luck.map(|luck| f64::from(self.won()) - luck.total)
     }
 }

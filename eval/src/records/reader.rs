@@ -38,7 +38,12 @@ impl RecordReader {
         }
     }
 
-    /// The same, where a file with nothing but fragments is no error.
+    /// The line on which the last game began.
+    pub(crate) fn line(&self) -> usize {
+        self.entries.line
+    }
+
+    /// The next whole game, where a file with nothing but fragments is no error.
     pub(super) fn next_game(&mut self) -> Result<Option<(Record, Replay)>, InputError> {
         while let Some(entry) = self.entries.next()? {
             match entry {

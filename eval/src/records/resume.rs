@@ -6,17 +6,22 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use spider_gym_env::Move;
 use spider_gym_io::{Staged, lock_folder_of};
 
 use super::{Outcome, Played, Record, RecordReader};
+use crate::Analyses;
 use crate::input::{InputError, after_fragment};
+
+/// A game, and its moves if they were kept.
+pub type Recorded = (Played, Vec<Move>);
 
 /// A file's finished games, found by their deals and terms. The default holds none.
 #[derive(Debug, Default)]
 pub struct Resume {
     path: PathBuf,
     /// Each game with its number in the file. A deal may be listed, and so played, twice.
-    games: HashMap<u64, VecDeque<(usize, Played)>>,
+    games: HashMap<u64, VecDeque<(usize, Recorded)>>,
     /// The games that have been asked for, in the order in which an unbroken run records them.
     order: Vec<u64>,
     /// The number in the file of the last of those, where one still to play counts as the greatest.
@@ -28,7 +33,8 @@ pub struct Resume {
 
 impl Resume {
     /// Reads and checks a record file. One that is not there holds no games.
-    pub fn read(path: &Path) -> Result<Self, InputError> {
+    /// It keeps the games' moves if the run's analyses need them.
+    pub fn read(path: &Path, analyses: &Analyses) -> Result<Self, InputError> {
         let mut resume = Self { path: path.to_owned(), ..Self::default() };
         if !path.is_file() {
             return Ok(resume);
@@ -38,9 +44,10 @@ impl Resume {
             number += 1;
             if replay.outcome != Outcome::Unfinished {
                 let played = Played::new(&record, replay.end.view(), replay.outcome, None);
+                let moves = if analyses.need_moves() { replay.moves } else { Vec::new() };
                 let alike =
                     resume.games.entry(key(record)).or_insert_with(|| VecDeque::with_capacity(1));
-                alike.push_back((number, played));
+                alike.push_back((number, (played, moves)));
             }
         }
         resume.warning = reader.warning().filter(|_| number > 0);
@@ -49,7 +56,7 @@ impl Resume {
 
     /// Takes the game whose record is `header` but for its moves and its ending, if the file has
     /// it. Ask for every game of the run, in order.
-    pub fn take(&mut self, header: impl FnOnce() -> Record) -> Option<Played> {
+    pub fn take(&mut self, header: impl FnOnce() -> Record) -> Option<Recorded> {
         if self.games.is_empty() {
             return None;
         }
@@ -59,7 +66,7 @@ impl Resume {
         self.order.push(key);
         self.is_out_of_order |= number < std::mem::replace(&mut self.last, number);
         self.found += usize::from(game.is_some());
-        game.map(|(_, played)| played)
+        game.map(|(_, recorded)| recorded)
     }
 
     /// Once the run has recorded its games: puts them in an unbroken run's order, and leaves all

@@ -6,16 +6,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
+use spider_gym_agents::Review;
 use spider_gym_env::{DealId, Dealing, Suits};
 
-use super::tally::{Pairing, Tally, pairs};
-use crate::{
-    Deal, Group, GroupError, GroupStanding, InputError, Outcome, Played, Record, RecordReader,
-    Replay, Report,
-};
+use super::pairing::{Measures, Pairing, pairs};
+use super::tally::Tally;
+use crate::{Benchmark, Group, GroupError, GroupStanding, Outcome, Played, Record, Replay, Report};
 
 /// Beyond this many agents in a mode, a brief report compares each only with the best.
 const MOST_PAIRED: usize = 30;
+/// The page charts this many of a player's games.
+pub const REVIEWS_KEPT: usize = 50;
 
 /// Gathers records from any files. Games played on different terms are never pooled, and only a
 /// player's first game on a deal counts.
@@ -28,6 +29,11 @@ pub struct ReportBuilder {
     /// The deals that each person has played.
     seen: BTreeSet<(String, usize)>,
     repeats: u64,
+    pub(super) benchmark: Option<Benchmark>,
+    /// The identity of the judge of their luck.
+    pub(super) judge: Option<String>,
+    /// One of the games on each of the benchmark's deals in each mode, with that deal's place.
+    benchmark_deals: BTreeMap<(Suits, usize), (usize, Played)>,
 }
 
 /// An agent, with everything that sways its results.
@@ -74,12 +80,21 @@ struct History {
 #[derive(Debug)]
 pub struct GameRef {
     pub outcome: Outcome,
+    measures: Measures,
+    pub review: Option<Box<Review>>,
     deal: Option<DealId>,
-    /// Its file, and its number there.
-    source: Option<(Arc<Path>, u64)>,
+    source: Option<Source>,
 }
 
+/// A game's file, and its number there.
+pub type Source = (Arc<Path>, u64);
+
 impl GameRef {
+    fn new(played: Played, source: Option<Source>) -> Self {
+        let (measures, Played { outcome, review, deal, .. }) = ((&played).into(), played);
+        Self { outcome, measures, review, deal, source }
+    }
+
     pub fn won(&self) -> bool {
         self.outcome == Outcome::Won
     }
@@ -136,23 +151,24 @@ impl ModeResults<'_> {
 }
 
 impl ReportBuilder {
+    /// One that takes only games on a benchmark's deals, and checks those of files against its terms.
+    pub fn of_benchmark(benchmark: Benchmark) -> Self {
+        Self { benchmark: Some(benchmark), ..Self::default() }
+    }
+
     /// Adds a checked game.
     pub fn add(&mut self, record: &Record, replay: &Replay) {
-        self.enter(record, replay, None);
+        let played = Played::new(record, replay.end.view(), replay.outcome, None);
+        self.enter(record, replay, played, None);
     }
 
-    /// Checks and adds a file's games. Returns the reader's [warning](RecordReader::warning).
-    pub fn add_file(&mut self, path: &Path) -> Result<Option<String>, InputError> {
-        let (mut reader, path, mut number) =
-            (RecordReader::open(path)?, Arc::<Path>::from(path), 0);
-        while let Some((record, replay)) = reader.read()? {
-            number += 1;
-            self.enter(&record, &replay, Some((Arc::clone(&path), number)));
-        }
-        Ok(reader.warning())
-    }
-
-    fn enter(&mut self, record: &Record, replay: &Replay, source: Option<(Arc<Path>, u64)>) {
+    pub(super) fn enter(
+        &mut self,
+        record: &Record,
+        replay: &Replay,
+        mut played: Played,
+        source: Option<Source>,
+    ) {
         let (player, agent) = (Identity::of(record), folded(&record.agent));
         let key = Identity { agent: agent.clone(), ..player.clone() };
         let place = *self.places.entry(key).or_insert_with(|| {
@@ -167,14 +183,57 @@ impl ReportBuilder {
         let deal = *self.deals.entry(hasher.finish()).or_insert(known);
         // A person who has seen a deal with help can't then play it honestly.
         let is_first = record.game_id.is_none() || self.seen.insert((agent, deal));
+        let games = history.games.len();
         match history.games.entry(deal) {
             Entry::Vacant(place) if is_first => {
-                let deal = if let Deal::Id(id) = record.deal { Some(id) } else { None };
-                place.insert(GameRef { outcome: replay.outcome, deal, source });
-                history.tally.add(&Played::new(record, replay.end.view(), replay.outcome, None));
+                history.tally.add(&played);
+                played.review.take_if(|_| games >= REVIEWS_KEPT);
+                if let Some(at) = self.benchmark.and_then(|benchmark| benchmark.place(played.deal))
+                {
+                    self.benchmark_deals.insert((record.suits, at), (deal, played.clone()));
+                }
+                place.insert(GameRef::new(played, source));
             }
             _ => self.repeats += 1,
         }
+    }
+
+    /// Once all games are added: checks that each player has played all of the benchmark's deals in
+    /// each of its modes, and adds the reference bots.
+    pub fn add_references(&mut self) -> Result<(), String> {
+        let Some(benchmark) = self.benchmark else { return Ok(()) };
+        let (modes, wanted) = (self.modes(), benchmark.count());
+        if modes.is_empty() {
+            return Err(format!("there is no game on the deals of benchmark {benchmark}"));
+        }
+        for mode in &modes {
+            if let Some(Entrant { name, games, .. }) =
+                mode.entrants().find(|own| own.games.len() < wanted)
+            {
+                let (count, suits) = (games.len(), mode.suits);
+                return Err(format!(
+                    "{name} has played {count} of the {wanted} {suits}-suit deals of benchmark {benchmark}"
+                ));
+            }
+        }
+        for (suits, dealing) in
+            modes.iter().map(|mode| (mode.suits, mode.dealing)).collect::<Vec<_>>()
+        {
+            for reference in benchmark.references(suits) {
+                let (mut tally, mut games) = (Tally::of_reference(), BTreeMap::new());
+                for (&(_, at), (deal, entrant)) in
+                    self.benchmark_deals.range((suits, 0)..(suits, wanted))
+                {
+                    let played = reference.game_beside(at, entrant);
+                    tally.add(&played);
+                    games.insert(*deal, GameRef::new(played, None));
+                }
+                let player =
+                    Identity { agent: reference.name, suits, dealing, terms: Default::default() };
+                self.histories.push(History { player, tally, games });
+            }
+        }
+        Ok(())
     }
 
     /// How a group of seeds did in each mode, for a report's `groups`.
@@ -185,6 +244,14 @@ impl ReportBuilder {
     /// How many games were left out because their player had already played the deal.
     pub fn repeats(&self) -> u64 {
         self.repeats
+    }
+
+    /// Says so if there were any.
+    pub fn warning(&self) -> Option<String> {
+        let count = self.repeats;
+        (count > 0).then(|| {
+            format!("left out {count} game(s) on deals that their agent had already played")
+        })
     }
 
     /// The statistics so far, by mode and then in order of appearance.
@@ -199,7 +266,8 @@ impl ReportBuilder {
     }
 
     fn report_pairing(&self, most: usize) -> Report {
-        let mut report = Report::default();
+        let benchmark = self.benchmark.map(|benchmark| benchmark.to_string());
+        let mut report = Report { benchmark, judge: self.judge.clone(), ..Report::default() };
         for ModeResults { suits, dealing, names, histories } in self.modes() {
             let (count, before) = (histories.len(), report.results.len());
             for (history, name) in histories.iter().zip(&names) {
@@ -214,11 +282,13 @@ impl ReportBuilder {
                 (0..count).filter(|&other| other != best).map(|other| [best, other]).collect()
             };
             report.pairs_left_out += count * (count - 1) / 2 - chosen.len();
-            for pair @ [first, second] in chosen {
+            let has_entrant =
+                |pair: &[usize; 2]| pair.iter().any(|&at| !histories[at].tally.is_reference());
+            for pair @ [first, second] in chosen.into_iter().filter(has_entrant) {
                 let mut pairing = Pairing::default();
                 for (deal, other) in &histories[second].games {
                     if let Some(game) = histories[first].games.get(deal) {
-                        pairing.add([game.won(), other.won()]);
+                        pairing.add([game.measures, other.measures]);
                     }
                 }
                 report.comparisons.extend(pairing.comparison(

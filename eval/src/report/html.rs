@@ -3,6 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::builder::{ModeResults, ReportBuilder};
+use super::html_review::reviews;
 use super::table::{COMPARISON, GROUP, comparison_row, endings, group_row, mode};
 use crate::{Report, Standing};
 
@@ -24,17 +25,25 @@ impl ReportBuilder {
                 }
                 body {
                     h1 { "Spider report" }
+                    @if let Some(benchmark) = &report.benchmark { p { "Benchmark " (benchmark) } }
                     @if report.results.is_empty() { p { "No games." } }
                     @for results in self.modes() {
                         @let here = |suits, dealing| (suits, dealing) == (results.suits, results.dealing);
                         @let standings: Vec<_> = report.results.iter().filter(|s| here(s.suits, s.dealing)).collect();
+                        @let groups: Vec<_> = report.groups.iter().filter(|g| here(g.suits, g.dealing)).map(group_row).collect();
+                        @let pairs: Vec<_> = report.comparisons.iter().filter(|c| here(c.suits, c.dealing)).map(comparison_row).collect();
                         h2 { "Suits: " (mode(results.suits, results.dealing)) }
                         (win_rates(&standings))
-                        (shared("Over training seeds", GROUP, 1, report.groups.iter().filter(|g| here(g.suits, g.dealing)).map(group_row).collect()))
-                        (shared("On the same deals", COMPARISON, 2, report.comparisons.iter().filter(|c| here(c.suits, c.dealing)).map(comparison_row).collect()))
+                        (shared("Over training seeds", &GROUP, 1, &groups))
+                        (shared("On the same deals", &COMPARISON, 2, &pairs))
                         @if let Some(note) = report.brevity() { p { (note) } }
+                        @for section in report.sections() {
+                            @let is_here = |row: &&Vec<String>| row[section.names] == mode(results.suits, results.dealing);
+                            (shared(section.title, section.header, section.names, &section.rows.iter().filter(is_here).collect::<Vec<_>>()))
+                        }
                         (runs(&standings))
                         (differences(&results))
+                        (reviews(&results))
                     }
                 }
             }
@@ -74,14 +83,9 @@ fn win_rates(standings: &[&Standing]) -> Markup {
 }
 
 /// One of the text report's tables. It leaves out the mode, which follows the `names`.
-fn shared<const N: usize>(
-    title: &str,
-    header: [&str; N],
-    names: usize,
-    rows: Vec<[String; N]>,
-) -> Markup {
+fn shared(title: &str, header: &[&str], names: usize, rows: &[impl AsRef<[String]>]) -> Markup {
     let cells = html! {
-        @for row in &rows {
+        @for row in rows.iter().map(AsRef::as_ref) {
             tr { @for name in &row[..names] { th { (name) } } @for number in &row[names + 1..] { td { (number) } } }
         }
     };

@@ -1,13 +1,22 @@
 //! Win rates and paired comparisons.
 
+mod adjusted;
 mod builder;
+mod errors;
+mod files;
 mod groups;
 mod html;
+mod html_review;
+mod pairing;
 mod scoreboard;
+mod sections;
 mod table;
 mod tally;
 
+pub use adjusted::{Adjusted, Difference};
 pub use builder::ReportBuilder;
+pub use errors::{ErrorRate, Errors};
+pub use files::Reading;
 pub use groups::{Group, GroupError, GroupStanding, ParseGroupError};
 pub use scoreboard::Scoreboard;
 use serde::Serialize;
@@ -15,6 +24,7 @@ use spider_gym_env::{Dealing, Suits};
 use spider_gym_io::printable;
 
 use crate::stats::{SprtResult, holm};
+use crate::{Analyses, Benchmark, Grade};
 
 /// The statistics of some games. It displays as tables, and serialises as `--json` prints it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -27,6 +37,12 @@ pub struct Report {
     /// One for each group of seeds in each mode.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupStanding>,
+    /// The benchmark that the games were checked against.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub benchmark: Option<String>,
+    /// The identity of the judge that found their luck.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judge: Option<String>,
     /// The evaluation was stopped before its last deal.
     pub interrupted: bool,
     /// Why, if that was because a game could not be played at all.
@@ -38,6 +54,12 @@ pub struct Report {
 }
 
 impl Report {
+    /// One with no games yet.
+    pub fn of(analyses: &Analyses, benchmark: Option<Benchmark>) -> Self {
+        let benchmark = benchmark.map(|benchmark| benchmark.to_string());
+        Self { judge: analyses.judge(), benchmark, ..Self::default() }
+    }
+
     /// A line for each agent that forfeited games in a mode, and for whatever is left out.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let forfeits = self.results.iter().filter_map(
@@ -51,7 +73,16 @@ impl Report {
         let unshared = self.groups.iter().filter(|group| group.games_left_out > 0).map(|GroupStanding { group, suits, games_left_out, .. }| {
             format!("the group {group} leaves out {games_left_out} {suits}-suit game(s), on deals that not all its members played")
         });
-        forfeits.chain(unshared).chain(self.failure.clone()).map(|warning| printable(&warning))
+        let is_too_lucky =
+            |standing: &&Standing| standing.adjusted.is_some_and(|own| own.too_lucky);
+        let too_lucky = self.results.iter().filter(is_too_lucky).map(|Standing { agent, suits, .. }| {
+            format!("{agent} is too lucky in {suits}-suit games: it knew hidden cards, or its deals or games were picked")
+        });
+        forfeits
+            .chain(too_lucky)
+            .chain(unshared)
+            .chain(self.failure.clone())
+            .map(|warning| printable(&warning))
     }
 
     /// What to say under the comparisons if some are left out.
@@ -89,6 +120,8 @@ pub struct Standing {
     pub interval: [f64; 2],
     /// Runs completed in a game.
     pub mean_runs: f64,
+    /// Face-down cards turned in a game.
+    pub mean_cards_turned: f64,
     /// Moves in a game.
     pub mean_moves: f64,
     /// The score at a game's end.
@@ -105,6 +138,34 @@ pub struct Standing {
     /// The cause of the first forfeit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_forfeit: Option<String>,
+    /// The win rate with luck taken out, if the luck was found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adjusted: Option<Adjusted>,
+    /// The win rate on each grade of deal, if the deals were graded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by_grade: Vec<GradeStanding>,
+    /// What its choices gave up, if its games were reviewed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub errors: Option<Errors>,
+    /// Whether it is one of a benchmark's reference bots, whose results ship.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reference: bool,
+}
+
+/// How one agent did on the deals of one grade.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct GradeStanding {
+    /// The grade.
+    pub grade: Grade,
+    /// How many it played.
+    pub games: u64,
+    /// How many it won.
+    pub wins: u64,
+    /// The share that it won.
+    pub win_rate: f64,
+    /// Wilson's 95% interval for that share.
+    pub interval: [f64; 2],
 }
 
 /// How many games ended in each way other than a win.
@@ -149,6 +210,15 @@ pub struct Comparison {
     pub p_value: f64,
     /// The same after Holm's adjustment for all the report's comparisons.
     pub p_holm: f64,
+    /// The difference of their luck-adjusted results, if the luck was found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adjusted: Option<Difference>,
+    /// The difference in runs completed, which tells apart agents that seldom win.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs: Option<Difference>,
+    /// The same for face-down cards turned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cards_turned: Option<Difference>,
     /// The sequential test, if one was run. Stopping early biases the other two, so go by this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sprt: Option<SprtResult>,

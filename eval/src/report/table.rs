@@ -3,8 +3,9 @@
 use std::fmt;
 
 use spider_gym_env::{Dealing, Suits};
-use spider_gym_io::{printable, table};
+use spider_gym_io::{printable, table, table_of};
 
+use super::sections::Section;
 use crate::{Comparison, Endings, GroupStanding, Report, Standing};
 
 const STANDING: [&str; 10] = [
@@ -38,6 +39,9 @@ impl fmt::Display for Report {
         if self.results.is_empty() {
             return writeln!(f, "No games.");
         }
+        if let Some(benchmark) = &self.benchmark {
+            writeln!(f, "Benchmark {benchmark}\n")?;
+        }
         f.write_str(&table(STANDING, self.results.iter().map(standing_row), &[0, 9]))?;
         if !self.groups.is_empty() {
             write!(f, "\n{}", table(GROUP, self.groups.iter().map(group_row), &[0, 6]))?;
@@ -46,6 +50,10 @@ impl fmt::Display for Report {
             let rows = self.comparisons.iter().map(comparison_row);
             write!(f, "\n{}", table(COMPARISON, rows, &[0, 1]))?;
             self.brevity().map_or(Ok(()), |note| writeln!(f, "{note}"))?;
+        }
+        for Section { title, header, names, rows } in self.sections() {
+            let words: Vec<_> = (0..names).collect();
+            write!(f, "\n{title}\n{}", table_of(header, rows, &words))?;
         }
         for comparison in &self.comparisons {
             if let Some(sprt) = &comparison.sprt {
@@ -91,7 +99,6 @@ pub fn group_row(standing: &GroupStanding) -> [String; 7] {
 }
 
 pub fn comparison_row(comparison: &Comparison) -> [String; 10] {
-    let p = |p: f64| if p < 1e-4 { "<0.0001".to_owned() } else { format!("{p:.4}") };
     let [low, high] = comparison.interval.map(|bound| 100.0 * bound);
     [
         printable(&comparison.agents[0]),
@@ -105,6 +112,10 @@ pub fn comparison_row(comparison: &Comparison) -> [String; 10] {
         p(comparison.p_value),
         p(comparison.p_holm),
     ]
+}
+
+pub fn p(p: f64) -> String {
+    if p < 1e-4 { "<0.0001".to_owned() } else { format!("{p:.4}") }
 }
 
 pub fn mode(suits: Suits, dealing: Dealing) -> String {

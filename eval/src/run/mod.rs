@@ -12,7 +12,9 @@ use spider_gym_agents::Bot;
 use spider_gym_env::{Dealing, Suits};
 
 use crate::report::Scoreboard;
-use crate::{Deal, DealSet, Outcome, Played, Record, Report, Resume, Sprt};
+use crate::{
+    Analyses, Benchmark, Deal, DealSet, Outcome, Played, Record, Recorded, Report, Resume, Sprt,
+};
 
 /// Who plays what, and on which terms. The games don't depend on `threads`.
 #[derive(Clone, Debug)]
@@ -33,6 +35,10 @@ pub struct Evaluation {
     /// Ends a mode as soon as this test has settled whether the first two bots differ. Its
     /// error rates hold for all the modes together.
     pub sprt: Option<Sprt>,
+    /// What to find out about each game beyond its result. With luck, `sprt` goes by that.
+    pub analyses: Analyses,
+    /// Its reference bots join the report. See [`of_benchmark`](Self::of_benchmark).
+    pub(crate) benchmark: Option<Benchmark>,
     /// All cores by default.
     pub threads: NonZeroUsize,
     /// Set this to end early, with the deals that every bot has finished.
@@ -56,8 +62,20 @@ impl Evaluation {
             seed: 0,
             move_limit: Self::MOVE_LIMIT,
             sprt: None,
+            analyses: Analyses::default(),
+            benchmark: None,
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             stop: Arc::default(),
+        }
+    }
+
+    /// An evaluation on a benchmark's terms, beside its reference bots.
+    pub fn of_benchmark(bots: Vec<Bot>, benchmark: Benchmark) -> Self {
+        Self {
+            dealing: Benchmark::DEALING,
+            move_limit: Benchmark::MOVE_LIMIT,
+            benchmark: Some(benchmark),
+            ..Self::new(bots, benchmark.deals())
         }
     }
 
@@ -83,12 +101,13 @@ impl Evaluation {
         recorded: &mut Resume,
         mut on_game: impl FnMut(Option<&Record>) -> Result<(), E>,
     ) -> Result<Report, E> {
-        let mut report = Report::default();
+        let mut report = Report::of(&self.analyses, self.benchmark);
         let modes = self.suits.iter().filter(|&&suits| self.deals.count(suits) > 0).count();
         let sprt = self.sprt.map(|sprt| sprt.one_of(modes));
         for &suits in &self.suits {
             let names = self.bots.iter().map(|bot| bot.name().to_owned()).collect();
-            let mut scoreboard = Scoreboard::new(names, suits, self.dealing, sprt);
+            let mut scoreboard =
+                Scoreboard::new(names, suits, self.dealing, sprt).beside(self.benchmark);
             let jobs = self.deals.deals(suits).map(|deal| {
                 let known =
                     self.bots.iter().map(|bot| recorded.take(|| self.header(bot, &deal, suits)));
@@ -127,13 +146,22 @@ impl Evaluation {
     /// Each bot's game on one deal, and the records of those that were not `known` already.
     fn round(
         &self,
-        known: Vec<Option<Played>>,
+        known: Vec<Option<Recorded>>,
         deal: &Deal,
         suits: Suits,
     ) -> Result<(Vec<Option<Record>>, Vec<Played>), String> {
-        let game = |(bot, known)| match known {
-            Some(played) => Ok((None, played)),
-            None => self.play(bot, deal, suits).map(|(record, played)| (Some(record), played)),
+        let game = |(bot, known)| {
+            let (record, (mut played, moves)) = match known {
+                Some(recorded) => (None, recorded),
+                None => {
+                    self.play_game(bot, deal, suits).map(|(record, game)| (Some(record), game))?
+                }
+            };
+            if !self.analyses.is_empty() && played.outcome != Outcome::Unfinished {
+                let start = deal.game(suits, self.dealing).map_err(|cause| cause.to_string())?;
+                self.analyses.complete(&mut played, &start, &moves)?;
+            }
+            Ok((record, played))
         };
         self.bots.iter().zip(known).map(game).collect()
     }

@@ -4,11 +4,11 @@ use std::sync::atomic::Ordering;
 
 use cpu_time::ThreadTime;
 use spider_gym_agents::{AgentFault, Bot, GuardedAgent};
-use spider_gym_env::{Game, Suits};
+use spider_gym_env::{Game, Move, Suits};
 
 use super::Evaluation;
 use crate::records::NoteTaker;
-use crate::{Deal, Outcome, Played, Record};
+use crate::{Deal, Outcome, Played, Record, Recorded};
 
 impl Evaluation {
     /// The record that a game would have on these terms, but for its moves and its ending.
@@ -24,10 +24,20 @@ impl Evaluation {
     /// Plays one game on these terms. It is `Unfinished` only if [`stop`](Self::stop) was set. An
     /// error says why there could be no game, and is never a loss for the bot.
     pub fn play(&self, bot: &Bot, deal: &Deal, suits: Suits) -> Result<(Record, Played), String> {
+        self.play_game(bot, deal, suits).map(|(record, (played, _))| (record, played))
+    }
+
+    pub(super) fn play_game(
+        &self,
+        bot: &Bot,
+        deal: &Deal,
+        suits: Suits,
+    ) -> Result<(Record, Recorded), String> {
+        let mut moves = Vec::new();
         let mut game = deal.game(suits, self.dealing).map_err(|cause| cause.to_string())?;
         let (mut record, began) = (self.header(bot, deal, suits), ThreadTime::now());
         let mut agent = GuardedAgent::new(bot, game.view(), self.seed);
-        let outcome = match self.referee(&mut agent, &mut game, &mut record) {
+        let outcome = match self.referee(&mut agent, &mut game, &mut record, &mut moves) {
             Ok(outcome) => outcome,
             Err(AgentFault::Forfeit(cause)) => {
                 record.forfeit = Some(cause);
@@ -38,7 +48,7 @@ impl Evaluation {
         record.result = Some(outcome);
         let played =
             Played::new(&record, game.view(), outcome, Some(began.elapsed() + agent.time_waited()));
-        Ok((record, played))
+        Ok((record, (played, moves)))
     }
 
     fn referee(
@@ -46,6 +56,7 @@ impl Evaluation {
         agent: &mut GuardedAgent,
         game: &mut Game,
         record: &mut Record,
+        moves: &mut Vec<Move>,
     ) -> Result<Outcome, AgentFault> {
         let mut notes = NoteTaker::default();
         loop {
@@ -61,6 +72,7 @@ impl Evaluation {
             let Some(chosen) = choice? else { return Ok(Outcome::Resigned) };
             game.play(chosen).expect("the agent has checked the move");
             record.moves.push(chosen.to_string());
+            moves.push(chosen);
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Intervals and tests, all at 95%.
 
+mod moments;
 mod sprt;
 
+pub use moments::Moments;
 pub use sprt::{Finding, ParseMarginError, Sprt, SprtResult};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -74,6 +76,11 @@ pub fn mcnemar(only_first: u64, only_second: u64) -> f64 {
         term *= heads as f64 / (total - heads + 1) as f64;
     }
     (2.0 * tail).min(1.0)
+}
+
+/// The chance that a standard normal value is above `z`.
+pub fn normal_tail(z: f64) -> f64 {
+    libm::erfc(z / std::f64::consts::SQRT_2) / 2.0
 }
 
 /// Holm's adjustment of some p-values from a family of so many tests. The others count as 1.

@@ -5,10 +5,14 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
+use super::Moments;
+
 /// The chance of calling either of two equal agents the better, for each of them.
 const FALSE_ALARM: f64 = 0.025;
 /// The chance of missing a difference as large as the margin.
 const MISS: f64 = 0.05;
+/// One deal of this size is added to the variance, so that a few that agree settle nothing.
+const CAUTION: f64 = 0.7;
 
 /// Two of Wald's sequential probability ratio tests, one for each agent being the better, on the
 /// deals that both have played.
@@ -71,7 +75,17 @@ impl Sprt {
             let fit = |lead| log_likelihood(lead, [ahead, behind, games - ahead - behind]);
             fit(self.margin) - fit(0.0)
         };
-        let llr = [ratio(first, second), ratio(second, first)];
+        self.finding([ratio(first, second), ratio(second, first)])
+    }
+
+    /// The same on the deals' luck-adjusted differences, which it takes to be normal.
+    pub(crate) fn judge_adjusted(self, differences: &Moments) -> SprtResult {
+        let weight = differences.count as f64 / differences.variance(CAUTION);
+        let ratio = |lead: f64| weight * self.margin * (lead - self.margin / 2.0);
+        self.finding([differences.mean(), -differences.mean()].map(ratio))
+    }
+
+    fn finding(self, llr: [f64; 2]) -> SprtResult {
         let (miss, false_alarm) = (MISS / self.tests, FALSE_ALARM / self.tests);
         let (accept, reject) =
             (libm::log((1.0 - miss) / false_alarm), libm::log(miss / (1.0 - false_alarm)));
@@ -159,6 +173,25 @@ mod tests {
     fn equal_agents_get_a_finding_in_one_run_of_twenty_over_all_modes() {
         let in_one_mode = 1.0 - share(3, Finding::WithinMargin, 0.15, 0.15);
         assert!((0.02..0.06).contains(&(3.0 * in_one_mode)), "{in_one_mode}");
+    }
+
+    #[test]
+    fn on_adjusted_results_it_errs_no_more_often_and_ends_sooner() {
+        let (sprt, mut rng) = (Sprt::new(0.05).unwrap(), ChaCha8Rng::seed_from_u64(0));
+        for (lead, wanted) in [(0.0, Finding::WithinMargin), (-0.05, Finding::SecondBetter)] {
+            let (mut right, mut games) = (0, 0);
+            for _ in 0..2000 {
+                let (mut differences, mut finding) = (Moments::default(), Finding::Unsettled);
+                while finding == Finding::Unsettled {
+                    let reach = if rng.random_bool(0.15) { 0.8 } else { 0.25 };
+                    differences.add(lead + rng.random_range(-reach..reach));
+                    finding = sprt.judge_adjusted(&differences).finding;
+                }
+                (right, games) = (right + u32::from(finding == wanted), games + differences.count);
+            }
+            // Wins and losses alone take about 900 deals.
+            assert!((1880..1990).contains(&right) && games < 2000 * 250, "{right}, {games}");
+        }
     }
 
     #[test]

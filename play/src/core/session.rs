@@ -291,7 +291,7 @@ impl Session {
 
     /// Moves along the line. Each move that a person takes back counts as an undo, and so
     /// does a resignation.
-    pub(crate) fn seek(&mut self, cursor: usize) {
+    pub fn seek(&mut self, cursor: usize) {
         if self.is_persons_turn() && (cursor < self.cursor || self.ending.is_some()) {
             add(&mut self.record.undos, self.cursor.saturating_sub(cursor).max(1));
             self.ending = None;

@@ -3,6 +3,7 @@
 mod agent;
 mod analysis;
 mod games;
+mod suite;
 mod teacher;
 mod value;
 
@@ -15,9 +16,12 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 use serde_json::{Value, json};
 use spider_gym_agents::unstable::for_each_on;
-use spider_gym_agents::{self as agents, PlanSettings, Registry, SharedValue, in_lock_step};
+use spider_gym_agents::{
+    self as agents, PlanSettings, Registry, SharedValue, ValueError, in_lock_step,
+};
 use spider_gym_env::Settings;
 use spider_gym_eval::Deal;
+pub use suite::score_on_suite;
 use teacher::Adviser;
 use value::PythonValue;
 
@@ -63,16 +67,20 @@ impl Bot {
         work: impl Fn(&mut T) + Send + Sync,
     ) -> PyResult<()> {
         py.detach(|| match &self.code {
-            Code::Value(value) => in_lock_step(&mut value.on(threads), jobs, threads, work)
-                .map_err(|cause| {
-                    cause.downcast::<PyErr>().map_or_else(bad_value, |raised| *raised)
-                }),
+            Code::Value(value) => {
+                in_lock_step(&mut value.on(threads), jobs, threads, work).map_err(raised)
+            }
             code => {
                 for_each_on(threads, jobs.iter_mut(), work);
                 if let Code::Agent(raised) = code { raised.take() } else { Ok(()) }
             }
         })
     }
+}
+
+/// What a Python value function raised, or else what was wrong with its answer.
+fn raised(cause: ValueError) -> PyErr {
+    cause.downcast::<PyErr>().map_or_else(bad_value, |raised| *raised)
 }
 
 #[pymethods]

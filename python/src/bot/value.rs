@@ -74,4 +74,8 @@ impl ValueFunction for OnThreads<'_> {
     fn evaluate(&mut self, positions: &[Candidates]) -> Result<Vec<Estimate>, ValueError> {
         Ok(Python::attach(|py| self.0.call(py, positions, self.1))?)
     }
+
+    fn batch_size(&self) -> usize {
+        256
+    }
 }

@@ -18,7 +18,7 @@ const USUAL_SECONDS: f64 = 10.0;
 const MAX_SECONDS: f64 = 86_400.0;
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
-    let seconds = options.take_amount("seconds", USUAL_SECONDS, MAX_SECONDS)?;
+    let seconds = options.take_within("seconds", MAX_SECONDS)?.unwrap_or(USUAL_SECONDS);
     let words = split(&options.take_rest().unwrap_or_default()).map_err(BotError::Other)?;
     let pool = Pool { words, patience: Duration::from_secs_f64(seconds), idle: Mutex::default() };
     // A mistyped command is an error now, before any file is made.

@@ -1,0 +1,138 @@
+//! Grades deals by how often a fast bot wins them over varied play.
+
+use std::collections::HashMap;
+use std::hash::BuildHasher;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
+use spider_gym_agents::{Bot, Registry};
+use spider_gym_env::{DealId, Dealing, Game, Suits};
+
+use crate::{Deal, DealSet, Evaluation};
+
+/// How hard a deal is for an honest player.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Grade {
+    /// Won in 13 to 16 plays of 16.
+    Easy,
+    /// In 8 to 12.
+    Medium,
+    /// In 3 to 7.
+    Hard,
+    /// In 2 at most.
+    Expert,
+}
+
+impl Grade {
+    /// From the easiest.
+    pub const ALL: [Self; 4] = [Self::Easy, Self::Medium, Self::Hard, Self::Expert];
+}
+
+/// A line of `spider grade`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct GradedDeal {
+    /// The deal.
+    pub deal: Deal,
+    /// Its mode.
+    pub suits: Suits,
+    /// Its grade.
+    pub grade: Grade,
+    /// How many of [`Grader::PLAYS`] were won.
+    pub wins: u64,
+}
+
+/// Looks a deal's grade up among those that ship, and else finds it.
+#[derive(Debug, SmartDefault)]
+pub struct Grader {
+    #[default(Registry::standard().bot(Self::AGENT).expect("it is built in"))]
+    bot: Bot,
+    /// By a hash of the game.
+    found: Mutex<HashMap<u64, Grade>>,
+}
+
+impl Grader {
+    /// Who plays. Its noise makes each seed take another path, and is too small to weaken it.
+    pub const AGENT: &str = "neural:effort=0.01,noise=0.01";
+    /// How often it plays each deal.
+    pub const PLAYS: u64 = 16;
+
+    /// The grade of a game's start, whose id is `id`.
+    pub fn grade(&self, id: Option<DealId>, start: &Game) -> Grade {
+        let (suits, dealing) = (start.view().suits(), start.view().dealing());
+        if let (Some(DealId::Own(number)), Dealing::Strict) = (id, dealing)
+            && let Ok(at) =
+                SHIPPED.binary_search_by_key(&(suits, number), |row| (row.suits, row.deal))
+        {
+            return SHIPPED[at].grade;
+        }
+        let found = || self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = found().hasher().hash_one(serde_json::json!(start).to_string());
+        let known = found().get(&key).copied();
+        known.unwrap_or_else(|| {
+            let grade = self.play(Deal::Position(start.position().into()), suits, dealing).grade;
+            found().insert(key, grade);
+            grade
+        })
+    }
+
+    /// Plays a deal, whether or not its grade ships.
+    pub fn play(&self, deal: Deal, suits: Suits, dealing: Dealing) -> GradedDeal {
+        let terms = Evaluation { dealing, ..Evaluation::new(Vec::new(), DealSet::default()) };
+        let is_won = |&seed: &u64| {
+            let game = Evaluation { seed, ..terms.clone() }.play(&self.bot, &deal, suits);
+            game.is_ok_and(|(_, played)| played.won())
+        };
+        let wins = (0..Self::PLAYS).filter(is_won).count() as u64;
+        let grade = match wins {
+            13.. => Grade::Easy,
+            8.. => Grade::Medium,
+            3.. => Grade::Hard,
+            _ => Grade::Expert,
+        };
+        GradedDeal { deal, suits, grade, wins }
+    }
+}
+
+/// What the deals of a graded set may be used for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Purpose {
+    Reporting,
+    Training,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    deal: u64,
+    suits: Suits,
+    grade: Grade,
+}
+
+/// By mode, and then by deal.
+static SHIPPED: LazyLock<Vec<Row>> = LazyLock::new(|| {
+    let rows = csv::Reader::from_reader(&include_bytes!("../../data/grades.csv")[..]);
+    rows.into_deserialize().collect::<Result<_, _>>().expect("the shipped grades are tested")
+});
+
+pub fn shipped_deals(grade: Grade, purpose: Purpose, suits: Suits) -> impl Iterator<Item = DealId> {
+    let fits = move |row: &&Row| {
+        let is_for_training = row.deal >= DealId::VALIDATION.end;
+        (row.grade, row.suits, is_for_training) == (grade, suits, purpose == Purpose::Training)
+    };
+    SHIPPED.iter().filter(fits).map(|row| DealId::Own(row.deal))
+}

@@ -1,0 +1,128 @@
+//! Games' luck, found once and kept in a file beside their records.
+
+use std::collections::HashMap;
+use std::fs::OpenOptions;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use spider_gym_agents::{Judge, Luck};
+use spider_gym_env::{Game, IllegalMove, Move};
+use spider_gym_io::open_text;
+
+/// A judge, and the luck that it has found so far.
+#[derive(Debug)]
+pub struct LuckStore {
+    judge: Judge,
+    identity: String,
+    path: Option<PathBuf>,
+    state: Mutex<State>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    /// By the game's digest.
+    known: HashMap<String, Luck>,
+    /// The file's last line is cut off, and must not run into the next.
+    is_ragged: bool,
+    failure: Option<io::Error>,
+}
+
+/// A line of a `.luck` file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StoredLuck {
+    judge: String,
+    game: String,
+    luck: f64,
+    variance: f64,
+}
+
+impl LuckStore {
+    /// It keeps luck beside any record file, whose name it takes with `.luck` added. Whatever can't
+    /// be read there is found again.
+    pub fn new(judge: Judge, records: Option<&Path>) -> Self {
+        let mut store =
+            Self { identity: judge.identity(), judge, path: None, state: Mutex::default() };
+        let Some(records) = records.filter(|records| is_kept(records)) else { return store };
+        let mut path = records.as_os_str().to_owned();
+        path.push(".luck");
+        let text = open_text(path.as_ref()).and_then(io::read_to_string).unwrap_or_default();
+        text.lines().flat_map(serde_json::from_str).for_each(|line| store.add(line));
+        store.state().is_ragged = !text.is_empty() && !text.ends_with('\n');
+        store.path = Some(path.into());
+        store
+    }
+
+    /// See [`Judge::identity`].
+    pub(super) fn identity(&self) -> &str {
+        &self.identity
+    }
+
+    /// A game's luck, which is found only if the store lacks it.
+    pub(super) fn luck(&self, start: &Game, moves: &[Move]) -> Result<Luck, IllegalMove> {
+        let line = self.line(start, moves)?;
+        Ok(Luck::new(line.luck, line.variance))
+    }
+
+    /// The same, in the form that another store can [`add`](Self::add).
+    pub fn line(&self, start: &Game, moves: &[Move]) -> Result<StoredLuck, IllegalMove> {
+        let game = digest(start, moves);
+        let known = self.state().known.get(&game).copied();
+        let Luck { total, variance, .. } =
+            known.map_or_else(|| self.judge.luck(start, moves), Ok)?;
+        let line = StoredLuck { judge: self.identity.clone(), game, luck: total, variance };
+        self.add(line.clone());
+        Ok(line)
+    }
+
+    /// Whether it has a game's luck.
+    pub fn knows(&self, start: &Game, moves: &[Move]) -> bool {
+        self.state().known.contains_key(&digest(start, moves))
+    }
+
+    /// Keeps luck that was found elsewhere, if that was by the same judge.
+    pub fn add(&self, line: StoredLuck) {
+        let mut state = self.state();
+        if line.judge != self.identity
+            || line.variance < 0.0
+            || state.known.contains_key(&line.game)
+        {
+            return;
+        }
+        if let Some(path) = self.path.as_ref().filter(|_| state.failure.is_none()) {
+            state.failure = append(path, &line, std::mem::take(&mut state.is_ragged)).err();
+        }
+        state.known.insert(line.game, Luck::new(line.luck, line.variance));
+    }
+
+    /// Says so if its file could not be written.
+    pub(super) fn warning(&self) -> Option<String> {
+        let (path, state) = (self.path.as_ref()?.display(), self.state());
+        Some(format!("{path}: {}, so the luck will be found again", state.failure.as_ref()?))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Streams such as `/dev/stdout` have no place beside them, even when they lead to a file.
+fn is_kept(records: &Path) -> bool {
+    let is_stream = records == Path::new("-") || records.exists() && !records.is_file();
+    !is_stream && !records.starts_with("/dev") && !records.starts_with("/proc")
+}
+
+/// Of all that luck depends on, so that an edited game is judged again.
+fn digest(start: &Game, moves: &[Move]) -> String {
+    let mut hasher = Sha256::new_with_prefix(serde_json::json!(start).to_string());
+    moves.iter().for_each(|played| hasher.update(format!(" {played}")));
+    format!("{:.32x}", hasher.finalize())
+}
+
+/// In one write, since other commands may be adding to the file.
+fn append(path: &Path, line: &StoredLuck, is_ragged: bool) -> io::Result<()> {
+    let text = format!("{}{}\n", if is_ragged { "\n" } else { "" }, serde_json::to_string(line)?);
+    OpenOptions::new().append(true).create(true).open(path)?.write_all(text.as_bytes())
+}

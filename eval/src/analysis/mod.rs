@@ -1,0 +1,71 @@
+//! What can be found out about a game beyond its result: its luck, its deal's grade, its errors.
+
+mod grades;
+mod luck_store;
+pub(crate) mod review;
+
+use std::sync::Arc;
+
+pub use grades::{Grade, GradedDeal, Grader};
+pub(crate) use grades::{Purpose, shipped_deals};
+pub use luck_store::{LuckStore, StoredLuck};
+pub use review::GameReview;
+use spider_gym_agents::Reviewer;
+use spider_gym_env::{Game, Move};
+
+use crate::{Outcome, Played};
+
+/// What to find out about each game. By default, nothing.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Analyses {
+    /// Its luck, for luck-adjusted figures.
+    pub luck: Option<Arc<LuckStore>>,
+    /// Its deal's grade, for results by difficulty.
+    pub grader: Option<Arc<Grader>>,
+    /// What its choices gave up. A review finds the luck too.
+    pub reviewer: Option<Reviewer>,
+}
+
+impl Analyses {
+    /// Fills in what they find of a game.
+    pub fn complete(
+        &self,
+        played: &mut Played,
+        start: &Game,
+        moves: &[Move],
+    ) -> Result<(), String> {
+        if let Some(grader) = &self.grader {
+            played.grade = Some(grader.grade(played.deal, start));
+        }
+        if let Some(reviewer) = &self.reviewer {
+            let gave_up = !matches!(played.outcome, Outcome::Won | Outcome::Unfinished);
+            let review =
+                reviewer.review(start, moves, gave_up).map_err(|cause| cause.to_string())?;
+            (played.luck, played.review) = (Some(review.luck), Some(review.into()));
+        } else if let Some(store) = &self.luck {
+            played.luck = Some(store.luck(start, moves).map_err(|cause| cause.to_string())?);
+        }
+        Ok(())
+    }
+
+    /// Says so if the luck could not be kept.
+    pub fn warning(&self) -> Option<String> {
+        self.luck.as_ref()?.warning()
+    }
+
+    /// Whether there is nothing to find.
+    pub fn is_empty(&self) -> bool {
+        !self.need_moves() && self.grader.is_none()
+    }
+
+    pub(crate) fn need_moves(&self) -> bool {
+        self.luck.is_some() || self.reviewer.is_some()
+    }
+
+    /// The identity of the judge that finds the luck.
+    pub fn judge(&self) -> Option<String> {
+        let reviewer = self.reviewer.as_ref().map(|reviewer| reviewer.judge.identity());
+        reviewer.or_else(|| Some(self.luck.as_ref()?.identity().to_owned()))
+    }
+}

@@ -1,0 +1,110 @@
+//! The reviewed games of a report's page: a chart of each, and its costliest choices on the table.
+
+use maud::{Markup, html};
+use spider_gym_agents::{Review, ReviewedChoice};
+use spider_gym_env::{Card, Suit, View};
+
+use super::builder::{GameRef, ModeResults, REVIEWS_KEPT};
+use crate::analysis::review::{brief, costliest};
+
+const CHOICES_SHOWN: usize = 3;
+/// The size of a chart's plot, in its own units.
+const WIDTH: f64 = 640.0;
+const HEIGHT: f64 = 120.0;
+
+pub fn reviews(results: &ModeResults<'_>) -> Markup {
+    html! {
+        @for entrant in results.entrants() {
+            @let games: Vec<_> = entrant.games.values().filter_map(|game| Some((game, game.review.as_ref()?))).collect();
+            @if !games.is_empty() {
+                h3 { "The games of " (entrant.name) }
+                @for (at, (game, review)) in games.into_iter().enumerate() { (reviewed(game, review, at == 0)) }
+                @if entrant.games.len() > REVIEWS_KEPT {
+                    p { "These are " (REVIEWS_KEPT) " of " (entrant.games.len()) "." }
+                }
+            }
+        }
+    }
+}
+
+fn reviewed(game: &GameRef, review: &Review, is_open: bool) -> Markup {
+    let shown: Vec<_> = costliest(review).into_iter().take(CHOICES_SHOWN).collect();
+    html! {
+        details open[is_open] {
+            summary {
+                "Deal " (game.deal_name()) ": " span.won[game.won()] { (game.outcome) }
+                (format!(", luck {:+.0}, error {:.0}", 100.0 * review.luck.total, 100.0 * review.error()))
+            }
+            (chart(&review.chances, &shown))
+            div.choices { @for choice in shown { (costly(choice, game)) } }
+        }
+    }
+}
+
+fn chart(chances: &[f64], marked: &[&ReviewedChoice]) -> Markup {
+    let last = chances.len() - 1;
+    let x = |moves: usize| WIDTH * moves as f64 / last.max(1) as f64;
+    let y = |chance: f64| HEIGHT * (1.0 - chance);
+    let steps = chances.windows(2).zip(1..).filter(|(pair, _)| pair[0] != pair[1]);
+    let steps: String =
+        steps.map(|(pair, at)| format!("H{:.1}V{:.1}", x(at), y(pair[1]))).collect();
+    let line = format!("M0 {:.1}{steps}H{WIDTH}", y(chances[0]));
+    html! {
+        svg.chart viewBox=(format!("-40 -10 {} {}", WIDTH + 50.0, HEIGHT + 32.0)) role="img" {
+            title { "The chance of winning, move by move" }
+            path.area d=(format!("{line}V{HEIGHT}H0Z")) {}
+            @for percent in [0, 50, 100] {
+                @let level = y(f64::from(percent) / 100.0);
+                path.grid d=(format!("M0 {level}H{WIDTH}")) {}
+                text x="-6" y=(level + 4.0) text-anchor="end" { (percent) "%" }
+            }
+            path.line d=(line) {}
+            @for choice in marked {
+                circle cx=(format!("{:.1}", x(choice.at + 1))) cy=(format!("{:.1}", y(choice.chance))) r="4" {
+                    title { (heading(choice)) }
+                }
+            }
+            text x="0" y=(HEIGHT + 18.0) { "move 0" }
+            text x=(WIDTH) y=(HEIGHT + 18.0) text-anchor="end" { (last) }
+        }
+    }
+}
+
+fn heading(choice: &ReviewedChoice) -> String {
+    format!("Move {} gave up {:.1} points", choice.at + 1, 100.0 * choice.error())
+}
+
+fn costly(choice: &ReviewedChoice, game: &GameRef) -> Markup {
+    let plans = [
+        ("Played", choice.chance, choice.played_in_words(), &choice.played),
+        ("Better", choice.rival_chance, choice.rival_in_words(), &choice.rival),
+    ];
+    html! {
+        section {
+            h4 { (heading(choice)) }
+            (tableau(&choice.view))
+            @for (lead, chance, words, moves) in plans {
+                p { b { (lead) } (format!(", {:.1}% to win: {words}.", 100.0 * chance)) br; small { (brief(moves)) } }
+            }
+            code { (game.command()) " --move " (choice.at + 1) }
+        }
+    }
+}
+
+fn tableau(view: &View) -> Markup {
+    let is_red = |card: Card| matches!(card.suit(), Suit::Hearts | Suit::Diamonds);
+    html! {
+        div.tableau {
+            @for (column, number) in view.tableau().columns().zip(1..) {
+                div {
+                    b { (number) }
+                    @for _ in 0..column.face_down() { i {} }
+                    @for &card in column.face_up() {
+                        span.red[is_red(card)] { (card.to_string()[..1].replace('T', "10")) (card.suit().symbol()) }
+                    }
+                }
+            }
+        }
+        small { (view.deals_left()) " deal(s) left, " (view.runs()) " run(s) complete" }
+    }
+}

@@ -1,0 +1,112 @@
+//! The running counts behind a comparison of two agents on the same deals.
+
+use spider_gym_env::{Dealing, Suits};
+
+use super::adjusted::CAUTION;
+use super::{Comparison, Difference};
+use crate::Played;
+use crate::stats::{Moments, Sprt, SprtResult, mcnemar, paired_interval};
+
+/// What is compared of a game.
+#[derive(Clone, Copy, Debug)]
+pub struct Measures {
+    pub won: bool,
+    runs: u8,
+    cards_turned: u8,
+    adjusted: Option<f64>,
+}
+
+impl From<&Played> for Measures {
+    fn from(game: &Played) -> Self {
+        let (runs, cards_turned) = (game.runs as u8, game.cards_turned as u8);
+        Self { won: game.won(), runs, cards_turned, adjusted: game.adjusted() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pairing {
+    games: u64,
+    both: u64,
+    only_first: u64,
+    only_second: u64,
+    /// These are of the first's measure less the second's.
+    runs: Moments,
+    cards_turned: Moments,
+    adjusted: Moments,
+}
+
+impl Pairing {
+    /// Adds each agent's game on one deal.
+    pub fn add(&mut self, [first, second]: [Measures; 2]) {
+        self.add_wins([first.won, second.won]);
+        self.runs.add(f64::from(first.runs) - f64::from(second.runs));
+        self.cards_turned.add(f64::from(first.cards_turned) - f64::from(second.cards_turned));
+        if let Some((first, second)) = first.adjusted.zip(second.adjusted) {
+            self.adjusted.add(first - second);
+        }
+    }
+
+    fn add_wins(&mut self, [first, second]: [bool; 2]) {
+        self.games += 1;
+        self.both += u64::from(first && second);
+        self.only_first += u64::from(first && !second);
+        self.only_second += u64::from(second && !first);
+    }
+
+    pub fn judge(&self, sprt: Sprt) -> SprtResult {
+        match self.adjusted.count {
+            0 => sprt.judge([self.only_first, self.only_second], self.games),
+            _ => sprt.judge_adjusted(&self.adjusted),
+        }
+    }
+
+    /// There is none without shared deals.
+    pub fn comparison(
+        self,
+        agents: [String; 2],
+        suits: Suits,
+        dealing: Dealing,
+    ) -> Option<Comparison> {
+        let Self { games, both, only_first, only_second, .. } = self;
+        let of_all = |moments: Moments, caution| {
+            (moments.count == games).then(|| Difference::of(&moments, caution))
+        };
+        (games > 0).then(|| Comparison {
+            agents,
+            suits,
+            dealing,
+            games,
+            wins: [both + only_first, both + only_second],
+            only_first,
+            only_second,
+            difference: (only_first as f64 - only_second as f64) / games as f64,
+            interval: paired_interval(only_first, only_second, games),
+            p_value: mcnemar(only_first, only_second),
+            p_holm: 1.0,
+            adjusted: of_all(self.adjusted, CAUTION),
+            runs: of_all(self.runs, 1.0),
+            cards_turned: of_all(self.cards_turned, 1.0),
+            sprt: None,
+        })
+    }
+}
+
+impl Comparison {
+    /// Compares two agents by whether each won each deal. There is none without deals.
+    pub fn of_wins(
+        agents: [String; 2],
+        suits: Suits,
+        dealing: Dealing,
+        wins: impl IntoIterator<Item = [bool; 2]>,
+    ) -> Option<Self> {
+        let mut pairing = Pairing::default();
+        wins.into_iter().for_each(|deal| pairing.add_wins(deal));
+        let pair = pairing.comparison(agents, suits, dealing)?;
+        Some(Self { p_holm: pair.p_value, ..pair })
+    }
+}
+
+/// Each pair of indices below `count`, the lower first.
+pub fn pairs(count: usize) -> impl Iterator<Item = [usize; 2]> {
+    (0..count).flat_map(move |first| (first + 1..count).map(move |second| [first, second]))
+}

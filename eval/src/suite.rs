@@ -1,0 +1,196 @@
+//! The position suite: doubtful choices whose plans have been rolled out, to score a player in seconds.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::io;
+use std::path::Path;
+
+use flate2::read::GzDecoder;
+use serde::Serialize;
+use spider_gym_agents::{Bot, GamePhase, SuitePosition, ValueError, ValueFunction};
+use spider_gym_env::Suits;
+use spider_gym_io::{from_json, printable, table};
+
+use crate::input::{Entries, Entry};
+use crate::stats::Moments;
+use crate::{Difference, InputError, map_in_order};
+
+/// See [`Moments`]. About the most that one of these choices gives up.
+const CAUTION: f64 = 0.1;
+
+/// Positions of one mode.
+#[derive(Clone, Debug)]
+pub struct Suite {
+    suits: Suits,
+    positions: Vec<SuitePosition>,
+}
+
+/// How one player did on a suite.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SuiteScore {
+    /// Who chose.
+    pub agent: String,
+    /// The mode.
+    pub suits: Suits,
+    /// How many positions there are.
+    pub positions: usize,
+    /// The mean winning chance that its picks gave up, against the plans that rolled out best.
+    pub regret: f64,
+    /// Student's 95% interval for that.
+    pub interval: [f64; 2],
+    /// The mean in each phase.
+    pub by_phase: BTreeMap<GamePhase, f64>,
+    /// Its regret less that of another player, position by position.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against_first: Option<Difference>,
+    /// Its regret in each position.
+    #[serde(skip)]
+    pub regrets: Vec<f64>,
+}
+
+/// Several scores. It displays as a table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SuiteReport {
+    /// One for each player in each mode.
+    pub results: Vec<SuiteScore>,
+}
+
+impl Suite {
+    /// The one that ships for each of these modes.
+    pub fn shipped(modes: &[Suits]) -> Vec<Self> {
+        let file = GzDecoder::new(&include_bytes!("../data/suite.jsonl.gz")[..]);
+        let text = io::read_to_string(file).expect("the shipped suite is tested");
+        let positions = text.lines().map(|line| serde_json::from_str(line).expect("it is tested"));
+        Self::by_mode(modes, positions.collect())
+    }
+
+    /// One for each of these modes that a file from `spider suite --make` has positions in.
+    pub fn read(path: &Path, modes: &[Suits]) -> Result<Vec<Self>, InputError> {
+        let (mut entries, mut positions) = (Entries::open(path)?, Vec::new());
+        while let Some(entry) = entries.next()? {
+            let Entry::Object(json) = entry else {
+                return Err(entries.error("expected a whole position from `spider suite --make`"));
+            };
+            positions.push(from_json(json).map_err(|cause| entries.error(cause))?);
+        }
+        Ok(Self::by_mode(modes, positions))
+    }
+
+    fn by_mode(modes: &[Suits], mut positions: Vec<SuitePosition>) -> Vec<Self> {
+        let suite = |&suits: &Suits| {
+            let own = positions.extract_if(.., |position| position.view().suits() == suits);
+            Self { suits, positions: own.collect() }
+        };
+        modes.iter().map(suite).filter(|suite| !suite.positions.is_empty()).collect()
+    }
+
+    /// Its mode.
+    pub fn suits(&self) -> Suits {
+        self.suits
+    }
+
+    /// Its positions.
+    pub fn positions(&self) -> &[SuitePosition] {
+        &self.positions
+    }
+
+    /// Scores a value function, which picks the plan with the greatest advantage.
+    pub fn score_value(
+        &self,
+        name: &str,
+        value: &mut impl ValueFunction,
+    ) -> Result<SuiteScore, ValueError> {
+        let mut picks = Vec::new();
+        for batch in self.positions.chunks(value.batch_size().max(1)) {
+            picks.extend(SuitePosition::picks_of(batch, value)?);
+        }
+        Ok(self.score(name, picks))
+    }
+
+    /// Scores a bot by the listed plan that is most like its own.
+    pub fn score_bot(&self, bot: &Bot, threads: usize) -> Result<SuiteScore, String> {
+        let pick = |position: &SuitePosition| position.pick_of(bot, 0);
+        let picks = map_in_order(self.positions.iter(), threads, pick, |picks| {
+            picks.collect::<Result<_, _>>()
+        });
+        Ok(self.score(bot.name(), picks.map_err(|cause| format!("{}: {cause}", bot.name()))?))
+    }
+
+    /// `picks` has the place of a plan for each position.
+    pub fn score(&self, name: &str, picks: Vec<usize>) -> SuiteScore {
+        let regrets: Vec<_> =
+            self.positions.iter().zip(picks).map(|(own, pick)| own.regret(pick)).collect();
+        let mut by_phase = BTreeMap::<_, Moments>::new();
+        for (position, &regret) in self.positions.iter().zip(&regrets) {
+            by_phase.entry(GamePhase::of(position.view())).or_default().add(regret);
+        }
+        let all: Moments = regrets.iter().copied().collect();
+        SuiteScore {
+            agent: name.to_owned(),
+            suits: self.suits,
+            positions: regrets.len(),
+            regret: all.mean(),
+            interval: all.interval(CAUTION),
+            by_phase: by_phase.into_iter().map(|(phase, own)| (phase, own.mean())).collect(),
+            against_first: None,
+            regrets,
+        }
+    }
+}
+
+impl SuiteReport {
+    /// Adds a score, and compares it with the first of its mode.
+    pub fn add(&mut self, mut score: SuiteScore) {
+        let first = self.results.iter().find(|first| first.suits == score.suits);
+        score.against_first = first.map(|first| {
+            let gaps = score.regrets.iter().zip(&first.regrets).map(|(own, first)| own - first);
+            Difference::of(&gaps.collect(), CAUTION)
+        });
+        self.results.push(score);
+    }
+}
+
+impl fmt::Display for SuiteReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let header = [
+            "agent",
+            "suits",
+            "positions",
+            "regret",
+            "opening",
+            "middlegame",
+            "endgame",
+            "against the first",
+            "95% interval",
+        ];
+        let row = |score: &SuiteScore| {
+            let points = |chance: &f64| format!("{:.3}", 100.0 * chance);
+            let [opening, middlegame, endgame] = GamePhase::ALL
+                .map(|phase| score.by_phase.get(&phase).map(points).unwrap_or_default());
+            let gap = score.against_first.map(
+                |Difference { difference, interval: [low, high], .. }| {
+                    let [gap, low, high] = [difference, low, high].map(|chance| 100.0 * chance);
+                    [format!("{gap:+.3}"), format!("{low:+.3} to {high:+.3}")]
+                },
+            );
+            let ([gap, interval], agent) = (gap.unwrap_or_default(), printable(&score.agent));
+            let [suits, positions] =
+                [score.suits.count(), score.positions].map(|count| count.to_string());
+            [
+                agent,
+                suits,
+                positions,
+                points(&score.regret),
+                opening,
+                middlegame,
+                endgame,
+                gap,
+                interval,
+            ]
+        };
+        f.write_str(&table(header, self.results.iter().map(row), &[0]))?;
+        writeln!(f, "Regret is in points of winning chance a choice, so less is better.")
+    }
+}

@@ -1,0 +1,48 @@
+//! The flags with which `eval` and `report` find out more than who won.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use spider_gym_agents::{Registry, Reviewer};
+use spider_gym_eval::{Analyses, Benchmark, LuckStore};
+
+#[derive(clap::Args)]
+pub struct Analysing {
+    /// Add luck-adjusted figures. Each game's luck is kept beside its record file, in FILE.luck
+    #[arg(long)]
+    luck: bool,
+    /// The same, by another value net than the shipped one, as in neural:runs/4suit
+    #[arg(long, value_name = "AGENT")]
+    judge: Option<String>,
+    /// Split the results by how hard the deals are
+    #[arg(long)]
+    by_grade: bool,
+    /// Go by a benchmark's terms, beside its reference bots: v1, or with a tier and a track as in v1:quick,plans
+    #[arg(long, value_name = "NAME")]
+    pub benchmark: Option<Benchmark>,
+}
+
+impl Analysing {
+    /// For the games of one record file, or of none.
+    pub fn analyses(
+        &self,
+        registry: &Registry,
+        records: Option<&Path>,
+        review: bool,
+    ) -> Result<Analyses> {
+        let (mut analyses, judge) =
+            (Analyses::default(), self.judge.as_deref().unwrap_or("neural"));
+        if review {
+            analyses.reviewer = Some(Reviewer::by(registry.bot(judge).context("--judge")?));
+        } else if self.luck
+            || self.judge.is_some()
+            || self.benchmark.is_some_and(|own| own.is_quick)
+        {
+            let judge = registry.judge(judge).context("--judge")?;
+            analyses.luck = Some(Arc::new(LuckStore::new(judge, records)));
+        }
+        analyses.grader = self.by_grade.then(Arc::default);
+        Ok(analyses)
+    }
+}

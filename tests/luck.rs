@@ -1,0 +1,133 @@
+//! Luck-adjusted figures and reviews, as users get them.
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+
+use common::*;
+use serde_json::{Value, json};
+use tempfile::tempdir;
+
+fn object(folder: &Path, command: &str) -> Value {
+    lines(&stdout(folder, &format!("{command} --json"))).remove(0)
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn luck_is_found_once_and_is_the_same_however_it_is_asked_for() {
+    let folder = tempdir().unwrap();
+    let (folder, kept) = (folder.path(), folder.path().join("g.jsonl.luck"));
+    let eval =
+        "eval --agent heuristic --agent greedy --suits 4 --deals 1000000-1000002 --record g.jsonl";
+    assert!(object(folder, eval)["results"][0].get("adjusted").is_none());
+    let resumed = object(folder, &format!("{eval} --resume --luck --threads 1"));
+    let (first, pair) = (&resumed["results"][0], &resumed["comparisons"][0]["adjusted"]);
+    let [ours, theirs] = [0, 1].map(|at| number(&resumed["results"][at]["adjusted"]["win_rate"]));
+    assert!((ours + number(&first["adjusted"]["luck"]) - number(&first["win_rate"])).abs() < 1e-12);
+    assert!((number(&pair["difference"]) - (ours - theirs)).abs() < 1e-12);
+    assert!(number(&pair["interval"][0]) < ours - theirs && number(&pair["p_value"]) > 0.0);
+
+    let adjusted = |more: &str| {
+        object(folder, &format!("report g.jsonl --luck {more}"))["results"][0]["adjusted"].clone()
+    };
+    let stored = fs::read_to_string(&kept).unwrap();
+    assert_eq!((stored.lines().count(), &adjusted("")), (6, &first["adjusted"]));
+
+    // What is stored is believed, but not if it is cut off or from another judge.
+    let mut forged = lines(&stored);
+    forged.iter_mut().for_each(|line| line["luck"] = json!(0.0));
+    fs::write(&kept, forged.iter().map(|line| format!("{line}\n")).collect::<String>()).unwrap();
+    assert_eq!(adjusted("")["luck"], 0.0);
+    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/agents/weights/2suit.safetensors");
+    fs::copy(net, folder.join("net")).unwrap();
+    assert_ne!(adjusted("--judge neural:net")["luck"], 0.0);
+    fs::write(&kept, &stored[..stored.len() - 9]).unwrap();
+    assert_eq!(adjusted("--threads 3"), first["adjusted"]);
+    assert_eq!(fs::read_to_string(&kept).unwrap().lines().last(), stored.lines().last());
+    spider(folder, "report g.jsonl --judge heuristic").code(1);
+}
+
+#[test]
+fn a_player_that_knows_the_cards_is_too_lucky() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    stdout(folder, "solve --suits 4 --deals 1000000-1000011 --seconds 60 --record s.jsonl");
+    let mut wins = lines(&fs::read_to_string(folder.join("s.jsonl")).unwrap());
+    wins.iter_mut().for_each(|win| _ = win.as_object_mut().unwrap().remove("sees_all").unwrap());
+    fs::write(
+        folder.join("g.jsonl"),
+        wins.iter().map(|win| format!("{win}\n")).collect::<String>(),
+    )
+    .unwrap();
+    stdout(folder, "eval --agent heuristic --suits 4 --deals 1000000-1000011 --record g.jsonl");
+    let report = object(folder, "report g.jsonl --luck");
+    assert_eq!([0, 1].map(|at| &report["results"][at]["adjusted"]["too_lucky"]), [true, false]);
+    let warned = spider(folder, "report g.jsonl --luck").success().get_output().stderr.clone();
+    assert!(String::from_utf8(warned).unwrap().contains("is too lucky"));
+}
+
+#[test]
+fn a_sequential_test_on_adjusted_results_needs_fewer_deals() {
+    let folder = tempdir().unwrap();
+    let test = "eval --agent greedy --agent heuristic --suits 4 --sprt 30";
+    let [plain, adjusted] = ["", "--luck"]
+        .map(|flag| object(folder.path(), &format!("{test} {flag}"))["comparisons"][0].clone());
+    assert_eq!(adjusted["sprt"]["finding"], "second_better");
+    assert!(number(&adjusted["games"]) < number(&plain["games"]));
+}
+
+#[test]
+fn a_review_shows_the_costliest_choice_and_replay_opens_there() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    stdout(
+        folder,
+        "eval --agent greedy --agent heuristic --suits 4 --deals 1000000 --record g.jsonl",
+    );
+    let text = fs::read_to_string(folder.join("g.jsonl")).unwrap();
+    fs::write(folder.join("g.jsonl"), text.replace("greedy", "=<b>\\u001b")).unwrap();
+    let review = "review g.jsonl --agent neural:effort=0.01";
+    let games = lines(&stdout(folder, &format!("{review} --json")));
+    for game in &games {
+        let choices = game["choices"].as_array().unwrap();
+        let error: f64 = choices.iter().map(|choice| number(&choice["error"])).sum();
+        let won = f64::from(game["won"] == true);
+        assert!((number(&game["adjusted"]) - (won - number(&game["luck"]))).abs() < 1e-12);
+        assert!((error - number(&game["error"])).abs() < 1e-12 && error > 0.0);
+    }
+    assert!(games.len() == 2 && number(&games[0]["error"]) > number(&games[1]["error"]));
+
+    let choices = games[0]["choices"].as_array().unwrap().iter();
+    let worst = choices.max_by(|a, b| number(&a["error"]).total_cmp(&number(&b["error"]))).unwrap();
+    let shown = stdout(folder, &format!("{review} --game 1 --top 1"));
+    let (_, table) = shown.split_once(&format!("Move {} gave up", worst["move"])).unwrap();
+    let table = &table[table.find('\n').unwrap()..table.find("\nPlayed").unwrap()];
+    let opened = stdout(folder, &format!("replay g.jsonl --game 1 --move {}", worst["move"]));
+    assert!(opened.split("\n\n").next().unwrap().ends_with(table), "{table}{opened}");
+    assert!(
+        shown.contains(worst["better"]["words"].as_str().unwrap()) && !shown.contains('\u{1b}')
+    );
+    spider(folder, "replay g.jsonl --move 9999").code(1);
+    spider(folder, "review g.jsonl --game 3").code(1);
+
+    let summary =
+        object(folder, "report g.jsonl --review --judge neural:effort=0.01 --html r.html");
+    assert_eq!(summary["results"][0]["errors"]["per_game"], games[0]["error"]);
+    let page = fs::read_to_string(folder.join("r.html")).unwrap();
+    assert!(page.contains("<svg") && page.contains("=&lt;b&gt;") && page.contains("opening"));
+    assert!(stdout(folder, "report g.jsonl --csv").contains("\n'=<b>"));
+}
+
+#[test]
+fn bots_that_never_win_are_told_apart_by_their_progress() {
+    let folder = tempdir().unwrap();
+    let eval = "eval --agent greedy --agent random --suits 4 --deals 1-40";
+    let pair = object(folder.path(), eval)["comparisons"][0].clone();
+    assert_eq!((&pair["wins"], &pair["p_value"]), (&json!([0, 0]), &json!(1.0)));
+    assert!(number(&pair["cards_turned"]["interval"][0]) > 0.0);
+    assert!(stdout(folder.path(), eval).contains("cards turned"));
+}
