@@ -26,7 +26,7 @@ def play_on_ray(
     address: str | None,
     cpus: int,
 ) -> None:
-    """Gives `keep` each shard in order, once it is played. A task changes nothing, so a retry is safe."""
+    """Gives `keep` the played shards in order. A task changes nothing, so a retry is safe."""
     with ExitStack() as cleanup:
         if address is not None or not ray.is_initialized():
             _connect(address or os.environ.get("RAY_ADDRESS"))

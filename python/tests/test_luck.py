@@ -30,8 +30,8 @@ def test_luck_is_that_of_the_command_and_resumed_games_get_it_too(spider, tmp_pa
 
 
 def test_luck_is_found_on_ray(ray_home):
-    here = evaluate(policy, luck=True, **TERMS)
-    assert untimed(evaluate(policy, luck=True, ray=True, batch_size=2, **TERMS)) == untimed(here)
+    here = evaluate("greedy", luck=True, **TERMS)
+    assert untimed(evaluate("greedy", luck=True, ray=True, batch_size=2, **TERMS)) == untimed(here)
 
 
 def test_a_review_is_the_same_from_a_file_and_from_records(spider, tmp_path):
