@@ -45,10 +45,20 @@ fn luck_is_found_once_and_is_the_same_however_it_is_asked_for() {
     let net = concat!(env!("CARGO_MANIFEST_DIR"), "/agents/weights/2suit.safetensors");
     fs::copy(net, folder.join("net")).unwrap();
     assert_ne!(adjusted("--judge neural:net")["luck"], 0.0);
-    fs::write(&kept, &stored[..stored.len() - 9]).unwrap();
+    fs::write(&kept, [b"\xff\n", &stored.as_bytes()[..stored.len() - 9]].concat()).unwrap();
     assert_eq!(adjusted("--threads 3"), first["adjusted"]);
-    assert_eq!(fs::read_to_string(&kept).unwrap().lines().last(), stored.lines().last());
+    let mended = String::from_utf8_lossy(&fs::read(&kept).unwrap()).into_owned();
+    assert_eq!((mended.lines().count(), mended.lines().last()), (8, stored.lines().last()));
+    assert_eq!(adjusted("g.jsonl.luck"), first["adjusted"]);
     spider(folder, "report g.jsonl --judge heuristic").code(1);
+}
+
+#[test]
+fn a_few_games_that_are_all_won_leave_room_for_one_thrown_away() {
+    let folder = tempdir().unwrap();
+    let report = object(folder.path(), "eval --agent heuristic --suits 1 --deals 1-20 --luck");
+    let interval = &report["results"][0]["adjusted"]["interval"];
+    assert!(number(&interval[0]) < 0.9 && interval[1] == 1.0, "{interval}");
 }
 
 #[test]

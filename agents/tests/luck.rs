@@ -108,10 +108,15 @@ fn plans_are_told_in_words() {
     };
     assert_eq!(
         told(&[Move::shift(1, 0, 1), Move::shift(2, 4, 8)]),
-        "completes a run of spades, empties column 2, makes 1 link in suit, \
+        "completes a run of spades, empties column 2, joins 1 card in suit, \
          then turns a card in column 3, with 7 columns empty"
     );
-    assert_eq!(told(&[Move::shift(3, 4, 1)]), "breaks 1 link in suit, then gives up");
+    assert_eq!(told(&[Move::shift(3, 4, 1)]), "splits 1 pair in suit, then gives up");
+    let there_and_back = [Move::shift(3, 4, 1), Move::shift(4, 3, 1)];
+    assert_eq!(
+        told(&there_and_back),
+        "puts AS in an empty column, makes 1 more move, then gives up"
+    );
 }
 
 struct Scripted(Choice);

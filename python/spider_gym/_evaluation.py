@@ -79,7 +79,8 @@ def evaluate(
             raise ValueError("a benchmark has its own deals, so leave out `deals` and `sprt`")
         deals, limit, _ = _native.benchmark_terms(benchmark)
         fixed: Terms = {"dealing": "strict", "move_limit": limit}
-        if (settings | fixed) != (settings := fixed | settings):
+        settings = fixed | settings
+        if settings != settings | fixed:
             raise ValueError(f"benchmark {benchmark} is played with {fixed}")
     settings = {"move_limit": _native.MOVE_LIMIT, **settings}
     judge = judge_of(luck, benchmark)
@@ -87,7 +88,7 @@ def evaluate(
         raise ValueError("`resume` needs a `record` file")
     if ray and threads is None:
         threads = 1
-    _native.thread_count(threads)
+    cores = _native.thread_count(threads)
 
     def player(agent: Contestant, name: str | None, usual: str, digest: str | None) -> Player:
         if isinstance(agent, str):
@@ -129,7 +130,7 @@ def evaluate(
     for message in batches.warnings:
         warnings.warn(message, stacklevel=2)
     margin = ("2" if sprt is True else str(sprt)) if sprt else None
-    analysing = {"judge": judge, "by_grade": by_grade, "benchmark": benchmark}
+    analysing = {"judge": judge, "by_grade": by_grade, "benchmark": benchmark, "threads": cores}
     scores = _native.Scores(record, resume, margin, batches.modes, analysing)
     shards = _shards(batches, players, settings, scores, judge, threads)
 

@@ -75,7 +75,8 @@ def review(
     """
     analysing, count = {"reviewer": agent, "seed": seed}, _native.thread_count(threads)
     if isinstance(games, str | os.PathLike):
-        reviews = _native.report_files([games], analysing, count, game)[1]
+        summary, reviews = _native.report_files([games], analysing, count, game)
+        Report._of(*summary)  # For its warnings.
     elif game is not None:
         raise ValueError("`game` picks a game from a file")
     else:

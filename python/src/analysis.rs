@@ -14,6 +14,9 @@ use spider_gym_eval::{
 
 use crate::data::{Data, bad_value, decode, encode};
 
+/// A review as data and as text.
+type Shown = (Data<Value>, String);
+
 /// What `evaluate` and `report` are asked to find out.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -25,6 +28,8 @@ pub struct Analysing {
     seed: u64,
     by_grade: bool,
     benchmark: Option<String>,
+    /// For grading the deals of an evaluation.
+    pub threads: usize,
 }
 
 impl Analysing {
@@ -75,7 +80,7 @@ pub fn review_records(
     records: Data<Vec<Value>>,
     analysing: Data<Analysing>,
     threads: usize,
-) -> PyResult<Vec<(Data<Value>, String)>> {
+) -> PyResult<Vec<Shown>> {
     let analyses = analysing.0.analyses(None)?;
     let reviews =
         for_each(py, records.0.into_iter().zip(1..).collect(), threads, |(json, number)| {
@@ -100,12 +105,14 @@ pub fn report_files(
     analysing: Data<Analysing>,
     threads: usize,
     game: Data<Option<u64>>,
-) -> PyResult<(Reported, Vec<(Data<Value>, String)>)> {
+) -> PyResult<(Reported, Vec<Shown>)> {
     let mut builder = analysing.0.benchmark()?.map(ReportBuilder::of_benchmark).unwrap_or_default();
     let (mut reading, mut warnings, mut reviews) = (Reading::default(), Vec::new(), Vec::new());
     (reading.threads, reading.game) = (threads, game.0);
     for path in &paths {
-        reading.analyses = analysing.0.analyses(Some(path))?;
+        reading.analyses = analysing
+            .0
+            .analyses(Some(path.as_path()).filter(|_| analysing.0.benchmark.is_none()))?;
         let keep = |number, record: &Record, played: &Played| {
             reviews.extend(shown(number, record, played));
             Python::attach(|py| py.check_signals()).map_err(Raised)
@@ -129,12 +136,12 @@ impl From<InputError> for Raised {
     }
 }
 
-fn shown(number: u64, record: &Record, played: &Played) -> Option<(Data<Value>, String)> {
+fn shown(number: u64, record: &Record, played: &Played) -> Option<Shown> {
     GameReview::new(number, record, played).map(|review| (Data(json!(review)), review.to_string()))
 }
 
 /// Ctrl-C ends it between two jobs.
-fn for_each<J: Send, R: Send>(
+pub fn for_each<J: Send, R: Send>(
     py: Python<'_>,
     jobs: Vec<J>,
     threads: usize,

@@ -12,7 +12,7 @@ use spider_gym_eval::{
     Sprt,
 };
 
-use crate::analysis::{Analysing, Reported};
+use crate::analysis::{Analysing, Reported, for_each};
 use crate::data::{Data, bad_value, decode, encode};
 
 /// A player's records and their seconds, with `None` for each game that has not ended.
@@ -26,6 +26,7 @@ pub struct Scores {
     sprt: Option<Sprt>,
     analyses: Analyses,
     benchmark: Option<Benchmark>,
+    threads: usize,
     /// The shards that are being played, by their numbers.
     shards: HashMap<usize, Shard>,
 }
@@ -69,6 +70,7 @@ impl Scores {
             sprt,
             analyses,
             benchmark,
+            threads: analysing.0.threads,
             shards: HashMap::new(),
         })
     }
@@ -120,7 +122,13 @@ impl Scores {
 
     /// Records the games that have ended, and counts the deals that all players have finished. `luck`
     /// has the lines of `find_luck`. It is `None` for a shard that failed, which is only recorded.
-    fn add(&mut self, number: usize, games: Vec<Games>, luck: Option<Vec<String>>) -> PyResult<()> {
+    fn add(
+        &mut self,
+        py: Python<'_>,
+        number: usize,
+        games: Vec<Games>,
+        luck: Option<Vec<String>>,
+    ) -> PyResult<()> {
         let Some(Shard { headers, known, deals }) = self.shards.remove(&number) else {
             return Ok(());
         };
@@ -134,6 +142,13 @@ impl Scores {
                 suits,
                 Scoreboard::new(names, suits, dealing, self.sprt).beside(self.benchmark),
             ));
+        }
+        if let (Some(grader), Some(_)) = (&self.analyses.grader, &luck) {
+            // It remembers them, so they are found here on all threads.
+            let grade = |deal: &Deal| {
+                Ok(grader.grade(deal.id(), &deal.game(suits, dealing).map_err(bad_value)?))
+            };
+            for_each(py, deals.iter().collect(), self.threads, grade)?;
         }
         let mut games: Vec<_> = games.into_iter().map(Vec::into_iter).collect();
         for (mut round, deal) in known.into_iter().zip(deals) {

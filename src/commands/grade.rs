@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use spider_gym_cli::{parse_threads, warn};
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_eval::{Deal, GradedDeal, Grader, map_in_order};
@@ -44,14 +44,17 @@ impl Args {
         if !self.json {
             writeln!(out, "deal,suits,grade,wins")?;
         }
-        Ok(map_in_order(jobs, thread_count(self.threads), play, |mut graded| {
-            (&mut graded).try_for_each(|graded| match &graded {
-                _ if self.json => write_json(&mut out, &graded),
-                GradedDeal { deal: Deal::Id(id), suits, grade, wins, .. } => {
-                    writeln!(out, "{id},{suits},{grade},{wins}")
+        map_in_order(jobs, thread_count(self.threads), play, |deals| {
+            for graded in deals {
+                match &graded {
+                    _ if self.json => write_json(&mut out, &graded)?,
+                    GradedDeal { deal: Deal::Id(id), suits, grade, wins, .. } => {
+                        writeln!(out, "{id},{suits},{grade},{wins}")?;
+                    }
+                    _ => bail!("a position has no id to put in CSV, so add --json"),
                 }
-                GradedDeal { suits, grade, wins, .. } => writeln!(out, ",{suits},{grade},{wins}"),
-            })
-        })?)
+            }
+            Ok(())
+        })
     }
 }

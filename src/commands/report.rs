@@ -86,7 +86,9 @@ impl Args {
         let (mut reading, mut rows) = (Reading::default(), csv::Writer::from_writer(io::stdout()));
         reading.threads = thread_count(self.threads);
         for path in &self.files {
-            reading.analyses = self.analysing.analyses(registry, Some(path), self.review)?;
+            // Stored luck may have come with the records, so verifying them finds it again.
+            let stored = Some(path.as_path()).filter(|_| benchmark.is_none());
+            reading.analyses = self.analysing.analyses(registry, stored, self.review)?;
             let spinner = (!reading.analyses.is_empty()).then(|| spinner("games")).transpose()?;
             let warning = builder.read_file(path, &reading, |_, record, played| {
                 spinner.iter().for_each(|spinner| spinner.inc(1));

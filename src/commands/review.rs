@@ -69,6 +69,7 @@ impl Args {
         if self.json || self.game.is_some() {
             Ok(())
         } else {
+            builder.warning().into_iter().for_each(warn);
             print_report(&builder.brief_report(), false)
         }
     }

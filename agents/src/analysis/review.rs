@@ -15,6 +15,9 @@ use crate::{AgentFault, Bot, GuardedAgent};
 
 /// The normal quantile for a 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
+/// About twice the net's usual error in the gap between two plans, in log-odds, as in the search.
+const DOUBT: f64 = 0.1;
+const ENDGAME_DOUBT: f64 = 0.3;
 
 /// Reviews games, knowing at each choice only what the player knew.
 #[derive(Clone, Debug, SmartDefault)]
@@ -74,7 +77,8 @@ pub struct ReviewedChoice {
     pub chance: f64,
     /// The same after `rival`.
     pub rival_chance: f64,
-    /// Half the width of a 95% interval for their difference, from the sampling of deals.
+    /// Half the width of a 95% interval for their difference, from the sampling of deals and the judge's
+    /// usual error.
     pub margin: f64,
     /// The luck of the cards that it brought to light.
     pub luck: f64,
@@ -196,7 +200,7 @@ impl Reviewer {
             rival: rival.split_off(shared),
             chance: ours.mean,
             rival_chance: theirs.mean,
-            margin: Z * standard_error(&ours, &theirs),
+            margin: margin(view, &ours, &theirs),
             luck,
             phase: GamePhase::of(view),
             kind: match deals {
@@ -223,6 +227,13 @@ impl Reviewer {
             _ => Forecast::certain(f64::from(end.status() == Status::Won)),
         }
     }
+}
+
+fn margin(view: &View, ours: &Forecast, theirs: &Forecast) -> f64 {
+    let doubt = if view.deals_left() == 0 { ENDGAME_DOUBT } else { DOUBT };
+    let [ours_off, theirs_off] =
+        [ours.mean, theirs.mean].map(|chance| doubt * chance * (1.0 - chance));
+    libm::hypot(Z * standard_error(ours, theirs), ours_off.max(theirs_off))
 }
 
 /// Of the difference of two means, whose samples are paired.

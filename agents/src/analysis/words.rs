@@ -25,8 +25,8 @@ pub fn in_words(start: &View, plan: &[Move], otherwise: &str) -> String {
     }
     match suited_links(&end) - suited_links(start) {
         0 => {}
-        more @ 1.. => steps.push(format!("makes {} in suit", counted(more, "link"))),
-        fewer => steps.push(format!("breaks {} in suit", counted(-fewer, "link"))),
+        more @ 1.. => steps.push(format!("joins {} in suit", counted(more, "card"))),
+        fewer => steps.push(format!("splits {} in suit", counted(-fewer, "pair"))),
     }
     if let ([], [Move::Shift { from, to, count }, ..]) = (&steps[..], plan) {
         let [source, target] = [from, to].map(|&index| start.tableau().column(index.into()));
@@ -34,6 +34,8 @@ pub fn in_words(start: &View, plan: &[Move], otherwise: &str) -> String {
         let place =
             target.top().map_or("in an empty column".to_owned(), |host| format!("on {host}"));
         steps.push(format!("puts {card} {place}"));
+        let others = plan[1..].iter().filter(|&&next| next != Move::Deal).count() as isize;
+        steps.extend((others > 0).then(|| format!("makes {}", counted(others, "more move"))));
     }
     let mut columns = end.tableau().columns();
     let turned = columns.position(|column| column.top().is_none() && !column.is_empty());

@@ -1,7 +1,7 @@
 //! Games' luck, found once and kept in a file beside their records.
 
 use std::collections::HashMap;
-use std::fs::OpenOptions;
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use spider_gym_agents::{Judge, Luck};
 use spider_gym_env::{Game, IllegalMove, Move};
-use spider_gym_io::open_text;
 
 /// A judge, and the luck that it has found so far.
 #[derive(Debug)]
@@ -48,9 +47,12 @@ impl LuckStore {
         let Some(records) = records.filter(|records| is_kept(records)) else { return store };
         let mut path = records.as_os_str().to_owned();
         path.push(".luck");
-        let text = open_text(path.as_ref()).and_then(io::read_to_string).unwrap_or_default();
-        text.lines().flat_map(serde_json::from_str).for_each(|line| store.add(line));
-        store.state().is_ragged = !text.is_empty() && !text.ends_with('\n');
+        let bytes = fs::read(&path).unwrap_or_default();
+        bytes
+            .split(|&byte| byte == b'\n')
+            .flat_map(serde_json::from_slice)
+            .for_each(|line| store.add(line));
+        store.state().is_ragged = bytes.last().is_some_and(|&last| last != b'\n');
         store.path = Some(path.into());
         store
     }

@@ -40,6 +40,11 @@ impl TryFrom<Value> for Deal {
 }
 
 impl Deal {
+    /// A position has none.
+    pub fn id(&self) -> Option<DealId> {
+        if let Self::Id(id) = self { Some(*id) } else { None }
+    }
+
     /// The game that starts here. A position has a mode of its own, and ignores `suits`.
     pub fn game(&self, suits: Suits, dealing: Dealing) -> Result<Game, PositionError> {
         match self {

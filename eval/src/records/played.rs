@@ -42,12 +42,12 @@ pub struct Played {
 impl Played {
     /// For a game whose last view is `end`.
     pub fn new(record: &Record, end: &View, outcome: Outcome, time: Option<Duration>) -> Self {
-        let (deal, face_down) = match &record.deal {
-            Deal::Id(id) => (Some(*id), FACE_DOWN),
-            Deal::Position(position) => (None, position.face_down.iter().sum()),
+        let face_down = match &record.deal {
+            Deal::Id(_) => FACE_DOWN,
+            Deal::Position(position) => position.face_down.iter().sum(),
         };
         Self {
-            deal,
+            deal: record.deal.id(),
             outcome,
             runs: end.runs(),
             cards_turned: face_down.saturating_sub(end.tableau().face_down_count()),

@@ -5,9 +5,18 @@ use serde::Serialize;
 use crate::Played;
 use crate::stats::{Moments, normal_tail};
 
-/// See [`Moments`]. Now and then the judge is far out, and a few dozen games may hold no such case.
-pub const CAUTION: f64 = 0.3;
 const TOO_LUCKY: f64 = 0.001;
+
+/// See [`Moments`]. Now and then the judge is far out, or a player throws a game away, and a few
+/// dozen games may hold no such case. Where nearly all are won, it would lie far from the rest.
+pub fn caution(win_rate: f64) -> f64 {
+    (win_rate * win_rate).max(0.3)
+}
+
+/// Cuts an interval down to what can be true, but keeps its estimate inside.
+fn within([low, high]: [f64; 2], estimate: f64, [least, most]: [f64; 2]) -> [f64; 2] {
+    [low.max(least.min(estimate)), high.min(most.max(estimate))]
+}
 
 /// A win rate with the luck of the cards taken out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -44,6 +53,11 @@ impl Difference {
         let (interval, p_value) = (differences.interval(caution), differences.p_value(caution));
         Self { difference: differences.mean(), interval, p_value }
     }
+
+    /// For a difference of two win rates.
+    pub(super) fn of_rates(self) -> Self {
+        Self { interval: within(self.interval, self.difference, [-1.0, 1.0]), ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,11 +81,15 @@ impl LuckTally {
         let z = if self.variance > 0.0 { self.luck / self.variance.sqrt() } else { 0.0 };
         (self.adjusted.count == games).then(|| Adjusted {
             win_rate: self.adjusted.mean(),
-            interval: self.adjusted.interval(CAUTION),
+            interval: within(
+                self.adjusted.interval(caution(win_rate)),
+                self.adjusted.mean(),
+                [0.0, 1.0],
+            ),
             luck: self.luck / games as f64,
             luck_p_value: normal_tail(z),
             too_lucky: normal_tail(z) < TOO_LUCKY,
-            variance_ratio: win_rate * (1.0 - win_rate) / self.adjusted.variance(CAUTION),
+            variance_ratio: win_rate * (1.0 - win_rate) / self.adjusted.variance(caution(win_rate)),
         })
     }
 }

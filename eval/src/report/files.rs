@@ -7,6 +7,8 @@ use std::sync::Arc;
 use super::ReportBuilder;
 use crate::{Analyses, InputError, Played, Record, RecordReader, Replay, map_in_order};
 
+type Checked = (Record, Replay);
+
 /// How to read a record file.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -33,6 +35,14 @@ impl ReportBuilder {
         Reading { analyses, threads, game: only }: &Reading,
         mut on_game: impl FnMut(u64, &Record, &Played) -> Result<(), E>,
     ) -> Result<Option<String>, E> {
+        // A pattern such as `games*` picks these up too.
+        if path.extension().is_some_and(|kind| kind == "luck") && path.with_extension("").is_file()
+        {
+            return Ok(Some(format!(
+                "{}: passed over, since it holds luck and no games",
+                path.display()
+            )));
+        }
         let (mut reader, path) = (RecordReader::open(path)?, Arc::<Path>::from(path));
         let benchmark = self.benchmark;
         let mut has_failed = false;
@@ -44,7 +54,7 @@ impl ReportBuilder {
         let games = iter::from_fn(next).zip(1..=only.unwrap_or(u64::MAX));
         let games =
             games.filter(|(game, number)| game.is_err() || only.is_none_or(|only| only == *number));
-        let analyse = |(game, number): (Result<((Record, Replay), usize), InputError>, u64)| {
+        let analyse = |(game, number): (Result<(Checked, usize), InputError>, u64)| {
             let ((record, replay), line) = game?;
             let mut played = Played::new(&record, replay.end.view(), replay.outcome, None);
             if benchmark.is_some_and(|benchmark| benchmark.place(played.deal).is_none()) {

@@ -26,6 +26,7 @@ impl ReportBuilder {
                 body {
                     h1 { "Spider report" }
                     @if let Some(benchmark) = &report.benchmark { p { "Benchmark " (benchmark) } }
+                    @if let Some(judge) = &report.judge { p { "The judge is " (judge) "." } }
                     @if report.results.is_empty() { p { "No games." } }
                     @for results in self.modes() {
                         @let here = |suits, dealing| (suits, dealing) == (results.suits, results.dealing);

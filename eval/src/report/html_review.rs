@@ -60,6 +60,7 @@ fn chart(chances: &[f64], marked: &[&ReviewedChoice]) -> Markup {
             }
             path.line d=(line) {}
             @for choice in marked {
+                path.error d=(format!("M{:.1} {:.1}V{:.1}", x(choice.at + 1), y(choice.rival_chance), y(choice.chance))) {}
                 circle cx=(format!("{:.1}", x(choice.at + 1))) cy=(format!("{:.1}", y(choice.chance))) r="4" {
                     title { (heading(choice)) }
                 }

@@ -2,7 +2,7 @@
 
 use spider_gym_env::{Dealing, Suits};
 
-use super::adjusted::CAUTION;
+use super::adjusted::caution;
 use super::{Comparison, Difference};
 use crate::Played;
 use crate::stats::{Moments, Sprt, SprtResult, mcnemar, paired_interval};
@@ -71,6 +71,7 @@ impl Pairing {
         let of_all = |moments: Moments, caution| {
             (moments.count == games).then(|| Difference::of(&moments, caution))
         };
+        let best = (both + only_first.max(only_second)) as f64 / games as f64;
         (games > 0).then(|| Comparison {
             agents,
             suits,
@@ -83,7 +84,7 @@ impl Pairing {
             interval: paired_interval(only_first, only_second, games),
             p_value: mcnemar(only_first, only_second),
             p_holm: 1.0,
-            adjusted: of_all(self.adjusted, CAUTION),
+            adjusted: of_all(self.adjusted, caution(best)).map(Difference::of_rates),
             runs: of_all(self.runs, 1.0),
             cards_turned: of_all(self.cards_turned, 1.0),
             sprt: None,

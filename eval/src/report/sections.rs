@@ -78,7 +78,7 @@ impl Report {
                 &[
                     "agent",
                     "suits",
-                    "choices of",
+                    "choices",
                     "count",
                     "error a choice",
                     "error a game",
@@ -154,5 +154,6 @@ fn errors(errors: &Errors, games: u64) -> Vec<Vec<String>> {
     let phases = errors.by_phase.iter().map(|(phase, &rate)| (phase.to_string(), rate));
     let kinds = errors.by_kind.iter().map(|(kind, &rate)| (kind.to_string(), rate));
     let parts = phases.chain(kinds).map(|(part, rate)| row(part, rate, String::new()));
-    [row("all".to_owned(), errors.all, range(errors.interval))].into_iter().chain(parts).collect()
+    let interval = if games > 2 { range(errors.interval) } else { String::new() };
+    [row("all".to_owned(), errors.all, interval)].into_iter().chain(parts).collect()
 }

@@ -55,6 +55,7 @@ impl fmt::Display for Report {
             let words: Vec<_> = (0..names).collect();
             write!(f, "\n{title}\n{}", table_of(header, rows, &words))?;
         }
+        self.judge.iter().try_for_each(|judge| writeln!(f, "\nThe judge is {judge}."))?;
         for comparison in &self.comparisons {
             if let Some(sprt) = &comparison.sprt {
                 let [first, second] = comparison.agents.each_ref().map(|name| printable(name));
