@@ -109,10 +109,13 @@ impl History {
             let top = tableau.column(to).card_from_end(0);
             ([self.columns[from], self.columns[to]], self.current) =
                 self.after(from, to, count, top);
-            if view.unseen_count() == self.progress.0 {
+            let source = tableau.column(from);
+            if view.unseen_count() != self.progress.0 {
+                self.columns[from] = hash(source);
+            } else if source.top().is_none_or(|left| left.rank() == top.rank() + count) {
+                // Otherwise the cards lay out of order, and no move can put them back so.
                 return self.visited.insert(self.current);
             }
-            self.columns[from] = hash(tableau.column(from));
         } else {
             for (hash, column) in self.columns.iter_mut().zip(tableau.columns()) {
                 *hash = with_card(*hash, column.card_from_end(0));
