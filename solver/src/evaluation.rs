@@ -6,11 +6,13 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::FxBuildHasher;
 use spider_gym_env::{COLUMNS, Card, Column, Dealing, Game, Move, RANKS, View};
 
+use crate::memo::Memo;
 use crate::stage::{Aim, Stage};
+use crate::tree::after;
 use crate::weights::{self, Style};
 
 /// What a search needs to know of a position, or one column's share of that.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Appraisal {
     /// Lower is better.
     pub cost: i32,
@@ -18,6 +20,8 @@ pub struct Appraisal {
     pub key: u64,
     /// The same for positions that differ only by shuffling sequences about.
     pub family: u64,
+    /// A bit for each rank that a column ends in.
+    open_ranks: u16,
 }
 
 /// Appraises the positions of one stage.
@@ -29,9 +33,13 @@ pub struct Evaluation {
     empty_column: i32,
     /// How many moves had been played when the search began.
     moves_before: u32,
+    /// Columns, and what moves make of them. A search meets the same few over and over.
+    columns: Memo<Appraisal>,
 }
 
 impl Evaluation {
+    pub const BYTES: usize = Memo::<Appraisal>::BYTES;
+
     pub fn new(start: &Game, stage: Stage, round: u32) -> Self {
         let stock = start.position().stock;
         Self {
@@ -43,6 +51,7 @@ impl Evaluation {
                 _ => weights::EMPTY_COLUMN,
             },
             moves_before: start.view().moves(),
+            columns: Memo::new(),
         }
     }
 
@@ -54,31 +63,56 @@ impl Evaluation {
         array::from_fn(|at| self.column(at, view.tableau().column(at)))
     }
 
-    /// The position that a move has made, given the columns as they were before it.
-    pub fn after(&self, mut columns: [Appraisal; COLUMNS], played: Move, view: &View) -> Appraisal {
-        let Move::Shift { from, to, .. } = played else { return self.position(view) };
-        for at in [from, to].map(usize::from) {
-            columns[at] = self.column(at, view.tableau().column(at));
-        }
-        self.total(view, &columns)
+    /// The position that a move makes of a game with these columns.
+    pub fn after(&self, game: &Game, columns: &[Appraisal; COLUMNS], played: Move) -> Appraisal {
+        let view = game.view();
+        let Move::Shift { from, to, count } = played else {
+            return self.position(after(game, played).view());
+        };
+        let (from, to) = (usize::from(from), usize::from(to));
+        let last = view.tableau().column(from).top();
+        let leaving = scramble((columns[from].key, from, count));
+        let landing = scramble((columns[to].key, to, count, last));
+        let (left, landed) = match (self.columns.get(leaving), self.columns.get(landing)) {
+            (Some(left), Some(landed)) => (left, landed),
+            _ => {
+                let next = after(game, played);
+                if next.view().runs() > view.runs() {
+                    return self.position(next.view());
+                }
+                let column = |at| self.column(at, next.view().tableau().column(at));
+                (self.columns.put(leaving, column(from)), self.columns.put(landing, column(to)))
+            }
+        };
+        let mut columns = *columns;
+        (columns[from], columns[to]) = (left, landed);
+        let total = self.total(view, &columns);
+        Appraisal { cost: total.cost + weights::MOVE, ..total }
     }
 
     pub fn total(&self, view: &View, columns: &[Appraisal; COLUMNS]) -> Appraisal {
         // A run that has left still counts as a block of full length.
-        let mut cost = self.style.length_squared * (view.runs() * RANKS * RANKS) as i32
+        let cost = self.style.length_squared * (view.runs() * RANKS * RANKS) as i32
             + weights::MOVE * (view.moves() - self.moves_before) as i32;
-        if self.aim == Aim::Dig {
-            cost += weights::OPEN_RANK * view.tableau().top_ranks().count_ones() as i32;
-        }
-        let table = Appraisal { cost, key: 0, family: view.runs() as u64 };
-        columns.iter().fold(table, |sum, column| Appraisal {
+        let table = Appraisal { cost, family: view.runs() as u64, ..Appraisal::default() };
+        let mut total = columns.iter().fold(table, |sum, column| Appraisal {
             cost: sum.cost + column.cost,
             key: sum.key.wrapping_add(column.key),
             family: sum.family.wrapping_add(column.family),
-        })
+            open_ranks: sum.open_ranks | column.open_ranks,
+        });
+        if self.aim == Aim::Dig {
+            total.cost += weights::OPEN_RANK * total.open_ranks.count_ones() as i32;
+        }
+        total
     }
 
     fn column(&self, at: usize, column: Column<'_>) -> Appraisal {
+        let hash = scramble((at, column.fingerprint()));
+        self.columns.get(hash).unwrap_or_else(|| self.columns.put(hash, self.appraise(at, column)))
+    }
+
+    fn appraise(&self, at: usize, column: Column<'_>) -> Appraisal {
         // A stray block lies out of order on a face-up card.
         let (face_down, mut strays, mut above) = (column.face_down(), 0, None::<Card>);
         let mut cost = self.style.face_down[at] * face_down as i32;
@@ -95,6 +129,7 @@ impl Evaluation {
             cost,
             key: scramble((place, column.fingerprint())),
             family: scramble((at, face_down, strays)),
+            open_ranks: column.top().map_or(0, |top| 1 << top.rank()),
         }
     }
 

@@ -24,6 +24,7 @@ mod evaluation;
 mod frontier;
 mod hindsight;
 mod layout;
+mod memo;
 mod moves;
 #[cfg(test)]
 mod positions;

@@ -5,9 +5,11 @@ use spider_gym_env::{Move, Tableau};
 use crate::stage::Aim;
 
 /// The moves of blocks to try. Dealing is no part of a stage: it leads to the next.
-pub fn shifts(tableau: &Tableau, aim: Aim) -> impl Iterator<Item = Move> {
+pub fn list_shifts(tableau: &Tableau, aim: Aim, list: &mut Vec<Move>) {
     // Before a deal, any move may matter, since it decides what the new cards land on.
-    tableau.shifts().filter(move |&shift| aim == Aim::Deal || is_promising(shift, tableau))
+    let shifts = tableau.shifts().filter(|&shift| aim == Aim::Deal || is_promising(shift, tableau));
+    // This compiles to plain nested loops, where `extend` or `for` would resume them at each move.
+    shifts.for_each(|shift| list.push(shift));
 }
 
 /// Splitting a block is promising only if it makes another, and one empty column is like the next.

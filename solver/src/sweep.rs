@@ -9,7 +9,7 @@ use spider_gym_env::{Game, Move, Status};
 use crate::clock::Clock;
 use crate::evaluation::Evaluation;
 use crate::frontier::{Frontier, Lead};
-use crate::moves::shifts;
+use crate::moves::list_shifts;
 use crate::stage::{Aim, Stage};
 use crate::tree::{LONGEST_LINE, Node, ROOT, Tree, after};
 
@@ -39,6 +39,7 @@ impl Sweep {
     /// The memory that running it takes.
     pub fn bytes(self, start: &Game) -> usize {
         self.nodes(start) * Tree::BYTES_PER_NODE
+            + 2 * Evaluation::BYTES
             + 2 * self.room() * Frontier::BYTES_PER_LEAD
             + self.width * SLOTS_PER_WIDTH * (size_of::<u64>() + 1)
     }
@@ -95,14 +96,15 @@ impl Search<'_> {
     fn explore(&mut self, stage: Stage) -> Ending {
         let evaluate = |stage| Evaluation::new(self.start, stage, self.sweep.round);
         let (evaluation, next_evaluation) = (evaluate(stage), stage.next().map(evaluate));
-        let mut ending = Ending::DeadEnd;
+        let (mut ending, mut shifts) = (Ending::DeadEnd, Vec::new());
         for visited in 0..stage.visits(self.sweep.width) {
             if self.clock.has_run_out(visited) {
                 return Ending::OutOfTime;
             }
             let Some(lead) = self.frontier.pop() else { return ending };
             let node = lead.step.map_or(lead.node, |step| self.tree.add(lead.node, step));
-            let game = self.tree.visit(node).clone();
+            self.tree.visit(node);
+            let game = self.tree.game();
             let view = game.view();
             match view.status() {
                 Status::Won => return Ending::Won(self.tree.line_to(node)),
@@ -115,7 +117,7 @@ impl Search<'_> {
             }
 
             if let Some(next) = &next_evaluation {
-                self.pass_on(node, &game, stage.aim, next);
+                pass_on(node, game, stage.aim, next, &mut self.next_frontier);
             }
             let columns = evaluation.columns(view);
             if self.is_full() {
@@ -123,26 +125,19 @@ impl Search<'_> {
             }
             // A lead from the last stage has not been seen in this one.
             self.seen.insert(evaluation.total(view, &columns).key);
-            for shift in shifts(view.tableau(), stage.aim) {
+            shifts.clear();
+            list_shifts(view.tableau(), stage.aim, &mut shifts);
+            for &shift in &shifts {
                 if self.is_full() {
                     return Ending::TooNarrow;
                 }
-                let appraisal = evaluation.after(columns, shift, after(&game, shift).view());
+                let appraisal = evaluation.after(game, &columns, shift);
                 if self.seen.insert(appraisal.key) {
                     self.frontier.push(Lead { node, step: Some(shift) }, appraisal);
                 }
             }
         }
         if self.frontier.is_empty() { ending } else { Ending::TooNarrow }
-    }
-
-    /// Makes a position a lead for the next stage, by dealing if that is this stage's aim.
-    fn pass_on(&mut self, node: Node, game: &Game, aim: Aim, next: &Evaluation) {
-        let step = (aim == Aim::Deal).then_some(Move::Deal);
-        let mut game = game.clone();
-        if step.is_none_or(|deal| game.play(deal).is_ok()) {
-            self.next_frontier.push(Lead { node, step }, next.position(game.view()));
-        }
     }
 
     fn is_full(&self) -> bool {
@@ -153,5 +148,17 @@ impl Search<'_> {
         std::mem::swap(&mut self.frontier, &mut self.next_frontier);
         self.next_frontier.clear();
         self.seen.clear();
+    }
+}
+
+/// Makes a position a lead for the next stage, by dealing if that is this stage's aim.
+fn pass_on(node: Node, game: &Game, aim: Aim, next: &Evaluation, frontier: &mut Frontier) {
+    match aim {
+        Aim::Dig => frontier.push(Lead { node, step: None }, next.position(game.view())),
+        Aim::Deal if game.view().check(Move::Deal).is_ok() => {
+            let appraisal = next.position(after(game, Move::Deal).view());
+            frontier.push(Lead { node, step: Some(Move::Deal) }, appraisal);
+        }
+        Aim::Deal => {}
     }
 }

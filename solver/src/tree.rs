@@ -84,6 +84,11 @@ impl Tree {
         &self.game
     }
 
+    /// The game at the position last visited.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
     /// The moves that lead to a position.
     pub fn line_to(&mut self, node: Node) -> Vec<Move> {
         self.visit(node);
