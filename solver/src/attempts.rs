@@ -17,7 +17,7 @@ const NARROWEST: usize = 256;
 /// Beyond this, a sweep could not number its leads in 32 bits.
 const MOST_DOUBLINGS: u32 = 19;
 /// Another style at the same width is as likely to win as a wider sweep, for half the time.
-const SWEEPS_PER_WIDTH: u32 = 2;
+const SWEEPS_PER_WIDTH: u32 = 3;
 
 pub struct Attempts<'a> {
     game: &'a Game,

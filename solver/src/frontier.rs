@@ -13,9 +13,6 @@ use spider_gym_env::Move;
 use crate::evaluation::Appraisal;
 use crate::tree::Node;
 
-/// What a family pays each time its visits double, in the units of the evaluation.
-const TOLL: i32 = 150;
-
 /// A position that is in the tree, or one move from it.
 #[derive(Clone, Copy)]
 pub struct Lead {
@@ -40,13 +37,15 @@ pub struct Frontier {
     waiting: BinaryHeap<Waiting>,
     /// By family. Two that share a place just share a toll.
     visits: Vec<u32>,
+    /// What a family pays each time its visits double.
+    toll: i32,
 }
 
 impl Frontier {
     pub const BYTES_PER_LEAD: usize = size_of::<Waiting>() + size_of::<u32>();
 
-    pub fn with_room(leads: usize) -> Self {
-        Self { waiting: BinaryHeap::with_capacity(leads), visits: vec![0; leads] }
+    pub fn new(leads: usize, toll: i32) -> Self {
+        Self { waiting: BinaryHeap::with_capacity(leads), visits: vec![0; leads], toll }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -64,7 +63,7 @@ impl Frontier {
 
     pub fn push(&mut self, lead: Lead, appraisal: Appraisal) {
         let family = appraisal.family as u32 % self.visits.len() as u32;
-        let toll = toll(self.visits[family as usize]);
+        let toll = self.toll * doublings(self.visits[family as usize]);
         self.waiting.push(Waiting { lead, cost: Reverse(appraisal.cost + toll), toll, family });
     }
 
@@ -72,7 +71,7 @@ impl Frontier {
         loop {
             let mut first = self.waiting.peek_mut()?;
             let visits = &mut self.visits[first.family as usize];
-            let due = toll(*visits);
+            let due = self.toll * doublings(*visits);
             if due == first.toll {
                 *visits += 1;
                 return Some(PeekMut::pop(first).lead);
@@ -83,7 +82,7 @@ impl Frontier {
     }
 }
 
-/// It rises only when the visits double, so that a lead is seldom sent back to wait.
-fn toll(visits: u32) -> i32 {
-    TOLL * (visits + 1).ilog2() as i32
+/// The toll rises only with these, so that a lead is seldom sent back to wait.
+fn doublings(visits: u32) -> i32 {
+    (visits + 1).ilog2() as i32
 }

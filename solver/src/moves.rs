@@ -2,12 +2,9 @@
 
 use spider_gym_env::{Move, Tableau};
 
-use crate::stage::Aim;
-
 /// The moves of blocks to try. Dealing is no part of a stage: it leads to the next.
-pub fn list_shifts(tableau: &Tableau, aim: Aim, list: &mut Vec<Move>) {
-    // Before a deal, any move may matter, since it decides what the new cards land on.
-    let shifts = tableau.shifts().filter(|&shift| aim == Aim::Deal || is_promising(shift, tableau));
+pub fn list_shifts(tableau: &Tableau, tries_all: bool, list: &mut Vec<Move>) {
+    let shifts = tableau.shifts().filter(|&shift| tries_all || is_promising(shift, tableau));
     // This compiles to plain nested loops, where `extend` or `for` would resume them at each move.
     shifts.for_each(|shift| list.push(shift));
 }

@@ -12,6 +12,7 @@ use crate::frontier::{Frontier, Lead};
 use crate::moves::list_shifts;
 use crate::stage::{Aim, Stage};
 use crate::tree::{LONGEST_LINE, Node, ROOT, Tree, after};
+use crate::weights::Style;
 
 /// The table of seen positions has this many slots for each unit of width.
 const SLOTS_PER_WIDTH: usize = 16;
@@ -20,7 +21,7 @@ const SLOTS_PER_WIDTH: usize = 16;
 #[derive(Debug, PartialEq, Eq)]
 pub enum Ending {
     Won(Vec<Move>),
-    /// It left leads unvisited.
+    /// It left leads unvisited, or was not thorough.
     TooNarrow,
     /// It followed every lead. That is no proof, as it goes by hashes and skips moves.
     DeadEnd,
@@ -45,20 +46,22 @@ impl Sweep {
     }
 
     pub fn run(self, start: &Game, clock: &Clock<'_>) -> Ending {
+        let Style { toll, is_thorough, .. } = Style::of_round(self.round);
         let mut search = Search {
+            is_thorough,
             sweep: self,
             start,
             clock,
             tree: Tree::new(start, self.nodes(start)),
             seen: FxHashSet::with_capacity_and_hasher(self.room(), Default::default()),
-            frontier: Frontier::with_room(self.room()),
-            next_frontier: Frontier::with_room(self.room()),
+            frontier: Frontier::new(self.room(), toll),
+            next_frontier: Frontier::new(self.room(), toll),
         };
         let first = Stage::first(start.view().deals_left());
         let appraisal = Evaluation::new(start, first, self.round).position(start.view());
         search.frontier.push(Lead { node: ROOT, step: None }, appraisal);
 
-        let mut ending = Ending::DeadEnd;
+        let mut ending = if is_thorough { Ending::DeadEnd } else { Ending::TooNarrow };
         for stage in first.onwards() {
             match search.explore(stage) {
                 Ending::DeadEnd => {}
@@ -84,6 +87,7 @@ impl Sweep {
 /// A sweep under way. All of its memory is set aside at the start.
 struct Search<'a> {
     sweep: Sweep,
+    is_thorough: bool,
     start: &'a Game,
     clock: &'a Clock<'a>,
     tree: Tree,
@@ -126,7 +130,9 @@ impl Search<'_> {
             // A lead from the last stage has not been seen in this one.
             self.seen.insert(evaluation.total(view, &columns).key);
             shifts.clear();
-            list_shifts(view.tableau(), stage.aim, &mut shifts);
+            // Filling an empty column may take any move.
+            let is_due = self.is_thorough || view.tableau().empty_columns().len() > 0;
+            list_shifts(view.tableau(), stage.aim == Aim::Deal && is_due, &mut shifts);
             for &shift in &shifts {
                 if self.is_full() {
                     return Ending::TooNarrow;

@@ -6,11 +6,10 @@ use std::time::Duration;
 use spider_gym_env::{DealId, Dealing, Game, Move, Status, Suits};
 
 use crate::clock::Clock;
-use crate::moves::shifts;
+use crate::moves::list_shifts;
 use crate::positions::{endgame, game, small_game};
 use crate::proof::prove;
 use crate::solver::OVERHEAD;
-use crate::stage::Aim;
 use crate::sweep::{Ending, Sweep};
 use crate::tree::after;
 use crate::{Solver, Verdict};
@@ -98,7 +97,9 @@ fn it_wins_a_game_that_needs_a_move_that_digging_skips() {
     // Two blocks must be cut up to fill ten columns, or the stock can never be dealt.
     let columns = ["KS QS JS TS 9S 8S 7S 6S", "KH QH JH TH 9H 8H 7H 6H"];
     let start = game(Suits::Two, Dealing::Strict, &columns, "5S 4S 3S 2S AS 5H 4H 3H 2H AH");
-    assert_eq!(shifts(start.view().tableau(), Aim::Dig).count(), 0);
+    let mut promising = Vec::new();
+    list_shifts(start.view().tableau(), false, &mut promising);
+    assert_eq!(promising, []);
     win(&start);
 }
 

@@ -1,7 +1,7 @@
 //! What each feature of a position costs. Lower is better.
 //!
 //! They are rounded from a fit by SPSA, for winning four-suit deals above 1,000,000 in one narrow
-//! sweep.
+//! sweep. The ranges were chosen on the hardest of those deals.
 
 use std::array;
 use std::ops::RangeInclusive;
@@ -30,6 +30,10 @@ const FACE_DOWN: RangeInclusive<i32> = 55..=250;
 const STRAY_BLOCK: RangeInclusive<i32> = -30..=50;
 const LENGTH_SQUARED: RangeInclusive<i32> = -25..=-8;
 
+/// An easy deal is won soonest by following the best family. A cramped one needs many tried.
+const FIRST_TOLL: i32 = 150;
+const TOLL: RangeInclusive<i32> = 250..=550;
+
 /// The weights that change with each round, since a deal that defeats one style often yields to
 /// another.
 pub struct Style {
@@ -40,6 +44,11 @@ pub struct Style {
     pub stray_block: i32,
     /// Times the square of each block's length, so that one long block beats two short ones.
     pub length_squared: i32,
+    /// What a [family](crate::frontier) pays each time its visits double.
+    pub toll: i32,
+    /// Whether to try every move before a deal. That decides what the new cards land on, but leaves
+    /// room for far fewer families.
+    pub is_thorough: bool,
 }
 
 impl Style {
@@ -53,6 +62,8 @@ impl Style {
             face_down: array::from_fn(|_| draw(FACE_DOWN)),
             stray_block: draw(STRAY_BLOCK),
             length_squared: draw(LENGTH_SQUARED),
+            toll: if round == 0 { FIRST_TOLL } else { draw(TOLL) },
+            is_thorough: round.is_multiple_of(3),
         }
     }
 }
