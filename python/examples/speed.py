@@ -11,6 +11,10 @@ import spider_gym
 GAMES = 1024
 
 
+def random_actions(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return np.asarray((masks * (1 + rng.random(masks.shape, np.float32))).argmax(axis=1))
+
+
 def steps_per_second(
     suits: int, observation: str, seconds: float = 3.0, forbid_repeats: bool = False
 ) -> float:
@@ -20,13 +24,29 @@ def steps_per_second(
     rng, steps, spent = np.random.default_rng(0), 0, 0.0
     deadline = time.perf_counter() + seconds
     while time.perf_counter() < deadline:
-        masks = info["action_mask"]
-        actions = (masks * (1 + rng.random(masks.shape, np.float32))).argmax(axis=1)
+        actions = random_actions(info["action_mask"], rng)
         began = time.perf_counter()
         *_, info = envs.step(actions)
         spent += time.perf_counter() - began
         steps += GAMES
     return steps / spent
+
+
+def bytes_per_second(observation: str, seconds: float = 1.0) -> float:
+    """How fast this machine fills arrays like a step's with zeros, between the same other work."""
+    envs = gymnasium.make_vec("spider_gym:Spider-v0", GAMES, observation=observation)
+    observations, info = envs.reset(seed=0)
+    masks, rng = info["action_mask"], np.random.default_rng(0)
+    # A user still holds one step's arrays while the next's are written.
+    spares = [np.ones(observations.nbytes + masks.nbytes, np.uint8) for _ in range(2)]
+    steps, spent, deadline = 0, 0.0, time.perf_counter() + seconds
+    while time.perf_counter() < deadline:
+        random_actions(masks, rng)
+        began = time.perf_counter()
+        spares[steps % 2].fill(0)
+        spent += time.perf_counter() - began
+        steps += 1
+    return steps * spares[0].nbytes / spent
 
 
 def lookaheads_per_second(observation: str, rounds: int = 300) -> float:
@@ -67,5 +87,6 @@ if __name__ == "__main__":
         rate = steps_per_second(2, observation, forbid_repeats=True)
         print(f"{observation:8} 2 suit(s) {rate:12,.0f} steps a second, with forbid_repeats")
         print(f"{observation:8} lookahead {lookaheads_per_second(observation):12,.0f} a second")
+        print(f"{observation:8} filling   {bytes_per_second(observation):12,.0f} bytes a second")
     plans, heuristic = plan_games_against_heuristic()
     print(f"a game of plans: {plans:.1f} ms, {plans / heuristic:.2f} times heuristic's")

@@ -41,7 +41,7 @@ pub enum Kind {
 
 impl Kind {
     pub fn observe<'py>(self, py: Python<'py>, view: &View, moves_left: u16) -> Bound<'py, PyAny> {
-        with_kind!(self, O => O::of(view, moves_left).to_vec().to_pyarray(py).into_any())
+        with_kind!(self, O => O::of(view, moves_left).into_raw_vec_and_offset().0.to_pyarray(py).into_any())
     }
 }
 

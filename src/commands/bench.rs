@@ -15,7 +15,8 @@ use spider_gym_env::{
 };
 use spider_gym_io::{table, write_json};
 
-const LARGE: usize = 10;
+/// How many times the games a large batch has.
+const LARGE_BATCH: usize = 10;
 const MOVE_LIMIT: u16 = 1000;
 const PLANS: &str = "plans";
 const PLAN_GAMES: usize = 32;
@@ -156,7 +157,8 @@ fn cases(games: usize) -> Vec<Speed> {
         }
     }
     cases.extend(
-        observations.map(|kind| case("large_batches", Suits::Two, kind, true, LARGE * games, 1)),
+        observations
+            .map(|kind| case("large_batches", Suits::Two, kind, true, LARGE_BATCH * games, 1)),
     );
     cases.push(case(PLANS, Suits::Two, PLANS, false, PLAN_GAMES, 1));
     cases
