@@ -1,5 +1,5 @@
 //! Feeds the parser that `PARSER` names. `scripts/fuzz` runs it.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 #[path = "../tests/parsers/checks.rs"]
 mod checks;
@@ -18,6 +18,11 @@ static PARSER: LazyLock<Parser> = LazyLock::new(|| {
     let name = env::var("PARSER").unwrap_or_default();
     PARSERS.into_iter().find(|parser| parser.name == name).expect("PARSER names a parser")
 });
+
+#[cfg(not(fuzzing))]
+fn main() {
+    eprintln!("Run scripts/fuzz, which builds this with libFuzzer.");
+}
 
 libfuzzer_sys::fuzz_target!(
     init: {

@@ -1,5 +1,5 @@
 //! Fetches what a job needs on first use, and then runs it: `cargo train …` and `cargo xtask test`.
-//! `cargo xtask site` builds the static page.
+//! `cargo xtask site` builds the static page, and `cargo xtask venv` only fetches for `pytest`.
 
 mod fetch;
 mod site;
@@ -16,12 +16,15 @@ fn main() -> ExitCode {
         Some("test") => with_libtorch("test --workspace"),
         Some("clippy") => with_libtorch("clippy --workspace --all-targets"),
         Some("pytest") => pytest(),
+        Some("venv") => {
+            return fetch::python_libraries().map_or_else(failure, |_| ExitCode::SUCCESS);
+        }
         Some("site") => {
             return site::build(args.next()).map_or_else(failure, |()| ExitCode::SUCCESS);
         }
         _ => {
             eprintln!(
-                "usage: cargo xtask train|test|clippy|pytest [ARGUMENTS], or cargo xtask site [FOLDER]"
+                "usage: cargo xtask train|test|clippy|pytest [ARGUMENTS], site [FOLDER], or venv"
             );
             return ExitCode::from(2);
         }
