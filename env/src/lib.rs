@@ -30,7 +30,7 @@ pub use gym::episode::{Ending, FinishedStart, Info, RefusedAction, Start};
 pub use gym::mask::{Mask, MaskSettings, Masker, Resign};
 pub use gym::reward::{Potential, Reward};
 pub use gym::settings::Settings;
-pub use observation::{Compact, Features, Observation, ObservationError};
+pub use observation::{Compact, FeatureBytes, Features, Observation, ObservationError};
 pub use rules::card::{Card, ParseCardError, Suit};
 pub use rules::column::Column;
 pub use rules::determinization::Determinization;

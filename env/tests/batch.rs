@@ -86,8 +86,13 @@ fn a_slot_plays_like_one_env_and_keeps_its_last_observation() {
 
 #[test]
 fn observations_are_whole_whichever_buffers_get_them() {
-    let (mut batch, first) = started::<Features>(4, 2);
-    let (mut other_batch, _) = started::<Features>(4, 1);
+    swap_buffers::<Features>();
+    swap_buffers::<FeatureBytes>();
+}
+
+fn swap_buffers<O: Observation>() {
+    let (mut batch, first) = started::<O>(4, 2);
+    let (mut other_batch, _) = started::<O>(4, 1);
     let mut all = [first.clone(), first];
     let mut last = 0;
     for step in 0..400 {
@@ -100,7 +105,7 @@ fn observations_are_whole_whichever_buffers_get_them() {
         }
         batch.step(&actions, &mut all[last]).unwrap();
         for (slot, row) in all[last].observations().rows().into_iter().enumerate() {
-            assert_eq!(row, Features::of(batch.view(slot), 60 - batch.view(slot).moves() as u16));
+            assert_eq!(row, O::of(batch.view(slot), 60 - batch.view(slot).moves() as u16));
         }
     }
 }

@@ -108,6 +108,8 @@ proptest! {
             let (decoded, _) = Compact::decode(&bytes.to_vec()).unwrap();
             prop_assert_eq!(row, Features::of(game.view(), moves_left));
             prop_assert_eq!(row.to_vec(), documented_features(&decoded, moves_left));
+            let scaled = FeatureBytes::of(&decoded, moves_left).mapv(|byte| f32::from(byte) / 64.0);
+            prop_assert_eq!(scaled, Features::of(&decoded, moves_left / 16 * 16));
         }
     }
 

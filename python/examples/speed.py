@@ -80,13 +80,13 @@ def plan_games_against_heuristic(games: int = 300) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    for observation in ("compact", "features"):
+    for observation in ("compact", "features", "feature_bytes"):
         for suits in (1, 2, 4):
             rate = steps_per_second(suits, observation)
-            print(f"{observation:8} {suits} suit(s) {rate:12,.0f} steps a second")
+            print(f"{observation:13} {suits} suit(s) {rate:12,.0f} steps a second")
         rate = steps_per_second(2, observation, forbid_repeats=True)
-        print(f"{observation:8} 2 suit(s) {rate:12,.0f} steps a second, with forbid_repeats")
-        print(f"{observation:8} lookahead {lookaheads_per_second(observation):12,.0f} a second")
-        print(f"{observation:8} filling   {bytes_per_second(observation):12,.0f} bytes a second")
+        print(f"{observation:13} 2 suit(s) {rate:12,.0f} steps a second, with forbid_repeats")
+        print(f"{observation:13} lookahead {lookaheads_per_second(observation):12,.0f} a second")
+        print(f"{observation:13} filling   {bytes_per_second(observation):12,.0f} bytes a second")
     plans, heuristic = plan_games_against_heuristic()
     print(f"a game of plans: {plans:.1f} ms, {plans / heuristic:.2f} times heuristic's")

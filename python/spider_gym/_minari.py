@@ -13,7 +13,6 @@ from typing_extensions import Unpack
 from . import _native
 from ._bot import Bot
 from ._settings import ObservationKind, Terms
-from ._spaces import to_features
 from ._transitions import Source, Transitions, replay
 
 # Places in a compact observation, and in a plan's row.
@@ -97,7 +96,7 @@ def _episodes(
         deal = steps.deals[game]
         yield {
             "options": None if isinstance(deal, dict) else {"deal": deal, "suits": views[0, SUITS]},
-            "observations": views if observation == "compact" else to_features(views),
+            "observations": _native.expand(views, observation),
             "actions": steps.actions[start:end],
             "rewards": steps.rewards[start:end],
             "terminations": steps.terminated[start:end],

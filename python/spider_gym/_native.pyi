@@ -16,6 +16,7 @@ __all__ = [
     "COMPACT_PLAN",
     "FEATURES",
     "FEATURES_PLAN",
+    "FEATURE_ONE",
     "MOVE_LIMIT",
     "VALIDATION",
     "VERSION",
@@ -51,12 +52,13 @@ COMPACT: int
 FEATURES: int
 COMPACT_PLAN: int
 FEATURES_PLAN: int
+FEATURE_ONE: int
 VALIDATION: tuple[int, int]
 MOVE_LIMIT: int
 
 _Player: TypeAlias = tuple[str, int, str | None]
 
-def expand(compact: NDArray[np.uint8]) -> NDArray[np.float32]: ...
+def expand(compact: NDArray[np.uint8], kind: str) -> NDArray[Any]: ...
 def net_inputs() -> list[int]: ...
 def play_task(weights: bytes, task: bytes) -> bytes: ...
 def expand_plans(compact: NDArray[np.uint8]) -> NDArray[np.float32]: ...

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypedDict
 
-ObservationKind = Literal["features", "compact"]
+ObservationKind = Literal["features", "feature_bytes", "compact"]
 #: An id, such as 17 or "pysol:617", or a position.
 Deal = int | str | dict[str, Any]
 

@@ -17,13 +17,15 @@ RESIGN = _native.ACTIONS - 1
 def observation_space(kind: ObservationKind) -> Box:
     if kind == "compact":
         return Box(0, 255, (_native.COMPACT,), np.uint8)
+    if kind == "feature_bytes":
+        return Box(0, _native.FEATURE_ONE, (_native.FEATURES,), np.uint8)
     return Box(0, 1, (_native.FEATURES,), np.float32)
 
 
 def plan_space(kind: ObservationKind, plans: int) -> Dict:
     view = observation_space(kind)
     width = _native.COMPACT_PLAN if kind == "compact" else _native.FEATURES_PLAN
-    rows = Box(0, view.high[0], (plans, width), np.uint8 if kind == "compact" else np.float32)
+    rows = Box(0, view.high[0], (plans, width), np.float32 if kind == "features" else np.uint8)
     return Dict(view=view, plans=rows)
 
 
@@ -59,5 +61,5 @@ def to_features(compact: NDArray[Any]) -> NDArray[np.float32]:
             f"expected rows of {_native.COMPACT} uint8, or of {_native.COMPACT_PLAN} for plans, "
             f"not {array.dtype} of shape {array.shape}"
         )
-    features = _native.expand(array.reshape(-1, _native.COMPACT))
-    return features.reshape(*array.shape[:-1], _native.FEATURES)
+    rows = np.ascontiguousarray(array.reshape(-1, _native.COMPACT))
+    return _native.expand(rows, "features").reshape(*array.shape[:-1], _native.FEATURES)

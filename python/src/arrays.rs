@@ -1,15 +1,14 @@
 //! Observations, masks and actions as NumPy arrays.
 
 use numpy::prelude::*;
-use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray2};
+use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray2, dtype};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 use serde::{Deserialize, Serialize};
-use spider_gym_env::ndarray::{ArrayView2, ArrayViewMut2};
-use spider_gym_env::{Action, Compact, Ending, Features, Info, Mask, Observation, View};
+use spider_gym_env::{Action, Compact, Ending, Info, Mask, Observation, View};
 
-use crate::data::bad_value;
+use crate::data::{Data, bad_value};
 
 pub type Array<'py> = Bound<'py, PyAny>;
 
@@ -25,6 +24,10 @@ macro_rules! with_kind {
                 type $name = spider_gym_env::Features;
                 $work
             }
+            $crate::arrays::Kind::FeatureBytes => {
+                type $name = spider_gym_env::FeatureBytes;
+                $work
+            }
         }
     };
 }
@@ -32,11 +35,12 @@ pub(crate) use with_kind;
 
 /// The kinds of observation, chosen at run time.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Kind {
     Compact,
     #[default]
     Features,
+    FeatureBytes,
 }
 
 impl Kind {
@@ -67,30 +71,35 @@ impl Rows {
         let compact = PyArray1::from_vec(py, self.observations).reshape([rows, Compact::LEN])?;
         let observations = match kind {
             Kind::Compact => compact.into_any(),
-            Kind::Features => expand(py, compact.readonly())?.into_any(),
+            _ => expand(py, compact.readonly(), Data(kind))?,
         };
         Ok((observations, PyArray1::from_vec(py, self.masks).reshape([rows, Action::COUNT])?))
     }
 }
 
+/// Turns compact observations, one a row, into another kind.
 #[pyfunction]
 pub fn expand<'py>(
     py: Python<'py>,
     compact: PyReadonlyArray2<'py, u8>,
-) -> PyResult<Bound<'py, PyArray2<f32>>> {
-    // The `numpy` crate may have another version of `ndarray` than ours, so they meet at slices.
-    let theirs = compact.as_array();
-    let rows = theirs.as_standard_layout();
-    let compact = ArrayView2::from_shape(rows.dim(), rows.as_slice().unwrap_or_default());
-    let compact = compact.map_err(bad_value)?;
+    kind: Data<Kind>,
+) -> PyResult<Array<'py>> {
+    with_kind!(kind.0, O => expand_to::<O>(py, compact.as_slice()?))
+}
+
+fn expand_to<'py, O: Observation<Value: Element>>(
+    py: Python<'py>,
+    compact: &[u8],
+) -> PyResult<Array<'py>> {
+    let rows = compact.chunks_exact(Compact::LEN);
     // NumPy's own call raises `MemoryError` where an allocation in Rust would abort.
-    let shape = (compact.nrows(), Features::LEN);
-    let features = py.import("numpy")?.call_method1("empty", (shape, "float32"))?;
-    let features = features.cast_into::<PyArray2<f32>>()?;
-    let mut borrowed = features.readwrite();
-    let out = ArrayViewMut2::from_shape(shape, borrowed.as_slice_mut()?).map_err(bad_value)?;
-    py.detach(|| Features::expand(compact, out)).map_err(bad_value)?;
-    Ok(features)
+    let layout = ((rows.len(), O::LEN), dtype::<O::Value>(py));
+    let array = py.import("numpy")?.call_method1("empty", layout)?;
+    let mut borrowed = array.cast::<PyArray2<O::Value>>()?.readwrite();
+    let mut pairs = rows.zip(borrowed.as_slice_mut()?.chunks_exact_mut(O::LEN));
+    let fill = |(row, out)| Compact::decode(row).map(|(view, left)| O::fill(&view, left, out));
+    py.detach(|| pairs.try_for_each(fill)).map_err(bad_value)?;
+    Ok(array)
 }
 
 /// A finished game's mask allows resigning, since a masked softmax over nothing is NaN.

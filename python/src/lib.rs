@@ -21,7 +21,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     use spider_gym_agents::PlanObservation;
-    use spider_gym_env::{Action, Compact, DealId, Features, Observation};
+    use spider_gym_env::{Action, Compact, DealId, FeatureBytes, Features, Observation};
 
     #[pymodule_export]
     use crate::analysis::{benchmark_terms, find_luck, report_files, review_records};
@@ -53,6 +53,8 @@ mod _native {
     const COMPACT: usize = Compact::LEN;
     #[pymodule_export]
     const FEATURES: usize = Features::LEN;
+    #[pymodule_export]
+    const FEATURE_ONE: u8 = FeatureBytes::ONE;
     #[pymodule_export]
     const COMPACT_PLAN: usize = Compact::PLAN_LEN;
     #[pymodule_export]

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.mark.parametrize("suits", [1, 2, 4])
-@pytest.mark.parametrize("observation", ["features", "compact"])
+@pytest.mark.parametrize("observation", ["features", "feature_bytes", "compact"])
 @pytest.mark.parametrize("render_mode", [None, "ansi", "rgb_array"])
 def test_both_checkers_pass_with_no_warning(suits, observation, render_mode):
     env = gymnasium.make(ID, suits=suits, observation=observation, render_mode=render_mode)
@@ -22,7 +22,7 @@ def test_both_checkers_pass_with_no_warning(suits, observation, render_mode):
 
 
 @pytest.mark.parametrize("suits", [1, 4])
-@pytest.mark.parametrize("observation", ["features", "compact"])
+@pytest.mark.parametrize("observation", ["features", "feature_bytes", "compact"])
 def test_both_checkers_pass_for_plans(suits, observation):
     env = gymnasium.make(PLANS, suits=suits, observation=observation, render_mode="ansi")
     check_env(env.unwrapped)

@@ -55,6 +55,10 @@ def test_hints_add_the_score_and_change_nothing_else():
     assert not hinted["plans"][count:].any()
     compact, _ = SpiderPlanEnv(hints=True, observation="compact").reset(seed=3)
     assert all((to_features(compact[key]) == hinted[key]).all() for key in hinted)
+    env = SpiderPlanEnv(hints=True, observation="feature_bytes")
+    small, _ = env.reset(seed=3)
+    assert small in env.observation_space
+    assert all((small[key] == np.floor(64 * hinted[key])).all() for key in hinted)
 
 
 def test_a_forbidden_action_changes_nothing_and_bad_settings_are_named():

@@ -44,7 +44,7 @@ def assert_same(ours, theirs):
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)
-@pytest.mark.parametrize("observation", ["features", "compact"])
+@pytest.mark.parametrize("observation", ["features", "feature_bytes", "compact"])
 @pytest.mark.parametrize("limit", [{}, {"max_episode_steps": 7}])
 def test_it_does_just_what_gymnasiums_loop_over_single_environments_does(mode, observation, limit):
     """That covers final observations, truncation, and the masks after an autoreset."""

@@ -1,6 +1,6 @@
 //! A plan as a row of numbers.
 
-use spider_gym_env::{Compact, Features, Observation, ObservationError, View};
+use spider_gym_env::{Compact, FeatureBytes, Features, Observation, ObservationError, View};
 
 use crate::hand_made::Phase;
 use crate::planner::{Candidate, PlanEnd};
@@ -43,6 +43,16 @@ impl PlanObservation for Features {
 
     fn fill_plan(plan: &Candidate, hints: bool, out: &mut [f32]) {
         fill_features(plan, &facts(plan, hints), out);
+    }
+}
+
+impl PlanObservation for FeatureBytes {
+    const PLAN_LEN: usize = Features::PLAN_LEN;
+
+    fn fill_plan(plan: &Candidate, hints: bool, out: &mut [u8]) {
+        let row = fact_features(plan, &facts(plan, hints));
+        let bytes = row.map(|share| (share * f32::from(Self::ONE)) as u8);
+        fill_tables::<Self>(plan, out).copy_from_slice(&bytes);
     }
 }
 
@@ -94,9 +104,12 @@ fn lag(facts: &Facts) -> f64 {
 }
 
 fn fill_features(plan: &Candidate, facts: &Facts, out: &mut [f32]) {
-    let out = fill_tables::<Features>(plan, out);
+    fill_tables::<Features>(plan, out).copy_from_slice(&fact_features(plan, facts));
+}
+
+fn fact_features(plan: &Candidate, facts: &Facts) -> [f32; Features::ROW] {
     let share = |amount: f32, whole: f32| (amount / whole).min(1.0);
-    out.fill(0.0);
+    let mut out = [0.0; Features::ROW];
     out[usize::from(facts[END]) - 1] = 1.0;
     out[ENDS.len()..][..5].copy_from_slice(&[
         share(facts[MOVES].into(), 64.0),
@@ -105,6 +118,7 @@ fn fill_features(plan: &Candidate, facts: &Facts, out: &mut [f32]) {
         f32::from(facts[HINT] == 2),
         share(lag(facts) as f32, 8.0),
     ]);
+    out
 }
 
 fn decode(row: &[u8]) -> Result<(Candidate, &Facts), ObservationError> {

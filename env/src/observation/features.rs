@@ -5,18 +5,17 @@ use smart_default::SmartDefault;
 use wide::u8x16;
 
 use super::sealed::Encoder;
-use super::{Compact, Observation, ObservationError};
+use super::{Compact, FeatureBytes, Observation, ObservationError};
 use crate::rules::deck::Deck;
 use crate::rules::lanes::{SetBits, from_lane};
 use crate::rules::{COLUMNS, RANKS};
 use crate::{Card, Column, Dealing, Move, Suits, View, prefetch};
 
-/// Features are worked out as bytes, in which this stands for 1.
-const ONE: u8 = 64;
+const ONE: u8 = FeatureBytes::ONE;
 const BLOCKS_SHOWN: usize = 3;
 const BLOCK_WIDTH: usize = RANKS + 4;
 const ALL_COLUMNS: u32 = (1 << COLUMNS) - 1;
-const MOVES_LEFT_SCALE: u16 = 1024;
+pub(super) const MOVES_LEFT_SCALE: u16 = 1024;
 
 type Row = [u8; Features::ROW];
 
@@ -55,12 +54,7 @@ impl Encoder<f32> for Features {
 
     #[inline(always)]
     fn prefetch(&self, out: &[f32]) {
-        let rows = out[..Self::LEN].as_chunks::<{ Self::ROW }>().0;
-        for index in SetBits(self.stale) {
-            prefetch::for_writing(&self.rows[index]);
-            prefetch::for_writing(&rows[index]);
-        }
-        prefetch::for_writing(&out[Self::LEN - 1]);
+        self.prefetch_rows(out);
     }
 
     #[inline(always)]
@@ -80,19 +74,13 @@ impl Encoder<f32> for Features {
 
     #[inline(always)]
     fn write(&mut self, view: &View, moves_left: u16, out: &mut [f32]) {
-        self.unwritten = ALL_COLUMNS | 1 << COLUMNS;
+        self.forget_output();
         self.rewrite(view, moves_left, out);
     }
 
     #[inline(always)]
     fn rewrite(&mut self, view: &View, moves_left: u16, out: &mut [f32]) {
-        if self.stale != 0 {
-            self.prepare(view);
-        }
-        let out = &mut out[..Self::LEN];
-        for index in SetBits(std::mem::take(&mut self.unwritten)) {
-            widen(&self.rows[index], &mut out.as_chunks_mut().0[index]);
-        }
+        self.write_rows(view, out, widen);
         out[Self::LEN - 1] =
             f32::from(moves_left.min(MOVES_LEFT_SCALE)) / f32::from(MOVES_LEFT_SCALE);
     }
@@ -125,6 +113,38 @@ impl Features {
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_rows<T>(&self, out: &[T]) {
+        let rows = out[..Self::LEN].as_chunks::<{ Self::ROW }>().0;
+        for index in SetBits(self.stale) {
+            prefetch::for_writing(&self.rows[index]);
+            prefetch::for_writing(&rows[index]);
+        }
+        prefetch::for_writing(&out[Self::LEN - 1]);
+    }
+
+    #[inline(always)]
+    pub(super) fn forget_output(&mut self) {
+        self.unwritten = ALL_COLUMNS | 1 << COLUMNS;
+    }
+
+    /// Writes the rows that have changed since the last time.
+    #[inline(always)]
+    pub(super) fn write_rows<T>(
+        &mut self,
+        view: &View,
+        out: &mut [T],
+        write: impl Fn(&Row, &mut [T; Self::ROW]),
+    ) {
+        if self.stale != 0 {
+            self.prepare(view);
+        }
+        let out = out[..Self::LEN].as_chunks_mut().0;
+        for index in SetBits(std::mem::take(&mut self.unwritten)) {
+            write(&self.rows[index], &mut out[index]);
+        }
     }
 }
 

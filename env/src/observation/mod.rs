@@ -1,17 +1,20 @@
 //! Observations: a view as an array. They are made from the view alone, so they leak nothing.
 
 mod compact;
+mod feature_bytes;
 mod features;
 
 use std::fmt::Debug;
 
 pub use compact::Compact;
+pub use feature_bytes::FeatureBytes;
 pub use features::Features;
 use ndarray::Array1;
 
 use crate::View;
 
-/// A kind of observation: [`Compact`] or [`Features`]. Its shape is the same in all modes.
+/// A kind of observation: [`Compact`], [`Features`] or [`FeatureBytes`]. Its shape is the same in
+/// all modes.
 pub trait Observation: sealed::Encoder<<Self as Observation>::Value> {
     /// The type of its entries.
     type Value: Copy + Debug + Default + PartialEq + Send + Sync + 'static;

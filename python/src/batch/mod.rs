@@ -11,7 +11,7 @@ use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use serde::{Deserialize, Serialize};
-use spider_gym_env::{Action, Autoreset, Compact, Features, Settings, Suits, View};
+use spider_gym_env::{Action, Autoreset, Compact, FeatureBytes, Features, Settings, Suits, View};
 use spider_gym_eval::Evaluation;
 
 use crate::arrays::{self, Array, Kind};
@@ -28,18 +28,20 @@ const SLOT_BYTES: usize = 8 << 10;
 pub struct Batch(Mutex<AnyGames>);
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 enum AnyGames {
     Compact(Games<Compact>),
     Features(Games<Features>),
+    FeatureBytes(Games<FeatureBytes>),
 }
 
-/// Does the same with either kind of games.
-macro_rules! either {
+/// Does the same with any kind of games.
+macro_rules! with_games {
     ($any:expr, $games:ident => $work:expr) => {
         match $any {
             AnyGames::Compact($games) => $work,
             AnyGames::Features($games) => $work,
+            AnyGames::FeatureBytes($games) => $work,
         }
     };
 }
@@ -64,7 +66,7 @@ impl Batch {
     }
 
     pub fn turns(&self) -> PyResult<Vec<Turn>> {
-        Ok(either!(&*self.games()?, games => games.turns()))
+        Ok(with_games!(&*self.games()?, games => games.turns()))
     }
 }
 
@@ -79,30 +81,35 @@ impl Batch {
         step_limit: Option<Array<'_>>,
     ) -> PyResult<Self> {
         let (slots, steps) = sizes(&slots, step_limit)?;
+        let (settings, autoreset) = (settings.0, autoreset.0);
         Ok(Self(Mutex::new(match kind.0 {
-            Kind::Compact => AnyGames::Compact(Games::new(settings.0, slots, autoreset.0, steps)),
-            Kind::Features => AnyGames::Features(Games::new(settings.0, slots, autoreset.0, steps)),
+            Kind::Compact => AnyGames::Compact(Games::new(settings, slots, autoreset, steps)),
+            Kind::Features => AnyGames::Features(Games::new(settings, slots, autoreset, steps)),
+            Kind::FeatureBytes => {
+                AnyGames::FeatureBytes(Games::new(settings, slots, autoreset, steps))
+            }
         })))
     }
 
     fn set_threads(&self, threads: Array<'_>) -> PyResult<()> {
         let threads = within("threads", &threads, Evaluation::MAX_THREADS)?;
-        either!(&mut *self.games()?, games => games.batch.set_threads(threads)).map_err(bad_value)
+        with_games!(&mut *self.games()?, games => games.batch.set_threads(threads))
+            .map_err(bad_value)
     }
 
     fn set_next_suits(&self, slots: Vec<usize>, suits: Data<Suits>) -> PyResult<()> {
         for slot in slots {
-            either!(&mut *self.games()?, games => games.batch.set_next_suits(slot, suits.0));
+            with_games!(&mut *self.games()?, games => games.batch.set_next_suits(slot, suits.0));
         }
         Ok(())
     }
 
     fn reset(&self, reset: Reset) -> PyResult<()> {
-        either!(&mut *self.games()?, games => games.reset(reset))
+        with_games!(&mut *self.games()?, games => games.reset(reset))
     }
 
     fn compact<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u8>>> {
-        Ok(PyArray1::from_vec(py, either!(&*self.games()?, games => games.compact())))
+        Ok(PyArray1::from_vec(py, with_games!(&*self.games()?, games => games.compact())))
     }
 
     /// Names the first action that the mask forbids in a game that goes on.
@@ -126,22 +133,22 @@ impl Batch {
         out: Option<(Array<'py>, Array<'py>)>,
     ) -> PyResult<Bound<'py, PyTuple>> {
         let actions = actions.as_ref().map(|actions| actions.as_slice()).transpose()?;
-        either!(&mut *self.games()?, games => games.step(py, actions, out))
+        with_games!(&mut *self.games()?, games => games.step(py, actions, out))
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
-        let flags = either!(&*self.games()?, games => games.masks());
+        let flags = with_games!(&*self.games()?, games => games.masks());
         let rows = flags.len();
         PyArray1::from_vec(py, flags.into_flattened()).reshape([rows, Action::COUNT])
     }
 
     /// The last observation and mask of the episode that a slot has just ended and replaced.
     fn last_of<'py>(&self, py: Python<'py>, slot: usize) -> PyResult<(Array<'py>, Array<'py>)> {
-        Ok(either!(&*self.games()?, games => games.last_of(py, slot)))
+        Ok(with_games!(&*self.games()?, games => games.last_of(py, slot)))
     }
 
     fn view(&self, slot: usize) -> PyResult<Data<View>> {
-        Ok(Data(either!(&*self.games()?, games => *games.batch.view(slot))))
+        Ok(Data(with_games!(&*self.games()?, games => *games.batch.view(slot))))
     }
 
     fn text(&self, slot: usize) -> PyResult<String> {
