@@ -86,7 +86,10 @@ def main() -> None:
     optimiser = torch.optim.Adam(model.parameters(), eps=1e-5)
 
     began, steps = time.monotonic(), 0
-    for rollout in Collector(env, actor, frames_per_batch=GAMES * HORIZON):
+    size = GAMES * HORIZON
+    for rollout in Collector(
+        env, actor, frames_per_batch=size, auto_register_policy_transforms=False
+    ):
         share_left = 1 - (time.monotonic() - began) / (60 * args.minutes + 1e-9)
         if share_left <= 0 or steps >= args.steps:
             break
