@@ -73,7 +73,8 @@ fn pytest() -> Result<Command, String> {
         tool.current_dir(fetch::root()).env("VIRTUAL_ENV", &venv).env_remove("CONDA_PREFIX");
         tool
     };
-    fetch::run(tool("maturin").arg("develop"), "can't build the Python package")?;
+    let develop = ["develop", "--features", "same-features"];
+    fetch::run(tool("maturin").args(develop), "can't build the Python package")?;
     Ok(tool("pytest"))
 }
 
