@@ -1,7 +1,7 @@
 # Draws strength.svg from the first table in results.md. In this folder: gnuplot strength.gnuplot
 
 # A line for each of a bot's rows that has this mode: ms a game, win rate, and its interval.
-rows(bot, mode) = sprintf("< awk -F'|' '$2 ~ /^ .%s/ && $%d ~ /%%/ { n = split($7, ms, \",\"); \
+rows(bot, mode) = sprintf("< awk -F'|' '/^###/ { exit } $2 ~ /^ .%s/ && $%d ~ /%%/ { n = split($7, ms, \",\"); \
     line = ms[n == 1 ? 1 : %d] \" \" $%d; gsub(/[^0-9.]+/, \" \", line); print line }' ../results.md", \
     bot, mode + 3, mode, mode + 3)
 

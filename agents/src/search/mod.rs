@@ -24,6 +24,9 @@ const BREADTH: Breadth = Breadth { candidates: 128, turns: 48, patience: 60 };
 /// Now and then a value function is far out, so many plans get a few rollouts.
 const ARMS: f64 = 32.0;
 
+/// A patient planner pays most late in a game, and gains nothing past effort 1. So up to there its
+/// effort is multiplied by these, by the deals left.
+const LATENESS: [f64; 6] = [18.0, 18.0, 9.0, 3.0, 1.0, 1.0];
 /// With less than this chance of losing, the planner gets less effort, down to the least.
 const OPEN_RISK: f64 = 0.25;
 const LEAST_EFFORT: f64 = 0.01;
@@ -102,12 +105,16 @@ impl<V: ValueFunction> Search<V> {
     fn arms(&mut self, view: &View) -> Result<(Candidates, Vec<Step>), ValueError> {
         let (_, glance) = self.best_steps(view, self.rollout_limits(), 1)?;
         let risk = glance.first().map_or(1.0, |best| 1.0 - best.estimate.chance());
-        let effort = (self.effort * risk / OPEN_RISK).max(LEAST_EFFORT).min(self.effort);
+        let most = (self.effort * LATENESS[view.deals_left()]).min(self.effort.max(1.0));
+        let effort = (most * risk / OPEN_RISK).max(LEAST_EFFORT).min(most);
         // Plans gain much from a long search, so most of the effort goes into patience.
-        let [now, at_most] = [effort, self.effort].map(|e| PATIENCE.times(e / fourth_root(e)));
+        let [now, at_most] = [effort, most].map(|e| PATIENCE.times(e / fourth_root(e)));
         let patience = Patience { usual: now.usual, ..at_most };
-        let limits = Limits { patience, breadth: BREADTH.times(fourth_root(effort)) };
-        self.best_steps(view, limits, (ARMS * fourth_root(effort)).ceil() as usize)
+        let mut breadth = BREADTH.times(fourth_root(effort));
+        // Where time is short, many rivals are worth more than a long search past each.
+        breadth.patience = (breadth.patience as f64 * self.effort.min(1.0)).ceil() as usize;
+        let arms = (ARMS * fourth_root(effort)).ceil() as usize;
+        self.best_steps(view, Limits { patience, breadth }, arms)
     }
 
     fn best_steps(
