@@ -9,7 +9,7 @@ use super::forecast::{Forecast, SAMPLES};
 use super::judge::{Judge, Valuer};
 use super::luck::Luck;
 use super::words::in_words;
-use crate::bots::neural::shipped_bot;
+use crate::bots::neural::{Settings, shipped_bot};
 use crate::planner::{Plan, view_after_moves};
 use crate::{AgentFault, Bot, GuardedAgent};
 
@@ -24,7 +24,7 @@ const ENDGAME_DOUBT: f64 = 0.3;
 #[non_exhaustive]
 pub struct Reviewer {
     /// Whose plans the player's are compared with. `neural` by default.
-    #[default(shipped_bot(1.0, 0.0))]
+    #[default(shipped_bot(Settings::default()))]
     pub rival: Bot,
     /// Values both plans, and finds the luck.
     pub judge: Judge,

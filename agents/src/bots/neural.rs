@@ -15,10 +15,27 @@ use crate::{Bot, BotError, Judge, Options};
 
 const MAX_NOISE: f64 = 100.0;
 
+/// What a name such as `neural:effort=0.1` sets.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Settings {
+    effort: f64,
+    endgame: Option<f64>,
+    noise: Option<f64>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { effort: 1.0, endgame: None, noise: None }
+    }
+}
+
 pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
-    let effort = options.take_effort()?;
-    let noise = options.take_within("noise", MAX_NOISE)?.unwrap_or(0.0);
-    let Some(path) = options.take_rest() else { return Ok(shipped_bot(effort, noise)) };
+    let settings = Settings {
+        effort: options.take_effort()?,
+        endgame: options.take_within("endgame", Options::MAX_EFFORT)?,
+        noise: options.take_within("noise", MAX_NOISE)?,
+    };
+    let Some(path) = options.take_rest() else { return Ok(shipped_bot(settings)) };
     // A path may hold a comma or an equals sign, but a misspelt setting is likelier.
     let (start, setting) = path.rsplit_once(',').unwrap_or(("", &path));
     let is_setting = match start {
@@ -31,37 +48,40 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
 
     let bot = read_weights(Path::new(&path), |bytes| {
         let bot = if WeightsFile::open(bytes)?.architecture() != policy::ARCHITECTURE {
-            Some(bot_of(Judge::with(ValueNet::from_bytes(bytes)?.into()), effort, noise))
+            Some(bot_of(Judge::with(ValueNet::from_bytes(bytes)?.into()), settings))
         } else {
-            Some(Policy::from_bytes(bytes)?.bot()).filter(|_| (effort, noise) == (1.0, 0.0))
+            Some(Policy::from_bytes(bytes)?.bot()).filter(|_| settings == Settings::default())
         };
         Ok(bot.map(|bot| bot.with_weights_hash_of(bytes)))
     })?;
-    let refusal = "a PPO policy doesn't search, so its effort is always 1, and it takes no noise";
+    let refusal =
+        "a PPO policy doesn't search, so its effort is always 1, and it takes no noise or endgame";
     bot.ok_or(BotError::Other(refusal.into()))
 }
 
-pub(crate) fn shipped_bot(effort: f64, noise: f64) -> Bot {
-    bot_of(Judge::default(), effort, noise).with_weights_hash_of(&shipped::files().concat())
+pub(crate) fn shipped_bot(settings: Settings) -> Bot {
+    bot_of(Judge::default(), settings).with_weights_hash_of(&shipped::files().concat())
 }
 
 /// The bot that searches with a judge's net.
-fn bot_of(judge: Judge, effort: f64, noise: f64) -> Bot {
+fn bot_of(judge: Judge, Settings { effort, endgame, noise }: Settings) -> Bot {
     let nets = judge.clone();
     let start = move |suits, seed| {
         let net = nets.net(suits);
-        let value = Noisy::new(net.value_function(), noise, seed);
+        let value = Noisy::new(net.value_function(), noise.unwrap_or(0.0), seed);
         Search::with(value, net.guide(), &Config::SHORT_ROLLOUTS, effort, seed)
+            .with_endgame(endgame)
     };
     let mut bot = Follower::bot("neural", start).with_setting("effort", effort);
     bot.judge = Some(judge);
-    if noise > 0.0 { bot.with_setting("noise", noise) } else { bot }
+    let given = [("endgame", endgame), ("noise", noise)].map(|(key, amount)| Some((key, amount?)));
+    given.into_iter().flatten().fold(bot, |bot, (key, amount)| bot.with_setting(key, amount))
 }
 
 impl ValueNet {
     /// The bot that searches with it, in any mode.
     pub fn bot(self, effort: f64) -> Bot {
-        bot_of(Judge::with(self.into()), effort, 0.0)
+        bot_of(Judge::with(self.into()), Settings { effort, ..Settings::default() })
     }
 }
 

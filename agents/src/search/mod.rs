@@ -1,11 +1,13 @@
 //! The search: determinized rollouts of the planner's candidates, over any value function.
 
 mod config;
+mod expectimax;
 mod lookahead;
 mod race;
 mod rollouts;
 
 pub use config::Config;
+use expectimax::Expectimax;
 pub use lookahead::{Lookahead, Step};
 use race::{Budget, Race, Standing};
 use rand::SeedableRng;
@@ -34,6 +36,10 @@ const LEAST_EFFORT: f64 = 0.01;
 const OVERHEAD: u64 = 8;
 const USUAL_COST: f64 = 100.0;
 
+/// At effort 1, an endgame's tree grows until so little doubt is left, or so many nodes are spent.
+const TOLERATED_DOUBT: f64 = 0.003;
+const ENDGAME_NODES: f64 = 60_000.0;
+
 /// Chooses plans in one game. A patient planner proposes candidates, the value function ranks
 /// them, and the best are compared by rollouts that the same value function plays and judges.
 ///
@@ -43,6 +49,8 @@ pub struct Search<V> {
     lookahead: Lookahead<V>,
     config: &'static Config,
     effort: f64,
+    /// The effort of the tree that takes the place of rollouts once the stock is gone, if one does.
+    endgame: Option<f64>,
     rng: ChaCha8Rng,
     /// What its last plan meant to do next, which the planner might not find again.
     continuation: Vec<Play>,
@@ -63,7 +71,11 @@ impl<V: ValueFunction> Search<V> {
         seed: u64,
     ) -> Self {
         let (lookahead, rng) = (Lookahead::new(weights, value), ChaCha8Rng::seed_from_u64(seed));
-        Self { lookahead, config, effort, rng, continuation: Vec::new() }
+        Self { lookahead, config, effort, endgame: None, rng, continuation: Vec::new() }
+    }
+
+    pub(crate) fn with_endgame(self, endgame: Option<f64>) -> Self {
+        Self { endgame, ..self }
     }
 
     /// The plans that it compared, each with its chance of winning, the best first. There are none
@@ -91,7 +103,10 @@ impl<V: ValueFunction> Search<V> {
         if arms.is_empty() {
             return Ok(Vec::new());
         }
-        let mut standings = self.race(view, arms)?.standings();
+        let mut standings = match self.endgame.filter(|_| view.deals_left() == 0) {
+            Some(effort) => self.expectimax(view, arms, effort)?,
+            None => self.race(view, arms)?.standings(),
+        };
         self.continuation.clone_from(&arms[standings[0].arm].continuation);
         // Rollouts tell how often their own quick play wins, and the search goes on to play better.
         let gain = libm::exp(self.config.edge * (view.deals_left() as f64 + 0.5));
@@ -103,7 +118,7 @@ impl<V: ValueFunction> Search<V> {
 
     /// The candidates, and those that the value function likes best.
     fn arms(&mut self, view: &View) -> Result<(Candidates, Vec<Step>), ValueError> {
-        let (_, glance) = self.best_steps(view, self.rollout_limits(), 1)?;
+        let (_, glance) = self.best_steps(view, self.rollout_limits(self.effort), 1)?;
         let risk = glance.first().map_or(1.0, |best| 1.0 - best.estimate.chance());
         let most = (self.effort * LATENESS[view.deals_left()]).min(self.effort.max(1.0));
         let effort = (most * risk / OPEN_RISK).max(LEAST_EFFORT).min(most);
@@ -126,13 +141,25 @@ impl<V: ValueFunction> Search<V> {
         Ok(self.lookahead.best_steps(&[(view, &self.continuation)], limits, most)?.remove(0))
     }
 
-    fn rollout_limits(&self) -> Limits {
+    fn rollout_limits(&self, effort: f64) -> Limits {
         let Limits { patience, breadth } = self.config.rollout_limits;
-        Limits { patience: patience.times(fourth_root(self.effort)), breadth }
+        Limits { patience: patience.times(fourth_root(effort)), breadth }
+    }
+
+    fn expectimax(
+        &mut self,
+        view: &View,
+        arms: &[Step],
+        effort: f64,
+    ) -> Result<Vec<Standing>, ValueError> {
+        let limits = self.rollout_limits(effort);
+        let mut tree = Expectimax::new(&mut self.lookahead, limits, view, arms);
+        tree.grow(TOLERATED_DOUBT / effort.sqrt(), ENDGAME_NODES * effort)?;
+        Ok(tree.standings())
     }
 
     fn race(&mut self, view: &View, arms: &[Step]) -> Result<Race, ValueError> {
-        let (config, effort, limits) = (self.config, self.effort, self.rollout_limits());
+        let (config, effort, limits) = (self.config, self.effort, self.rollout_limits(self.effort));
         let deals = arms[0].end == PlanEnd::Deal;
         let deals_left = view.deals_left() - usize::from(deals);
         let kind = match (deals, deals_left) {
