@@ -4,7 +4,7 @@ use rand::RngCore;
 use spider_gym_env::{Move, Status, View};
 
 use super::judge::Valuer;
-use crate::planner::{has_uncovered, view_after_moves};
+use crate::planner::{has_uncovered, view_after_moves, views_after_turn};
 
 /// The samples that stand for a deal or a start, which have too many outcomes to list.
 pub const SAMPLES: usize = 48;
@@ -65,8 +65,7 @@ impl Valuer {
             }
         }
         let afterstate = view_after_moves(view, &[chosen]);
-        let listed = afterstate.odds().map(|(card, odds)| Some((afterstate.turned(card)?, odds)));
-        match listed.collect::<Option<Vec<_>>>() {
+        match views_after_turn(&afterstate) {
             Some(listed) => Forecast { samples: Vec::new(), ..self.weighted(&listed) },
             None => self.sampled(outcomes(view, chosen, samples, rng)),
         }

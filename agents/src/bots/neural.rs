@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use smart_default::SmartDefault;
 use spider_gym_io::{expand_home, read_binary};
 
 use super::follower::Follower;
@@ -16,17 +17,12 @@ use crate::{Bot, BotError, Judge, Options};
 const MAX_NOISE: f64 = 100.0;
 
 /// What a name such as `neural:effort=0.1` sets.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, SmartDefault)]
 pub(crate) struct Settings {
+    #[default(1.0)]
     effort: f64,
     endgame: Option<f64>,
     noise: Option<f64>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { effort: 1.0, endgame: None, noise: None }
-    }
 }
 
 pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
@@ -74,8 +70,12 @@ fn bot_of(judge: Judge, Settings { effort, endgame, noise }: Settings) -> Bot {
     };
     let mut bot = Follower::bot("neural", start).with_setting("effort", effort);
     bot.judge = Some(judge);
-    let given = [("endgame", endgame), ("noise", noise)].map(|(key, amount)| Some((key, amount?)));
-    given.into_iter().flatten().fold(bot, |bot, (key, amount)| bot.with_setting(key, amount))
+    for (key, amount) in [("endgame", endgame), ("noise", noise)] {
+        if let Some(amount) = amount {
+            bot = bot.with_setting(key, amount);
+        }
+    }
+    bot
 }
 
 impl ValueNet {

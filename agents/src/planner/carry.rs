@@ -47,6 +47,11 @@ pub fn has_uncovered(tableau: &Tableau) -> bool {
     tableau.columns().any(|column| column.top().is_none() && !column.is_empty())
 }
 
+/// Each view that an afterstate can turn into, with its odds, if just one card is uncovered.
+pub fn views_after_turn(afterstate: &View) -> Option<Vec<(View, f64)>> {
+    afterstate.odds().map(|(card, odds)| Some((afterstate.turned(card)?, odds))).collect()
+}
+
 /// The afterstate of some moves: no card turns, and none is dealt.
 pub fn view_after_moves(view: &View, moves: &[Move]) -> View {
     let mut view = *view;

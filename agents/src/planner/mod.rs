@@ -16,7 +16,7 @@ mod tree;
 pub use candidate::Candidate;
 pub use candidates::{Candidates, LeafScorer};
 use carry::moves_along;
-pub use carry::{after, has_uncovered, view_after_moves};
+pub use carry::{after, has_uncovered, view_after_moves, views_after_turn};
 pub use lines::{Breadth, Limits, Line, PlanEnd};
 pub use piles::{PileId, Piles};
 pub use plays::Play;

@@ -11,7 +11,7 @@ use spider_gym_env::{Status, View};
 
 use super::lookahead::{Lookahead, Step};
 use super::race::Standing;
-use crate::planner::{Limits, Play, has_uncovered, view_after_moves};
+use crate::planner::{Limits, Play, has_uncovered, view_after_moves, views_after_turn};
 use crate::value::{ValueError, ValueFunction};
 
 /// The plans that a position below the root keeps.
@@ -215,8 +215,7 @@ fn outcomes(afterstate: &View) -> Vec<(View, f64)> {
     if !has_uncovered(afterstate.tableau()) {
         return vec![(*afterstate, 1.0)];
     }
-    let listed = afterstate.odds().map(|(card, odds)| Some((afterstate.turned(card)?, odds)));
-    listed.collect::<Option<_>>().unwrap_or_else(|| {
+    views_after_turn(afterstate).unwrap_or_else(|| {
         let mut rng = ChaCha8Rng::seed_from_u64(afterstate.fingerprint());
         let worlds = afterstate.determinizations(&mut rng).take(SAMPLES);
         worlds.map(|world| (*world.view(), 1.0 / SAMPLES as f64)).collect()
