@@ -5,33 +5,11 @@ use std::error::Error;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::unstable::ValueNet;
-use spider_gym_env::{Dealing, ObservationError, Suits};
+use spider_gym_env::ObservationError;
 
-use crate::{Row, Shard, trajectory};
+use crate::{Row, SelfPlayConfig, Shard, trajectory};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// How a net plays its training games.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct SelfPlayConfig {
-    /// The mode of new deals.
-    pub suits: Suits,
-    /// Their dealing rule.
-    pub dealing: Dealing,
-    /// Scales the work of the planner.
-    pub effort: f64,
-    /// TD(λ): how far a position is judged by the game's result, and not by the next position.
-    pub lambda: f64,
-    /// The share of open choices at which rival candidates are compared by paired rollouts.
-    pub paired_rollouts: f64,
-    /// The most candidates in such a comparison.
-    pub rivals: usize,
-    /// The cards that those rollouts turn before the net judges the rest.
-    pub lookahead: usize,
-    /// The rollouts of each way to turn a card. Deals and endgames are noisier, and get up to eight
-    /// times as many. They spread evenly over the next cards.
-    pub determinizations: usize,
-}
 
 /// Where a training game starts.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -15,6 +15,10 @@ const USUAL_NOISE: f32 = 0.3;
 /// For the level of the rivals' values, for each of their rollouts. The game itself teaches it too.
 const RIVALS_WEIGHT: f32 = 0.25;
 
+/// Past about so many times a sample's noise, an error pulls no harder. Most such errors are lines
+/// that the planner found after only one of the rivals, which no input foretells.
+const OUTLIER: f32 = 1.0;
+
 /// Sums over some samples.
 #[derive(Clone, Copy, Default, Add, Sum)]
 pub struct Losses {
@@ -61,13 +65,14 @@ pub fn gradient(
             share * if sample.plans.len() == 1 { weight } else { RIVALS_WEIGHT * rollouts };
         for &(_, target) in &sample.plans {
             owners.push(owner);
-            facts.extend([share, target, value_weight, (target - mean) / slope, slope * weight]);
+            let (lead, outlier) = ((target - mean) / slope, OUTLIER * sample.noise);
+            facts.extend([share, target, value_weight, lead, slope * weight, outlier * outlier]);
         }
     }
     let owners = Tensor::from_slice(&owners).to(device);
-    let facts = Tensor::from_slice(&facts).view([-1, 5]).to(device);
-    let [shares, targets, value_weights, leads, lead_weights] =
-        [0, 1, 2, 3, 4].map(|at| facts.narrow(1, at, 1));
+    let facts = Tensor::from_slice(&facts).view([-1, 6]).to(device);
+    let [shares, targets, value_weights, leads, lead_weights, outliers] =
+        [0, 1, 2, 3, 4, 5].map(|at| facts.narrow(1, at, 1));
     let plans = samples.iter().flat_map(|sample| &sample.plans);
     let batch: Minibatch =
         plans.map(|(row, _)| Ok(encoder.encode(&row.candidate()?))).collect::<Result<_>>()?;
@@ -82,10 +87,12 @@ pub fn gradient(
     );
     let zeros = Tensor::zeros([samples.len() as i64, 2], (facts.kind(), device));
     let means = zeros.index_add(0, &owners, &(&pass.outputs * shares)).index_select(0, &owners);
-    let errors =
-        ((&pass.outputs - means - &leads).square() * &lead_weights).sum_dim_intlist(0, false, None);
-    let gradient = pass.gradient(&value + errors.sum(None) * (rival_weight / 2.0))?;
+    let squares = (&pass.outputs - means - &leads).square();
+    let pseudo_huber = ((&squares / &outliers + 1.0).sqrt() - 1.0) * outliers;
+    let gradient =
+        pass.gradient(&value + (pseudo_huber * &lead_weights).sum(None) * rival_weight)?;
 
+    let errors = (squares * &lead_weights).sum_dim_intlist(0, false, None);
     let all = (leads.square() * lead_weights).sum(None);
     let [by_value, by_advantage, all] =
         [errors.get(0), errors.get(1), all].map(|sum| sum.double_value(&[]));
@@ -99,4 +106,45 @@ pub fn gradient(
             samples: samples.len(),
         },
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use spider_gym_agents::unstable::ValueNet;
+    use spider_gym_env::{Dealing, Suits};
+    use spider_gym_selfplay::{SelfPlayConfig, Start, Task};
+
+    use super::*;
+
+    /// How hard two rivals pull at the advantages of a net that calls them equal.
+    fn pull(gap: f32, noise: f32) -> f32 {
+        let config = SelfPlayConfig {
+            suits: Suits::Four,
+            dealing: Dealing::Strict,
+            effort: 0.5,
+            lambda: 1.0,
+            paired_rollouts: 1.0,
+            rivals: 2,
+            lookahead: 1,
+            determinizations: 1,
+        };
+        let shipped = ValueNet::shipped(Suits::Four);
+        let task = Task { config, starts: vec![Start { seed: 0, after: None }] };
+        let mut plans = task.play(shipped).unwrap().samples.remove(0).plans;
+        (plans[0].1, plans[1].1) = (0.5 + gap / 2.0, 0.5 - gap / 2.0);
+        let (shape, sample) = (shipped.shape(), Sample { plans, expected: 0.5, noise });
+        let net = Net { shape, parameters: &vec![0.0; shape.weights()], device: None };
+        let (slopes, _) =
+            gradient(&net, shipped.value_function(), &[&sample], &TdConfig::default()).unwrap();
+        let output = shape.layers().iter().position(|(name, _)| name == "output").unwrap();
+        shape.split(&slopes)[output].chunks(2).map(|pair| pair[1].abs()).sum()
+    }
+
+    #[test]
+    fn a_gap_pulls_in_proportion_within_the_noise_and_no_harder_far_beyond_it() {
+        for (noise, ratio) in [(10.0, 2.0), (0.01, 1.0)] {
+            let found = pull(0.4, noise) / pull(0.2, noise);
+            assert!((found - ratio).abs() < 0.02, "{noise}: {found}");
+        }
+    }
 }

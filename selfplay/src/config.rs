@@ -1,0 +1,45 @@
+//! How a net plays its training games.
+
+use serde::{Deserialize, Serialize};
+use spider_gym_agents::unstable::{Breadth, Limits, Patience};
+use spider_gym_env::{Dealing, Suits};
+
+/// Scales a rollout's patience by the deals left, since late tables allow far more moves.
+const LATENESS: [f64; 6] = [2.0, 2.0, 1.5, 1.0, 1.0, 1.0];
+
+/// How a net plays its training games.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct SelfPlayConfig {
+    /// The mode of new deals.
+    pub suits: Suits,
+    /// Their dealing rule.
+    pub dealing: Dealing,
+    /// Scales the work of the planner.
+    pub effort: f64,
+    /// TD(λ): how far a position is judged by the game's result, and not by the next position.
+    pub lambda: f64,
+    /// The share of open choices at which rival candidates are compared by paired rollouts.
+    pub paired_rollouts: f64,
+    /// The most candidates in such a comparison.
+    pub rivals: usize,
+    /// The cards that those rollouts turn before the net judges the rest.
+    pub lookahead: usize,
+    /// The rollouts of each way to turn a card. They spread evenly over the next cards. Deals are
+    /// noisier, and get three times as many.
+    pub determinizations: usize,
+}
+
+impl SelfPlayConfig {
+    /// Much as `neural` has them at a low effort, so that the net meets the same rivals.
+    pub(crate) fn game_limits(&self, deals_left: usize) -> Limits {
+        let breadth = Breadth { candidates: 24, turns: 10, patience: 2 };
+        let lateness = LATENESS[deals_left] * LATENESS[deals_left];
+        Limits { patience: Patience::QUICK.times(4.0 * self.effort * lateness), breadth }
+    }
+
+    /// Most of the time goes into these.
+    pub(crate) fn rollout_limits(&self, deals_left: usize) -> Limits {
+        let breadth = Breadth { candidates: 6, turns: 3, patience: 0 };
+        Limits { patience: Patience::QUICK.times(self.effort * LATENESS[deals_left]), breadth }
+    }
+}
