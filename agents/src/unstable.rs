@@ -7,7 +7,7 @@ pub use crate::bots::policy::{Inputs, Policy, Sizes};
 pub use crate::hand_made::{FeatureCounts, Flat, Phase, Tapered, Weights, chance, log_odds};
 pub use crate::net_file::{WEIGHTS_FILE, WeightsError};
 pub use crate::planner::{Breadth, Limits, Patience, Planner};
-pub use crate::search::{Horizon, Lookahead, Rollouts, Step};
+pub use crate::search::{Horizon, LocalSearch, Lookahead, Rollouts, Step};
 pub use crate::threads::for_each_on;
 #[cfg(target_family = "wasm")]
 pub use crate::value::net::shipped::FETCHED_NETS;

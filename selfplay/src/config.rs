@@ -1,7 +1,7 @@
 //! How a net plays its training games.
 
 use serde::{Deserialize, Serialize};
-use spider_gym_agents::unstable::{Breadth, Limits, Patience};
+use spider_gym_agents::unstable::{Breadth, Limits, LocalSearch, Patience};
 use spider_gym_env::{Dealing, Suits};
 
 /// Scales a rollout's patience by the deals left, since late tables allow far more moves.
@@ -16,6 +16,8 @@ pub struct SelfPlayConfig {
     pub dealing: Dealing,
     /// Scales the work of the planner.
     pub effort: f64,
+    /// The most rounds of local search around the favourite candidate.
+    pub local_search: usize,
     /// TD(λ): how far a position is judged by the game's result, and not by the next position.
     pub lambda: f64,
     /// The share of open choices at which rival candidates are compared by paired rollouts.
@@ -35,6 +37,10 @@ impl SelfPlayConfig {
         let breadth = Breadth { candidates: 24, turns: 10, patience: 2 };
         let lateness = LATENESS[deals_left] * LATENESS[deals_left];
         Limits { patience: Patience::QUICK.times(4.0 * self.effort * lateness), breadth }
+    }
+
+    pub(crate) fn local_search(&self) -> LocalSearch {
+        LocalSearch { starts: 1, rounds: self.local_search, neighbours: 32, patience: 2 }
     }
 
     /// Most of the time goes into these.

@@ -1,11 +1,9 @@
 //! One training game of a value net, and the targets that it gives.
 
-use std::sync::Arc;
-
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use spider_gym_agents::PlanEnd;
-use spider_gym_agents::unstable::{Lookahead, Planner, Step, ValueNet, ranking};
+use spider_gym_agents::unstable::{Lookahead, Step, ValueNet, ranking};
 use spider_gym_env::{DealId, Game, Move, ObservationError, Status, View};
 
 use crate::{Row, Sample, SelfPlayConfig, Shard, Start, rivals};
@@ -29,14 +27,16 @@ pub fn play(
         Some(row) => restart(row, &mut rng)?,
         None => Game::new(DealId::for_training(&mut rng), config.suits, config.dealing),
     };
-    let (mut planner, mut value) = (Arc::new(Planner::new(net.guide())), net.value_function());
-    let mut lookahead = Lookahead::new(net.guide(), net.value_function());
+    // Rollouts have their own, since the game's candidates live in its planner.
+    let [mut player, mut lookahead] =
+        [(); 2].map(|()| Lookahead::new(net.guide(), net.value_function()));
     let (mut shard, mut choices) = (Shard::default(), Vec::new());
     let (is_played_out, mut foregone) = (rng.random_bool(PLAYED_OUT), None);
     while game.view().status() == Status::Playing {
         let view = *game.view();
-        let position = [planner.candidates(&view, config.game_limits(view.deals_left()), &[])];
-        let (estimates, [candidates]) = (value.estimates(&position), position);
+        let limits = config.game_limits(view.deals_left());
+        let (candidates, estimates) =
+            player.improved((&view, &[]), limits, config.local_search()).expect("a net can't fail");
         let Some(&best) = ranking(&estimates).first() else { break };
         let (step, expected) =
             (Step::new(&candidates, best, estimates[best]), estimates[best].chance());

@@ -21,6 +21,7 @@ const MAX_NOISE: f64 = 100.0;
 pub(crate) struct Settings {
     #[default(1.0)]
     effort: f64,
+    local_search: Option<f64>,
     endgame: Option<f64>,
     noise: Option<f64>,
 }
@@ -28,6 +29,7 @@ pub(crate) struct Settings {
 pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let settings = Settings {
         effort: options.take_effort()?,
+        local_search: options.take_within("local_search", Options::MAX_EFFORT)?,
         endgame: options.take_within("endgame", Options::MAX_EFFORT)?,
         noise: options.take_within("noise", MAX_NOISE)?,
     };
@@ -51,7 +53,7 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
         Ok(bot.map(|bot| bot.with_weights_hash_of(bytes)))
     })?;
     let refusal =
-        "a PPO policy doesn't search, so its effort is always 1, and it takes no noise or endgame";
+        "a PPO policy doesn't search, so its effort is always 1, and it takes no other setting";
     bot.ok_or(BotError::Other(refusal.into()))
 }
 
@@ -60,17 +62,18 @@ pub(crate) fn shipped_bot(settings: Settings) -> Bot {
 }
 
 /// The bot that searches with a judge's net.
-fn bot_of(judge: Judge, Settings { effort, endgame, noise }: Settings) -> Bot {
+fn bot_of(judge: Judge, Settings { effort, local_search, endgame, noise }: Settings) -> Bot {
     let nets = judge.clone();
     let start = move |suits, seed| {
         let net = nets.net(suits);
         let value = Noisy::new(net.value_function(), noise.unwrap_or(0.0), seed);
         Search::with(value, net.guide(), &Config::SHORT_ROLLOUTS, effort, seed)
+            .with_local_search(local_search.unwrap_or(0.0))
             .with_endgame(endgame)
     };
     let mut bot = Follower::bot("neural", start).with_setting("effort", effort);
     bot.judge = Some(judge);
-    for (key, amount) in [("endgame", endgame), ("noise", noise)] {
+    for (key, amount) in [("local_search", local_search), ("endgame", endgame), ("noise", noise)] {
         if let Some(amount) = amount {
             bot = bot.with_setting(key, amount);
         }

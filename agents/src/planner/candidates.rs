@@ -33,8 +33,23 @@ impl Planner {
         lead: &[Play],
     ) -> Candidates {
         let lines = Arc::make_mut(self).lines(view, limits, lead);
-        let best_score = lines.iter().map(|line| line.beyond.score).max().unwrap_or(0);
-        Candidates { view: *view, planner: Arc::clone(self), lines: lines.into(), best_score }
+        Candidates::new(*view, Arc::clone(self), lines)
+    }
+
+    /// One of its last candidates, and then that one's neighbours.
+    pub(crate) fn around(
+        self: &mut Arc<Self>,
+        last: Candidates,
+        at: usize,
+        most: usize,
+        patience: usize,
+    ) -> Candidates {
+        let Candidates { view, planner, lines: known, best_score } = last;
+        drop(planner);
+        let mut lines = vec![known[at].clone()];
+        lines.extend(Arc::make_mut(self).neighbours(&view, &known[at], &known, most, patience));
+        let around = Candidates::new(view, Arc::clone(self), lines);
+        Candidates { best_score: best_score.max(around.best_score), ..around }
     }
 
     /// One candidate in the compact form again, with all that a value net needs but no moves.
@@ -58,6 +73,16 @@ impl Planner {
 }
 
 impl Candidates {
+    fn new(view: View, planner: Arc<Planner>, lines: Vec<Line>) -> Self {
+        let best_score = lines.iter().map(|line| line.beyond.score).max().unwrap_or(0);
+        Self { view, planner, lines: lines.into(), best_score }
+    }
+
+    /// Other lines from the same search.
+    pub(crate) fn with_lines(self, lines: Vec<Line>) -> Self {
+        Self::new(self.view, self.planner, lines)
+    }
+
     /// The position that they start from.
     pub fn view(&self) -> &View {
         &self.view

@@ -86,6 +86,11 @@ impl Line {
         [&self.beyond, &self.afterstate].into_iter().take(1 + usize::from(self.goes_on()))
     }
 
+    /// Lines with the same key are one choice.
+    pub(super) fn key(&self) -> (u64, PlanEnd) {
+        (self.afterstate.sums.fingerprint.0, self.end)
+    }
+
     fn is_progress(&self, view: &View) -> bool {
         self.end != PlanEnd::Replan
             || self.beyond.runs > 0
@@ -105,9 +110,8 @@ impl Planner {
         }
         let mut known = Vec::new();
         lines.retain(|line| {
-            let key = (line.afterstate.sums.fingerprint, line.end);
-            let is_kept = line.is_progress(view) && !known.contains(&key);
-            known.extend(is_kept.then_some(key));
+            let is_kept = line.is_progress(view) && !known.contains(&line.key());
+            known.extend(is_kept.then(|| line.key()));
             is_kept
         });
         lines
@@ -115,9 +119,9 @@ impl Planner {
 
     /// Searches on from a line's afterstate, since the main search credits a position to just one
     /// of the turns that lead to it. It first tries what the favourite does.
-    fn extend(&mut self, line: &mut Line, favourite: &[Play], patience: usize) {
+    pub(super) fn extend(&mut self, line: &mut Line, favourite: &[Play], patience: usize) {
         self.tree.replant(line.afterstate);
-        self.tree.retrace(favourite);
+        self.tree.retrace(ROOT, favourite);
         self.tree.grow(patience);
         let best = self.tree.best.unwrap_or(ROOT);
         if self.tree.nodes[best].score > line.beyond.score {
@@ -146,17 +150,20 @@ impl Planner {
             turns += usize::from(nodes[id].turn().is_some());
             nodes[id].turn().is_none() || turns <= breadth.turns
         };
-        let line = |id: NodeId| {
-            let beyond = nodes[id];
-            let end = match beyond.turn() {
-                Some(_) => PlanEnd::Turn,
-                // Only a search for a deal knows how to prepare one.
-                None if tree.goal == Goal::Deal && view.deals_left() > 0 => PlanEnd::Deal,
-                None => PlanEnd::Replan,
-            };
-            let afterstate = nodes[beyond.turn().unwrap_or(id)];
-            Line { afterstate, beyond, end, route: tree.route(id) }
+        let ends = ranked.into_iter().filter(has_room).take(breadth.candidates);
+        ends.map(|id| self.line(view, id)).collect()
+    }
+
+    /// The line that leads to a node of the tree.
+    pub(super) fn line(&self, view: &View, id: NodeId) -> Line {
+        let (tree, beyond) = (&self.tree, self.tree.nodes[id]);
+        let end = match beyond.turn() {
+            Some(_) => PlanEnd::Turn,
+            // Only a search for a deal knows how to prepare one.
+            None if tree.goal == Goal::Deal && view.deals_left() > 0 => PlanEnd::Deal,
+            None => PlanEnd::Replan,
         };
-        ranked.into_iter().filter(has_room).take(breadth.candidates).map(line).collect()
+        let afterstate = tree.nodes[beyond.turn().unwrap_or(id)];
+        Line { afterstate, beyond, end, route: tree.route(id) }
     }
 }

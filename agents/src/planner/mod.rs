@@ -7,6 +7,7 @@ mod candidate;
 mod candidates;
 mod carry;
 mod lines;
+mod neighbours;
 mod piles;
 mod plays;
 #[cfg(test)]
@@ -85,7 +86,7 @@ impl Planner {
     /// the best way to see a card at any cost. It first tries the plays of `lead`.
     fn search(&mut self, view: &View, patience: Patience, lead: &[Play]) -> Option<NodeId> {
         self.tree.plant(view, self.weights.terms(Phase::Play, view.deals_left()), Goal::Improve);
-        self.tree.retrace(lead);
+        self.tree.retrace(ROOT, lead);
         self.tree.grow(patience.usual);
         let best = self.tree.best?;
         let node = &self.tree.nodes[best];
@@ -97,13 +98,13 @@ impl Planner {
             (self.tree.route(best), self.weights.terms(Phase::Deal, view.deals_left()));
         if view.deals_left() == 0 {
             self.tree.plant(view, terms, Goal::Escape);
-            self.tree.retrace(lead);
+            self.tree.retrace(ROOT, lead);
             self.tree.grow(patience.last_resort);
         } else {
             self.tree.plant(view, terms, Goal::Deal);
             let tidy = self.tree.follow(&tidying);
             self.tree.fill(tidy);
-            self.tree.retrace(lead);
+            self.tree.retrace(ROOT, lead);
             self.tree.grow(patience.usual);
         }
         self.tree.best

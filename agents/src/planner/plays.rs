@@ -15,6 +15,13 @@ pub struct Play {
     pub(super) swap: bool,
 }
 
+impl Play {
+    /// Whether the two have a column in common.
+    pub(super) fn meets(self, other: Self) -> bool {
+        [self.from, self.to].iter().any(|column| [other.from, other.to].contains(column))
+    }
+}
+
 /// How freely a block may be split. It may always be split to join another block.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Splits {

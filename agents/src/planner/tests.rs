@@ -6,7 +6,7 @@ use spider_gym_env::{DealId, Dealing, Game, Move, Status, Suits, View};
 
 use super::carry::moves_along;
 use super::tree::{Goal, ROOT, Tree};
-use super::{Breadth, Limits, Patience, PlanEnd, Planner};
+use super::{Breadth, Limits, Line, Patience, PlanEnd, Planner};
 use crate::hand_made::{Phase, Weights};
 
 const QUICK: Limits = Limits { patience: Patience::QUICK, breadth: Breadth::QUICK };
@@ -75,8 +75,13 @@ fn a_plan_does_not_depend_on_the_searches_before_it() {
 fn a_candidate_tells_truly_where_its_moves_and_its_line_lead() {
     let (mut planner, mut ends) =
         (Arc::new(Planner::new(Weights::shipped(Suits::Two))), Vec::new());
+    let mut with_neighbours = [false, true].into_iter().cycle();
     for start in positions() {
-        let candidates = planner.candidates(start.view(), QUICK, &[]);
+        let mut candidates = planner.candidates(start.view(), QUICK, &[]);
+        if with_neighbours.next() == Some(true) {
+            let last = candidates.len() - 1;
+            candidates = planner.around(candidates, last, 20, 2);
+        }
         for (candidate, line) in candidates.iter().zip(candidates.lines.iter()) {
             let mut game = start.clone();
             candidate.moves.iter().for_each(|&planned| _ = game.play(planned).unwrap());
@@ -88,6 +93,7 @@ fn a_candidate_tells_truly_where_its_moves_and_its_line_lead() {
                 _ => PlanEnd::Replan,
             };
             assert_eq!(candidate.end, end);
+            assert!(candidate.score <= 0.0);
             assert!(
                 end != PlanEnd::Replan || candidate.afterstate.fingerprint() == after.fingerprint()
             );
@@ -100,4 +106,25 @@ fn a_candidate_tells_truly_where_its_moves_and_its_line_lead() {
     }
     let all = [PlanEnd::Turn, PlanEnd::Deal, PlanEnd::Replan, PlanEnd::Win];
     assert!(all.iter().all(|end| ends.contains(end)));
+}
+
+#[test]
+fn neighbours_are_new_plans_that_see_a_card_after_more_plays_or_fewer() {
+    let mut planner = Arc::new(Planner::new(Weights::shipped(Suits::Four)));
+    let (mut longer, mut shorter) = (0, 0);
+    for start in positions() {
+        let candidates = planner.candidates(start.view(), QUICK, &[]);
+        let mut known: Vec<_> = candidates.lines.iter().map(Line::key).collect();
+        let around = planner.around(candidates, 0, 20, 2);
+        let [line, neighbours @ ..] = &around.lines[..] else { panic!("the line comes first") };
+        assert!(line.key() == known[0] && neighbours.len() <= 20);
+        for neighbour in neighbours {
+            assert!(neighbour.end != PlanEnd::Replan && !known.contains(&neighbour.key()));
+            assert!(neighbour.afterstate.depth <= line.route.len() as u16 + 1);
+            known.push(neighbour.key());
+            longer += usize::from(neighbour.afterstate.depth > line.afterstate.depth);
+            shorter += usize::from(neighbour.afterstate.depth < line.afterstate.depth);
+        }
+    }
+    assert!(longer > 100 && shorter > 100, "{longer}, {shorter}");
 }

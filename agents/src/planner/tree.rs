@@ -119,17 +119,16 @@ impl Tree {
     }
 
     /// Adds the nodes along a route that was found from elsewhere, less the plays that don't fit.
-    pub fn retrace(&mut self, route: &[Play]) {
-        let (mut plays, mut id) = (std::mem::take(&mut self.plays), ROOT);
+    /// It returns the last.
+    pub fn retrace(&mut self, mut id: NodeId, route: &[Play]) -> NodeId {
+        let mut plays = std::mem::take(&mut self.plays);
         plays.clear();
         for wanted in route {
             if self.piles.is_full() {
                 break;
             }
             if plays.is_empty() {
-                let node = &self.nodes[id];
-                let parking = node.runs < self.spare_runs;
-                plays::generate(&self.piles, &node.columns, self.splits(), parking, &mut plays);
+                self.generate(id, &mut plays);
             }
             if plays.contains(wanted)
                 && let Some(child) = self.visit(id, *wanted, true)
@@ -139,6 +138,22 @@ impl Tree {
             }
         }
         self.plays = plays;
+        id
+    }
+
+    /// The plays worth trying from a node.
+    pub fn plays_from(&self, id: NodeId) -> Vec<Play> {
+        let mut plays = Vec::new();
+        self.generate(id, &mut plays);
+        plays
+    }
+
+    #[inline(always)]
+    fn generate(&self, id: NodeId, plays: &mut Vec<Play>) {
+        let node = &self.nodes[id];
+        // A parked block can complete a run by accident.
+        let parking = node.runs < self.spare_runs;
+        plays::generate(&self.piles, &node.columns, self.splits(), parking, plays);
     }
 
     /// Fills each empty column in the way that seems best at the time, so that there is a position
@@ -160,7 +175,6 @@ impl Tree {
 
     /// Searches until `patience` nodes in a row have led to nothing better.
     pub fn grow(&mut self, patience: usize) {
-        let splits = self.splits();
         let (mut plays, mut fruitless) = (std::mem::take(&mut self.plays), 0);
         while fruitless < patience
             && self.nodes.len() < MAX_NODES
@@ -168,10 +182,8 @@ impl Tree {
             && let Some(entry) = self.open.pop()
         {
             let (id, best) = (!entry as u32 as NodeId, self.best);
+            self.generate(id, &mut plays);
             let node = &self.nodes[id];
-            // A parked block can complete a run by accident.
-            let parking = node.runs < self.spare_runs;
-            plays::generate(&self.piles, &node.columns, splits, parking, &mut plays);
             self.attempts.sift(&mut plays, &node.columns, self.bucket(node), node.score);
             // The cards that have just moved could have gone anywhere else at once.
             let moved = (node.play.to, node.play.rank);

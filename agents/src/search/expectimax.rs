@@ -136,7 +136,7 @@ impl<'a, V: ValueFunction> Expectimax<'a, V> {
         let queries: Vec<_> = views.map(|view| (view, &lead[..])).collect();
         for batch in queries.chunks(self.lookahead.batch_size()) {
             let found = self.lookahead.best_steps(batch, self.limits, ARMS)?;
-            batch.iter().zip(found).for_each(|((view, _), (_, steps))| self.add(view, &steps));
+            batch.iter().zip(found).for_each(|((view, _), steps)| self.add(view, &steps));
         }
         let known = |(view, odds): &(View, f64)| (self.by_fingerprint[&view.fingerprint()], *odds);
         self.nodes[id].arms[at].outcomes = outcomes.iter().map(known).collect();

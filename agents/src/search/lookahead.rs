@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use spider_gym_env::{Move, View};
 
+use super::local_search::LocalSearch;
 use crate::hand_made::Weights;
 use crate::planner::{Candidates, Limits, Plan, PlanEnd, Planner, Play};
 use crate::value::{Estimate, ValueError, ValueFunction, checked, ranking};
@@ -84,36 +85,62 @@ impl<V: ValueFunction> Lookahead<V> {
         view: &View,
         limits: Limits,
     ) -> Result<Option<Step>, ValueError> {
-        Ok(self.best_steps(&[(view, &[])], limits, 1)?.remove(0).1.pop())
+        Ok(self.best_steps(&[(view, &[])], limits, 1)?.remove(0).pop())
     }
 
-    /// Each query's candidates, and the best `most` as steps. It calls the value function once.
+    /// Each query's best `most` steps. It calls the value function once.
     pub(super) fn best_steps(
         &mut self,
         queries: &[Query<'_>],
         limits: Limits,
         most: usize,
-    ) -> Result<Vec<(Candidates, Vec<Step>)>, ValueError> {
+    ) -> Result<Vec<Vec<Step>>, ValueError> {
+        let judged = self.judged(queries, limits)?;
+        Ok(judged.iter().map(|(candidates, own)| best_of(candidates, own, most)).collect())
+    }
+
+    /// Each query's candidates, and their estimates.
+    pub(super) fn judged(
+        &mut self,
+        queries: &[Query<'_>],
+        limits: Limits,
+    ) -> Result<Vec<(Candidates, Vec<Estimate>)>, ValueError> {
         let count = queries.len().max(self.planners.len());
         self.planners.resize_with(count, || Planner::new(self.weights).into());
         let positions: Vec<_> = (self.planners.iter_mut().zip(queries))
             .map(|(planner, &(view, lead))| planner.candidates(view, limits, lead))
             .collect();
-        let total: usize = positions.iter().map(Candidates::len).sum();
-        self.overhead += SEARCH_COST * queries.len() as u64 + JUDGING_COST * total as u64;
+        self.judge(positions)
+    }
 
-        let estimates = checked(&mut self.value, &positions)?;
-        let mut rest = &estimates[..];
-        let with_steps = |candidates: Candidates| {
-            let own = rest.split_off(..candidates.len()).unwrap_or_default();
-            let steps = best_of(&candidates, own, most);
-            (candidates, steps)
+    /// The same for one of the last query's candidates, followed by its neighbours.
+    pub(super) fn judged_neighbours(
+        &mut self,
+        candidates: Candidates,
+        at: usize,
+        search: LocalSearch,
+    ) -> Result<(Candidates, Vec<Estimate>), ValueError> {
+        let around = self.planners[0].around(candidates, at, search.neighbours, search.patience);
+        Ok(self.judge(vec![around])?.remove(0))
+    }
+
+    fn judge(
+        &mut self,
+        positions: Vec<Candidates>,
+    ) -> Result<Vec<(Candidates, Vec<Estimate>)>, ValueError> {
+        let total: usize = positions.iter().map(Candidates::len).sum();
+        self.overhead += SEARCH_COST * positions.len() as u64 + JUDGING_COST * total as u64;
+        let mut estimates = checked(&mut self.value, &positions)?.into_iter();
+        let with_own = |candidates: Candidates| {
+            let own = estimates.by_ref().take(candidates.len()).collect();
+            (candidates, own)
         };
-        Ok(positions.into_iter().map(with_steps).collect())
+        Ok(positions.into_iter().map(with_own).collect())
     }
 }
 
-fn best_of(candidates: &Candidates, estimates: &[Estimate], most: usize) -> Vec<Step> {
+/// The `most` best candidates, as steps.
+pub fn best_of(candidates: &Candidates, estimates: &[Estimate], most: usize) -> Vec<Step> {
     let mut steps: Vec<Step> = Vec::new();
     for at in ranking(estimates) {
         let step = Step::new(candidates, at, estimates[at]);

@@ -2,12 +2,15 @@
 
 mod config;
 mod expectimax;
+mod local_search;
 mod lookahead;
 mod race;
 mod rollouts;
 
 pub use config::Config;
 use expectimax::Expectimax;
+pub use local_search::LocalSearch;
+use lookahead::best_of;
 pub use lookahead::{Lookahead, Step};
 use race::{Budget, Race, Standing};
 use rand::SeedableRng;
@@ -23,6 +26,7 @@ use crate::value::{ValueError, ValueFunction};
 // These are for effort 1.
 const PATIENCE: Patience = Patience { usual: 4000, last_resort: 10_000 };
 const BREADTH: Breadth = Breadth { candidates: 128, turns: 48, patience: 60 };
+const LOCAL_SEARCH: LocalSearch = LocalSearch { starts: 3, rounds: 4, neighbours: 48, patience: 3 };
 /// Now and then a value function is far out, so many plans get a few rollouts.
 const ARMS: f64 = 32.0;
 
@@ -51,6 +55,8 @@ pub struct Search<V> {
     effort: f64,
     /// The effort of the tree that takes the place of rollouts once the stock is gone, if one does.
     endgame: Option<f64>,
+    /// The effort of the local search around the favourite candidates.
+    local_search: f64,
     rng: ChaCha8Rng,
     /// What its last plan meant to do next, which the planner might not find again.
     continuation: Vec<Play>,
@@ -71,11 +77,23 @@ impl<V: ValueFunction> Search<V> {
         seed: u64,
     ) -> Self {
         let (lookahead, rng) = (Lookahead::new(weights, value), ChaCha8Rng::seed_from_u64(seed));
-        Self { lookahead, config, effort, endgame: None, rng, continuation: Vec::new() }
+        Self {
+            lookahead,
+            config,
+            effort,
+            endgame: None,
+            local_search: 0.0,
+            rng,
+            continuation: Vec::new(),
+        }
     }
 
     pub(crate) fn with_endgame(self, endgame: Option<f64>) -> Self {
         Self { endgame, ..self }
+    }
+
+    pub(crate) fn with_local_search(self, local_search: f64) -> Self {
+        Self { local_search, ..self }
     }
 
     /// The plans that it compared, each with its chance of winning, the best first. There are none
@@ -118,8 +136,9 @@ impl<V: ValueFunction> Search<V> {
 
     /// The candidates, and those that the value function likes best.
     fn arms(&mut self, view: &View) -> Result<(Candidates, Vec<Step>), ValueError> {
-        let (_, glance) = self.best_steps(view, self.rollout_limits(self.effort), 1)?;
-        let risk = glance.first().map_or(1.0, |best| 1.0 - best.estimate.chance());
+        let (query, quick) = ((view, &self.continuation[..]), self.rollout_limits(self.effort));
+        let glance = self.lookahead.best_steps(&[query], quick, 1)?;
+        let risk = glance[0].first().map_or(1.0, |best| 1.0 - best.estimate.chance());
         let most = (self.effort * LATENESS[view.deals_left()]).min(self.effort.max(1.0));
         let effort = (most * risk / OPEN_RISK).max(LEAST_EFFORT).min(most);
         // Plans gain much from a long search, so most of the effort goes into patience.
@@ -129,16 +148,13 @@ impl<V: ValueFunction> Search<V> {
         // Where time is short, many rivals are worth more than a long search past each.
         breadth.patience = (breadth.patience as f64 * self.effort.min(1.0)).ceil() as usize;
         let arms = (ARMS * fourth_root(effort)).ceil() as usize;
-        self.best_steps(view, Limits { patience, breadth }, arms)
-    }
-
-    fn best_steps(
-        &mut self,
-        view: &View,
-        limits: Limits,
-        most: usize,
-    ) -> Result<(Candidates, Vec<Step>), ValueError> {
-        Ok(self.lookahead.best_steps(&[(view, &self.continuation)], limits, most)?.remove(0))
+        // A game that is all but won needs less of it too.
+        let local =
+            LOCAL_SEARCH.times(fourth_root(self.local_search * (effort / self.effort).min(1.0)));
+        let limits = Limits { patience, breadth };
+        let (candidates, estimates) = self.lookahead.improved(query, limits, local)?;
+        let arms = best_of(&candidates, &estimates, arms);
+        Ok((candidates, arms))
     }
 
     fn rollout_limits(&self, effort: f64) -> Limits {

@@ -92,8 +92,7 @@ impl<'a, V: ValueFunction> Rollouts<'a, V> {
             }
         }
         let found = self.lookahead.best_steps(&queries, self.limits, 1)?;
-        self.cache
-            .extend(keys.into_iter().zip(found.into_iter().map(|(_, mut steps)| steps.pop())));
+        self.cache.extend(keys.into_iter().zip(found.into_iter().map(|mut steps| steps.pop())));
         Ok(!queries.is_empty())
     }
 }

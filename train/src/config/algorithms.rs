@@ -14,6 +14,8 @@ pub struct TdConfig {
     pub games: Count<100_000>,
     #[default(Effort(1.0))]
     pub effort: Effort,
+    /// The most rounds of it at each choice.
+    pub local_search: u8,
     #[default(Share(0.4))]
     pub lambda: Share,
     #[serde(alias = "trials")]

@@ -1,0 +1,68 @@
+//! Local search: the value function improves its favourite plans, one play at a time.
+
+use super::lookahead::{Lookahead, Query};
+use crate::planner::{Candidates, Limits, PlanEnd};
+use crate::value::{Estimate, ValueError, ValueFunction, ranking};
+
+/// So many of a plan's best neighbours join the candidates. More would crowd out the other plans.
+const KEPT: usize = 3;
+/// A neighbour must gain this much, in log-odds, for the search to go on from it.
+const LEAST_GAIN: f64 = 0.003;
+
+/// How far a local search goes.
+#[derive(Clone, Copy)]
+pub struct LocalSearch {
+    /// It starts from so many of the best candidates.
+    pub starts: usize,
+    /// The most times that it looks at a plan's neighbours, from each start.
+    pub rounds: usize,
+    /// The most neighbours that are judged each time.
+    pub neighbours: usize,
+    /// The planner's patience past each of them.
+    pub patience: usize,
+}
+
+impl LocalSearch {
+    /// Each number scaled, and rounded up.
+    pub(super) fn times(self, factor: f64) -> Self {
+        let [starts, rounds, neighbours, patience] =
+            [self.starts, self.rounds, self.neighbours, self.patience]
+                .map(|most| (most as f64 * factor).ceil() as usize);
+        Self { starts, rounds, neighbours, patience }
+    }
+}
+
+impl<V: ValueFunction> Lookahead<V> {
+    /// A position's candidates, with those that a local search adds, and an estimate for each.
+    pub fn improved(
+        &mut self,
+        query: Query<'_>,
+        limits: Limits,
+        search: LocalSearch,
+    ) -> Result<(Candidates, Vec<Estimate>), ValueError> {
+        let (mut candidates, mut estimates) = self.judged(&[query], limits)?.remove(0);
+        for mut at in ranking(&estimates).into_iter().take(search.starts) {
+            for _ in 0..search.rounds {
+                if candidates.lines[at].end == PlanEnd::Replan {
+                    break;
+                }
+                let mut known = candidates.lines.to_vec();
+                let (around, judged) = self.judged_neighbours(candidates, at, search)?;
+                // Advantages from two calls need not be on one level.
+                let shift = estimates[at].advantage - judged[0].advantage;
+                let (next, best) = (known.len(), ranking(&judged[1..]));
+                for place in best.iter().take(KEPT).map(|place| place + 1) {
+                    let Estimate { value, advantage } = judged[place];
+                    known.push(around.lines[place].clone());
+                    estimates.push(Estimate { value, advantage: advantage + shift });
+                }
+                candidates = around.with_lines(known);
+                match estimates.get(next) {
+                    Some(new) if new.advantage > estimates[at].advantage + LEAST_GAIN => at = next,
+                    _ => break,
+                }
+            }
+        }
+        Ok((candidates, estimates))
+    }
+}
