@@ -5,7 +5,7 @@ pub const BUILT_IN: [(&str, &str); 10] = [
     ("1suit.toml", include_str!("1suit.toml")),
     ("2suit.toml", include_str!("2suit.toml")),
     ("4suit.toml", include_str!("4suit.toml")),
-    ("base.toml", include_str!("base.toml")),
+    ("4suit-base.toml", include_str!("4suit-base.toml")),
     ("1suit-long.toml", include_str!("1suit-long.toml")),
     ("2suit-long.toml", include_str!("2suit-long.toml")),
     ("4suit-long.toml", include_str!("4suit-long.toml")),
