@@ -9,17 +9,6 @@ use spider_gym_env::*;
 
 const LIMITS: Limits = Limits { patience: Patience::HEURISTIC, breadth: Breadth::QUICK };
 
-/// The views of one game in which a plan was due.
-fn views() -> Vec<View> {
-    let mut game = dealt(1_000_000, Suits::Four);
-    let (mut planner, mut views) = (Planner::new(Weights::shipped(Suits::Four)), Vec::new());
-    while let Some(plan) = planner.plan(game.view(), Patience::QUICK) {
-        views.push(*game.view());
-        plan.into_iter().for_each(|planned| _ = game.play(planned).unwrap());
-    }
-    views
-}
-
 /// The moves and the advantage of the best plan in each view.
 fn favourites(value: impl ValueFunction, rounds: usize) -> Vec<(Vec<Move>, f64)> {
     let mut lookahead = Lookahead::new(Weights::shipped(Suits::Four), value);
@@ -30,7 +19,7 @@ fn favourites(value: impl ValueFunction, rounds: usize) -> Vec<(Vec<Move>, f64)>
         let best = ranking(&estimates)[0];
         (candidates.get(best).unwrap().moves, estimates[best].advantage)
     };
-    views().iter().map(favourite).collect()
+    views_before_plans().iter().map(favourite).collect()
 }
 
 /// Likes long plans, which the planner doesn't. Its level rises by `drift` with each call.
@@ -70,13 +59,7 @@ fn only_differences_within_one_call_count() {
 #[test]
 fn neural_takes_it_as_a_setting_and_then_rates_its_plans_higher() {
     let [plain, improved] =
-        ["neural:effort=0.01", "neural:effort=0.01,local_search=1"].map(|name| {
-            let best = |view: &View| {
-                let plans = named(name).agent(view, 0).analyse(view).unwrap();
-                plans.iter().map(|plan| plan.estimate.advantage).fold(f64::MIN, f64::max)
-            };
-            views().iter().map(best).collect::<Vec<_>>()
-        });
+        [0, 1].map(|effort| best_advantages(&format!("neural:effort=0.01,local_search={effort}")));
     let pairs = plain.iter().zip(&improved);
     assert!(pairs.clone().all(|(plain, improved)| plain <= improved));
     assert!(pairs.filter(|(plain, improved)| plain < improved).count() > 3);

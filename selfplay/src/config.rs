@@ -16,6 +16,8 @@ pub struct SelfPlayConfig {
     pub dealing: Dealing,
     /// Scales the work of the planner.
     pub effort: f64,
+    /// How many searches by perturbed weights add to each choice's candidates.
+    pub perturbations: usize,
     /// The most rounds of local search around the favourite candidate.
     pub local_search: usize,
     /// TD(λ): how far a position is judged by the game's result, and not by the next position.
@@ -34,7 +36,13 @@ pub struct SelfPlayConfig {
 impl SelfPlayConfig {
     /// Much as `neural` has them at a low effort, so that the net meets the same rivals.
     pub(crate) fn game_limits(&self, deals_left: usize) -> Limits {
-        let breadth = Breadth { candidates: 24, turns: 10, patience: 2 };
+        let breadth = Breadth {
+            candidates: 24,
+            turns: 10,
+            patience: 2,
+            perturbations: self.perturbations,
+            free_splits: false,
+        };
         let lateness = LATENESS[deals_left] * LATENESS[deals_left];
         Limits { patience: Patience::QUICK.times(4.0 * self.effort * lateness), breadth }
     }
@@ -45,7 +53,7 @@ impl SelfPlayConfig {
 
     /// Most of the time goes into these.
     pub(crate) fn rollout_limits(&self, deals_left: usize) -> Limits {
-        let breadth = Breadth { candidates: 6, turns: 3, patience: 0 };
+        let breadth = Breadth { candidates: 6, turns: 3, ..Breadth::FAVOURITE };
         Limits { patience: Patience::QUICK.times(self.effort * LATENESS[deals_left]), breadth }
     }
 }

@@ -25,6 +25,7 @@ fn task(seeds: &[u64]) -> Task {
         suits: Suits::Four,
         dealing: Dealing::Strict,
         effort: 0.5,
+        perturbations: 1,
         local_search: 2,
         lambda: 1.0,
         paired_rollouts: 0.5,

@@ -116,8 +116,8 @@ impl Valuer {
 
 fn limits(patience: usize) -> Limits {
     let breadth = match patience {
-        ..=GLANCE => Breadth { candidates: 3, turns: 1, patience: 0 },
-        _ if patience <= DEEPER => Breadth { candidates: 5, turns: 2, patience: 0 },
+        ..=GLANCE => Breadth { candidates: 3, ..Breadth::FAVOURITE },
+        _ if patience <= DEEPER => Breadth { candidates: 5, turns: 2, ..Breadth::FAVOURITE },
         _ => Breadth { patience: patience / 25, ..Breadth::QUICK },
     };
     Limits { patience: Patience { usual: patience, last_resort: 3 * patience }, breadth }

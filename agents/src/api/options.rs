@@ -68,6 +68,16 @@ impl Options {
         }
     }
 
+    /// Takes the effort of a part that 0 turns off, if it is there.
+    pub(crate) fn take_own_effort(&mut self, key: &'static str) -> Result<Option<f64>, BotError> {
+        match self.take::<f64>(key)? {
+            Some(effort) if !(0.0..=Self::MAX_EFFORT).contains(&effort) => {
+                Err(bad_setting(key, effort, format!("it must be from 0 to {}", Self::MAX_EFFORT)))
+            }
+            effort => Ok(effort),
+        }
+    }
+
     /// Takes all that is left, such as a path, commas included.
     pub fn take_rest(&mut self) -> Option<String> {
         let rest = std::mem::take(&mut self.parts).join(",");

@@ -9,7 +9,7 @@ use spider_gym_io::{expand_home, read_binary};
 use super::follower::Follower;
 use super::policy::{self, Policy};
 use crate::net_file::{WEIGHTS_FILE, WeightsError, WeightsFile};
-use crate::search::{Config, Search};
+use crate::search::{Config, Efforts, Search};
 use crate::value::Noisy;
 use crate::value::net::{ValueNet, shipped};
 use crate::{Bot, BotError, Judge, Options};
@@ -21,6 +21,7 @@ const MAX_NOISE: f64 = 100.0;
 pub(crate) struct Settings {
     #[default(1.0)]
     effort: f64,
+    perturbations: Option<f64>,
     local_search: Option<f64>,
     endgame: Option<f64>,
     noise: Option<f64>,
@@ -29,7 +30,8 @@ pub(crate) struct Settings {
 pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let settings = Settings {
         effort: options.take_effort()?,
-        local_search: options.take_within("local_search", Options::MAX_EFFORT)?,
+        perturbations: options.take_own_effort("perturbations")?,
+        local_search: options.take_own_effort("local_search")?,
         endgame: options.take_within("endgame", Options::MAX_EFFORT)?,
         noise: options.take_within("noise", MAX_NOISE)?,
     };
@@ -62,18 +64,31 @@ pub(crate) fn shipped_bot(settings: Settings) -> Bot {
 }
 
 /// The bot that searches with a judge's net.
-fn bot_of(judge: Judge, Settings { effort, local_search, endgame, noise }: Settings) -> Bot {
+fn bot_of(judge: Judge, settings: Settings) -> Bot {
+    let Settings { effort, perturbations, local_search, endgame, noise } = settings;
+    let is_varied = perturbations.or(local_search).is_some();
+    let config = if is_varied { &Config::VARIED } else { &Config::SHORT_ROLLOUTS };
+    let efforts = Efforts {
+        overall: effort,
+        perturbations: perturbations.unwrap_or(effort),
+        local_search: local_search.unwrap_or(effort),
+    };
     let nets = judge.clone();
     let start = move |suits, seed| {
         let net = nets.net(suits);
         let value = Noisy::new(net.value_function(), noise.unwrap_or(0.0), seed);
-        Search::with(value, net.guide(), &Config::SHORT_ROLLOUTS, effort, seed)
-            .with_local_search(local_search.unwrap_or(0.0))
+        Search::with(value, net.guide(), config, effort, seed)
+            .with_efforts(efforts)
             .with_endgame(endgame)
     };
     let mut bot = Follower::bot("neural", start).with_setting("effort", effort);
     bot.judge = Some(judge);
-    for (key, amount) in [("local_search", local_search), ("endgame", endgame), ("noise", noise)] {
+    for (key, amount) in [
+        ("perturbations", perturbations),
+        ("local_search", local_search),
+        ("endgame", endgame),
+        ("noise", noise),
+    ] {
         if let Some(amount) = amount {
             bot = bot.with_setting(key, amount);
         }

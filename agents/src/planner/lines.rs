@@ -18,19 +18,25 @@ pub struct Breadth {
     pub turns: usize,
     /// The patience of that search.
     pub patience: usize,
+    /// How many short searches by perturbed weights add candidates of their own.
+    pub perturbations: usize,
+    /// Whether a block may be split where that joins nothing: in half of those searches, in a
+    /// line's neighbours, and along any route that is retraced.
+    pub free_splits: bool,
 }
 
 impl Breadth {
     /// Only the planner's favourite.
-    pub const FAVOURITE: Self = Self { candidates: 1, turns: 1, patience: 0 };
+    pub const FAVOURITE: Self =
+        Self { candidates: 1, turns: 1, patience: 0, perturbations: 0, free_splits: false };
     /// For rollouts.
-    pub const QUICK: Self = Self { candidates: 12, turns: 5, patience: 4 };
+    pub const QUICK: Self = Self { candidates: 12, turns: 5, patience: 4, ..Self::FAVOURITE };
 
-    /// Each number scaled, and rounded up.
+    /// Its first three numbers scaled, and rounded up.
     pub fn times(self, factor: f64) -> Self {
         let [candidates, turns, patience] = [self.candidates, self.turns, self.patience]
             .map(|most| (most as f64 * factor).ceil() as usize);
-        Self { candidates, turns, patience }
+        Self { candidates, turns, patience, ..self }
     }
 }
 
@@ -101,8 +107,13 @@ impl Line {
 impl Planner {
     /// The best lines that get somewhere and have different afterstates, its favourite first.
     pub(super) fn lines(&mut self, view: &View, limits: Limits, lead: &[Play]) -> Vec<Line> {
+        self.tree.retraces_freely = limits.breadth.free_splits;
+        let routes = self.perturbed_routes(view, limits, lead);
         self.search(view, limits.patience, lead);
         let mut lines = self.best_lines(view, limits.breadth);
+        if !routes.is_empty() {
+            self.adopt(view, limits, &routes, &mut lines);
+        }
         if let [favourite, rivals @ ..] = &mut lines[..] {
             for line in rivals.iter_mut().filter(|line| line.end == PlanEnd::Turn) {
                 self.extend(line, &favourite.route, limits.breadth.patience);
@@ -132,7 +143,7 @@ impl Planner {
     }
 
     /// The best node of the tree for each line.
-    fn best_lines(&self, view: &View, breadth: Breadth) -> Vec<Line> {
+    pub(super) fn best_lines(&self, view: &View, breadth: Breadth) -> Vec<Line> {
         let (tree, nodes) = (&self.tree, &self.tree.nodes);
         let mut best: Vec<Option<NodeId>> = vec![None; nodes.len()];
         for (id, node) in nodes.iter().enumerate().filter(|(_, node)| tree.meets_goal(node)) {

@@ -8,6 +8,7 @@ mod candidates;
 mod carry;
 mod lines;
 mod neighbours;
+mod perturbations;
 mod piles;
 mod plays;
 #[cfg(test)]
@@ -25,7 +26,7 @@ use spider_gym_env::{Move, View};
 pub use tree::Node;
 use tree::{Goal, NodeId, ROOT, Tree};
 
-use crate::hand_made::{Phase, Weights};
+use crate::hand_made::{Phase, Terms, Weights};
 
 /// Moves that end with a deal, a card turning or a run leaving, or else in a better position.
 pub type Plan = Vec<Move>;
@@ -82,10 +83,22 @@ impl Planner {
         Some(moves_along(view, &self.tree.route(best)))
     }
 
-    /// Looks for the best position of any kind. If going there would be no progress, it looks for
-    /// the best way to see a card at any cost. It first tries the plays of `lead`.
     fn search(&mut self, view: &View, patience: Patience, lead: &[Play]) -> Option<NodeId> {
-        self.tree.plant(view, self.weights.terms(Phase::Play, view.deals_left()), Goal::Improve);
+        self.search_by(view, patience, lead, |tree, terms, goal| tree.plant(view, terms, goal))
+    }
+
+    /// Looks for the best position of any kind. If going there would be no progress, it looks for
+    /// the best way to see a card at any cost. It first tries the plays of `lead`. `plant` starts
+    /// each of the two searches.
+    fn search_by(
+        &mut self,
+        view: &View,
+        patience: Patience,
+        lead: &[Play],
+        mut plant: impl FnMut(&mut Tree, Terms, Goal),
+    ) -> Option<NodeId> {
+        let terms = |phase| self.weights.terms(phase, view.deals_left());
+        plant(&mut self.tree, terms(Phase::Play), Goal::Improve);
         self.tree.retrace(ROOT, lead);
         self.tree.grow(patience.usual);
         let best = self.tree.best?;
@@ -94,14 +107,13 @@ impl Planner {
             return Some(best);
         }
 
-        let (tidying, terms) =
-            (self.tree.route(best), self.weights.terms(Phase::Deal, view.deals_left()));
+        let (tidying, terms) = (self.tree.route(best), terms(Phase::Deal));
         if view.deals_left() == 0 {
-            self.tree.plant(view, terms, Goal::Escape);
+            plant(&mut self.tree, terms, Goal::Escape);
             self.tree.retrace(ROOT, lead);
             self.tree.grow(patience.last_resort);
         } else {
-            self.tree.plant(view, terms, Goal::Deal);
+            plant(&mut self.tree, terms, Goal::Deal);
             let tidy = self.tree.follow(&tidying);
             self.tree.fill(tidy);
             self.tree.retrace(ROOT, lead);

@@ -23,8 +23,9 @@ impl Play {
 }
 
 /// How freely a block may be split. It may always be split to join another block.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Splits {
+    #[default]
     ToJoin,
     /// Also to fill an empty column with its last card.
     ToFill,

@@ -62,6 +62,10 @@ impl Node {
 pub struct Tree {
     pub nodes: Vec<Node>,
     pub goal: Goal,
+    /// For the plays that it grows by.
+    pub splits: Splits,
+    /// Whether a route that is retraced may split any block.
+    pub retraces_freely: bool,
     /// The best node that meets the goal.
     pub best: Option<NodeId>,
     /// Nodes expanded in all searches so far.
@@ -82,6 +86,11 @@ impl Tree {
     pub fn plant(&mut self, view: &View, terms: Terms, goal: Goal) {
         let tableau = view.tableau();
         self.goal = goal;
+        self.splits = match goal {
+            Goal::Improve => Splits::ToJoin,
+            Goal::Deal => Splits::ToFill,
+            Goal::Escape => Splits::Any,
+        };
         self.must_fill = view.dealing() == Dealing::Strict && view.deals_left() > 0;
         self.spare_runs = match self.must_fill {
             true => (tableau.card_count().saturating_sub(COLUMNS) / RANKS) as u8,
@@ -128,7 +137,7 @@ impl Tree {
                 break;
             }
             if plays.is_empty() {
-                self.generate(id, &mut plays);
+                self.generate(id, self.retracing_splits(), &mut plays);
             }
             if plays.contains(wanted)
                 && let Some(child) = self.visit(id, *wanted, true)
@@ -141,19 +150,19 @@ impl Tree {
         id
     }
 
-    /// The plays worth trying from a node.
+    /// The plays that a route may make from a node.
     pub fn plays_from(&self, id: NodeId) -> Vec<Play> {
         let mut plays = Vec::new();
-        self.generate(id, &mut plays);
+        self.generate(id, self.retracing_splits(), &mut plays);
         plays
     }
 
     #[inline(always)]
-    fn generate(&self, id: NodeId, plays: &mut Vec<Play>) {
+    fn generate(&self, id: NodeId, splits: Splits, plays: &mut Vec<Play>) {
         let node = &self.nodes[id];
         // A parked block can complete a run by accident.
         let parking = node.runs < self.spare_runs;
-        plays::generate(&self.piles, &node.columns, self.splits(), parking, plays);
+        plays::generate(&self.piles, &node.columns, splits, parking, plays);
     }
 
     /// Fills each empty column in the way that seems best at the time, so that there is a position
@@ -182,7 +191,7 @@ impl Tree {
             && let Some(entry) = self.open.pop()
         {
             let (id, best) = (!entry as u32 as NodeId, self.best);
-            self.generate(id, &mut plays);
+            self.generate(id, self.splits, &mut plays);
             let node = &self.nodes[id];
             self.attempts.sift(&mut plays, &node.columns, self.bucket(node), node.score);
             // The cards that have just moved could have gone anywhere else at once.
@@ -219,12 +228,8 @@ impl Tree {
         }
     }
 
-    fn splits(&self) -> Splits {
-        match self.goal {
-            Goal::Improve => Splits::ToJoin,
-            Goal::Deal => Splits::ToFill,
-            Goal::Escape => Splits::Any,
-        }
+    fn retracing_splits(&self) -> Splits {
+        if self.retraces_freely { Splits::Any } else { self.splits }
     }
 
     /// Adds the node that a play leads to, if it sets a record or must be kept.

@@ -23,12 +23,13 @@ pub struct LocalSearch {
 }
 
 impl LocalSearch {
-    /// Each number scaled, and rounded up.
+    pub(super) const NONE: Self = Self { starts: 0, rounds: 0, neighbours: 0, patience: 0 };
+
+    /// Each number but the neighbours scaled, and rounded.
     pub(super) fn times(self, factor: f64) -> Self {
-        let [starts, rounds, neighbours, patience] =
-            [self.starts, self.rounds, self.neighbours, self.patience]
-                .map(|most| (most as f64 * factor).ceil() as usize);
-        Self { starts, rounds, neighbours, patience }
+        let [starts, rounds, patience] = [self.starts, self.rounds, self.patience]
+            .map(|most| (most as f64 * factor).round() as usize);
+        Self { starts, rounds, patience, ..self }
     }
 }
 

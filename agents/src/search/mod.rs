@@ -4,6 +4,7 @@ mod config;
 mod expectimax;
 mod local_search;
 mod lookahead;
+mod proposals;
 mod race;
 mod rollouts;
 
@@ -12,6 +13,8 @@ use expectimax::Expectimax;
 pub use local_search::LocalSearch;
 use lookahead::best_of;
 pub use lookahead::{Lookahead, Step};
+pub(crate) use proposals::Efforts;
+use proposals::Proposals;
 use race::{Budget, Race, Standing};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -20,22 +23,9 @@ use spider_gym_env::{Suits, View};
 
 use crate::api::{Appraisal, Prospect};
 use crate::hand_made::{Weights, mode_index};
-use crate::planner::{Breadth, Candidates, Limits, Patience, PlanEnd, Play};
+use crate::planner::{Candidates, Limits, PlanEnd, Play};
 use crate::value::{ValueError, ValueFunction};
 
-// These are for effort 1.
-const PATIENCE: Patience = Patience { usual: 4000, last_resort: 10_000 };
-const BREADTH: Breadth = Breadth { candidates: 128, turns: 48, patience: 60 };
-const LOCAL_SEARCH: LocalSearch = LocalSearch { starts: 3, rounds: 4, neighbours: 48, patience: 3 };
-/// Now and then a value function is far out, so many plans get a few rollouts.
-const ARMS: f64 = 32.0;
-
-/// A patient planner pays most late in a game, and gains nothing past effort 1. So up to there its
-/// effort is multiplied by these, by the deals left.
-const LATENESS: [f64; 6] = [18.0, 18.0, 9.0, 3.0, 1.0, 1.0];
-/// With less than this chance of losing, the planner gets less effort, down to the least.
-const OPEN_RISK: f64 = 0.25;
-const LEAST_EFFORT: f64 = 0.01;
 /// What a rollout costs beside its lookahead, and about what a short one costs in all, in nodes.
 const OVERHEAD: u64 = 8;
 const USUAL_COST: f64 = 100.0;
@@ -52,11 +42,9 @@ const ENDGAME_NODES: f64 = 60_000.0;
 pub struct Search<V> {
     lookahead: Lookahead<V>,
     config: &'static Config,
-    effort: f64,
+    efforts: Efforts,
     /// The effort of the tree that takes the place of rollouts once the stock is gone, if one does.
     endgame: Option<f64>,
-    /// The effort of the local search around the favourite candidates.
-    local_search: f64,
     rng: ChaCha8Rng,
     /// What its last plan meant to do next, which the planner might not find again.
     continuation: Vec<Play>,
@@ -77,23 +65,16 @@ impl<V: ValueFunction> Search<V> {
         seed: u64,
     ) -> Self {
         let (lookahead, rng) = (Lookahead::new(weights, value), ChaCha8Rng::seed_from_u64(seed));
-        Self {
-            lookahead,
-            config,
-            effort,
-            endgame: None,
-            local_search: 0.0,
-            rng,
-            continuation: Vec::new(),
-        }
+        let efforts = Efforts { overall: effort, perturbations: effort, local_search: effort };
+        Self { lookahead, config, efforts, endgame: None, rng, continuation: Vec::new() }
     }
 
     pub(crate) fn with_endgame(self, endgame: Option<f64>) -> Self {
         Self { endgame, ..self }
     }
 
-    pub(crate) fn with_local_search(self, local_search: f64) -> Self {
-        Self { local_search, ..self }
+    pub(crate) fn with_efforts(self, efforts: Efforts) -> Self {
+        Self { efforts, ..self }
     }
 
     /// The plans that it compared, each with its chance of winning, the best first. There are none
@@ -136,30 +117,14 @@ impl<V: ValueFunction> Search<V> {
 
     /// The candidates, and those that the value function likes best.
     fn arms(&mut self, view: &View) -> Result<(Candidates, Vec<Step>), ValueError> {
-        let (query, quick) = ((view, &self.continuation[..]), self.rollout_limits(self.effort));
-        let glance = self.lookahead.best_steps(&[query], quick, 1)?;
-        let risk = glance[0].first().map_or(1.0, |best| 1.0 - best.estimate.chance());
-        let most = (self.effort * LATENESS[view.deals_left()]).min(self.effort.max(1.0));
-        let effort = (most * risk / OPEN_RISK).max(LEAST_EFFORT).min(most);
-        // Plans gain much from a long search, so most of the effort goes into patience.
-        let [now, at_most] = [effort, most].map(|e| PATIENCE.times(e / fourth_root(e)));
-        let patience = Patience { usual: now.usual, ..at_most };
-        let mut breadth = BREADTH.times(fourth_root(effort));
-        // Where time is short, many rivals are worth more than a long search past each.
-        breadth.patience = (breadth.patience as f64 * self.effort.min(1.0)).ceil() as usize;
-        let arms = (ARMS * fourth_root(effort)).ceil() as usize;
-        // A game that is all but won needs less of it too.
-        let local =
-            LOCAL_SEARCH.times(fourth_root(self.local_search * (effort / self.effort).min(1.0)));
-        let limits = Limits { patience, breadth };
-        let (candidates, estimates) = self.lookahead.improved(query, limits, local)?;
+        let (query, config) = ((view, &self.continuation[..]), &self.config.proposals);
+        let glance = scaled(config.glance, self.efforts.overall);
+        let glance = self.lookahead.best_steps(&[query], glance, 1)?;
+        let chance = glance[0].first().map_or(0.0, |best| best.estimate.chance());
+        let Proposals { limits, local_search, arms } = config.proposals(self.efforts, view, chance);
+        let (candidates, estimates) = self.lookahead.improved(query, limits, local_search)?;
         let arms = best_of(&candidates, &estimates, arms);
         Ok((candidates, arms))
-    }
-
-    fn rollout_limits(&self, effort: f64) -> Limits {
-        let Limits { patience, breadth } = self.config.rollout_limits;
-        Limits { patience: patience.times(fourth_root(effort)), breadth }
     }
 
     fn expectimax(
@@ -168,22 +133,19 @@ impl<V: ValueFunction> Search<V> {
         arms: &[Step],
         effort: f64,
     ) -> Result<Vec<Standing>, ValueError> {
-        let limits = self.rollout_limits(effort);
+        let limits = scaled(self.config.rollout_limits, effort);
         let mut tree = Expectimax::new(&mut self.lookahead, limits, view, arms);
         tree.grow(TOLERATED_DOUBT / effort.sqrt(), ENDGAME_NODES * effort)?;
         Ok(tree.standings())
     }
 
     fn race(&mut self, view: &View, arms: &[Step]) -> Result<Race, ValueError> {
-        let (config, effort, limits) = (self.config, self.effort, self.rollout_limits(self.effort));
+        let (config, effort) = (self.config, self.efforts.overall);
         let deals = arms[0].end == PlanEnd::Deal;
         let deals_left = view.deals_left() - usize::from(deals);
-        let kind = match (deals, deals_left) {
-            (false, 0) => config.endgame,
-            (true, 0) => config.last_deal,
-            (true, _) => config.deal,
-            (false, _) => config.turn,
-        };
+        let kind = config.rollouts(deals, deals_left);
+        let mut limits = scaled(config.rollout_limits, effort);
+        limits.patience = limits.patience.times((kind.patience * effort.min(1.0).sqrt()).max(1.0));
         let turns = kind.turns.map(|turns| (turns * fourth_root(effort).max(1.0)).round() as usize);
         let budget = Budget {
             price: config.prices[mode_index(view.suits())] / (effort * effort.sqrt()),
@@ -206,6 +168,11 @@ impl<V: ValueFunction> Search<V> {
         })?;
         Ok(race)
     }
+}
+
+/// A quick planner's limits at an effort.
+fn scaled(limits: Limits, effort: f64) -> Limits {
+    Limits { patience: limits.patience.times(fourth_root(effort)), ..limits }
 }
 
 /// Scales what gains only a little from more effort.

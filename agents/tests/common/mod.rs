@@ -1,6 +1,7 @@
 //! Bots and games for tests.
 #![allow(dead_code, reason = "each test file uses a part")]
 
+use spider_gym_agents::unstable::{Patience, Planner, Weights};
 use spider_gym_agents::{Bot, Choice, Registry};
 use spider_gym_env::*;
 
@@ -39,4 +40,25 @@ pub fn laid_out(columns: &str, stock: &str) -> Game {
     let position =
         Position { deal: None, suits, columns, face_down: vec![0; COLUMNS], stock: words(stock) };
     Game::from_position(&position, Dealing::Strict).unwrap()
+}
+
+/// The views of one four-suit game in which a plan was due.
+pub fn views_before_plans() -> Vec<View> {
+    let mut game = dealt(1_000_000, Suits::Four);
+    let (mut planner, mut views) = (Planner::new(Weights::shipped(Suits::Four)), Vec::new());
+    while let Some(plan) = planner.plan(game.view(), Patience::QUICK) {
+        views.push(*game.view());
+        plan.into_iter().for_each(|planned| _ = game.play(planned).unwrap());
+    }
+    views
+}
+
+/// The highest advantage among a bot's plans, in each of those views.
+pub fn best_advantages(name: &str) -> Vec<f64> {
+    let bot = named(name);
+    let best = |view: &View| {
+        let plans = bot.agent(view, 0).analyse(view).unwrap();
+        plans.iter().map(|plan| plan.estimate.advantage).fold(f64::MIN, f64::max)
+    };
+    views_before_plans().iter().map(best).collect()
 }

@@ -14,6 +14,8 @@ pub struct TdConfig {
     pub games: Count<100_000>,
     #[default(Effort(1.0))]
     pub effort: Effort,
+    /// Searches by perturbed weights at each choice.
+    pub perturbations: u8,
     /// The most rounds of it at each choice.
     pub local_search: u8,
     #[default(Share(0.4))]

@@ -122,6 +122,7 @@ mod tests {
             suits: Suits::Four,
             dealing: Dealing::Strict,
             effort: 0.5,
+            perturbations: 0,
             local_search: 0,
             lambda: 1.0,
             paired_rollouts: 1.0,

@@ -91,6 +91,7 @@ impl Td {
                 suits,
                 dealing: self.env.dealing,
                 effort: config.effort.0,
+                perturbations: config.perturbations.into(),
                 local_search: config.local_search.into(),
                 lambda: config.lambda.0,
                 paired_rollouts: config.paired_rollouts.0,
