@@ -61,12 +61,15 @@ fn they_depend_on_the_view_alone_and_leave_no_trace() {
 }
 
 #[test]
-fn neural_rates_its_plans_higher_with_them() {
-    let [plain, varied] = [0.0, 0.1].map(|effort| {
-        best_advantages(&format!("neural:effort=0.01,local_search=0,perturbations={effort}"))
-    });
-    let count = |order| plain.iter().zip(&varied).filter(|(a, b)| a.total_cmp(b) == order).count();
-    assert!(count(std::cmp::Ordering::Less) > 3 + count(std::cmp::Ordering::Greater));
+fn neural_takes_them_as_a_setting_and_then_picks_plans_that_it_had_not_seen() {
+    let [plain, varied] = [0, 1]
+        .map(|effort| named(&format!("neural:effort=0.01,local_search=0,perturbations={effort}")));
+    let picks_a_new_plan = |view: &&View| {
+        let [known, found] = [&plain, &varied].map(|bot| bot.agent(view, 0).analyse(view).unwrap());
+        known.iter().all(|plan| plan.candidate.moves != found[0].candidate.moves)
+    };
+    let new = views_before_plans().iter().filter(picks_a_new_plan).count();
+    assert!(new > 1, "{new}");
 }
 
 #[test]

@@ -52,13 +52,3 @@ pub fn views_before_plans() -> Vec<View> {
     }
     views
 }
-
-/// The highest advantage among a bot's plans, in each of those views.
-pub fn best_advantages(name: &str) -> Vec<f64> {
-    let bot = named(name);
-    let best = |view: &View| {
-        let plans = bot.agent(view, 0).analyse(view).unwrap();
-        plans.iter().map(|plan| plan.estimate.advantage).fold(f64::MIN, f64::max)
-    };
-    views_before_plans().iter().map(best).collect()
-}
