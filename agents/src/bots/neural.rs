@@ -66,8 +66,6 @@ pub(crate) fn shipped_bot(settings: Settings) -> Bot {
 /// The bot that searches with a judge's net.
 fn bot_of(judge: Judge, settings: Settings) -> Bot {
     let Settings { effort, perturbations, local_search, endgame, noise } = settings;
-    let is_varied = perturbations.or(local_search).is_some();
-    let config = if is_varied { &Config::VARIED } else { &Config::SHORT_ROLLOUTS };
     let efforts = Efforts {
         overall: effort,
         perturbations: perturbations.unwrap_or(effort),
@@ -77,7 +75,7 @@ fn bot_of(judge: Judge, settings: Settings) -> Bot {
     let start = move |suits, seed| {
         let net = nets.net(suits);
         let value = Noisy::new(net.value_function(), noise.unwrap_or(0.0), seed);
-        Search::with(value, net.guide(), config, effort, seed)
+        Search::with(value, net.guide(), &Config::SHORT_ROLLOUTS, effort, seed)
             .with_efforts(efforts)
             .with_endgame(endgame)
     };

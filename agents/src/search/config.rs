@@ -5,9 +5,8 @@ use super::proposals::ProposalConfig;
 use super::race::Prior;
 use crate::planner::{Breadth, Limits, Patience};
 
-const QUICKEST: Limits = Limits { patience: Patience::QUICK, breadth: Breadth::FAVOURITE };
-const SHORT: Limits =
-    Limits { patience: Patience { usual: 60, last_resort: 120 }, breadth: Breadth::QUICK };
+pub(super) const QUICKEST: Limits =
+    Limits { patience: Patience::QUICK, breadth: Breadth::FAVOURITE };
 
 pub struct Config {
     /// For the candidates, before any rollout.
@@ -43,26 +42,7 @@ impl Config {
     /// For a value function that can judge any afterstate. Turning more cards in a rollout tells a
     /// little more, but adds noise and cost that only a high effort can pay for.
     pub const SHORT_ROLLOUTS: Self = Self {
-        proposals: ProposalConfig { glance: SHORT, ..Self::ROLLOUTS_TO_THE_DEAL.proposals },
-        rollout_limits: SHORT,
-        prices: [7e-9, 4.5e-8, 1.8e-7],
-        nodes: 300_000.0,
-        min_samples: 0.0,
-        edge: 0.0,
-        turns: &[
-            RolloutConfig::short(2.0, 1.0, 0.37, 0.28),
-            RolloutConfig::short(1.0, 1.0, 0.1, 0.06),
-        ],
-        deals: &[
-            RolloutConfig::short(1.0, 1.0, 0.45, 0.12),
-            RolloutConfig::short(1.0, 1.0, 0.2, 0.05),
-        ],
-    };
-
-    /// The same with perturbations and local search, and with rollouts that suit them.
-    pub const VARIED: Self = Self {
         proposals: ProposalConfig {
-            glance: QUICKEST,
             limits: Limits {
                 patience: Patience { usual: 3200, last_resort: 4000 },
                 breadth: Breadth {
@@ -78,14 +58,14 @@ impl Config {
             local_search: LocalSearch { starts: 6, rounds: 6, neighbours: 48, patience: 3 },
             open_risk: 0.3,
             open_chance: 0.05,
-            ease: [20.0, 2.0, 1.0],
+            ease: [32.0, 2.0, 1.0],
             arms: 16.0,
         },
         rollout_limits: Limits {
+            patience: Patience { usual: 60, last_resort: 120 },
             breadth: Breadth { free_splits: true, ..Breadth::QUICK },
-            ..SHORT
         },
-        prices: [1e-8, 1.5e-7, 1.1e-6],
+        prices: [5e-9, 1.5e-7, 1.1e-6],
         nodes: 200_000.0,
         min_samples: 0.0,
         edge: 0.0,
@@ -107,7 +87,6 @@ impl Config {
     /// measured on four-suit training deals.
     pub const ROLLOUTS_TO_THE_DEAL: Self = Self {
         proposals: ProposalConfig {
-            glance: QUICKEST,
             limits: Limits {
                 patience: Patience { usual: 4000, last_resort: 10_000 },
                 breadth: Breadth { candidates: 128, turns: 48, patience: 60, ..Breadth::FAVOURITE },

@@ -9,6 +9,7 @@ mod race;
 mod rollouts;
 
 pub use config::Config;
+use config::QUICKEST;
 use expectimax::Expectimax;
 pub use local_search::LocalSearch;
 use lookahead::best_of;
@@ -118,7 +119,8 @@ impl<V: ValueFunction> Search<V> {
     /// The candidates, and those that the value function likes best.
     fn arms(&mut self, view: &View) -> Result<(Candidates, Vec<Step>), ValueError> {
         let (query, config) = ((view, &self.continuation[..]), &self.config.proposals);
-        let glance = scaled(config.glance, self.efforts.overall);
+        // A first look tells what is at stake.
+        let glance = scaled(QUICKEST, self.efforts.overall);
         let glance = self.lookahead.best_steps(&[query], glance, 1)?;
         let chance = glance[0].first().map_or(0.0, |best| best.estimate.chance());
         let Proposals { limits, local_search, arms } = config.proposals(self.efforts, view, chance);

@@ -13,8 +13,6 @@ const FREE_SPLITS_EFFORT: f64 = 0.1;
 
 /// All figures are for effort 1.
 pub struct ProposalConfig {
-    /// For a first look, which tells what is at stake.
-    pub glance: Limits,
     pub limits: Limits,
     /// A patient planner pays most late in a game, and gains little past effort 1. So up to there
     /// its effort is multiplied by these, by the deals left.

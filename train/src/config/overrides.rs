@@ -105,13 +105,14 @@ impl Overrides {
     }
 }
 
-/// Goes on as the shipped nets' own training ended, but with smaller steps: a new net's learning
+/// Goes on with the shipped nets' own quiet targets, but with smaller steps: a new net's learning
 /// rate would shake a trained one apart.
 fn fine_tune(config: &mut Config) {
     config.stages.clear();
-    config.td.effort = Effort(4.0);
+    config.td.effort = Effort(2.0);
+    (config.td.lookahead, config.td.determinizations) = (Count(1), Count(4));
     config.td.averaging = Share(0.003);
-    config.td.learning_rate = Share(config.td.learning_rate.0.min(0.0002));
+    config.td.learning_rate = Share(config.td.learning_rate.0.min(0.0001));
     config.td.final_learning_rate = Share(config.td.final_learning_rate.0.min(0.00002));
 }
 

@@ -143,7 +143,7 @@ fn fine_tuning_fits_its_schedule_to_the_run_and_ends_with_a_paired_gain() {
     let printed = place.train("--out run --from shipped --steps 3000");
     assert!(printed.contains(" points on the same deals ("), "{printed}");
     let config = std::fs::read_to_string(place.path().join("run/config.toml")).unwrap();
-    assert!(config.contains("schedule = 3000\n") && config.contains("\nlearning_rate = 0.0002\n"));
+    assert!(config.contains("schedule = 3000\n") && config.contains("\nlearning_rate = 0.0001\n"));
     place.train("--out own --from shipped --minutes 0 --set td.learning_rate=0.5");
     let config = std::fs::read_to_string(place.path().join("own/config.toml")).unwrap();
     assert!(config.contains("\nlearning_rate = 0.5\n"));
