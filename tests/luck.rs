@@ -109,7 +109,10 @@ fn a_review_shows_the_costliest_choice_and_replay_opens_there() {
         assert!((number(&game["adjusted"]) - (won - number(&game["luck"]))).abs() < 1e-12);
         assert!((error - number(&game["error"])).abs() < 1e-12 && error > 0.0);
     }
-    assert!(games.len() == 2 && number(&games[0]["error"]) > number(&games[1]["error"]));
+    // A game's whole error says less, since a poor player soon has no chance left to give up.
+    let per_choice =
+        |game: &Value| number(&game["error"]) / game["choices"].as_array().unwrap().len() as f64;
+    assert!(games.len() == 2 && per_choice(&games[0]) > per_choice(&games[1]));
 
     let choices = games[0]["choices"].as_array().unwrap().iter();
     let worst = choices.max_by(|a, b| number(&a["error"]).total_cmp(&number(&b["error"]))).unwrap();

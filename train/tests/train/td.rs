@@ -168,13 +168,13 @@ fn a_net_s_shape_is_checked_and_one_that_goes_on_keeps_or_grows_it() {
         ValueNet::from_bytes(&place.outcome("run").1).unwrap().shape().clone()
     };
     assert_eq!(shape("").hidden, [32, 32]);
-    assert_eq!(shape("--from shipped"), *ValueNet::shipped(Suits::Four).shape());
     assert_eq!(shape("--from run --set td.net.columns=96").ranks, 32);
     assert!(
         place
             .refusal("--config tiny.toml --from run --set td.net.columns=64")
             .contains("smaller than")
     );
+    assert_eq!(shape("--from shipped"), *ValueNet::shipped(Suits::Four).shape());
 }
 
 #[test]
