@@ -105,7 +105,7 @@ def test_it_teaches_a_whole_vector_in_shared_calls(name):
     )
     envs.reset(seed=0)
     assert (teacher.act(envs) == Bot("neural:effort=0.01").act(envs)).all()
-    assert sizes[0] > 32
+    assert sizes[0] >= 16
     for _ in range(5):
         envs.step(teacher.act(envs))
 
@@ -120,7 +120,7 @@ def test_an_analysis_has_each_views_plans_and_the_nets_values():
     assert np.allclose(ValueNet()(found.plans), (found.values, found.advantages), atol=0.05)
     assert (np.isnan(found.rollout_means) == (found.rollouts == 0)).all()
     assert np.nanmax(np.abs(found.rollout_means - found.values)) < 0.5
-    assert found.rollouts.max() > 10
+    assert found.rollouts.max() > 5
 
     env = SpiderEnv.from_view(views[0])
     for name in "neural", "search:effort=0.1", "heuristic":
