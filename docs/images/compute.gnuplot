@@ -19,7 +19,7 @@ set grid linetype 1 linecolor "#e4e4e4"
 set key bottom right
 set errorbars small
 
-plot rows("4suit.toml|shipped") with yerrorbars pointtype 6 linecolor "#555555" title "40,000 to 59,000 weights", \
+plot rows("4suit.toml|241aa1e") with yerrorbars pointtype 6 linecolor "#555555" title "40,000 to 59,000 weights", \
     rows("base.toml") with yerrorlines pointtype 7 linewidth 1.5 linecolor "#1f63b5" title "109,000 weights", \
     rows("4suit-long") with yerrorbars pointtype 9 pointsize 1.2 linewidth 1.5 linecolor "#c2410c" title "that, grown to 159,000", \
     rows("wider") with yerrorlines pointtype 5 linewidth 1.5 linecolor "#1b7f4b" title "208,000 weights", \
