@@ -105,7 +105,9 @@ def test_it_teaches_a_whole_vector_in_shared_calls(name):
     )
     envs.reset(seed=0)
     assert (teacher.act(envs) == Bot("neural:effort=0.01").act(envs)).all()
+    # The first call holds only each game's favourite plan.
     assert sizes[0] >= 16
+    assert sizes[1] > 32
     for _ in range(5):
         envs.step(teacher.act(envs))
 
@@ -114,13 +116,13 @@ def test_an_analysis_has_each_views_plans_and_the_nets_values():
     envs = gymnasium.make_vec(ID, 6, suits=4, observation="compact")
     envs.reset(seed=0)
     views = envs.step([220] * 6)[0]
-    found = Bot("neural").analyse(views, observation="compact", hints=True)
+    found = Bot("neural:effort=2").analyse(views, observation="compact", hints=True)
     assert len(found.counts) == 6
     assert found.counts.sum() == len(found.moves) == len(found.views) == len(found.plans)
     assert np.allclose(ValueNet()(found.plans), (found.values, found.advantages), atol=0.05)
     assert (np.isnan(found.rollout_means) == (found.rollouts == 0)).all()
     assert np.nanmax(np.abs(found.rollout_means - found.values)) < 0.5
-    assert found.rollouts.max() > 5
+    assert found.rollouts.max() > 10
 
     env = SpiderEnv.from_view(views[0])
     for name in "neural", "search:effort=0.1", "heuristic":
