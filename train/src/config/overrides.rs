@@ -105,7 +105,7 @@ impl Overrides {
     }
 }
 
-/// Goes on with the shipped nets' own quiet targets, but with smaller steps: a new net's learning
+/// Goes on with the shipped nets' low-noise targets, but with smaller steps: a new net's learning
 /// rate would shake a trained one apart.
 fn fine_tune(config: &mut Config) {
     config.stages.clear();
