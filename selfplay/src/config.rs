@@ -22,6 +22,8 @@ pub struct SelfPlayConfig {
     pub local_search: usize,
     /// TD(λ): how far a position is judged by the game's result, and not by the next position.
     pub lambda: f64,
+    /// A choice is open if its result has this much variance. With less, it is learned from less often.
+    pub open_variance: f64,
     /// The share of open choices at which rival candidates are compared by paired rollouts.
     pub paired_rollouts: f64,
     /// The most candidates in such a comparison.

@@ -45,7 +45,7 @@ pub fn play(
             break;
         }
         // Little is learned where the game is as good as decided.
-        let interest = (8.0 * expected * (1.0 - expected)).min(1.0);
+        let interest = (expected * (1.0 - expected) / config.open_variance).min(1.0);
         let row = rng.random_bool(interest.max(MIN_INTEREST)).then(|| Row::of(&candidates, best));
         choices.push((row, expected, noise_of_step(&view, step.end)));
         let share =

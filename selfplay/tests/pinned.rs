@@ -28,6 +28,7 @@ fn task(seeds: &[u64]) -> Task {
         perturbations: 1,
         local_search: 2,
         lambda: 1.0,
+        open_variance: 0.125,
         paired_rollouts: 0.5,
         rivals: 3,
         lookahead: 1,
@@ -50,6 +51,17 @@ fn a_shard_is_its_games_in_order_and_with_a_lambda_of_one_its_targets_are_their_
         assert!(!alone.is_empty() && !rivals.is_empty());
         assert!(alone.iter().all(|sample| sample.plans[0].1 == game.results[0] as f32));
     }
+}
+
+#[test]
+fn a_choice_is_compared_less_often_the_further_it_is_from_open() {
+    let compared = |open_variance| {
+        let mut task = task(&[1, 2, 3]);
+        task.config.open_variance = open_variance;
+        play(&task).samples.iter().filter(|sample| sample.plans.len() > 1).count()
+    };
+    // No result has a variance above a quarter.
+    assert!(compared(0.0) > 3 * compared(1.0) && compared(1.0) > 0);
 }
 
 #[test]

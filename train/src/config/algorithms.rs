@@ -20,6 +20,8 @@ pub struct TdConfig {
     pub local_search: u8,
     #[default(Share(0.4))]
     pub lambda: Share,
+    #[default(Share(0.125))]
+    pub open_variance: Share,
     #[serde(alias = "trials")]
     #[default(Share(0.4))]
     pub paired_rollouts: Share,

@@ -125,6 +125,7 @@ mod tests {
             perturbations: 0,
             local_search: 0,
             lambda: 1.0,
+            open_variance: 0.125,
             paired_rollouts: 1.0,
             rivals: 2,
             lookahead: 1,

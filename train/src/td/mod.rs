@@ -94,6 +94,7 @@ impl Td {
                 perturbations: config.perturbations.into(),
                 local_search: config.local_search.into(),
                 lambda: config.lambda.0,
+                open_variance: config.open_variance.0,
                 paired_rollouts: config.paired_rollouts.0,
                 rivals: config.rivals.get(),
                 lookahead: config.lookahead.get(),
