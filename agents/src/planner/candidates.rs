@@ -149,6 +149,12 @@ impl Candidates {
         moves_along(&self.view, &line.route)
     }
 
+    /// The fingerprint of each column of one's afterstate, and of its `beyond`.
+    pub(crate) fn columns(&self, place: usize) -> [[u64; COLUMNS]; 2] {
+        let Line { afterstate, beyond, .. } = &self.lines[place];
+        [afterstate, beyond].map(|node| node.columns.map(|id| self.piles()[id].sums.fingerprint.0))
+    }
+
     pub(crate) fn piles(&self) -> &Piles {
         &self.planner.tree.piles
     }

@@ -36,11 +36,13 @@ pub struct RolloutConfig {
     /// How many times the usual patience their planner has.
     pub patience: f64,
     pub prior: Prior,
+    /// The log-odds that a plan is credited with for being unlike the other arms.
+    pub diversity: Option<f64>,
 }
 
 impl Config {
     /// For a value function that can judge any afterstate. Turning more cards in a rollout tells a
-    /// little more, but adds noise and cost that only a high effort can pay for.
+    /// little more, but adds noise and cost that only a very high effort can pay for.
     pub const SHORT_ROLLOUTS: Self = Self {
         proposals: ProposalConfig {
             limits: Limits {
@@ -59,13 +61,13 @@ impl Config {
             open_risk: 0.3,
             open_chance: 0.05,
             ease: [32.0, 2.0, 1.0],
-            arms: 16.0,
+            arms: [16.0, 11.0, 11.0],
         },
         rollout_limits: Limits {
             patience: Patience { usual: 60, last_resort: 120 },
             breadth: Breadth { free_splits: true, ..Breadth::QUICK },
         },
-        prices: [5e-9, 1.5e-7, 1.1e-6],
+        prices: [5e-9, 6e-8, 3.5e-7],
         nodes: 200_000.0,
         min_samples: 0.0,
         edge: 0.0,
@@ -97,7 +99,7 @@ impl Config {
             open_risk: 0.25,
             open_chance: 0.0,
             ease: [1.0; 3],
-            arms: 32.0,
+            arms: [32.0; 3],
         },
         rollout_limits: QUICKEST,
         prices: [4e-9, 1e-7, 1.6e-7],
@@ -128,10 +130,11 @@ impl RolloutConfig {
     const fn short(turns: f64, patience: f64, noise: f64, doubt: f64) -> Self {
         let rollouts = (noise / doubt) * (noise / doubt);
         let prior = Prior { trust: 0.8, rollouts, noise, confidence: 4.0 };
-        Self { turns: Some(turns), patience, prior }
+        Self { turns: Some(turns), patience, prior, diversity: Some(doubt) }
     }
 
     const fn to_the_deal(trust: f64, rollouts: f64, noise: f64, confidence: f64) -> Self {
-        Self { turns: None, patience: 1.0, prior: Prior { trust, rollouts, noise, confidence } }
+        let prior = Prior { trust, rollouts, noise, confidence };
+        Self { turns: None, patience: 1.0, prior, diversity: None }
     }
 }

@@ -1,5 +1,6 @@
 //! The search: determinized rollouts of the planner's candidates, over any value function.
 
+mod arms;
 mod config;
 mod expectimax;
 mod local_search;
@@ -8,6 +9,7 @@ mod proposals;
 mod race;
 mod rollouts;
 
+use arms::diverse_arms;
 pub use config::Config;
 use config::QUICKEST;
 use expectimax::Expectimax;
@@ -30,6 +32,11 @@ use crate::value::{ValueError, ValueFunction};
 /// What a rollout costs beside its lookahead, and about what a short one costs in all, in nodes.
 const OVERHEAD: u64 = 8;
 const USUAL_COST: f64 = 100.0;
+
+/// Below this effort, rollouts are too few to gain by diverse arms.
+const DIVERSITY_EFFORT: f64 = 0.1;
+/// Up to this effort, more rollouts gain more than longer ones.
+const DEEPENING_EFFORT: f64 = 8.0;
 
 /// At effort 1, an endgame's tree grows until so little doubt is left, or so many nodes are spent.
 const TOLERATED_DOUBT: f64 = 0.003;
@@ -116,7 +123,7 @@ impl<V: ValueFunction> Search<V> {
         Ok(standings)
     }
 
-    /// The candidates, and those that the value function likes best.
+    /// The candidates, and those that are worth comparing.
     fn arms(&mut self, view: &View) -> Result<(Candidates, Vec<Step>), ValueError> {
         let (query, config) = ((view, &self.continuation[..]), &self.config.proposals);
         // A first look tells what is at stake.
@@ -125,7 +132,11 @@ impl<V: ValueFunction> Search<V> {
         let chance = glance[0].first().map_or(0.0, |best| best.estimate.chance());
         let Proposals { limits, local_search, arms } = config.proposals(self.efforts, view, chance);
         let (candidates, estimates) = self.lookahead.improved(query, limits, local_search)?;
-        let arms = best_of(&candidates, &estimates, arms);
+        let diversity = self.config.rollouts(false, view.deals_left()).diversity;
+        let arms = match diversity.filter(|_| self.efforts.overall >= DIVERSITY_EFFORT) {
+            Some(diversity) => diverse_arms(&candidates, &estimates, arms, diversity),
+            None => best_of(&candidates, &estimates, arms),
+        };
         Ok((candidates, arms))
     }
 
@@ -148,7 +159,8 @@ impl<V: ValueFunction> Search<V> {
         let kind = config.rollouts(deals, deals_left);
         let mut limits = scaled(config.rollout_limits, effort);
         limits.patience = limits.patience.times((kind.patience * effort.min(1.0).sqrt()).max(1.0));
-        let turns = kind.turns.map(|turns| (turns * fourth_root(effort).max(1.0)).round() as usize);
+        let depth = fourth_root(effort / DEEPENING_EFFORT).max(1.0);
+        let turns = kind.turns.map(|turns| (turns * depth).round() as usize);
         let budget = Budget {
             price: config.prices[mode_index(view.suits())] / (effort * effort.sqrt()),
             nodes: config.nodes * effort,

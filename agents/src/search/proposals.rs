@@ -27,8 +27,9 @@ pub struct ProposalConfig {
     /// Easier modes have few open games, which leaves time for each. So up to effort 1, their effort
     /// is multiplied by these: with one, two and four suits.
     pub ease: [f64; 3],
-    /// Now and then a value function is far out, so many plans get a few rollouts.
-    pub arms: f64,
+    /// Now and then a value function is far out, so many plans get a few rollouts: with one, two and
+    /// four suits.
+    pub arms: [f64; 3],
 }
 
 /// The effort of the search, and of the two parts that can have their own.
@@ -51,7 +52,8 @@ impl ProposalConfig {
     /// For a view that seems to have this chance of winning.
     pub fn proposals(&self, efforts: Efforts, view: &View, chance: f64) -> Proposals {
         let (overall, deals_left) = (efforts.overall, view.deals_left());
-        let ease = self.ease[mode_index(view.suits())];
+        let mode = mode_index(view.suits());
+        let ease = self.ease[mode];
         let hope = if chance < self.open_chance { chance / self.open_chance } else { 1.0 };
         let stake = ease * hope.min((1.0 - chance) / self.open_risk);
         let late = raised(overall, self.lateness[deals_left]);
@@ -77,7 +79,8 @@ impl ProposalConfig {
         Proposals {
             limits: Limits { patience, breadth },
             local_search: self.local_search.times(share(efforts.local_search)),
-            arms: (self.arms * fourth_root(effort)).ceil() as usize,
+            // Past effort 1, more arms gain more than anything else.
+            arms: (self.arms[mode] * fourth_root(effort).max(effort.sqrt())).ceil() as usize,
         }
     }
 }

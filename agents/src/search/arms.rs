@@ -1,0 +1,120 @@
+//! Picks the candidates that get rollouts: good ones that differ from one another.
+//!
+//! The best few are often one plan with small changes, which a value function misjudges alike. A
+//! plan that is unlike them has more chance of being better than it seems.
+
+use std::iter;
+
+use spider_gym_env::COLUMNS;
+
+use super::lookahead::Step;
+use crate::planner::Candidates;
+use crate::value::{Estimate, ranking};
+
+/// A candidate that may yet be picked.
+struct Rival {
+    place: usize,
+    /// The fingerprints of the columns of its afterstate, and of what lies beyond that.
+    columns: [[u64; COLUMNS]; 2],
+    /// Its distance from the nearest arm.
+    novelty: usize,
+}
+
+/// At most `most` steps, the best first. The favourite is one. Each other had the best advantage
+/// when it was picked, with a bonus of `diversity` times the root of its novelty.
+pub fn diverse_arms(
+    candidates: &Candidates,
+    estimates: &[Estimate],
+    most: usize,
+    diversity: f64,
+) -> Vec<Step> {
+    let rival = |place| Rival { place, columns: candidates.columns(place), novelty: 2 * COLUMNS };
+    let mut rivals: Vec<_> = ranking(estimates).into_iter().map(rival).collect();
+    let promise = |rival: &Rival| {
+        estimates[rival.place].advantage + diversity * (rival.novelty as f64).sqrt()
+    };
+    let mut arms: Vec<Step> = Vec::new();
+    while arms.len() < most
+        && let Some((at, _)) =
+            rivals.iter().map(promise).enumerate().min_by(|a, b| b.1.total_cmp(&a.1))
+    {
+        let picked = rivals.remove(at);
+        let step = Step::new(candidates, picked.place, estimates[picked.place]);
+        // Moves stop where a run leaves, so candidates that part only after that are one choice.
+        if arms.iter().all(|arm| arm.moves != step.moves) {
+            arms.push(step);
+            for rival in &mut rivals {
+                rival.novelty = rival.novelty.min(rival.distance(&picked));
+            }
+        }
+    }
+    arms.sort_by(|a, b| b.estimate.advantage.total_cmp(&a.estimate.advantage));
+    arms
+}
+
+impl Rival {
+    /// How many of its columns the other lacks, wherever they stand.
+    fn distance(&self, other: &Self) -> usize {
+        iter::zip(&self.columns, &other.columns)
+            .map(|(ours, theirs)| ours.iter().filter(|column| !theirs.contains(column)).count())
+            .sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use spider_gym_env::{DealId, Dealing, Game, Suits};
+
+    use super::*;
+    use crate::hand_made::Weights;
+    use crate::search::Config;
+    use crate::search::lookahead::{Lookahead, best_of};
+    use crate::value::net::ValueNet;
+
+    /// The positions of one game that have many candidates, with their estimates.
+    fn choices() -> Vec<(Candidates, Vec<Estimate>)> {
+        let net = ValueNet::shipped(Suits::Two);
+        let mut lookahead = Lookahead::new(Weights::shipped(Suits::Two), net.value_function());
+        let mut game = Game::new(DealId::Own(1_000_000), Suits::Two, Dealing::Strict);
+        let (limits, mut choices) = (Config::SHORT_ROLLOUTS.proposals.limits, Vec::new());
+        while choices.len() < 8 {
+            let (candidates, estimates) =
+                lookahead.judged(&[(game.view(), &[])], limits).unwrap().remove(0);
+            for &planned in &best_of(&candidates, &estimates, 1)[0].moves {
+                game.play(planned).unwrap();
+            }
+            if candidates.len() > 12 {
+                choices.push((candidates, estimates));
+            }
+        }
+        choices
+    }
+
+    fn places(arms: &[Step]) -> Vec<usize> {
+        arms.iter().map(|arm| arm.place).collect()
+    }
+
+    #[test]
+    fn with_no_bonus_the_arms_are_the_best_candidates() {
+        for (candidates, estimates) in choices() {
+            assert_eq!(
+                places(&diverse_arms(&candidates, &estimates, 5, 0.0)),
+                places(&best_of(&candidates, &estimates, 5))
+            );
+        }
+    }
+
+    #[test]
+    fn a_huge_bonus_pairs_the_favourite_with_the_plan_least_like_it() {
+        let mut passed_over = 0;
+        for (candidates, estimates) in choices() {
+            let rival = |place| Rival { place, columns: candidates.columns(place), novelty: 0 };
+            let (best, arms) = (ranking(&estimates), diverse_arms(&candidates, &estimates, 2, 1e6));
+            let distance = |place| rival(place).distance(&rival(best[0]));
+            assert_eq!((arms[0].place, distance(best[0])), (best[0], 0));
+            assert_eq!(Some(distance(arms[1].place)), (0..candidates.len()).map(distance).max());
+            passed_over += usize::from(arms[1].place != best[1]);
+        }
+        assert!(passed_over >= 4, "{passed_over}");
+    }
+}
