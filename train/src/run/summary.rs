@@ -20,7 +20,7 @@ impl Trainer {
         // Whoever stops a run, or trains nothing, doesn't want to wait.
         let games = validation.final_games.filter(|_| self.is_done() && self.progress.updates > 0);
         let games = games.unwrap_or(validation.games).0;
-        note(format_args!("The weights are saved. Comparing them on {games} deals."));
+        note("The weights are saved. Comparing them on validation deals.");
         let play = |weights: &[u8]| Played::by(self.algorithm.bot(weights)?, games, config);
         let after = play(&self.weights.kept)?;
         let before = Some(&self.weights.first[..])
