@@ -22,9 +22,9 @@ set errorbars small
 array name = ["1 suit", "2 suits", "4 suits"]
 array colour = ["#1b7f4b", "#1f63b5", "#c2410c"]
 do for [mode = 1:3] { set style line mode linecolor rgb colour[mode] linewidth 1.5 pointsize 0.7 }
-set label name[1] at 1100, 97 textcolor rgb colour[1]
-set label name[2] at 1100, 88 textcolor rgb colour[2]
-set label name[3] at 1100, 63 textcolor rgb colour[3]
+set label name[1] at 5000, 97 textcolor rgb colour[1]
+set label name[2] at 5000, 90 textcolor rgb colour[2]
+set label name[3] at 5000, 64 textcolor rgb colour[3]
 set arrow from 1, 48.7 to 20000, 48.7 nohead linestyle 3 dashtype 3
 set label "an expert person" at 1.1, 51.5 textcolor rgb colour[3]
 
