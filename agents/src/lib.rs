@@ -37,8 +37,8 @@ pub use analysis::{
     Reviewer, SuitePosition,
 };
 pub use api::{
-    Agent, AgentFault, Appraisal, BatchAgent, Bot, BotError, Choice, GuardedAgent, Note, Options,
-    Prospect, Registry,
+    Agent, AgentFault, Appraisal, BatchAgent, Bot, BotError, Choice, GuardedAgent, Identity, Note,
+    Options, Prospect, Registry,
 };
 pub use plan_env::{
     PlanBatch, PlanEnv, PlanObservation, PlanRows, PlanSettings, PlanStep, RefusedPlan,

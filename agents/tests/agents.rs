@@ -189,7 +189,7 @@ fn the_shipped_nets_are_small_and_play_as_their_files_do() {
 
 #[test]
 fn names_are_forgiving_and_mistakes_get_advice() {
-    assert_eq!(named(" Heuristic:Effort=2 ").settings()["effort"], 2.0);
+    assert_eq!(named(" Heuristic:Effort=2 ").identity().settings["effort"], 2.0);
     assert_eq!(named("SEARCH: Effort = 0.5 ,").name(), "search:effort=0.5");
     let advice = [
         ("search,effort=2", "did you mean `search:effort=2`?"),

@@ -24,7 +24,7 @@ fn a_weights_file_plays_as_its_weights_however_it_was_saved() {
     let wide: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [text.as_bytes(), windows.as_bytes(), &wide] {
         let bot = with_file(bytes);
-        assert_eq!(bot.weights_hash(), Some(&hash[..]));
+        assert_eq!(bot.identity().weights, Some(hash.clone()));
         assert_eq!(moves(bot), expected);
     }
     assert_ne!(moves(with_file(Weights::untuned().to_string().as_bytes())), expected);

@@ -10,7 +10,7 @@ use serde::Serialize;
 use spider_gym_env::{DealId, Dealing, Suits};
 use spider_gym_io::{advise, excerpt};
 
-use crate::{DealSet, GameRow, Outcome, Played, Record};
+use crate::{GameRow, Outcome, Played, Record};
 
 /// Each reference bot, with the narrowest track that it keeps to.
 const REFERENCES: [(&str, Track); 6] = [
@@ -34,7 +34,9 @@ static GAMES: LazyLock<BTreeMap<(String, Suits), Vec<Played>>> = LazyLock::new(|
 });
 
 /// What a player may do to choose.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumString,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
@@ -45,6 +47,23 @@ pub enum Track {
     Plans,
     /// Anything honest.
     Search,
+}
+
+impl Track {
+    /// The narrowest that a record leaves open, by the bot or the planner that it names.
+    fn of(Record { agent, settings, .. }: &Record) -> Self {
+        let bot = agent.split(':').next().unwrap_or_default().trim().to_lowercase();
+        let plans = settings.get("plans").map(|plans| plans.as_f64() != Some(0.0));
+        // A policy from PPO is `neural` too, but has no effort. Python's `Search` lists no plans.
+        let is_search = ["search", "neural"].contains(&&bot[..])
+            || settings.contains_key("hints") && plans.is_none();
+        match &bot[..] {
+            _ if is_search && settings.contains_key("effort") => Self::Search,
+            "heuristic" | "random_plan" => Self::Plans,
+            _ if plans == Some(true) => Self::Plans,
+            _ => Self::Moves,
+        }
+    }
 }
 
 /// Version 1 of the benchmark: `v1`, and then any of `quick` and a track, as in `v1:quick,plans`.
@@ -82,13 +101,10 @@ impl Benchmark {
     pub const DEALING: Dealing = Dealing::Strict;
     /// Its move limit.
     pub const MOVE_LIMIT: u32 = 5000;
+    /// The version of spider-gym whose bots played the reference games. Those are never played again.
+    pub const REFERENCE_VERSION: &str = "0.1.1";
 
-    /// Its deals, the same in each mode.
-    pub fn deals(self) -> DealSet {
-        format!("1-{}", self.count()).parse().expect("that is a range")
-    }
-
-    /// How many those are.
+    /// Its deals are the first so many, in each mode.
     pub fn count(self) -> usize {
         if self.is_quick { 100 } else { 1000 }
     }
@@ -111,18 +127,36 @@ impl Benchmark {
     /// Refuses a game on one of its deals that was not played on its terms.
     pub(crate) fn check(self, record: &Record, played: &Played) -> Result<(), String> {
         let limit = Self::MOVE_LIMIT;
+        let fault = match played.outcome {
+            _ if played.moves > limit => format!("has more than {limit} moves"),
+            Outcome::Truncated if played.moves < limit => {
+                format!("was cut short before move {limit}")
+            }
+            Outcome::Unfinished => "is unfinished".to_owned(),
+            _ => return self.check_terms(record),
+        };
+        self.check_terms(record)
+            .and(Err(format!("this game {fault}, so it doesn't count for benchmark {self}")))
+    }
+
+    /// The same for what is known before a game is played.
+    pub(crate) fn check_terms(self, record: &Record) -> Result<(), String> {
+        let (limit, track) = (Self::MOVE_LIMIT, Track::of(record));
         let fault = if record.dealing != Self::DEALING {
-            format!("has {} dealing", record.dealing)
+            format!("with {} dealing", record.dealing)
         } else if !record.is_honest() {
-            "was played with undos, hints, a hand-over or a sight of hidden cards".to_owned()
-        } else if played.moves > limit {
-            format!("has more than {limit} moves")
-        } else if played.outcome == Outcome::Unfinished {
-            "is unfinished".to_owned()
+            "with undos, hints, a hand-over or a sight of hidden cards".to_owned()
+        } else if let Some(own) = record.move_limit.filter(|&own| own != limit) {
+            format!("with a move limit of {own}, and not {limit},")
+        } else if self.track.is_some_and(|own| own < track) {
+            format!("by a player of the track `{track}`")
         } else {
             return Ok(());
         };
-        Err(format!("this game {fault}, so it doesn't count for benchmark {self}"))
+        Err(format!(
+            "{}: a game {fault} doesn't count for benchmark {self}",
+            excerpt(&record.agent)
+        ))
     }
 }
 

@@ -30,14 +30,15 @@ pub use deals::{Deal, DealSet};
 pub use elsewhere::{read_views, views_in};
 pub use input::InputError;
 pub use records::{
-    GameRow, Outcome, Played, Record, RecordError, RecordReader, RecordWriter, Recorded, Replay,
-    Resume, Stint,
+    GameRow, Outcome, Played, Record, RecordError, RecordFile, RecordReader, RecordWriter,
+    Recorded, Replay, Stint,
 };
 pub use report::{
-    Adjusted, Comparison, Difference, Endings, ErrorRate, Errors, GradeStanding, Group, GroupError,
-    GroupStanding, ParseGroupError, Reading, Report, ReportBuilder, Scoreboard, Standing,
+    Adjusted, AdjustedDifference, Comparison, Difference, Endings, ErrorRate, Errors,
+    GradeStanding, Group, GroupError, GroupStanding, ParseGroupError, Reading, Report,
+    ReportBuilder, Standing,
 };
-pub use run::{Evaluation, map_in_order};
+pub use run::{Driver, Evaluation, Referee, Round, map_in_order};
 pub use stats::{Finding, ParseMarginError, Sprt, SprtResult};
 pub use suite::{Suite, SuiteReport, SuiteScore};
 

@@ -146,7 +146,7 @@ impl SuiteReport {
         let first = self.results.iter().find(|first| first.suits == score.suits);
         score.against_first = first.map(|first| {
             let gaps = score.regrets.iter().zip(&first.regrets).map(|(own, first)| own - first);
-            Difference::of(&gaps.collect(), CAUTION)
+            Difference::of(&gaps.collect(), CAUTION, 1.0)
         });
         self.results.push(score);
     }

@@ -6,10 +6,14 @@
 mod file;
 mod parse;
 mod replace;
+mod stopwatch;
 mod text;
 mod value;
 
 pub use file::{as_text, expand_home, open, open_text, read_binary, read_text, read_up_to};
 pub use parse::{TomlError, from_json, from_toml, later_format};
-pub use replace::{Staged, is_same_file, lock_folder_of, replace};
+pub use replace::{
+    Staged, check_output_name, is_same_file, is_stream, keep_copy, lock_folder_of, replace,
+};
+pub use stopwatch::Stopwatch;
 pub use text::{advise, excerpt, is_line_end, printable, table, table_of, write_json};

@@ -21,7 +21,8 @@ function modeSection({ suits, games, wins, streak, best_streak: best, unaided, a
   const mean = errors.reduce((sum, error) => sum + error, 0) / errors.length;
   const sentences = [
     `At the first try, with no undo or hint, you won ${unaided.wins} of ${unaided.games}.`,
-    adjusted && `With their luck taken out, your rate is likely between ${adjusted.interval.map(share).join(" and ")}.`,
+    adjusted?.interval && `With their luck taken out, your rate is likely between ${adjusted.interval.map(share).join(" and ")}.`,
+    adjusted?.reason && `Their luck can't be taken out, since ${adjusted.reason}.`,
     bots.length > 0 && `On the same deals, ${bots.map((bot) => `${bot.agent} won ${bot.wins} of ${bot.games}`).join(", and ")}.`,
   ];
   return element(
@@ -33,7 +34,7 @@ function modeSection({ suits, games, wins, streak, best_streak: best, unaided, a
       { className: "figures" },
       figure(`${wins}/${games}`, "won"),
       figure(streak, `in a row, best ${best}`),
-      figure(adjusted ? share(adjusted.win_rate) : "–", "luck-adjusted"),
+      figure(adjusted?.interval ? share(adjusted.win_rate) : "–", "luck-adjusted"),
       figure(errors.length ? Math.round(100 * mean) : "–", "error a game"),
     ),
     element("p", {}, sentences.filter(Boolean).join(" ")),

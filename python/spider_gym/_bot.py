@@ -15,8 +15,6 @@ from ._resets import native_views
 from ._settings import ObservationKind, Views
 from ._vector import SpiderVectorEnv
 
-NO_NAME = 'a bot takes no `name` or `weights`: name its file, as in "neural:PATH"'
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Analysis:
@@ -52,7 +50,7 @@ class Bot:
     """
 
     def __init__(self, name: str, *, seed: int = 0) -> None:
-        self._bot = _native.Bot(name, seed)
+        self._bot = _native.Bot(name, seed, None)
         self._seed = seed
 
     @property
@@ -103,17 +101,14 @@ class Bot:
         count = _native.thread_count(threads)
         return Analysis(**self._bot.analyse(native_views(views), observation, hints, count))
 
-    def _as(self, name: str | None, seed: int | None, weights: str | None) -> "Bot":
-        """The same bot with the name, seed and hash of weights that `evaluate` was given."""
-        if name or weights:
-            raise ValueError(NO_NAME)
-        return self if seed is None else Bot(self.name, seed=seed)
+    def __getstate__(self) -> Any:
+        # The file may have changed by the time that the copy is made, or be on another machine.
+        return self.name, self._seed, self._bot.weights
 
-    def __getstate__(self) -> tuple[str, int]:
-        return self.name, self._seed
-
-    def __setstate__(self, state: tuple[str, int]) -> None:
-        self._bot, self._seed = _native.Bot(*state), state[1]
+    def __setstate__(self, state: Any) -> None:
+        # An older pickle holds no weights.
+        name, self._seed, weights = state if len(state) == 3 else (*state, None)
+        self._bot = _native.Bot(name, self._seed, weights)
 
     def __repr__(self) -> str:
         return f"Bot({self.name!r}, seed={self._seed})"

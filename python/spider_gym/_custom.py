@@ -1,9 +1,8 @@
 """Bots made of your own code: a value function in our search, or an object for each game."""
 
-import copy
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,33 +24,29 @@ class Agent(Protocol):
         """Is given what an `exec:` program gets, when the moves that it last gave are played."""
 
 
-class _CustomBot(Bot):
+class CustomBot(Bot):
+    #: What it is called if its maker gives it no name.
+    _USUAL_NAME: ClassVar[str]
+
     def __init__(self, name: str, seed: int) -> None:
         self._name, self._seed = name, seed
-        self._weights: str | None = None
-        self._bot = self._build((name, seed, None))
+        self._bot = self._build((name, seed))
 
-    def _build(self, player: tuple[str, int, str | None]) -> _native.Bot:
+    def _build(self, player: tuple[str, int]) -> _native.Bot:
         raise NotImplementedError
-
-    def _as(self, name: str | None, seed: int | None, weights: str | None) -> Bot:
-        twin = copy.copy(self)
-        changes = {"_name": name, "_seed": seed, "_weights": weights}
-        twin.__setstate__(self.__getstate__() | {k: v for k, v in changes.items() if v is not None})
-        return twin
 
     def __getstate__(self) -> Any:
         return {key: value for key, value in vars(self).items() if key != "_bot"}
 
     def __setstate__(self, state: Any) -> None:
         vars(self).update(state)
-        self._bot = self._build((self._name, self._seed, self._weights))
+        self._bot = self._build((self._name, self._seed))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}, seed={self._seed}>"
 
 
-class Search(_CustomBot):
+class Search(CustomBot):
     """The search of `neural`, with your value function in place of its net.
 
     Args:
@@ -66,6 +61,8 @@ class Search(_CustomBot):
         name: Its name in results and records.
     """
 
+    _USUAL_NAME = "value search"
+
     def __init__(
         self,
         value: Value,
@@ -73,7 +70,7 @@ class Search(_CustomBot):
         *,
         observation: ObservationKind | None = None,
         hints: bool | None = None,
-        name: str = "value search",
+        name: str = _USUAL_NAME,
         seed: int = 0,
     ) -> None:
         if not callable(value):
@@ -83,24 +80,26 @@ class Search(_CustomBot):
         self._hints = getattr(value, "hints", False) is True if hints is None else hints
         super().__init__(name, seed)
 
-    def _build(self, player: tuple[str, int, str | None]) -> _native.Bot:
+    def _build(self, player: tuple[str, int]) -> _native.Bot:
         settings = {"effort": self._effort, "hints": self._hints}
         return _native.Bot.searching(
             player, partial(_judge, self._value), self._observation, settings
         )
 
 
-class PerGame(_CustomBot):
+class PerGame(CustomBot):
     """A bot with a memory: `make` is given a seed for each game, and returns its `Agent`.
 
     `settings` go into the records, so that `resume` and reports tell two versions apart.
     """
 
+    _USUAL_NAME = "agent"
+
     def __init__(
         self,
         make: Callable[[int], Agent],
         *,
-        name: str = "agent",
+        name: str = _USUAL_NAME,
         settings: Mapping[str, Any] | None = None,
         seed: int = 0,
     ) -> None:
@@ -109,7 +108,7 @@ class PerGame(_CustomBot):
         self._make, self._settings = make, dict(settings or {})
         super().__init__(name, seed)
 
-    def _build(self, player: tuple[str, int, str | None]) -> _native.Bot:
+    def _build(self, player: tuple[str, int]) -> _native.Bot:
         return _native.Bot.per_game(player, self._make, self._settings)
 
 

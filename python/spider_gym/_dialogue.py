@@ -1,10 +1,10 @@
 """One turn of the game in words: what a language model is told, and what its answer means."""
 
-import re
 from typing import Any
 
 from ._env import SpiderEnv
 from ._plans import SpiderPlanEnv
+from ._replies import choice_in
 
 RULES = """\
 You are playing Spider Solitaire with {suits} suit(s). Win by completing eight runs.
@@ -22,25 +22,6 @@ End your reply with a line such as "Answer: {example}". You may answer with:{pla
 - deal
 - resign
 """
-
-_COLUMN = r"(?:col(?:umn)?\.?\s*)?#?(\d{1,3})"
-_ARROW = r"(?:[-=]*>|\u2192|(?:on|in)?to\b)"
-#: Keeps a move's first column from being taken for a plan's number.
-_NO_MOVE = rf"\b(?!\s*(?:{_ARROW}\s*{_COLUMN}|cards?\b))"
-_PLAN = re.compile(rf"(?:\b(?:plan|option)\W{{0,5}}(?:number\s*)?|boxed\W+)(\d{{1,4}}){_NO_MOVE}")
-_SHIFT = re.compile(
-    rf"(?:(\d{{1,2}})\s+cards?\s+from\s+)?\b{_COLUMN}\s*{_ARROW}\s*{_COLUMN}"
-    r"(?:\s*:\s*(\d{1,2})\b|\W{1,3}(\d{1,2})\s+cards?)?"
-)
-# These two can't be taken back, so a line that only mentions them doesn't count.
-_I_WILL = r"^\W*(?:(?:so|now|move|action|boxed|i|will|ll|let\W?s|choose to)\W+)*"
-_DEAL = re.compile(rf"{_I_WILL}deal\b(?!.*\?)")
-_RESIGN = re.compile(rf"{_I_WILL}(?:resign|give up)\W*$")
-_NUMBER = re.compile(r"^\W*(\d{1,4})\W*$")
-_FIRST_NUMBER = re.compile(rf"^\W*(\d{{1,4}}){_NO_MOVE}")
-_ANSWER = re.compile(r"\banswer(?:\W{0,2}:|\s+is\b:?|\W*$)", re.MULTILINE)
-#: Of a long reply, only the end is read.
-MAX_REPLY = 20_000
 
 
 class Turn:
@@ -80,33 +61,13 @@ class Turn:
 
     def read(self, reply: str) -> list[str]:
         """The moves that a reply chooses, or ["resign"]. A `ValueError` says what is wrong."""
-        text = reply.lower().rpartition("</think>")[2].partition("<think>")[0][-MAX_REPLY:]
-        text = re.sub(r"[*`_]", "", text).replace("&gt;", ">")
-        before, *answers = _ANSWER.split(text)
-        # The line after each "Answer:", from the last, and then all lines from the last.
-        marked = [(answer.strip().partition("\n")[0], _FIRST_NUMBER) for answer in answers[::-1]]
-        others = [(line, _NUMBER) for line in "\n".join([before, *answers]).splitlines()[::-1]]
-        for line, number in marked + others:
-            patterns = [_PLAN, _SHIFT, _DEAL, _RESIGN] + [number] * bool(self.plans)
-            if found := [match for pattern in patterns if (match := pattern.search(line))]:
-                return self._moves_of(min(found, key=lambda match: match.start()))
-        raise ValueError("it names no move" + " or plan" * bool(self.plans))
-
-    def _moves_of(self, choice: re.Match[str]) -> list[str]:
-        if choice.re is _RESIGN:
-            return ["resign"]
-        if choice.re is _DEAL:
-            return [self._legal("deal")]
-        if choice.re is _SHIFT:
-            count = choice[1] or choice[4] or choice[5]
-            return [self._legal(f"{choice[2]}>{choice[3]}" + (f":{count}" if count else ""))]
-        if not 1 <= int(choice[1]) <= len(self.plans):
-            raise ValueError(f"there is no plan {choice[1]}: {len(self.plans)} are listed")
-        return list(self.plans[int(choice[1]) - 1]["moves"])
-
-    def _legal(self, move: str) -> str:
-        env = SpiderEnv.from_view(self.view, 0)
-        return env.move_of(env.action_of(move)) or move
+        choice = choice_in(reply)
+        if isinstance(choice, str):
+            env = SpiderEnv.from_view(self.view, 0)
+            return [env.move_of(env.action_of(choice)) or choice]
+        if not 1 <= choice <= len(self.plans):
+            raise ValueError(f"there is no plan {choice}: {len(self.plans)} are listed")
+        return list(self.plans[choice - 1]["moves"])
 
 
 def table(view: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from typing_extensions import Unpack
 
 from . import _native, _spaces
-from ._settings import ObservationKind, Settings
+from ._settings import ObservationKind, Settings, check_names
 from ._single import SingleEnv
 
 
@@ -36,6 +36,7 @@ class SpiderEnv(SingleEnv[NDArray[Any], _native.Env]):
         strict_actions: bool = False,
         **settings: Unpack[Settings],
     ) -> None:
+        check_names(settings, "SpiderEnv")
         super().__init__(_native.Env(settings, observation), render_mode, strict_actions)
         self.observation_space = _spaces.observation_space(observation)
         self.action_space = _spaces.action_space()

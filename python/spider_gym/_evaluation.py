@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import os
+import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from typing_extensions import Unpack
 
 from . import _native
-from ._bot import NO_NAME, Bot
-from ._custom import PerGame, Search
-from ._players import BotPlayer, Contestant, PlanPolicy, Player, PolicyPlayer, Shard, play_shard
-from ._reports import Report, judge_of
-from ._settings import Deal, ObservationKind, Settings, Terms
+from ._custom import Search
+from ._players import Contestant, Ended, Header, Player, rivals
+from ._reports import Analysing, Judge, Report, judge_of
+from ._settings import Deal, ObservationKind, Terms, check_names
 
 
 def evaluate(
@@ -26,7 +28,7 @@ def evaluate(
     suits: int | Iterable[int] = (1, 2, 4),
     deals: Deal | os.PathLike[str] | Iterable[Deal] | None = None,
     sprt: bool | float = False,
-    luck: bool | str = False,
+    luck: Judge = False,
     by_grade: bool = False,
     benchmark: str | None = None,
     record: str | os.PathLike[str] | None = None,
@@ -53,14 +55,15 @@ def evaluate(
             is 1-1000, or with `sprt` the validation deals.
         sprt: Ends a mode once it is settled whether the two players differ by this many percentage
             points. `True` means 2.
-        luck: Adds luck-adjusted figures, which `sprt` then goes by. A string names the judge, as
-            in "neural:runs/4suit". The luck is found wherever the games are played.
+        luck: Adds luck-adjusted figures, which `sprt` then goes by. The judge may be given: a
+            `ValueNet`, its path, or a bot with one. Luck is found wherever the games are played.
         by_grade: Splits the results by how hard the deals are.
         benchmark: Such as "v1" or "v1:quick,plans". It sets the deals and the rules, and adds the
             reference bots.
-        record: A file to add the games to. After Ctrl-C or an error it holds all that had ended.
-        resume: Plays only the games that `record` lacks, and reports them all. A policy is known
-            by its `name`, `weights` and settings.
+        record: A file that gets each game as it ends.
+        resume: Plays only the games that `record` lacks, and reports them all. The report's
+            `reused` says how many it had. A player whose code, weights or settings have changed
+            plays its games again.
         name: The policy's name in the results and records, "policy" by default.
         weights: The policy's file, whose hash goes into the records.
         observation: The kind that the policy takes.
@@ -73,112 +76,113 @@ def evaluate(
             cluster's address: "HOST:PORT" on one of its nodes, or else "ray://HOST:10001".
         settings: Those that the policy was trained with. `move_limit` is 5,000 by default.
     """
-    if benchmark is not None:
-        if deals is not None or sprt:
-            raise ValueError("a benchmark has its own deals, so leave out `deals` and `sprt`")
-        deals, limit, _ = _native.benchmark_terms(benchmark)
-        fixed: Terms = {"dealing": "strict", "move_limit": limit}
-        settings = fixed | settings
-        if settings != settings | fixed:
-            raise ValueError(f"benchmark {benchmark} is played with {fixed}")
+    check_names(settings, "evaluate")
     settings = {"move_limit": _native.MOVE_LIMIT, **settings}
-    judge = judge_of(luck, benchmark)
-    if resume and record is None:
-        raise ValueError("`resume` needs a `record` file")
-    if ray and threads is None:
-        threads = 1
-    cores = _native.thread_count(threads)
-
-    def player(agent: Contestant, name: str | None, usual: str, digest: str | None) -> Player:
-        if isinstance(agent, str):
-            agent = Bot(agent)
-        elif isinstance(agent, type):
-            agent = PerGame(agent, name=agent.__name__)
-        if isinstance(agent, Bot):
-            return BotPlayer(agent._as(name, seed, digest), threads)
-        if isinstance(agent, PlanPolicy) or callable(agent):
-            return PolicyPlayer(agent, name or usual, observation, seed or 0, digest, threads)
-        raise TypeError(f"expected a bot's name, a function or a bot of your own, not {agent!r}")
-
-    if isinstance(policy, str) and (name or weights):
-        raise ValueError(NO_NAME)
-    digest = hashlib.sha256(Path(weights).read_bytes()).hexdigest() if weights else None
-    players = [player(policy, name, "policy", digest)]
-    for number, (own, rival) in enumerate(_named(against), start=1):
-        function = getattr(rival, "policy", rival)
-        usual = getattr(function, "__name__", "<lambda>").replace("<lambda>", f"rival {number}")
-        players.append(
-            player(
-                rival, None if isinstance(rival, str) or type(rival) is Bot else own, usual, None
-            )
-        )
-    if sprt and len(players) != 2:
-        raise ValueError(f"`sprt` compares exactly two players, not {len(players)}")
-    if len({player.name for player in players}) < len(players):
-        raise ValueError(f"two agents share a name: {[player.name for player in players]}")
     # Bad settings are refused here, before a cluster starts or a file is made.
     _native.Env(settings, observation)
+    if ray and threads is None:
+        threads = 1
+    analysing = Analysing(judge_of(luck), None, by_grade, benchmark, threads)
 
-    modes = list(suits) if isinstance(suits, Iterable) else [suits]
-    if deals is None:
-        deals = range(*_native.VALIDATION) if sprt else range(1, 1001)
+    players, identities = [], []
+    for number, (own, contestant) in enumerate([(name, policy), *rivals(against)]):
+        players.append(player := Player(contestant, observation, settings, threads))
+        if number == 0 and player.is_built_in and (name or weights):
+            raise ValueError(
+                'a bot takes no `name` or `weights`: name its file, as in "neural:PATH"'
+            )
+        given = {"name": None if player.is_built_in else own, "seed": seed}
+        if number == 0 and weights:
+            given["weights"] = hashlib.sha256(Path(weights).read_bytes()).hexdigest()
+        usual = _name_of(contestant, number)
+        identities.append(player.identity(usual, given, is_kept=bool(record or benchmark)))
+
+    terms = {
+        **settings,
+        "deals": None if deals is None else _deal_set(deals),
+        "suits": list(suits) if isinstance(suits, Iterable) else [suits],
+        "sprt": sprt or None,
+    }
     if batch_size is None:
-        searches = any(isinstance(getattr(player, "bot", None), Search) for player in players)
-        batch_size = 256 if searches else 128
-    batches = _native.Shards(_deal_set(deals), modes, batch_size, resume, bool(judge))
-    for message in batches.warnings:
-        warnings.warn(message, stacklevel=2)
-    margin = ("2" if sprt is True else str(sprt)) if sprt else None
-    analysing = {"judge": judge, "by_grade": by_grade, "benchmark": benchmark, "threads": cores}
-    scores = _native.Scores(record, resume, margin, batches.modes, analysing)
-    shards = _shards(batches, players, settings, scores, judge, threads)
-
-    def keep(shard: Shard) -> None:
-        scores.add(shard.number, shard.games, shard.luck)
-
-    if ray:
-        from ._cluster import Tasks, connected
-
-        with connected(ray if isinstance(ray, str) else None):
-            Tasks(play_shard, players, threads or 1).run(shards, keep)
-    else:
-        for shard in shards:
-            try:
-                play_shard(players, shard)
-            finally:
-                keep(shard)
-
-    return Report._of(*scores.finish())
+        batch_size = 256 if any(isinstance(player.agent, Search) for player in players) else 128
+    driver = _native.Driver(terms, identities, analysing, batch_size, record, resume)
+    try:
+        for message in driver.warnings:
+            warnings.warn(message, stacklevel=2)
+        if ray:
+            address = ray if isinstance(ray, str) else None
+            _play_on_ray(driver, players, analysing, address, is_kept=record is not None)
+        else:
+            for shard in _shards(driver):
+                for at, player in enumerate(players):
+                    # Python code between the two would let Ctrl-C drop a game that has ended.
+                    player.play(shard.headers[at], partial(driver.add, shard.number, at))
+                driver.score(shard.number, [])
+    finally:
+        reported, reused = driver.finish()
+    report = Report._of(*reported)
+    if reused:
+        report.reused = reused[0]
+        print(reused[1], file=sys.stderr)
+    return report
 
 
 def deals(names: Deal | os.PathLike[str] | Iterable[Deal], suits: int) -> list[Deal]:
     """The deals of a set such as "training:easy" or "fresh:100", for `reset`'s option "deal"."""
-    return [deal for _, some in _native.Shards(_deal_set(names), [suits], 1024) for deal in some]
+    return _native.list_deals(_deal_set(names), suits)
 
 
-def _named(against: Any) -> Iterable[tuple[str | None, Contestant]]:
-    if isinstance(against, Mapping):
-        return against.items()
-    is_one = isinstance(against, str) or callable(against) or not isinstance(against, Iterable)
-    return [(None, rival) for rival in ([against] if is_one else against)]
+@dataclass
+class _Shard:
+    """Some deals of one mode."""
+
+    number: int
+    #: For each player, the games that the record file lacks.
+    headers: list[list[Header]]
+    #: The records of resumed games whose luck is not known.
+    unjudged: list[str]
 
 
-def _shards(
-    batches: _native.Shards,
+def _shards(driver: _native.Driver) -> Iterator[_Shard]:
+    for number in itertools.count():
+        if (headers := driver.begin(number)) is None:
+            return
+        yield _Shard(number, headers, driver.unjudged(number))
+
+
+def _play_on_ray(
+    driver: _native.Driver,
     players: list[Player],
-    terms: Terms,
-    scores: _native.Scores,
-    judge: str | None,
-    threads: int | None,
-) -> Iterator[Shard]:
-    for number, (suits, deals) in enumerate(batches):
-        settings = Settings(suits=suits, **terms)
-        headers = [player.header(deals[0], settings) for player in players]
-        lacking = scores.begin(number, deals, headers)
-        to_play = [[deals[at] for at in places] for places in lacking]
-        yield Shard(number, settings, to_play, judge, threads, scores.unjudged(number))
-        if scores.is_settled(suits):
-            batches.skip(suits)
+    analysing: Analysing,
+    address: str | None,
+    *,
+    is_kept: bool,
+) -> None:
+    from ._cluster import Tasks, connected
+
+    with connected(address):
+        tasks = Tasks(_play_task, (players, analysing), analysing.threads)
+        tasks.listen(lambda news: driver.add(*news), is_urgent=is_kept)
+        tasks.run(_shards(driver), lambda result: driver.score(*result))
+
+
+def _play_task(
+    shared: tuple[list[Player], Analysing], shard: _Shard, post: Callable[[object], None]
+) -> tuple[int, list[str]]:
+    (players, analysing), records = shared, list(shard.unjudged)
+
+    def keep(player: int, game: Ended) -> None:
+        post((shard.number, player, game))
+        records.append(game[1])
+
+    for at, player in enumerate(players):
+        player.play(shard.headers[at], partial(keep, at))
+    return shard.number, _native.find_luck(records, analysing)
+
+
+def _name_of(contestant: Contestant, number: int) -> str:
+    name = getattr(getattr(contestant, "policy", contestant), "__name__", "<lambda>")
+    return name.replace("<lambda>", f"rival {number}") if number else "policy"
 
 
 def _deal_set(deals: Deal | os.PathLike[str] | Iterable[Deal]) -> Deal | list[Deal]:

@@ -20,7 +20,15 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self
 
 from . import _native, _notebook, _rendering, _spaces
-from ._resets import Reset, draw_seed, has_own_generator, native_seed, native_views, read_options
+from ._resets import (
+    Reset,
+    draw_seed,
+    has_own_generator,
+    native_seed,
+    native_views,
+    read_options,
+    rules_of,
+)
 from ._settings import Views
 
 TABLES_SHOWN = 4
@@ -70,9 +78,17 @@ class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]], Generic[Observations,
         keep the result, and to give it the next views with `reset(options={"view": views})`.
         """
         views = native_views(views, arguments.get("dealing", "strict"))
-        arguments = {"num_envs": len(views) * samples, "autoreset_mode": "Disabled", **arguments}
-        envs = cls(**arguments)
+        rules = rules_of(views)
+        usual: dict[str, Any] = {"num_envs": len(views) * samples, "autoreset_mode": "Disabled"}
+        shared = {
+            key: own for key, own in rules[0].items() if all(own == r.get(key) for r in rules)
+        }
+        envs = cls(**(usual | shared | arguments))
         envs.reset(seed=draw_seed(np.random.default_rng(rng)), options={"view": views})
+        if "suits" not in shared | arguments:
+            modes = np.repeat([int(own["suits"]) for own in rules], envs.num_envs // len(views))
+            for suits in set(modes.tolist()):
+                envs.set_next_suits(suits, modes == suits)
         return envs
 
     def reset(

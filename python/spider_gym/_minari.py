@@ -1,5 +1,6 @@
 """Records as a Minari dataset, for offline learning."""
 
+import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
@@ -12,11 +13,12 @@ from typing_extensions import Unpack
 
 from . import _native
 from ._bot import Bot
+from ._resets import RELAXED, SUITS
 from ._settings import ObservationKind, Terms
 from ._transitions import Source, Transitions, replay
 
 # Places in a compact observation, and in a plan's row.
-FACE_DOWN, FACE_UP, SUITS, RELAXED, DEALS_LEFT, CARDS = slice(10), slice(10, 20), 20, 21, 22, 32
+FACE_DOWN, FACE_UP, DEALS_LEFT, CARDS = slice(10), slice(10, 20), 22, 32
 END, ENDS_IN_A_DEAL = 2 * _native.COMPACT, 2
 MOST_PLANS = 32
 
@@ -94,8 +96,10 @@ def _episodes(
         views = np.vstack([steps.observations[start:end], steps.final_observations[game]])
         masks = np.vstack([steps.action_masks[start:end], steps.final_action_masks[game]])
         deal = steps.deals[game]
+        # Minari can't store a position's lists, which differ in length.
+        deal = json.dumps(deal) if isinstance(deal, dict) else deal
         yield {
-            "options": None if isinstance(deal, dict) else {"deal": deal, "suits": views[0, SUITS]},
+            "options": {"deal": deal, "suits": views[0, SUITS]},
             "observations": _native.expand(views, observation),
             "actions": steps.actions[start:end],
             "rewards": steps.rewards[start:end],

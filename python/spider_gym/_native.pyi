@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Self
 
-from ._players import Games
+from ._players import Ended, Header
+from ._reports import Analysing
 from ._resets import NativeViews, Reset
 from ._settings import Deal
 
@@ -18,24 +19,22 @@ __all__ = [
     "FEATURES_PLAN",
     "FEATURE_ONE",
     "MOVE_LIMIT",
-    "VALIDATION",
     "VERSION",
     "Batch",
     "Bot",
+    "Driver",
     "Env",
     "Net",
     "PlanBatch",
     "PlanEnv",
-    "PlanPolicyGames",
-    "PolicyGames",
-    "Scores",
-    "Shards",
     "Transitions",
-    "benchmark_terms",
     "expand",
     "expand_plans",
     "find_luck",
+    "list_deals",
     "net_inputs",
+    "play_moves",
+    "play_plans",
     "play_task",
     "read_record",
     "report_files",
@@ -53,10 +52,10 @@ FEATURES: int
 COMPACT_PLAN: int
 FEATURES_PLAN: int
 FEATURE_ONE: int
-VALIDATION: tuple[int, int]
 MOVE_LIMIT: int
 
-_Player: TypeAlias = tuple[str, int, str | None]
+_Player: TypeAlias = tuple[str, int]
+_Keep: TypeAlias = Callable[[Ended], object]
 
 def expand(compact: NDArray[np.uint8], kind: str) -> NDArray[Any]: ...
 def net_inputs() -> list[int]: ...
@@ -160,7 +159,10 @@ class PlanBatch:
 
 @final
 class Bot:
-    def __new__(cls, name: str, seed: int) -> Self: ...
+    def __new__(cls, name: str, seed: int, weights: bytes | None) -> Self: ...
+    @property
+    def weights(self) -> bytes | None: ...
+    def identity(self) -> dict[str, Any]: ...
     @property
     def name(self) -> str: ...
     def act(self, env: Env) -> int: ...
@@ -178,80 +180,49 @@ class Bot:
     def per_game(
         player: _Player, make: Callable[[int], object], settings: Mapping[str, object]
     ) -> Bot: ...
-    def header(self, deal: Deal, settings: Mapping[str, object]) -> str: ...
-    def play(
-        self, deals: list[Deal], settings: Mapping[str, object], threads: int, games: Games
-    ) -> None: ...
+    def play(self, headers: list[Header], threads: int, keep: _Keep) -> None: ...
 
-@final
-class Shards:
-    def __new__(
-        cls,
-        deals: Deal | list[Deal],
-        suits: list[int],
-        size: int,
-        resume: bool = False,
-        luck: bool = False,
-    ) -> Self: ...
-    @property
-    def warnings(self) -> list[str]: ...
-    @property
-    def modes(self) -> int: ...
-    def skip(self, suits: int) -> None: ...
-    def __iter__(self) -> Self: ...
-    def __next__(self) -> tuple[int, list[Deal]]: ...
-
-@final
-class PolicyGames:
-    def __new__(
-        cls,
-        deals: list[Deal],
-        settings: Mapping[str, object],
-        kind: str,
-        player: _Player,
-    ) -> Self: ...
-    def __len__(self) -> int: ...
-    def observe(self) -> tuple[Any, NDArray[np.int8]]: ...
-    def step(self, actions: NDArray[np.int64]) -> None: ...
-    def records(self) -> list[tuple[str, bool]]: ...
-
-@final
-class PlanPolicyGames:
-    def __new__(
-        cls,
-        deals: list[Deal],
-        settings: Mapping[str, object],
-        plans: Mapping[str, object],
-        kind: str,
-        player: _Player,
-        threads: int,
-    ) -> Self: ...
-    def __len__(self) -> int: ...
-    def observe(self) -> tuple[Any, NDArray[np.int8]]: ...
-    def step(self, actions: NDArray[np.int64]) -> None: ...
-    def records(self) -> list[tuple[str, bool]]: ...
+def list_deals(deals: Deal | list[Deal], suits: int) -> list[Deal]: ...
+def play_moves(
+    choose: Callable[..., object],
+    headers: list[Header],
+    settings: Mapping[str, object],
+    kind: str,
+    keep: _Keep,
+) -> None: ...
+def play_plans(
+    choose: Callable[..., object],
+    headers: list[Header],
+    plans: Mapping[str, object],
+    kind: str,
+    threads: int,
+    keep: _Keep,
+) -> None: ...
 
 @final
 class Net:
-    def __new__(cls, path: str | os.PathLike[str] | None) -> Self: ...
+    def __new__(cls, bot: Bot) -> Self: ...
     def judge(self, rows: NDArray[np.uint8], threads: int) -> list[NDArray[np.float64]]: ...
     def encode(self, rows: NDArray[np.uint8], threads: int) -> list[NDArray[Any]]: ...
 
 @final
-class Scores:
+class Driver:
     def __new__(
         cls,
+        terms: Mapping[str, object],
+        players: list[dict[str, Any]],
+        analysing: Analysing,
+        batch_size: int,
         record: str | os.PathLike[str] | None,
         resume: bool,
-        sprt: str | None,
-        modes: int,
-        analysing: Mapping[str, object],
     ) -> Self: ...
-    def begin(self, number: int, deals: list[Deal], headers: list[str]) -> list[list[int]]: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    def begin(self, number: int) -> list[list[Header]] | None: ...
     def unjudged(self, number: int) -> list[str]: ...
-    def add(self, number: int, games: list[Games], luck: list[str] | None) -> None: ...
-    def is_settled(self, suits: int) -> bool: ...
-    def finish(self) -> _Reported: ...
+    def add(self, number: int, player: int, game: Ended) -> None: ...
+    def score(self, number: int, luck: list[str]) -> None: ...
+    def finish(self) -> tuple[_Reported, tuple[int, str] | None]: ...
 
 @final
 class Transitions:
@@ -263,16 +234,10 @@ class Transitions:
 _Shown: TypeAlias = tuple[dict[str, Any], str, str]
 _Reported: TypeAlias = tuple[dict[str, Any], str, str, list[str]]
 
-def benchmark_terms(name: str) -> tuple[str, int, bool]: ...
-def find_luck(records: list[str], judge: str, threads: int) -> list[str]: ...
-def review_records(
-    records: Sequence[Mapping[str, Any]], analysing: Mapping[str, object], threads: int
-) -> list[_Shown]: ...
+def find_luck(records: list[str], analysing: Analysing) -> list[str]: ...
+def review_records(records: Sequence[Mapping[str, Any]], analysing: Analysing) -> list[_Shown]: ...
 def report_files(
-    paths: Sequence[str | os.PathLike[str]],
-    analysing: Mapping[str, object],
-    threads: int,
-    game: int | None,
+    paths: Sequence[str | os.PathLike[str]], analysing: Analysing, game: int | None
 ) -> tuple[_Reported, list[_Shown]]: ...
 def score_on_suite(
     bots: list[Bot], suits: list[int], threads: int

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._bot import Bot
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +53,11 @@ class ValueNet:
     def __init__(
         self, path: str | os.PathLike[str] | None = None, *, threads: int | None = None
     ) -> None:
-        self._arguments = path, threads
-        self._net, self._threads = _native.Net(path), _native.thread_count(threads)
+        self._load(Bot("neural" if path is None else name_of_net(path)), threads)
+
+    def _load(self, bot: Bot, threads: int | None) -> None:
+        self._bot, self._wanted_threads = bot, threads
+        self._net, self._threads = _native.Net(bot._bot), _native.thread_count(threads)
 
     def __call__(self, plans: NDArray[np.uint8]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each plan's chance of winning, and its advantage, which ranks the plans of a position."""
@@ -67,10 +71,17 @@ class ValueNet:
         return NetInputs(*arrays)
 
     def __getstate__(self) -> Any:
-        return self._arguments
+        return self._bot, self._wanted_threads
 
     def __setstate__(self, state: Any) -> None:
-        ValueNet.__init__(self, state[0], threads=state[1])
+        source, threads = state
+        # An older pickle holds only the path.
+        self._load(source if isinstance(source, Bot) else ValueNet(source)._bot, threads)
+
+
+def name_of_net(path: str | os.PathLike[str]) -> str:
+    """That of the bot which plays with it."""
+    return f"neural:{os.path.abspath(os.path.expanduser(path))}"
 
 
 def _rows(plans: NDArray[np.uint8]) -> NDArray[np.uint8]:

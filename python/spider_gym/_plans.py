@@ -11,7 +11,7 @@ from typing_extensions import Unpack
 
 from . import _native, _spaces
 from ._many import ManyEnvs
-from ._settings import ObservationKind, PlanEnvSettings
+from ._settings import ObservationKind, PlanEnvSettings, check_names
 from ._single import SingleEnv
 
 #: `view` holds the table as it is, and `plans` a row for each plan, padded with zeros.
@@ -42,6 +42,7 @@ class SpiderPlanEnv(SingleEnv[PlanObservation, _native.PlanEnv]):
         strict_actions: bool = False,
         **settings: Unpack[PlanEnvSettings],
     ) -> None:
+        check_names(settings, "SpiderPlanEnv")
         planner = _spaces.plan_settings(plans, effort, hints, settings)
         games = _native.PlanEnv(
             {"move_limit": _native.MOVE_LIMIT, **settings}, planner, observation
@@ -79,6 +80,7 @@ class SpiderPlanVectorEnv(ManyEnvs[PlanObservation, _native.PlanBatch]):
         strict_actions: bool = False,
         **settings: Unpack[PlanEnvSettings],
     ) -> None:
+        check_names(settings, "SpiderPlanVectorEnv")
         mode = AutoresetMode(autoreset_mode)
         planner = _spaces.plan_settings(plans, effort, hints, settings)
         rules = {"move_limit": _native.MOVE_LIMIT, **settings}

@@ -1,8 +1,7 @@
 """Who plays an evaluation's games. Players are pickled to reach other machines."""
 
-import time
-from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._bot import Bot
-from ._custom import PerGame, Search
+from ._content import Content
+from ._custom import CustomBot, PerGame, Search
+from ._net import ValueNet
 from ._plans import PlanObservation
-from ._settings import Deal, ObservationKind, Settings
+from ._settings import ObservationKind, Terms
 from ._spaces import as_actions, plan_settings
 
 #: Takes a batch of observations and their masks, and gives an action for each.
 Policy = Callable[[NDArray[Any], NDArray[np.bool_]], ArrayLike]
-#: For each deal, its record as a line of JSON and its seconds, once its game has ended.
-Games = list[tuple[str, float] | None]
+#: A game's place in its shard, and its record as a line of JSON: with no moves yet, or at its end
+#: and with its seconds.
+Header = tuple[int, str]
+Ended = tuple[int, str, float]
 
 
 @dataclass(frozen=True)
@@ -35,96 +38,113 @@ class PlanPolicy:
     observation: ObservationKind | None = None
 
 
-@dataclass
-class BotPlayer:
-    bot: Bot
-    threads: int | None
-
-    @property
-    def name(self) -> str:
-        return self.bot.name
-
-    def header(self, deal: Deal, settings: Settings) -> str:
-        return self.bot._bot.header(deal, settings)
-
-    def play(self, deals: list[Deal], settings: Settings, games: Games) -> None:
-        # Python objects share one interpreter lock, and may not expect threads.
-        threads = self.threads or (1 if isinstance(self.bot, PerGame) else None)
-        began = time.process_time()
-        try:
-            self.bot._bot.play(deals, settings, _native.thread_count(threads), games)
-        finally:
-            if isinstance(self.bot, Search):
-                seconds = (time.process_time() - began) / max(1, len(deals))
-                games[:] = [game and (game[0], seconds) for game in games]
-
-
-@dataclass
-class PolicyPlayer:
-    policy: Policy | PlanPolicy
-    name: str
-    observation: ObservationKind
-    seed: int
-    weights_hash: str | None
-    threads: int | None
-
-    def header(self, deal: Deal, settings: Settings) -> str:
-        return self._start([deal], settings).records()[0][0]
-
-    def play(self, deals: list[Deal], settings: Settings, games: Games) -> None:
-        began, batch = time.process_time(), self._start(deals, settings)
-        choose = self.policy.policy if isinstance(self.policy, PlanPolicy) else self.policy
-        try:
-            while batch:
-                observations, masks = batch.observe()
-                batch.step(as_actions(choose(observations, masks.view(np.bool_)), len(batch)))
-        finally:
-            seconds = (time.process_time() - began) / max(1, len(deals))
-            games[:] = [(line, seconds) if ended else None for line, ended in batch.records()]
-
-    def _start(
-        self, deals: list[Deal], settings: Settings
-    ) -> _native.PolicyGames | _native.PlanPolicyGames:
-        policy, player = self.policy, (self.name, self.seed, self.weights_hash)
-        if not isinstance(policy, PlanPolicy):
-            return _native.PolicyGames(deals, settings, self.observation, player)
-        planner = plan_settings(policy.plans, policy.effort, policy.hints, {})
-        kind, threads = policy.observation or self.observation, _native.thread_count(self.threads)
-        return _native.PlanPolicyGames(deals, settings, planner, kind, player, threads)
-
-
-#: `header` gives the record of a game with no moves yet, which states the player's terms. `play`
-#: fills in `games`, and after an exception leaves those that had ended.
-Player = BotPlayer | PolicyPlayer
-
-
 #: What `evaluate` takes: a bot or its name, a policy, or the class of an `Agent`.
 Contestant = str | Bot | Policy | PlanPolicy | type
 
 
-@dataclass
-class Shard:
-    """Some deals of one mode, and the games on them so far."""
+class Player:
+    """Any contestant, as `evaluate` plays it."""
 
-    number: int
-    settings: Settings
-    #: For each player, the deals that the record file lacks.
-    deals: list[list[Deal]]
-    #: The agent whose net finds the games' luck, if that is wanted, and on how many threads.
-    judge: str | None
-    threads: int | None
-    #: The records of resumed games whose luck is not known.
-    unjudged: list[str]
-    games: list[Games] = field(default_factory=list)
-    #: Lines of a `.luck` file, once all the work is done.
-    luck: list[str] | None = None
+    def __init__(
+        self,
+        contestant: Contestant,
+        observation: ObservationKind,
+        terms: Terms,
+        threads: int | None,
+    ) -> None:
+        self._is_class = isinstance(contestant, type)
+        if isinstance(contestant, str):
+            contestant = Bot(contestant)
+        elif isinstance(contestant, type):
+            contestant = PerGame(contestant, name=contestant.__name__)
+        elif type(contestant) is Bot and contestant.name.startswith("exec:"):
+            # Its files may have been edited since it started.
+            contestant = Bot(contestant.name, seed=contestant._seed)
+        elif not isinstance(contestant, Bot | PlanPolicy) and not callable(contestant):
+            raise TypeError(
+                f"expected a bot's name, a function or a bot of your own, not {contestant!r}"
+            )
+        self.agent: Bot | Policy | PlanPolicy = contestant
+        own_kind = contestant.observation if isinstance(contestant, PlanPolicy) else None
+        self._kind, self._terms, self._threads = own_kind or observation, terms, threads
+
+    @property
+    def is_built_in(self) -> bool:
+        return isinstance(self.agent, Bot) and not isinstance(self.agent, CustomBot)
+
+    def identity(self, usual_name: str, given: Mapping[str, Any], *, is_kept: bool) -> Any:
+        """What records say of it. `given` has any name, seed and weights from `evaluate`.
+
+        Its content takes time to find, so that is left out unless its games are kept or checked.
+        """
+        agent = self.agent
+        if isinstance(agent, Bot):
+            identity = agent._bot.identity()
+        else:
+            identity = {"name": usual_name, "settings": self._environment().record("")["settings"]}
+        if isinstance(agent, Search) and isinstance(agent._value, ValueNet):
+            identity["weights"] = agent._value._bot._bot.identity()["weights"]
+        identity |= {key: value for key, value in given.items() if value is not None}
+        if self.is_built_in or not is_kept:
+            return identity
+
+        is_named = bool(given.get("name") or given.get("weights")) or self._names_itself()
+        content = Content(self._code(), is_whole=not is_named)
+        if isinstance(agent, PerGame) and "TextAgent" in content.names:
+            # Its settings show only once one has been made.
+            for text_agent in Content(agent._make(0), is_whole=False).text_agents[:1]:
+                identity["settings"] |= text_agent.settings
+        identity["content"] = content.digest
+        if content.unread:
+            identity["doubt"] = (
+                f"it has no name, and uses a {content.unread}, which can't be looked into. "
+                "Give it a `name`, and change that whenever the player changes"
+            )
+        return identity
+
+    def _names_itself(self) -> bool:
+        agent = self.agent
+        if not isinstance(agent, CustomBot) or self._is_class:
+            return False
+        return agent.name != agent._USUAL_NAME or bool(getattr(agent, "_settings", None))
+
+    def _code(self) -> object:
+        if isinstance(self.agent, Search):
+            return self.agent._value
+        return self.agent._make if isinstance(self.agent, PerGame) else self._policy()
+
+    def _policy(self) -> Any:
+        return self.agent.policy if isinstance(self.agent, PlanPolicy) else self.agent
+
+    def _environment(self) -> _native.Env | _native.PlanEnv:
+        if isinstance(self.agent, PlanPolicy):
+            return _native.PlanEnv(self._terms, _planner(self.agent), self._kind)
+        return _native.Env(self._terms, self._kind)
+
+    def play(self, headers: list[Header], keep: Callable[[Ended], object]) -> None:
+        """`keep` gets each game as it ends."""
+        # Python objects share one interpreter lock, and may not expect threads.
+        is_alone = isinstance(self.agent, PerGame) and not self._threads
+        threads = 1 if is_alone else _native.thread_count(self._threads)
+        if isinstance(self.agent, Bot):
+            self.agent._bot.play(headers, threads, keep)
+        elif isinstance(self.agent, PlanPolicy):
+            planner = _planner(self.agent)
+            _native.play_plans(self._choose, headers, planner, self._kind, threads, keep)
+        else:
+            _native.play_moves(self._choose, headers, self._terms, self._kind, keep)
+
+    def _choose(self, observations: Any, masks: NDArray[np.int8]) -> NDArray[np.int64]:
+        return as_actions(self._policy()(observations, masks.view(np.bool_)), len(masks))
 
 
-def play_shard(players: list[Player], shard: Shard) -> Shard:
-    for player, deals in zip(players, shard.deals, strict=True):
-        shard.games.append([None] * len(deals))
-        player.play(deals, shard.settings, shard.games[-1])
-    records = shard.unjudged + [game[0] for games in shard.games for game in games if game]
-    threads = _native.thread_count(shard.threads)
-    shard.luck = _native.find_luck(records, shard.judge, threads) if shard.judge else []
-    return shard
+def _planner(policy: PlanPolicy) -> dict[str, Any]:
+    return plan_settings(policy.plans, policy.effort, policy.hints, {})
+
+
+def rivals(against: Any) -> Iterable[tuple[str | None, Contestant]]:
+    """Each with the name that a dict gives it."""
+    if isinstance(against, Mapping):
+        return against.items()
+    is_one = isinstance(against, str) or callable(against) or not isinstance(against, Iterable)
+    return [(None, rival) for rival in ([against] if is_one else against)]

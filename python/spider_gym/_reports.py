@@ -6,17 +6,50 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
+import numpy as np
+
 from . import _native
 from ._bot import Bot
-from ._custom import Search, Value
+from ._custom import CustomBot, Search, Value
+from ._net import ValueNet, name_of_net
 
 File = str | os.PathLike[str]
+#: `True` is the shipped net. A string names a bot, and a path a net.
+Judge = bool | str | os.PathLike[str] | ValueNet | Bot | None
+
+
+class Analysing:
+    """What to find out about each game, in the form that the native half reads."""
+
+    def __init__(
+        self,
+        judge: Bot | None,
+        reviewer: Bot | None,
+        by_grade: bool,
+        benchmark: str | None,
+        threads: int | None,
+    ) -> None:
+        if not isinstance(benchmark, str | None):
+            raise TypeError(f'`benchmark` must be a name such as "v1", not {benchmark!r}')
+        self._judge, self._reviewer = judge, reviewer
+        self.by_grade, self.benchmark = bool(by_grade), benchmark
+        self.threads = _native.thread_count(threads)
+
+    @property
+    def judge(self) -> _native.Bot | None:
+        return self._judge._bot if self._judge else None
+
+    @property
+    def reviewer(self) -> _native.Bot | None:
+        return self._reviewer._bot if self._reviewer else None
 
 
 class Report(dict[str, Any]):
     """What the command prints with `--json`, as a dict. Printing it gives the usual text."""
 
     _tables = _html = ""
+    #: How many of an evaluation's games were in its record file already.
+    reused = 0
 
     @classmethod
     def _of(
@@ -37,8 +70,8 @@ class Report(dict[str, Any]):
 
 def report(
     *files: File,
-    luck: bool | str = False,
-    review: bool | str = False,
+    luck: Judge = False,
+    review: Judge = False,
     by_grade: bool = False,
     benchmark: str | None = None,
     threads: int | None = None,
@@ -46,22 +79,15 @@ def report(
     """The statistics of `evaluate` for the games in record files, whoever played them.
 
     Args:
-        luck: Adds luck-adjusted figures. A string names the judge, as in "neural:runs/4suit".
-        review: Reviews every game, and adds its luck and each player's errors. A string names the
-            agent that reviews.
+        luck: Adds luck-adjusted figures. The judge may be given, as for `evaluate`.
+        review: Reviews every game, and adds its luck and each player's errors. The bot that
+            reviews may be given in the same way.
         by_grade: Splits the results by how hard the deals are.
         benchmark: Checks the games against a benchmark's terms, and adds its reference bots.
         threads: How many games to analyse at once. By default it is all cores.
     """
-    analysing = {
-        "judge": judge_of(luck, benchmark),
-        "reviewer": _agent(review),
-        "by_grade": by_grade,
-        "benchmark": benchmark,
-    }
-    return Report._of(
-        *_native.report_files(files, analysing, _native.thread_count(threads), None)[0]
-    )
+    analysing = Analysing(judge_of(luck), judge_of(review), by_grade, benchmark, threads)
+    return Report._of(*_native.report_files(files, analysing, None)[0])
 
 
 def review(
@@ -79,15 +105,15 @@ def review(
         game: Only this game of the file, counting from 1.
         agent: Whose plans to compare with. If it has a value net, that judges both.
     """
-    analysing, count = {"reviewer": agent, "seed": seed}, _native.thread_count(threads)
+    analysing = Analysing(None, Bot(agent, seed=seed), False, None, threads)
     if isinstance(games, str | os.PathLike):
-        summary, reviews = _native.report_files([games], analysing, count, game)
+        summary, reviews = _native.report_files([games], analysing, game)
         Report._of(*summary)  # For its warnings.
     elif game is not None:
         raise ValueError("`game` picks a game from a file")
     else:
         records = [games] if isinstance(games, Mapping) else list(games)
-        reviews = _native.review_records(records, analysing, count)
+        reviews = _native.review_records(records, analysing)
     return [Report._of(*review) for review in reviews]
 
 
@@ -110,9 +136,19 @@ def suite(
     return Report._of(*_native.score_on_suite(bots, modes, _native.thread_count(threads)))
 
 
-def judge_of(luck: bool | str, benchmark: str | None) -> str | None:
-    return _agent(luck or (benchmark is not None and _native.benchmark_terms(benchmark)[2]))
-
-
-def _agent(choice: bool | str) -> str | None:
-    return choice if isinstance(choice, str) else "neural" if choice else None
+def judge_of(choice: Judge) -> Bot | None:
+    """The bot that it stands for. Nothing but `True` falls back on the shipped net."""
+    if isinstance(choice, Search) and isinstance(choice._value, ValueNet):
+        choice = choice._value
+    if isinstance(choice, ValueNet):
+        return choice._bot
+    if isinstance(choice, Bot) and not isinstance(choice, CustomBot):
+        return choice
+    if isinstance(choice, str | os.PathLike):
+        return Bot(choice if isinstance(choice, str) else name_of_net(choice))
+    if isinstance(choice, int | np.bool_ | None):
+        return Bot("neural") if choice else None
+    raise TypeError(
+        f"{choice!r} can't judge games: give True, a ValueNet or its path, "
+        'or a bot such as "neural:runs/4suit"'
+    )

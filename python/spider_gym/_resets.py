@@ -1,5 +1,6 @@
 """The arguments of `reset`."""
 
+import json
 import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,9 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._settings import Deal, Views
+
+# Places in a compact observation.
+SUITS, RELAXED = 20, 21
 
 NativeViews = NDArray[np.uint8] | Sequence[Mapping[str, Any]]
 
@@ -30,6 +34,10 @@ class Reset:
     def __post_init__(self) -> None:
         if len(self.views) and any(deal is not None for deal in self.deals):
             raise ValueError("reset takes the option `deal` or `view`, and not both")
+        self.deals = [
+            json.loads(deal) if isinstance(deal, str) and deal.startswith("{") else deal
+            for deal in self.deals
+        ]
 
 
 def native_views(views: Views, dealing: str = "strict") -> NativeViews:
@@ -47,6 +55,17 @@ def native_views(views: Views, dealing: str = "strict") -> NativeViews:
             f"environment, not {rows.dtype} of shape {rows.shape}"
         )
     return rows.reshape(-1, _native.COMPACT)
+
+
+def rules_of(views: NativeViews) -> list[dict[str, Any]]:
+    """Each view's suits and dealing rule, as settings."""
+    if isinstance(views, np.ndarray):
+        rules = views[:, [SUITS, RELAXED]].tolist()
+        return [
+            {"suits": suits, "dealing": "relaxed" if relaxed else "strict"}
+            for suits, relaxed in rules
+        ]
+    return [{key: view[key] for key in ("suits", "dealing") if key in view} for view in views]
 
 
 def native_seed(seed: SupportsIndex) -> int:

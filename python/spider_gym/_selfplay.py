@@ -14,7 +14,7 @@ from . import _native
 from ._cluster import Tasks, connected
 
 
-def play(weights: bytes, task: bytes) -> bytes:
+def play(weights: bytes, task: bytes, post: object) -> bytes:
     return _native.play_task(weights, task)
 
 

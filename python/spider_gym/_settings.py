@@ -1,5 +1,7 @@
 """The settings that environments take. Their defaults and checks are the Rust crate's."""
 
+import difflib
+from collections.abc import Mapping
 from typing import Any, Literal, TypedDict
 
 ObservationKind = Literal["features", "feature_bytes", "compact"]
@@ -55,3 +57,18 @@ class Settings(Terms, total=False):
     """How an environment plays, as in the `[env]` table of a training config."""
 
     suits: int
+
+
+class UnknownArgument(TypeError, ValueError):
+    """Libraries such as TorchRL try an argument, and go by Python's own words if it is refused."""
+
+
+def check_names(settings: Mapping[str, object], function: str) -> None:
+    """Refuses a keyword argument that is no setting."""
+    for key in settings:
+        if key not in Settings.__annotations__:
+            near = difflib.get_close_matches(key, Settings.__annotations__, n=1)
+            advice = "".join(f". Did you mean {name!r}?" for name in near)
+            raise UnknownArgument(
+                f"{function}() got an unexpected keyword argument {key!r}{advice}"
+            )

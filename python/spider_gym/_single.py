@@ -13,7 +13,15 @@ from numpy.typing import NDArray
 from typing_extensions import Self
 
 from . import _native, _notebook, _rendering
-from ._resets import Reset, draw_seed, has_own_generator, native_seed, native_views, read_options
+from ._resets import (
+    Reset,
+    draw_seed,
+    has_own_generator,
+    native_seed,
+    native_views,
+    read_options,
+    rules_of,
+)
 from ._settings import Views
 
 Observation = TypeVar("Observation")
@@ -35,9 +43,11 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex], Generic[Observation, 
     ) -> Self:
         """An environment that is ready to step from a view, with the unseen cards dealt at random.
 
-        `rng` is a generator or a seed. The other arguments are the constructor's.
+        `rng` is a generator or a seed. The other arguments are the constructor's, and the suits and
+        the dealing rule are the view's unless they say otherwise.
         """
-        env, view = cls(**arguments), native_views(view, arguments.get("dealing", "strict"))
+        view = native_views(view, arguments.get("dealing", "strict"))
+        env = cls(**(rules_of(view)[0] | arguments))
         env.reset(seed=draw_seed(np.random.default_rng(rng)), options={"view": view})
         return env
 

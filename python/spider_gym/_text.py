@@ -12,10 +12,12 @@ from gymnasium.spaces import Text
 from typing_extensions import Unpack
 
 from . import _rendering
-from ._dialogue import MAX_REPLY, Turn, complaint, table
+from ._dialogue import Turn, complaint, table
 from ._env import SpiderEnv
+from ._replies import MAX_REPLY, without_thinking
 from ._resets import has_own_generator
 from ._settings import PlanEnvSettings
+from ._text_space import SharedText
 
 #: A chat so far: each message has a `role`, "user" or "assistant", and a `content`.
 Messages = list[dict[str, str]]
@@ -51,7 +53,7 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
         self._faults = 0
         self._forfeit: str | None = None
         self.render_mode = render_mode
-        self.observation_space = Text(100_000, charset=string.printable)
+        self.observation_space = SharedText(100_000, charset=string.printable)
         self.action_space = Text(MAX_REPLY, min_length=0, charset=string.printable)
 
     def reset(
@@ -111,7 +113,7 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
     def record(self, agent: str = "python") -> dict[str, Any]:
         """The game so far. Written as a line of JSON, it is what `spider replay` reads."""
         record = self._env.record(agent)
-        record["settings"] = {"observation": "text", "plans": self._plans, "retries": self._retries}
+        record["settings"] = _settings(self._plans, self._retries)
         return record | ({"forfeit": self._forfeit} if self._forfeit else {})
 
     def render(self) -> Any:
@@ -125,12 +127,18 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
 class TextAgent:
     """An `Agent` that is told what `SpiderTextEnv` tells, and is held to the same rules.
 
-    `ask` is given one turn's chat, and returns the next reply, which records keep as a note.
+    `ask` is given one turn's chat, and returns the next reply, which records keep as a note. If a
+    request fails or is cut off it should raise, which ends the evaluation and costs no game.
     """
 
     def __init__(self, ask: Callable[[Messages], str], *, plans: int = 8, retries: int = 3) -> None:
         _check(plans, retries)
         self._ask, self._plans, self._retries = ask, plans, retries
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What its records state."""
+        return _settings(self._plans, self._retries)
 
     def choose(self, view: dict[str, Any]) -> dict[str, Any]:
         """Asks until it gets an answer that can be played, or forfeits."""
@@ -139,14 +147,17 @@ class TextAgent:
         note: dict[str, Any] = {}
         for tries_left in range(self._retries, -1, -1):
             reply = self._ask(list(messages))
+            if not isinstance(reply, str) or not reply.strip():
+                error = ValueError if isinstance(reply, str) else TypeError
+                raise error(f"`ask` must return the text of the model's reply, not {reply!r:.80}")
             # A lone surrogate can't be written to a record.
             comment = reply[-KEPT_REPLY:].encode(errors="replace").decode()
             try:
                 return {"move": turn.read(reply), "comment": comment, **note}
-            except ValueError as error:
-                reason = str(error)
+            except ValueError as refusal:
+                reason = str(refusal)
             note.setdefault("refused", []).append(comment)
-            messages.append({"role": "assistant", "content": reply})
+            messages.append({"role": "assistant", "content": without_thinking(reply) or "..."})
             messages.append({"role": "user", "content": complaint(reason, tries_left)})
         return {"forfeit": _forfeit(self._retries + 1, reason), **note}
 
@@ -156,6 +167,10 @@ def _check(plans: int, retries: int) -> None:
         raise ValueError(f"`plans` must be a whole number from 0 to {MAX_PLANS}, not {plans!r}")
     if not isinstance(retries, int) or retries < 0:
         raise ValueError(f"`retries` must be a whole number, 0 or more, not {retries!r}")
+
+
+def _settings(plans: int, retries: int) -> dict[str, Any]:
+    return {"observation": "text", "plans": plans, "retries": retries}
 
 
 def _forfeit(faults: int, reason: str) -> str:

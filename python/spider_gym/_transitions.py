@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from typing_extensions import Unpack
 
 from . import _native
-from ._settings import Deal, ObservationKind, Settings
+from ._settings import Deal, ObservationKind, Settings, check_names
 
 Source = str | os.PathLike[str] | dict[str, Any]
 
@@ -39,7 +39,7 @@ class Transitions:
     #: What the player saw at its end.
     final_observations: NDArray[Any]
     final_action_masks: NDArray[np.int8]
-    #: Its deal: an id, or a position.
+    #: The deal from which its actions play it again: an id, or a position.
     deals: Sequence[Deal] = ()
 
     def __len__(self) -> int:
@@ -57,6 +57,7 @@ def replay(
     Each game keeps its own suits and dealing rule, and all its moves, even past `move_limit`. A
     resignation is a step only if the mask allows it, and a move is always allowed in its own mask.
     """
+    check_names(settings, "replay")
     steps = _native.Transitions(settings, observation)
     for source in [records] if isinstance(records, str | os.PathLike | dict) else records:
         if isinstance(source, dict):

@@ -11,7 +11,7 @@ from typing_extensions import Unpack
 
 from . import _native, _spaces
 from ._many import ManyEnvs, Step
-from ._settings import ObservationKind, Settings
+from ._settings import ObservationKind, Settings, check_names
 
 
 class SpiderVectorEnv(ManyEnvs[NDArray[Any], _native.Batch]):
@@ -33,6 +33,7 @@ class SpiderVectorEnv(ManyEnvs[NDArray[Any], _native.Batch]):
         strict_actions: bool = False,
         **settings: Unpack[Settings],
     ) -> None:
+        check_names(settings, "SpiderVectorEnv")
         mode = AutoresetMode(autoreset_mode)
         games = _native.Batch(settings, observation, num_envs, mode.name.lower(), max_episode_steps)
         spaces = _spaces.observation_space(observation), _spaces.action_space()

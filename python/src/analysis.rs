@@ -1,49 +1,42 @@
 //! Luck, reviews and reports of recorded games.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use pyo3::prelude::*;
-use serde::Deserialize;
 use serde_json::{Value, json};
-use spider_gym_agents::{Registry, Reviewer};
+use spider_gym_agents::Reviewer;
 use spider_gym_eval::{
-    Analyses, Benchmark, GameReview, InputError, LuckStore, Played, Reading, Record, Report,
-    ReportBuilder, map_in_order,
+    Analyses, Benchmark, GameReview, InputError, Played, Reading, Record, Report, ReportBuilder,
+    map_in_order,
 };
 
+use crate::bot::Bot;
 use crate::data::{Data, bad_value, decode, encode};
 
 /// A review as data, as text and as HTML.
 type Shown = (Data<Value>, String, String);
 
 /// What `evaluate` and `report` are asked to find out.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Analysing {
-    /// The agent whose net finds the luck.
-    judge: Option<String>,
-    /// The agent that reviews.
-    reviewer: Option<String>,
-    seed: u64,
+#[derive(FromPyObject)]
+pub struct Analysing<'py> {
+    /// The bot whose net finds the luck.
+    judge: Option<Bound<'py, Bot>>,
+    reviewer: Option<Bound<'py, Bot>>,
     by_grade: bool,
     benchmark: Option<String>,
-    /// For grading the deals of an evaluation.
     pub threads: usize,
 }
 
-impl Analysing {
+impl Analysing<'_> {
     pub fn analyses(&self, records: Option<&Path>) -> PyResult<Analyses> {
-        let (mut analyses, registry) = (Analyses::default(), Registry::standard());
-        if let Some(name) = &self.reviewer {
-            let reviewer = Reviewer::by(registry.bot(name).map_err(bad_value)?);
-            analyses.reviewer.insert(reviewer).seed = self.seed;
-        } else if let Some(name) = &self.judge {
-            let judge = registry.judge(name).map_err(bad_value)?;
-            analyses.luck = Some(Arc::new(LuckStore::new(judge, records)));
-        }
-        analyses.grader = self.by_grade.then(Arc::default);
-        Ok(analyses)
+        let judge =
+            self.judge.as_ref().map(|own| own.get().bot.judge()).transpose().map_err(bad_value)?;
+        let reviewer = self.reviewer.as_ref().map(|own| {
+            let mut reviewer = Reviewer::by(own.get().bot.clone());
+            reviewer.seed = own.get().seed;
+            reviewer
+        });
+        Ok(Analyses::new(judge, reviewer, self.by_grade, self.benchmark()?, records))
     }
 
     pub fn benchmark(&self) -> PyResult<Option<Benchmark>> {
@@ -51,22 +44,16 @@ impl Analysing {
     }
 }
 
-/// A benchmark's deals, its move limit, and whether it goes by luck-adjusted results.
-#[pyfunction]
-pub fn benchmark_terms(name: &str) -> PyResult<(String, u32, bool)> {
-    let benchmark: Benchmark = name.parse().map_err(bad_value)?;
-    Ok((format!("1-{}", benchmark.count()), Benchmark::MOVE_LIMIT, benchmark.is_quick))
-}
-
-/// The lines of a `.luck` file for some records.
+/// The lines of a `.luck` file for some records, if their luck is wanted.
 #[pyfunction]
 pub fn find_luck(
     py: Python<'_>,
     records: Vec<String>,
-    judge: &str,
-    threads: usize,
+    analysing: Analysing<'_>,
 ) -> PyResult<Vec<String>> {
-    let store = LuckStore::new(Registry::standard().judge(judge).map_err(bad_value)?, None);
+    let (Some(store), threads) = (analysing.analyses(None)?.luck, analysing.threads) else {
+        return Ok(Vec::new());
+    };
     for_each(py, records, threads, |line| {
         let replay = decode::<Record>(&line)?.replay().map_err(bad_value)?;
         encode(&store.line(&replay.start, &replay.moves).map_err(bad_value)?)
@@ -78,10 +65,9 @@ pub fn find_luck(
 pub fn review_records(
     py: Python<'_>,
     records: Data<Vec<Value>>,
-    analysing: Data<Analysing>,
-    threads: usize,
+    analysing: Analysing<'_>,
 ) -> PyResult<Vec<Shown>> {
-    let analyses = analysing.0.analyses(None)?;
+    let (analyses, threads) = (analysing.analyses(None)?, analysing.threads);
     let reviews =
         for_each(py, records.0.into_iter().zip(1..).collect(), threads, |(json, number)| {
             let refusal = |cause: String| bad_value(format!("game {number}: {cause}"));
@@ -102,17 +88,15 @@ pub type Reported = (Data<Report>, String, String, Vec<String>);
 pub fn report_files(
     py: Python<'_>,
     paths: Vec<PathBuf>,
-    analysing: Data<Analysing>,
-    threads: usize,
+    analysing: Analysing<'_>,
     game: Data<Option<u64>>,
 ) -> PyResult<(Reported, Vec<Shown>)> {
-    let mut builder = analysing.0.benchmark()?.map(ReportBuilder::of_benchmark).unwrap_or_default();
+    let mut builder = analysing.benchmark()?.map(ReportBuilder::of_benchmark).unwrap_or_default();
     let (mut reading, mut warnings, mut reviews) = (Reading::default(), Vec::new(), Vec::new());
-    (reading.threads, reading.game) = (threads, game.0);
+    (reading.threads, reading.game) = (analysing.threads, game.0);
     for path in &paths {
-        reading.analyses = analysing
-            .0
-            .analyses(Some(path.as_path()).filter(|_| analysing.0.benchmark.is_none()))?;
+        reading.analyses =
+            analysing.analyses(Some(path.as_path()).filter(|_| analysing.benchmark.is_none()))?;
         let keep = |number, record: &Record, played: &Played| {
             reviews.extend(shown(number, record, played));
             Python::attach(|py| py.check_signals()).map_err(Raised)

@@ -22,7 +22,7 @@ pub struct Env {
     pub env: gym::Env<Compact>,
     kind: Kind,
     deal: Deal,
-    pub moves: Vec<String>,
+    moves: Vec<String>,
 }
 
 /// What a player has to choose from.
@@ -38,15 +38,6 @@ impl Turn {
         let (is_over, forbids_repeats) = (info.ending.is_some(), settings.mask.forbid_repeats);
         Self { view: *view, mask, is_over, forbids_repeats }
     }
-}
-
-/// A record with no moves yet, and with the settings that sway a policy's play.
-pub fn new_record(deal: Deal, view: &View, agent: &str, settings: &Settings, kind: Kind) -> Record {
-    let mut record = Record::new(deal, view.suits(), view.dealing(), agent);
-    record.move_limit = Some(settings.move_limit.get().into());
-    record.settings.insert("observation".to_owned(), json!(kind));
-    record.settings.insert("mask".to_owned(), json!(settings.mask));
-    record
 }
 
 /// What a record names as its start, for an episode that has just begun.
@@ -69,7 +60,7 @@ pub fn outcome(reward: Result<f32, impl ToString>) -> (f32, Option<String>) {
 
 impl Env {
     /// Takes an environment that has just begun an episode.
-    pub fn following(env: gym::Env<Compact>, kind: Kind) -> Self {
+    fn following(env: gym::Env<Compact>, kind: Kind) -> Self {
         Self { deal: deal_of(env.deal(), env.game()), env, kind, moves: Vec::new() }
     }
 
@@ -79,7 +70,7 @@ impl Env {
         Ok(())
     }
 
-    pub fn act(&mut self, action: Action) -> Result<f32, RefusedAction> {
+    fn act(&mut self, action: Action) -> Result<f32, RefusedAction> {
         self.env.step(action).map(|step| self.note(&step))
     }
 
@@ -169,7 +160,10 @@ impl Env {
 
     fn record(this: PyRef<'_, Self>, agent: &str) -> Data<Record> {
         let Self { env, kind, deal, .. } = &*this;
-        let mut record = new_record(deal.clone(), env.view(), agent, env.settings(), *kind);
+        let mut record = Record::new(deal.clone(), env.view().suits(), env.view().dealing(), agent);
+        record.move_limit = Some(env.settings().move_limit.get().into());
+        record.settings.insert("observation".to_owned(), json!(kind));
+        record.settings.insert("mask".to_owned(), json!(env.settings().mask));
         record.moves = this.moves.clone();
         record.result = Some(this.env.info().ending.map_or(Outcome::Unfinished, Outcome::from));
         Data(record)

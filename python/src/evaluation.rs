@@ -1,165 +1,192 @@
-//! An evaluation's deals in shards, and a Python policy's games on one shard.
+//! The driver of an evaluation, with its rounds in shards that can be played anywhere.
 
-use std::sync::{Arc, Mutex};
+use std::collections::HashMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use numpy::{PyArray2, PyReadonlyArray1};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use serde::Deserialize;
 use serde_json::Value;
-use spider_gym_env::{self as gym, RefusedAction, Settings, Start, Suits};
-use spider_gym_eval::{Deal, DealSet, Outcome, Record};
+use spider_gym_agents::Identity;
+use spider_gym_env::{Dealing, Move, Suits};
+use spider_gym_eval::{self as eval, Deal, DealSet, Evaluation, Played, Record, Round, Sprt};
 
-use crate::arrays::{self, Kind, Rows};
+use crate::analysis::{Analysing, Reported, for_each};
 use crate::batch::MAX_SLOTS;
-use crate::data::{Data, bad_value, encode, within};
-use crate::env::{Env, new_record};
+use crate::data::{Data, bad_value, decode, encode, within};
 
-type Shard = (Suits, Vec<Deal>);
+/// A game to play: its round's place in the shard, and its record with no moves yet.
+pub type Header = (usize, String);
+/// A game that has ended: that place, its record, and its seconds.
+pub type Ended = (usize, String, f64);
 
-/// The deals of each mode in turn, a few at a time.
+/// Reads a header wherever its game is to be played.
+pub fn read_header(line: &str) -> PyResult<Record> {
+    let header: Record = decode(line)?;
+    match header.version.as_deref() {
+        Some(env!("CARGO_PKG_VERSION")) => Ok(header),
+        _ => Err(PyRuntimeError::new_err("two machines have different versions of spider_gym")),
+    }
+}
+
+#[derive(Deserialize)]
+struct Terms {
+    deals: Option<Value>,
+    suits: Vec<Suits>,
+    #[serde(default)]
+    dealing: Dealing,
+    move_limit: u32,
+    /// A margin, or `true` for the usual one.
+    sprt: Option<Value>,
+}
+
 #[pyclass(frozen, module = "spider_gym._native")]
-pub struct Shards {
-    shards: Mutex<Box<dyn Iterator<Item = Shard> + Send>>,
+pub struct Driver {
+    terms: Evaluation,
+    driver: eval::Driver,
+    shard_size: usize,
+    /// Those that are being played, by their numbers.
+    shards: Mutex<HashMap<usize, Vec<Round>>>,
     #[pyo3(get)]
     warnings: Vec<String>,
-    #[pyo3(get)]
-    modes: usize,
-    /// A mode whose other deals are not wanted.
-    skipped: Arc<Mutex<Option<Suits>>>,
 }
 
 #[pymethods]
-impl Shards {
-    /// `deals` is what `--deals` takes, or a list.
+impl Driver {
     #[new]
-    #[pyo3(signature = (deals, suits, size, resume = false, luck = false))]
     fn new(
-        deals: Data<Value>,
-        suits: Data<Vec<Suits>>,
-        size: Bound<'_, PyAny>,
+        terms: Data<Terms>,
+        players: Data<Vec<Identity>>,
+        analysing: Analysing<'_>,
+        batch_size: Bound<'_, PyAny>,
+        record: Option<PathBuf>,
         resume: bool,
-        luck: bool,
     ) -> PyResult<Self> {
-        let size = within("batch_size", &size, MAX_SLOTS)?;
-        if suits.0.is_empty() {
-            return Err(bad_value("`suits` holds no mode to play"));
+        let Terms { deals, suits, dealing, move_limit, sprt } = terms.0;
+        let (shard_size, benchmark) =
+            (within("batch_size", &batch_size, MAX_SLOTS)?, analysing.benchmark()?);
+        if benchmark.is_some() && (deals.is_some() || sprt.is_some()) {
+            return Err(bad_value(
+                "a benchmark has its own deals, so leave out `deals` and `sprt`",
+            ));
         }
-        let set = match deals.0 {
-            Value::String(text) => DealSet::from_argument(&text),
-            Value::Array(list) => DealSet::from_json(list),
-            one => DealSet::from_json([one]),
+        let margin = |margin| match margin {
+            Value::Bool(_) => Sprt::USUAL_MARGIN.parse(),
+            Value::String(text) => text.parse(),
+            number => number.to_string().parse(),
         };
-        let set = set.map_err(bad_value)?;
-        let modes = set.modes_among(&suits.0).map_err(bad_value)?;
-        if resume && set.has_fresh_deals() {
-            return Err(bad_value(DealSet::NO_RESUMING));
-        }
-        let bias = set.luck_warning().filter(|_| luck);
-        let warnings = set.warning().into_iter().chain(set.left_out(&modes)).chain(bias).collect();
-        let (count, skipped) = (modes.len(), Arc::<Mutex<_>>::default());
-        let unwanted = Arc::clone(&skipped);
-        let shards = modes.into_iter().flat_map(move |suits| {
-            let unwanted = Arc::clone(&unwanted);
-            let is_wanted = move |_: &Deal| unwanted.lock().is_ok_and(|mode| *mode != Some(suits));
-            let mut deals = set.deals(suits).take_while(is_wanted);
-            let shards = std::iter::repeat_with(move || deals.by_ref().take(size).collect());
-            shards.take_while(|shard: &Vec<_>| !shard.is_empty()).map(move |shard| (suits, shard))
-        });
-        Ok(Self { shards: Mutex::new(Box::new(shards)), warnings, modes: count, skipped })
+        let sprt =
+            sprt.map(margin).transpose().map_err(|cause| bad_value(format!("`sprt`: {cause}")))?;
+        let deals = deals.unwrap_or_else(|| Evaluation::usual_deals(sprt, benchmark).into());
+        let (deals, suits) = deals_and_modes(deals, &suits)?;
+
+        let mut terms = Evaluation::new(Vec::new(), deals);
+        (terms.suits, terms.dealing, terms.move_limit) = (suits, dealing, move_limit);
+        (terms.sprt, terms.benchmark) = (sprt, benchmark);
+        terms.threads = NonZeroUsize::new(analysing.threads).unwrap_or(terms.threads);
+        terms.analyses = analysing.analyses(record.as_deref())?;
+        let driver =
+            eval::Driver::new(&terms, players.0, record.as_deref(), resume).map_err(bad_value)?;
+        let warnings = terms.deals.left_out(&terms.suits).chain(driver.warnings()).collect();
+        Ok(Self { terms, driver, shard_size, shards: Mutex::default(), warnings })
     }
 
-    /// Goes on to the mode after this one.
-    fn skip(&self, suits: Data<Suits>) -> PyResult<()> {
-        *self.skipped.lock().map_err(bad_value)? = Some(suits.0);
-        Ok(())
+    /// Starts the next shard, if there is one, and gives each player's games to play in it.
+    fn begin(&self, number: usize) -> PyResult<Option<Vec<Vec<Header>>>> {
+        let rounds = self.driver.next_rounds(self.shard_size);
+        let Some(first) = rounds.first() else { return Ok(None) };
+        let headers = |player: usize| {
+            let lacking =
+                rounds.iter().enumerate().filter(|(_, round)| round.games[player].is_none());
+            lacking
+                .map(|(at, round)| Ok((at, encode(&self.driver.header(round, player))?)))
+                .collect()
+        };
+        let headers = (0..first.games.len()).map(headers).collect::<PyResult<_>>()?;
+        self.shards().insert(number, rounds);
+        Ok(Some(headers))
     }
 
-    fn __iter__(this: Bound<'_, Self>) -> Bound<'_, Self> {
-        this
-    }
-
-    fn __next__(&self) -> PyResult<Option<Data<Shard>>> {
-        Ok(self.shards.lock().map_err(bad_value)?.next().map(Data))
-    }
-}
-
-/// A policy's games on some deals, played side by side.
-#[pyclass(module = "spider_gym._native")]
-pub struct PolicyGames {
-    records: Vec<Record>,
-    /// The games that go on, each with its record's place.
-    open: Vec<(usize, Env)>,
-    kind: Kind,
-}
-
-#[pymethods]
-impl PolicyGames {
-    /// `player` is its name, its seed and the hash of its weights.
-    #[new]
-    fn new(
-        deals: Data<Vec<Deal>>,
-        settings: Data<Settings>,
-        kind: Data<Kind>,
-        player: Data<(String, u64, Option<String>)>,
-    ) -> PyResult<Self> {
-        let (settings, kind, (agent, seed, weights)) = (settings.0, kind.0, player.0);
-        let mut games = Self { records: Vec::new(), open: Vec::new(), kind };
-        for (place, deal) in deals.0.into_iter().enumerate() {
-            let game = deal.game(settings.suits, settings.dealing).map_err(bad_value)?;
-            let mut record = new_record(deal, game.view(), &agent, &settings, kind);
-            (record.seed, record.weights) = (Some(seed), weights.clone());
-            record.result = Outcome::of(game.view());
-            games.records.push(record);
-            let mut env = gym::Env::new(settings, 0);
-            if env.reset(Start::Game(game.into())).is_ok() {
-                games.open.push((place, Env::following(env, kind)));
+    /// The records of a shard's resumed games whose luck is still to be found.
+    fn unjudged(&self, number: usize) -> PyResult<Vec<String>> {
+        let (shards, mut records) = (self.shards(), Vec::new());
+        let Some((store, rounds)) = self.terms.analyses.luck.as_ref().zip(shards.get(&number))
+        else {
+            return Ok(records);
+        };
+        for round in rounds {
+            let mut record = self.driver.header(round, 0);
+            let start = round.deal.game(round.suits, record.dealing).map_err(bad_value)?;
+            for (_, moves) in
+                round.games.iter().flatten().filter(|game| !store.knows(&start, &game.1))
+            {
+                record.moves = moves.iter().map(Move::to_string).collect();
+                records.push(encode(&record)?);
             }
         }
-        Ok(games)
+        Ok(records)
     }
 
-    /// How many games go on.
-    fn __len__(&self) -> usize {
-        self.open.len()
-    }
-
-    fn observe<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyArray2<i8>>)> {
-        let mut rows = Rows::default();
-        for (_, Env { env, .. }) in &self.open {
-            rows.push(env.view(), env.moves_left(), &arrays::flags(&env.mask()));
+    /// Checks and records a game. One that has been added before is passed over.
+    fn add(&self, number: usize, player: usize, game: Ended) -> PyResult<()> {
+        let (at, record, seconds) = (game.0, decode::<Record>(&game.1)?, game.2);
+        let (replay, time) =
+            (record.replay().map_err(bad_value)?, Duration::from_secs_f64(seconds));
+        let played = Played::new(&record, replay.end.view(), replay.outcome, Some(time));
+        match self.shards().get_mut(&number) {
+            Some(rounds) => {
+                Ok(self.driver.add(&mut rounds[at], player, &record, (played, replay.moves))?)
+            }
+            None => Ok(()),
         }
-        rows.into_arrays(py, self.kind)
     }
 
-    fn step(&mut self, actions: PyReadonlyArray1<'_, i64>) -> PyResult<()> {
-        let mut actions = actions.as_slice()?.iter();
-        self.open.retain_mut(|(place, env)| {
-            let Some(&action) = actions.next() else { return true };
-            let record = &mut self.records[*place];
-            (record.result, record.forfeit) = match take_turn(env, action) {
-                Ok(None) => return true,
-                Ok(outcome) => (outcome, None),
-                Err(cause) => (Some(Outcome::Resigned), Some(cause)),
-            };
-            record.moves = std::mem::take(&mut env.moves);
-            false
-        });
-        Ok(())
+    /// Counts a shard. `luck` has any lines of `find_luck`, and the rest is found here.
+    fn score(&self, py: Python<'_>, number: usize, luck: Vec<String>) -> PyResult<()> {
+        let (analyses, mut rounds) =
+            (&self.terms.analyses, self.shards().remove(&number).unwrap_or_default());
+        if let Some(store) = &analyses.luck {
+            luck.iter().try_for_each(|line| decode(line).map(|line| store.add(line)))?;
+        }
+        if !analyses.is_empty() {
+            let analyse = |round| self.driver.analyse(round).map_err(bad_value);
+            for_each(py, rounds.iter_mut().collect(), self.terms.threads.get(), analyse)?;
+        }
+        Ok(rounds.into_iter().try_for_each(|round| self.driver.score(round).map(drop))?)
     }
 
-    /// Each game's record, and whether the game has ended.
-    fn records(&self) -> PyResult<Vec<(String, bool)>> {
-        self.records.iter().map(|record| Ok((encode(record)?, record.result.is_some()))).collect()
+    /// Leaves the record file in order. Gives the report, and how many games were reused.
+    fn finish(&self) -> PyResult<(Reported, Option<(u64, String)>)> {
+        let report = self.driver.finish()?;
+        let warnings = self.terms.analyses.warning().into_iter().chain(report.warnings()).collect();
+        let (text, html) = (report.to_string(), report.html_fragment());
+        Ok(((Data(report), text, html, warnings), self.driver.reused()))
     }
 }
 
-/// How the game ended, if it did, or the cause of a forfeit. Any agent may resign at any time.
-fn take_turn(env: &mut Env, index: i64) -> Result<Option<Outcome>, String> {
-    match env.act(arrays::action(index)?) {
-        Ok(_) => Ok(env.env.info().ending.map(Outcome::from)),
-        Err(RefusedAction::EarlyResign) => Ok(Some(Outcome::Resigned)),
-        Err(cause) => Err(format!("illegal action {index}: {cause}")),
+impl Driver {
+    fn shards(&self) -> MutexGuard<'_, HashMap<usize, Vec<Round>>> {
+        self.shards.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+#[pyfunction]
+pub fn list_deals(deals: Data<Value>, suits: Data<Suits>) -> PyResult<Data<Vec<Deal>>> {
+    Ok(Data(deals_and_modes(deals.0, &[suits.0])?.0.deals(suits.0).collect()))
+}
+
+/// `deals` is what `--deals` takes, or a list.
+fn deals_and_modes(deals: Value, suits: &[Suits]) -> PyResult<(DealSet, Vec<Suits>)> {
+    if suits.is_empty() {
+        return Err(bad_value("`suits` holds no mode to play"));
+    }
+    let set = match deals {
+        Value::String(text) => DealSet::from_argument(&text),
+        Value::Array(list) => DealSet::from_json(list),
+        one => DealSet::from_json([one]),
+    };
+    set.and_then(|set| set.modes_among(suits).map(|modes| (set, modes))).map_err(bad_value)
 }

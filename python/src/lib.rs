@@ -10,9 +10,9 @@ mod env;
 mod evaluation;
 mod net;
 mod plans;
+mod policy;
 mod pool;
 mod reset;
-mod scores;
 mod selfplay;
 mod transitions;
 
@@ -21,27 +21,29 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     use spider_gym_agents::PlanObservation;
-    use spider_gym_env::{Action, Compact, DealId, FeatureBytes, Features, Observation};
+    use spider_gym_env::{Action, Compact, FeatureBytes, Features, Observation};
 
     #[pymodule_export]
-    use crate::analysis::{benchmark_terms, find_luck, report_files, review_records};
+    use crate::analysis::{find_luck, report_files, review_records};
     #[pymodule_export]
     use crate::bot::score_on_suite;
     #[pymodule_export]
     use crate::command::run_command;
     #[pymodule_export]
-    use crate::evaluation::{PolicyGames, Shards};
+    use crate::evaluation::{Driver, list_deals};
     #[pymodule_export]
     use crate::net::{Net, net_inputs};
     #[pymodule_export]
-    use crate::plans::{PlanBatch, PlanEnv, PlanPolicyGames, expand_plans};
+    use crate::plans::{PlanBatch, PlanEnv, expand_plans};
+    #[pymodule_export]
+    use crate::policy::{play_moves, play_plans};
     #[pymodule_export]
     use crate::selfplay::play_task;
     #[pymodule_export]
     use crate::transitions::{read_record, views_of_record};
     #[pymodule_export]
     use crate::{
-        arrays::expand, batch::Batch, bot::Bot, data::thread_count, env::Env, scores::Scores,
+        arrays::expand, batch::Batch, bot::Bot, data::thread_count, env::Env,
         transitions::Transitions,
     };
 
@@ -59,8 +61,6 @@ mod _native {
     const COMPACT_PLAN: usize = Compact::PLAN_LEN;
     #[pymodule_export]
     const FEATURES_PLAN: usize = Features::PLAN_LEN;
-    #[pymodule_export]
-    const VALIDATION: (u64, u64) = (DealId::VALIDATION.start, DealId::VALIDATION.end);
     #[pymodule_export]
     const MOVE_LIMIT: u32 = spider_gym_eval::Evaluation::MOVE_LIMIT;
 }

@@ -1,7 +1,5 @@
 //! Our value nets and their encoder, on compact rows of plans.
 
-use std::path::PathBuf;
-
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use spider_gym_agents::unstable::{NetShape, Set, for_each_on};
@@ -9,6 +7,7 @@ use spider_gym_agents::{Candidate, Estimate, NetValue, PlanObservation, SparseFe
 use spider_gym_env::{Compact, ObservationError, Suits};
 
 use crate::arrays::Array;
+use crate::bot::Bot;
 use crate::data::bad_value;
 
 /// The rows that a thread takes at a time.
@@ -51,9 +50,9 @@ impl Net {
 #[pymethods]
 impl Net {
     #[new]
-    fn new(path: Option<PathBuf>) -> PyResult<Self> {
-        let own = path.as_deref().map(NetValue::read).transpose().map_err(bad_value)?;
-        Ok(Self(Suits::ALL.map(|suits| own.clone().unwrap_or_else(|| NetValue::shipped(suits)))))
+    fn new(bot: &Bot) -> PyResult<Self> {
+        let judge = bot.bot.judge().map_err(bad_value)?;
+        Ok(Self(Suits::ALL.map(|suits| judge.value_function(suits))))
     }
 
     /// The chances of winning, and the advantages.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use serde_json::Value;
-use spider_gym_env::{Action, Masker, Settings, View};
+use spider_gym_env::{Action, COLUMNS, Masker, Move, Settings, View};
 use spider_gym_eval::{Deal, Outcome, Record, RecordReader, Replay};
 
 use crate::arrays::{self, Kind, Rows};
@@ -69,11 +69,12 @@ impl Transitions {
 }
 
 impl Transitions {
-    /// It plays the moves and not their actions, which can name only the leftmost empty column.
     fn add(&mut self, record: &Record, replay: &Replay) -> PyResult<()> {
-        let (mut game, mut masker) = (replay.start.clone(), Masker::new(self.settings.mask));
+        let (deal, moves) = relabelled(record, replay)?;
+        let mut game = deal.game(record.suits, record.dealing).map_err(bad_value)?;
+        let mut masker = Masker::new(self.settings.mask);
         let (mut moves_left, before) = (self.settings.move_limit.get(), self.actions.len());
-        for &played in &replay.moves {
+        for played in moves {
             let view = *game.view();
             let action = Action::from_move(played, &view).map_err(bad_value)?;
             let mut flags = arrays::flags(&masker.visit(&view));
@@ -94,10 +95,34 @@ impl Transitions {
         }
         self.ends.push(view, moves_left, &arrays::flags(&mask));
         self.lengths.push((self.actions.len() - before) as i64);
-        let Record { agent, deal, .. } = record;
-        self.labels.push((replay.outcome, agent.clone(), record.is_honest(), deal.clone()));
+        self.labels.push((replay.outcome, record.agent.clone(), record.is_honest(), deal));
         Ok(())
     }
+}
+
+/// The same game as actions can play it. They name only the leftmost empty column, so where a move went
+/// to another, the two trade numbers from then on. Their cards in the stock trade places with them.
+fn relabelled(record: &Record, replay: &Replay) -> PyResult<(Deal, Vec<Move>)> {
+    let (mut game, first) = (replay.start.clone(), record.deal.position(record.suits));
+    let (mut labels, mut start): ([usize; COLUMNS], _) =
+        (std::array::from_fn(|at| at), first.clone());
+    let mut rows = first.stock.chunks(COLUMNS).zip(start.stock.chunks_mut(COLUMNS));
+    let mut moves = Vec::new();
+    for &played in &replay.moves {
+        if let Move::Shift { from, to, count } = played {
+            let (tableau, to) = (game.view().tableau(), usize::from(to));
+            if tableau.column(to).is_empty() {
+                let leftmost = tableau.empty_columns().min_by_key(|&at| labels[at]);
+                labels.swap(to, leftmost.unwrap_or(to));
+            }
+            moves.push(Move::shift(labels[usize::from(from)], labels[to], count.into()));
+        } else if let Some((dealt, row)) = rows.next() {
+            labels.iter().zip(dealt).for_each(|(&label, &card)| row[label] = card);
+            moves.push(played);
+        }
+        game.play(played).map_err(bad_value)?;
+    }
+    Ok((if start == first { record.deal.clone() } else { Deal::Position(start.into()) }, moves))
 }
 
 /// The game with this number in a file, from 1.

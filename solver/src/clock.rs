@@ -2,18 +2,18 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
-#[cfg(not(target_os = "unknown"))]
-use std::time::Instant;
 
 #[cfg(target_os = "unknown")]
-use browser::Instant;
+use browser::Stopwatch;
+#[cfg(not(target_os = "unknown"))]
+use spider_gym_io::Stopwatch;
 
 /// Reading the time costs as much as looking at a position, so it is read once in this many.
 const POSITIONS_PER_READING: usize = 256;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Clock<'a> {
-    started: Instant,
+    watch: Stopwatch,
     limit: Duration,
     stop: &'a AtomicBool,
     /// The number of this attempt, and the lowest that has reached a verdict.
@@ -22,12 +22,12 @@ pub struct Clock<'a> {
 
 impl<'a> Clock<'a> {
     pub fn start(limit: Duration, stop: &'a AtomicBool) -> Self {
-        Self { started: Instant::now(), limit, stop, attempt: None }
+        Self { watch: Stopwatch::start(), limit, stop, attempt: None }
     }
 
     /// A clock that also runs out once an earlier attempt has `settled` the game.
-    pub fn of_attempt(self, number: u32, settled: &'a AtomicU32) -> Self {
-        Self { attempt: Some((number, settled)), ..self }
+    pub fn of_attempt(&self, number: u32, settled: &'a AtomicU32) -> Self {
+        Self { attempt: Some((number, settled)), ..self.clone() }
     }
 
     /// Whether a loop that has visited this many positions must end.
@@ -40,7 +40,7 @@ impl<'a> Clock<'a> {
             || self
                 .attempt
                 .is_some_and(|(number, settled)| settled.load(Ordering::Relaxed) < number)
-            || self.started.elapsed() >= self.limit
+            || self.watch.elapsed() >= self.limit
     }
 }
 
@@ -54,11 +54,11 @@ mod browser {
         safe fn milliseconds() -> f64;
     }
 
-    #[derive(Clone, Copy)]
-    pub struct Instant(f64);
+    #[derive(Clone)]
+    pub struct Stopwatch(f64);
 
-    impl Instant {
-        pub fn now() -> Self {
+    impl Stopwatch {
+        pub fn start() -> Self {
             Self(milliseconds())
         }
 

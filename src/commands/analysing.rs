@@ -1,11 +1,10 @@
 //! The flags with which `eval` and `report` find out more than who won.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use spider_gym_agents::{Registry, Reviewer};
-use spider_gym_eval::{Analyses, Benchmark, LuckStore};
+use spider_gym_eval::{Analyses, Benchmark};
 
 #[derive(clap::Args)]
 pub struct Analysing {
@@ -31,18 +30,12 @@ impl Analysing {
         records: Option<&Path>,
         review: bool,
     ) -> Result<Analyses> {
-        let (mut analyses, judge) =
-            (Analyses::default(), self.judge.as_deref().unwrap_or("neural"));
-        if review {
-            analyses.reviewer = Some(Reviewer::by(registry.bot(judge).context("--judge")?));
-        } else if self.luck
-            || self.judge.is_some()
-            || self.benchmark.is_some_and(|own| own.is_quick)
-        {
-            let judge = registry.judge(judge).context("--judge")?;
-            analyses.luck = Some(Arc::new(LuckStore::new(judge, records)));
-        }
-        analyses.grader = self.by_grade.then(Arc::default);
-        Ok(analyses)
+        let is_wanted = review || self.luck || self.judge.is_some();
+        let bot = is_wanted.then(|| registry.bot(self.judge.as_deref().unwrap_or("neural")));
+        let (judge, reviewer) = match bot.transpose().context("--judge")? {
+            Some(bot) if review => (None, Some(Reviewer::by(bot))),
+            bot => (bot.map(|bot| bot.judge()).transpose().context("--judge")?, None),
+        };
+        Ok(Analyses::new(judge, reviewer, self.by_grade, self.benchmark, records))
     }
 }

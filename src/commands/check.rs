@@ -1,12 +1,12 @@
 //! `spider check`.
 
 use std::io::{self, Write};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use spider_gym_agents::{AgentFault, Bot, GuardedAgent, Registry};
 use spider_gym_env::{DealId, Dealing, Game, Move, Status, Suits};
-use spider_gym_io::printable;
+use spider_gym_io::{Stopwatch, printable};
 
 /// A game is cut short at either of these, so that the check takes seconds.
 const MOST_MOVES: usize = 150;
@@ -30,24 +30,27 @@ struct Sample {
     /// `None` is resigning.
     choices: Vec<Option<Move>>,
     times: Vec<Duration>,
+    mishap: Option<String>,
 }
 
 impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
-        let new_bot = || registry.bot(&self.agent);
+        let (new_bot, watch) = (|| registry.bot(&self.agent), Stopwatch::unattended()?);
         let (mut samples, mut problems) = (Vec::new(), Vec::new());
         for suits in Suits::ALL {
-            match play(&new_bot()?, suits, None) {
+            match play(&new_bot()?, suits, None, &watch) {
                 Ok(sample) => samples.push(sample),
                 Err(fault) => return conclude(&[describe(&fault)]),
             }
         }
         problems.extend(slowness(&samples, &new_bot()?));
 
-        let differs = |bot: &Bot, at: usize| {
+        let mut mishap = None;
+        let mut differs = |bot: &Bot, at: usize| {
             let (suits, first) = (Suits::ALL[at], &samples[at].choices);
-            match play(bot, suits, Some(first.len())) {
+            match play(bot, suits, Some(first.len()), &watch) {
                 Ok(again) => {
+                    mishap = mishap.take().or(again.mishap);
                     let number = first.iter().zip(&again.choices).position(|(a, b)| a != b)? + 1;
                     Some(format!("move {number} of a {suits}-suit game changed"))
                 }
@@ -73,27 +76,37 @@ impl Args {
                  Forget the last game, and seed afresh, at each `start`."
             ));
         }
+        problems.extend(mishap.map(|cause| {
+            format!(
+                "It fails when it is asked to start another game, and has to be run again: {cause}"
+            )
+        }));
         conclude(&problems)
     }
 }
 
 /// Plays so many `choices`, or else for as long as the check allows.
-fn play(bot: &Bot, suits: Suits, choices: Option<usize>) -> Result<Sample, AgentFault> {
+fn play(
+    bot: &Bot,
+    suits: Suits,
+    choices: Option<usize>,
+    watch: &Stopwatch,
+) -> Result<Sample, AgentFault> {
     let mut game = Game::new(DealId::Own(DealId::VALIDATION.start), suits, Dealing::Strict);
     let (mut agent, mut sample) = (GuardedAgent::new(bot, game.view(), 0), Sample::default());
     while game.view().status() == Status::Playing
         && sample.choices.len() < choices.unwrap_or(MOST_MOVES)
         && (choices.is_some() || sample.times.iter().skip(1).sum::<Duration>() < MOST_TIME)
     {
-        let began = Instant::now();
+        let began = watch.elapsed();
         let choice = agent.choose(*game.view())?;
-        sample.times.push(began.elapsed());
+        sample.times.push(watch.elapsed() - began);
         sample.choices.push(choice);
         if choice.is_none_or(|chosen| game.play(chosen).is_err()) {
             break;
         }
     }
-    Ok(sample)
+    Ok(Sample { mishap: agent.mishap(), ..sample })
 }
 
 fn describe(fault: &AgentFault) -> String {
@@ -108,7 +121,7 @@ fn slowness(samples: &[Sample], bot: &Bot) -> Option<String> {
     let times: Vec<_> = samples.iter().flat_map(|sample| &sample.times[1..]).copied().collect();
     let mean = times.iter().sum::<Duration>() / times.len().max(1) as u32;
     let longest = samples.iter().flat_map(|sample| &sample.times).max()?.as_secs_f64();
-    match bot.settings().get("seconds").and_then(|limit| limit.as_f64()) {
+    match bot.identity().settings.get("seconds").and_then(|limit| limit.as_f64()) {
         Some(limit) if longest > limit / 2.0 => Some(format!(
             "Its answers are slow: one took {longest:.1} s, and on a busy machine it may miss the limit of {limit} s. \
              Allow more with `,seconds=N`."

@@ -7,6 +7,7 @@ use spider_gym_agents::Registry;
 use spider_gym_cli::warn;
 use spider_gym_env::{DealId, Dealing, Suits};
 use spider_gym_eval::DealSet;
+use spider_gym_io::check_output_name;
 use spider_gym_play::{Controller, Deals, Saves, Showing};
 
 #[derive(clap::Args)]
@@ -75,6 +76,7 @@ pub struct People {
 impl People {
     pub fn controller(&self, registry: &Registry, agents: &[String]) -> Result<Controller> {
         let path = self.record.clone().map_or_else(Saves::usual_path, Ok)?;
+        check_output_name(&path).context("--record")?;
         let saves = Saves::new(path, self.record.is_none());
         Controller::new(registry, agents, &self.name, self.seed, saves)
     }

@@ -38,9 +38,10 @@ impl Args {
         set.warning().into_iter().for_each(warn);
         let dealing = if self.relaxed { Dealing::Relaxed } else { Dealing::Strict };
         let (grader, mut out) = (Grader::default(), io::stdout().lock());
-        let jobs =
-            modes.into_iter().flat_map(|suits| set.deals(suits).map(move |deal| (deal, suits)));
-        let play = |(deal, suits)| grader.play(deal, suits, dealing);
+        let jobs = modes
+            .into_iter()
+            .flat_map(|suits| set.distinct_deals(suits).map(move |deal| (deal, suits)));
+        let play = |(deal, suits)| grader.graded(deal, suits, dealing);
         if !self.json {
             writeln!(out, "deal,suits,grade,wins")?;
         }

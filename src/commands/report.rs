@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, ensure};
 use spider_gym_agents::Registry;
 use spider_gym_cli::{parse_threads, spinner, warn};
-use spider_gym_eval::{GameRow, Group, Reading, ReportBuilder};
+use spider_gym_eval::{Group, Reading, ReportBuilder};
 use spider_gym_io::{is_same_file, open_text, replace};
 use spider_gym_play::Saves;
 
@@ -77,30 +77,34 @@ impl Args {
             report = builder.report();
             report.groups = groups;
         }
-        if self.csv { Ok(()) } else { print_report(&report, self.json) }
+        if !self.csv {
+            return print_report(&report, self.json);
+        }
+        let mut out = csv::Writer::from_writer(io::stdout());
+        builder.rows().try_for_each(|row| out.serialize(row)).map_err(io_error)?;
+        Ok(out.flush()?)
     }
 
     fn read_files(&self, registry: &Registry) -> Result<ReportBuilder> {
         let benchmark = self.analysing.benchmark;
         let mut builder = benchmark.map(ReportBuilder::of_benchmark).unwrap_or_default();
-        let (mut reading, mut rows) = (Reading::default(), csv::Writer::from_writer(io::stdout()));
+        if self.csv {
+            builder.keep_rows();
+        }
+        let mut reading = Reading::default();
         reading.threads = thread_count(self.threads);
         for path in &self.files {
             // Stored luck may have come with the records, so verifying them finds it again.
             let stored = Some(path.as_path()).filter(|_| benchmark.is_none());
             reading.analyses = self.analysing.analyses(registry, stored, self.review)?;
             let spinner = (!reading.analyses.is_empty()).then(|| spinner("games")).transpose()?;
-            let warning = builder.read_file(path, &reading, |_, record, played| {
+            let warning = builder.read_file(path, &reading, |_, _, _| {
                 spinner.iter().for_each(|spinner| spinner.inc(1));
-                if self.csv {
-                    rows.serialize(GameRow::new(record, played)).map_err(io_error)?;
-                }
                 anyhow::Ok(())
             });
             drop(spinner);
             warning?.into_iter().chain(reading.analyses.warning()).for_each(warn);
         }
-        rows.flush()?;
         Ok(builder)
     }
 }

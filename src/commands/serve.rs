@@ -13,7 +13,7 @@ pub struct Args {
     /// 0 takes any free port
     #[arg(long, value_name = "N", default_value_t = 8104)]
     port: u16,
-    /// The address to listen on. Anyone who can reach it can play as you
+    /// The address to listen on. Off loopback, the printed address carries a token, without which nothing is served
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
     /// A bot to offer beside the built-in ones. The first gives the hints [default: neural]

@@ -2,12 +2,11 @@
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use spider_gym_cli::warn;
 use spider_gym_env::Suits;
-use spider_gym_eval::{Analyses, DealSet, RecordWriter, Report, Resume};
+use spider_gym_eval::{DealSet, Report};
 use spider_gym_io::write_json;
 
 /// Reads `--deals`, and gives the modes in `--suits` once each.
@@ -16,19 +15,6 @@ pub fn deals_and_modes(deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Sui
     let modes = set.modes_among(suits).with_context(|| deals.to_owned())?;
     set.left_out(&modes).for_each(warn);
     Ok((set, modes))
-}
-
-/// Opens `--record`.
-pub fn record_writer(path: Option<&Path>) -> Result<Option<RecordWriter>> {
-    let writer = path.map(RecordWriter::append).transpose()?;
-    writer.iter().flat_map(RecordWriter::warning).for_each(warn);
-    Ok(writer)
-}
-
-/// The games in `--record` that `--resume` need not play again.
-pub fn recorded_games(path: Option<&Path>, resume: bool, analyses: &Analyses) -> Result<Resume> {
-    let read = |path| Resume::read(path, analyses);
-    Ok(path.filter(|_| resume).map(read).transpose()?.unwrap_or_default())
 }
 
 /// Prints a report as tables or as JSON, and warns of its forfeits.

@@ -10,7 +10,9 @@ use serde_json::json;
 use spider_gym_agents::unstable::Weights;
 use spider_gym_cli::{invocation, note, parse_threads, progress_bar, stop_on_interrupt};
 use spider_gym_env::Suits;
-use spider_gym_io::{is_same_file, printable, read_binary, read_text, replace};
+use spider_gym_io::{
+    check_output_name, is_same_file, keep_copy, printable, read_binary, read_text, replace,
+};
 use spider_gym_selfplay::Tuner;
 
 /// Rounds between lines of progress.
@@ -61,6 +63,10 @@ impl Args {
         });
         let checkpoint = self.checkpoint();
         self.check_outputs()?;
+        if is_in_place && !self.resume {
+            let copy = keep_copy(&self.out.with_extension("start.toml"), &read_binary(&self.out)?)?;
+            note(format_args!("The starting weights are kept in {}", copy.display()));
+        }
         if let Some(path) = checkpoint.as_ref().filter(|path| self.resume && path.exists()) {
             let mut restore = || {
                 tuner
@@ -119,6 +125,7 @@ impl Args {
     }
 
     fn check_outputs(&self) -> Result<()> {
+        check_output_name(&self.out).context("--out")?;
         let (out, checkpoint) =
             (self.out.display(), self.checkpoint().filter(|path| path.exists()));
         ensure!(

@@ -128,7 +128,7 @@ fn agent(bytes: &[u8]) -> bool {
     let Some(Ok(bot)) = (!name.contains(['/', '~'])).then(|| registry.bot(&name)) else {
         return false;
     };
-    assert_eq!(registry.bot(bot.name()).unwrap().settings(), bot.settings());
+    assert_eq!(registry.bot(bot.name()).unwrap().identity().settings, bot.identity().settings);
     true
 }
 

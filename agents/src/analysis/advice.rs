@@ -6,7 +6,7 @@ use spider_gym_env::{Move, Status, View};
 
 use super::forecast::SAMPLES;
 use super::words::in_words;
-use crate::planner::{Plan, has_uncovered, view_after_moves};
+use crate::planner::{Plan, has_uncovered, shortened_in_any_order, view_after_moves};
 use crate::{AgentFault, Bot, GuardedAgent, Prospect};
 
 /// An agent that wanders is asked to go on only so often.
@@ -61,7 +61,7 @@ impl Bot {
                 || has_uncovered(end.tableau())
                 || end.status() == Status::Won
             {
-                return Ok(Some(plan));
+                return Ok(Some(shortened_in_any_order(view, &plan)));
             }
             match GuardedAgent::new(self, &end, seed).own_plan(&end)? {
                 Some(more) => plan.extend(more),

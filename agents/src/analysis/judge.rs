@@ -31,7 +31,7 @@ const TRUST: f64 = 0.8;
 const MAX_REPLANS: usize = 40;
 
 /// A value net with a short lookahead, which finds a game's luck. By default it is the shipped
-/// net of each mode, and [`Registry::judge`](crate::Registry::judge) gives others.
+/// net of each mode, and [`Bot::judge`](crate::Bot::judge) gives others.
 #[derive(Clone, Default, derive_more::Debug)]
 pub struct Judge {
     #[debug(skip)]
@@ -48,6 +48,11 @@ impl Judge {
         let weights =
             self.net.as_ref().map_or_else(|| shipped::files().concat(), |net| net.to_bytes());
         format!("{METHOD}-{:.16x}", Sha256::digest(weights))
+    }
+
+    /// The net that it goes by in a mode.
+    pub fn value_function(&self, suits: Suits) -> NetValue {
+        self.net(suits).value_function()
     }
 
     pub(crate) fn net(&self, suits: Suits) -> &ValueNet {

@@ -1,6 +1,5 @@
 //! The trait that every bot implements.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,9 +8,9 @@ use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 use spider_gym_env::{Action, Move, View};
 
-use crate::Judge;
 use crate::planner::Candidate;
 use crate::value::Estimate;
+use crate::{BotError, Identity, Judge};
 
 /// What an agent does on its turn.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +70,11 @@ pub trait Agent: Send {
     fn time_waited(&self) -> Duration {
         Duration::ZERO
     }
+
+    /// What went wrong on the way without costing it the game, for `spider check`.
+    fn mishap(&self) -> Option<&str> {
+        None
+    }
 }
 
 /// A plan that an agent has weighed.
@@ -112,9 +116,10 @@ pub struct Appraisal {
 /// A named way to play. It makes a fresh agent for each game, so no game can sway the next.
 #[derive(Clone, derive_more::Debug)]
 pub struct Bot {
-    pub(crate) name: String,
-    settings: BTreeMap<String, serde_json::Value>,
-    weights_hash: Option<String>,
+    pub(crate) identity: Identity,
+    /// The contents of the weights file that its name points to.
+    #[debug(skip)]
+    pub(crate) weights_file: Option<Arc<[u8]>>,
     /// Its value net, if it has one.
     pub(crate) judge: Option<Judge>,
     #[debug(skip)]
@@ -138,9 +143,8 @@ impl Bot {
         new_agent: impl Fn(&View, u64) -> A + Send + Sync + 'static,
     ) -> Self {
         Self {
-            name: name.to_owned(),
-            settings: BTreeMap::new(),
-            weights_hash: None,
+            identity: Identity { name: name.to_owned(), ..Identity::default() },
+            weights_file: None,
             judge: None,
             new_agent: Arc::new(move |first, seed| Box::new(new_agent(first, seed))),
         }
@@ -149,30 +153,38 @@ impl Bot {
     /// Notes a setting, for records.
     #[must_use]
     pub fn with_setting(mut self, key: &str, value: impl Into<serde_json::Value>) -> Self {
-        self.settings.insert(key.to_owned(), value.into());
+        self.identity.settings.insert(key.to_owned(), value.into());
         self
     }
 
     /// Notes the SHA-256 of the weights' file, for records.
     #[must_use]
     pub fn with_weights_hash_of(mut self, file: &[u8]) -> Self {
-        self.weights_hash = Some(format!("{:x}", Sha256::digest(file)));
+        self.identity.weights = Some(format!("{:x}", Sha256::digest(file)));
         self
     }
 
     /// The name that it was asked for by, with its settings.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.identity.name
     }
 
-    /// All its settings, defaults too.
-    pub fn settings(&self) -> &BTreeMap<String, serde_json::Value> {
-        &self.settings
+    /// All that its records say of it.
+    pub fn identity(&self) -> &Identity {
+        &self.identity
     }
 
-    /// The SHA-256 of its weights, if it has any.
-    pub fn weights_hash(&self) -> Option<&str> {
-        self.weights_hash.as_deref()
+    /// The weights file that its name points to, as it was read. [`Registry::bot_with`](crate::Registry::bot_with)
+    /// makes the same bot from that, whatever has become of the file.
+    pub fn weights_file(&self) -> Option<&[u8]> {
+        self.weights_file.as_deref()
+    }
+
+    /// Its value net, as the judge of luck.
+    pub fn judge(&self) -> Result<Judge, BotError> {
+        let advice = "name `neural`, or `neural:PATH` for a net from TD learning";
+        let refusal = || format!("`{}` has no value net to judge by: {advice}", self.name());
+        self.judge.clone().ok_or_else(|| BotError::Other(refusal()))
     }
 
     /// The agent for a game that starts at `first`. Its seed depends on nothing but the arguments.

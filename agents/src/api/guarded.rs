@@ -20,6 +20,15 @@ pub enum AgentFault {
     Abort(String),
 }
 
+impl From<AgentFault> for Choice {
+    fn from(fault: AgentFault) -> Self {
+        match fault {
+            AgentFault::Forfeit(cause) => Self::Forfeit(cause),
+            AgentFault::Abort(cause) => Self::Abort(cause),
+        }
+    }
+}
+
 /// A bot's agent for one game, or why it could not be made.
 pub struct GuardedAgent(Result<Box<dyn Agent>, String>);
 
@@ -68,6 +77,11 @@ impl GuardedAgent {
     /// See [`Agent::time_waited`].
     pub fn time_waited(&self) -> Duration {
         self.ask(|agent| agent.time_waited())
+    }
+
+    /// See [`Agent::mishap`].
+    pub fn mishap(&self) -> Option<String> {
+        self.ask(|agent| agent.mishap().map(str::to_owned))
     }
 
     fn ask<T: Default>(&self, question: impl FnOnce(&dyn Agent) -> T) -> T {

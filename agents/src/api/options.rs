@@ -1,7 +1,10 @@
 //! The settings that follow an agent's name.
 
 use std::fmt::Display;
+use std::io;
+use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use spider_gym_io::advise;
 
@@ -15,6 +18,8 @@ pub struct Options {
     /// All the parts, with those that have been taken spelt in one way.
     spelling: Vec<String>,
     asked_for: Vec<&'static str>,
+    /// The contents of the file that they name, once those are known.
+    pub(crate) weights_file: Option<Arc<[u8]>>,
 }
 
 impl Options {
@@ -22,9 +27,23 @@ impl Options {
     #[doc(hidden)]
     pub const MAX_EFFORT: f64 = 10_000.0;
 
-    pub(crate) fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str, weights_file: Option<&[u8]>) -> Self {
         let parts: Vec<_> = text.split(',').map(str::to_owned).collect();
-        Self { spelling: parts.clone(), parts, asked_for: Vec::new() }
+        let weights_file = weights_file.map(Arc::from);
+        Self { spelling: parts.clone(), parts, asked_for: Vec::new(), weights_file }
+    }
+
+    /// What `parse` makes of the bot's weights file, which `read` reads unless it is known already.
+    pub(crate) fn weights<T, E: Display>(
+        &mut self,
+        path: &Path,
+        read: impl FnOnce(&Path) -> io::Result<Vec<u8>>,
+        parse: impl FnOnce(&[u8]) -> Result<T, E>,
+    ) -> Result<T, BotError> {
+        let failure = |cause: String| BotError::Weights { path: path.to_owned(), cause };
+        let file = self.weights_file.take().map_or_else(|| read(path).map(Arc::from), Ok);
+        let file = self.weights_file.insert(file.map_err(|cause| failure(cause.to_string()))?);
+        parse(file).map_err(|cause| failure(cause.to_string()))
     }
 
     /// Takes the setting `key=value`, if it is there.

@@ -1,12 +1,18 @@
 //! Bots by name.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use spider_gym_io::advise;
 
-use crate::{Agent, Bot, BotError, Judge, Options};
+use super::hash_of_files;
+use crate::{Agent, Bot, BotError, Options};
 
 type Maker = Box<dyn Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync>;
+
+/// A bot in somebody's own crate can change with any build, so it is known by the whole program.
+static THIS_PROGRAM: LazyLock<Option<String>> =
+    LazyLock::new(|| std::env::current_exe().and_then(|path| hash_of_files(&[path])).ok());
 
 /// The bots that `--agent` can name.
 pub struct Registry {
@@ -32,6 +38,19 @@ impl Registry {
     /// Adds or replaces a bot that reads the settings after its name.
     #[must_use]
     pub fn with_options(
+        self,
+        name: &str,
+        make: impl Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync + 'static,
+    ) -> Self {
+        self.with_built_in(name, move |options| {
+            let mut bot = make(options)?;
+            bot.identity.content = bot.identity.content.or_else(|| THIS_PROGRAM.clone());
+            Ok(bot)
+        })
+    }
+
+    /// The same for a bot that changes only with the version, which records state.
+    pub(crate) fn with_built_in(
         mut self,
         name: &str,
         make: impl Fn(&mut Options) -> Result<Bot, BotError> + Send + Sync + 'static,
@@ -54,6 +73,11 @@ impl Registry {
 
     /// The bot for a name such as `heuristic`, `heuristic:effort=4` or `neural:runs/2suit`.
     pub fn bot(&self, text: &str) -> Result<Bot, BotError> {
+        self.bot_with(text, None)
+    }
+
+    /// The same, where these are taken for the contents of the weights file that the name points to.
+    pub fn bot_with(&self, text: &str, weights_file: Option<&[u8]>) -> Result<Bot, BotError> {
         let (name, settings) = text.split_once(':').unwrap_or((text, ""));
         let (name, settings) = (name.trim().to_lowercase(), settings.trim());
         let Some(make) = self.makers.get(&name) else {
@@ -66,17 +90,10 @@ impl Registry {
             };
             return Err(BotError::UnknownAgent { advice, name });
         };
-        let mut options = Options::new(settings);
+        let mut options = Options::new(settings, weights_file);
         let mut bot = make(&mut options)?;
-        bot.name = options.finish(&name)?;
+        bot.weights_file = options.weights_file.take();
+        bot.identity.name = options.finish(&name)?;
         Ok(bot)
-    }
-
-    /// The value net of the bot with this name.
-    pub fn judge(&self, text: &str) -> Result<Judge, BotError> {
-        let advice = "name `neural`, or `neural:PATH` for a net from TD learning";
-        let refusal =
-            || BotError::Other(format!("`{text}` has no value net to judge by: {advice}"));
-        self.bot(text)?.judge.ok_or_else(refusal)
     }
 }

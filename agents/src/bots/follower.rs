@@ -1,11 +1,13 @@
 //! An agent that makes a plan, and follows it move by move.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use spider_gym_env::{Move, Suits, View};
 
+use super::direct::Direct;
 use super::loops::without_loops;
-use crate::planner::{Plan, after};
+use crate::planner::{Plan, after, shortened_in_any_order};
 use crate::search::Search;
 use crate::value::{ValueError, ValueFunction};
 use crate::{Agent, Appraisal, Bot, Choice, Prospect};
@@ -53,6 +55,8 @@ impl Bot {
 pub struct Follower<S> {
     strategy: S,
     prospects: Vec<Prospect>,
+    /// Where those start, and the same with their moves shortened, once somebody asks.
+    shown: Option<(View, OnceCell<Vec<Prospect>>)>,
     /// Each move still to play, with the fingerprints before and after it. They ignore the order
     /// of columns, so the plan holds even if a move lands in another empty column than was meant.
     steps: VecDeque<(Move, [u64; 2])>,
@@ -61,11 +65,11 @@ pub struct Follower<S> {
 impl<S: Strategy> Follower<S> {
     /// A bot whose strategies come from `start`, which is given the mode and a seed.
     pub fn bot(name: &str, start: impl Fn(Suits, u64) -> S + Send + Sync + 'static) -> Bot {
-        Bot::by_view(name, move |first, seed| Self::new(start(first.suits(), seed)))
+        Bot::by_view(name, move |first, seed| Follower::new(Direct(start(first.suits(), seed))))
     }
 
     pub fn new(strategy: S) -> Self {
-        Self { strategy, prospects: Vec::new(), steps: VecDeque::new() }
+        Self { strategy, prospects: Vec::new(), shown: None, steps: VecDeque::new() }
     }
 
     fn adopt(&mut self, plan: Plan, view: &View) {
@@ -99,6 +103,7 @@ impl<S: Strategy> Agent for Follower<S> {
         if let Some(planned) = self.next_move(view) {
             return Choice::Play(planned);
         }
+        self.shown = Some((*view, OnceCell::new()));
         match self.strategy.plan(view, &mut self.prospects) {
             Ok(plan) => self.adopt(plan, view),
             Err(given_up) => return given_up,
@@ -107,7 +112,9 @@ impl<S: Strategy> Agent for Follower<S> {
     }
 
     fn prospects(&self) -> &[Prospect] {
-        &self.prospects
+        let Some((view, shown)) = &self.shown else { return &[] };
+        let shorten = |own: &Prospect| Prospect::new(shortened_in_any_order(view, &own.plan), own.chance);
+        shown.get_or_init(|| self.prospects.iter().map(shorten).collect())
     }
 
     fn analyse(&mut self, view: &View) -> Result<Vec<Appraisal>, String> {

@@ -8,7 +8,7 @@ use crate::bots::follower::{Follower, Strategy};
 use crate::hand_made::Modes;
 use crate::planner::{Breadth, Limits, Patience, Plan, Planner};
 use crate::value::{Estimate, HandMade, ValueFunction};
-use crate::{Appraisal, Bot, BotError, Choice, Options, Prospect};
+use crate::{Appraisal, Bot, BotError, Choice, NetValue, Options, Prospect};
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
@@ -30,13 +30,15 @@ impl Strategy for Heuristic {
         let limits = Limits { patience: self.1, breadth: Breadth::QUICK };
         let position = [self.0.candidates(view, limits, &[])];
         let estimates = HandMade.evaluate(&position).map_err(|cause| cause.to_string())?;
-        let appraisal = |(candidate, estimate): (_, Estimate)| Appraisal {
+        // The hand-made evaluation knows the chance of winning only where a deal is due.
+        let judged = NetValue::shipped(view.suits()).estimates(&position);
+        let appraisal = |((candidate, estimate), judged): (_, Estimate)| Appraisal {
             candidate,
             estimate,
             rollouts: 0,
             rollout_mean: None,
-            chance: estimate.chance(),
+            chance: judged.chance(),
         };
-        Ok(position[0].iter().zip(estimates).map(appraisal).collect())
+        Ok(position[0].iter().zip(estimates).zip(judged).map(appraisal).collect())
     }
 }

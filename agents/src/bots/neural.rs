@@ -42,17 +42,17 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
         "" => setting.contains('=') && !setting.contains(['/', '\\']),
         _ => weights_path(Path::new(start)).exists(),
     };
-    if is_setting && !Path::new(&path).exists() {
+    if is_setting && options.weights_file.is_none() && !Path::new(&path).exists() {
         options.refuse("neural", setting)?;
     }
 
-    let bot = read_weights(Path::new(&path), |bytes| {
+    let bot = options.weights(&weights_path(Path::new(&path)), read_binary, |bytes| {
         let bot = if WeightsFile::open(bytes)?.architecture() != policy::ARCHITECTURE {
             Some(bot_of(Judge::with(ValueNet::from_bytes(bytes)?.into()), settings))
         } else {
             Some(Policy::from_bytes(bytes)?.bot()).filter(|_| settings == Settings::default())
         };
-        Ok(bot.map(|bot| bot.with_weights_hash_of(bytes)))
+        Ok::<_, WeightsError>(bot.map(|bot| bot.with_weights_hash_of(bytes)))
     })?;
     let refusal =
         "a PPO policy doesn't search, so its effort is always 1, and it takes no other setting";
@@ -106,10 +106,7 @@ pub fn read_weights<T>(
     path: &Path,
     parse: impl FnOnce(&[u8]) -> Result<T, WeightsError>,
 ) -> Result<T, BotError> {
-    let path = weights_path(path);
-    let failure = |cause: String| BotError::Weights { path: path.clone(), cause };
-    let bytes = read_binary(&path).map_err(|cause| failure(cause.to_string()))?;
-    parse(&bytes).map_err(|cause| failure(cause.to_string()))
+    Options::new("", None).weights(&weights_path(path), read_binary, parse)
 }
 
 fn weights_path(path: &Path) -> PathBuf {

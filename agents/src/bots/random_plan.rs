@@ -5,6 +5,7 @@ use rand::seq::IteratorRandom;
 use rand_chacha::ChaCha8Rng;
 use spider_gym_env::View;
 
+use super::direct::Direct;
 use super::follower::{Follower, Strategy};
 use crate::planner::Plan;
 use crate::{Agent, Appraisal, Choice, PlanSettings, Prospect};
@@ -13,12 +14,12 @@ use crate::{Agent, Appraisal, Choice, PlanSettings, Prospect};
 struct RandomPlan(ChaCha8Rng);
 
 pub fn agent(seed: u64) -> impl Agent {
-    Follower::new(RandomPlan(ChaCha8Rng::seed_from_u64(seed)))
+    Follower::new(Direct(RandomPlan(ChaCha8Rng::seed_from_u64(seed))))
 }
 
 impl Strategy for RandomPlan {
     fn plan(&mut self, view: &View, _: &mut Vec<Prospect>) -> Result<Plan, Choice> {
-        let plans = PlanSettings::default().plans_in(view);
+        let plans = PlanSettings::default().long_plans_in(view);
         plans.into_iter().choose(&mut self.0).map(|plan| plan.moves).ok_or(Choice::Resign)
     }
 

@@ -33,9 +33,12 @@ impl Weights {
 
     /// Reads a weights file.
     pub fn read(path: &Path) -> Result<Self, BotError> {
-        let weights =
-            read_text(path).map_err(|cause| cause.to_string()).and_then(|text| text.parse());
-        weights.map_err(|cause| BotError::Weights { path: path.to_owned(), cause })
+        Self::named_by(&mut Options::new("", None), path)
+    }
+
+    fn named_by(options: &mut Options, path: &Path) -> Result<Self, BotError> {
+        let read = |path: &Path| read_text(path).map(String::into_bytes);
+        options.weights(path, read, |text| String::from_utf8_lossy(text).parse())
     }
 
     fn built_in(text: &str) -> Self {
@@ -96,7 +99,7 @@ impl Modes {
     /// The file in the setting `weights` for all modes, or else the shipped ones.
     pub fn from_options(options: &mut Options) -> Result<Self, BotError> {
         Ok(Self(match options.take::<String>("weights")? {
-            Some(path) => [Weights::read(&expand_home(Path::new(&path)))?; 3],
+            Some(path) => [Weights::named_by(options, &expand_home(Path::new(&path)))?; 3],
             None => Suits::ALL.map(Weights::shipped),
         }))
     }

@@ -123,7 +123,7 @@ impl PlanBatch {
 
     /// Every slot's observation.
     pub fn observe<O: PlanObservation>(&self) -> PlanRows<O::Value> {
-        let counts = self.slots.iter().map(|slot| slot.env.plans().len());
+        let counts = self.slots.iter().map(|slot| slot.env.plan_count());
         let mut offsets = vec![0];
         counts.clone().for_each(|count| offsets.push(offsets[offsets.len() - 1] + count));
         let mut views = Array2::default((self.slots(), O::LEN));

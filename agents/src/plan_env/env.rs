@@ -1,5 +1,7 @@
 //! The plan environment for one game at a time.
 
+use std::sync::OnceLock;
+
 use rand::RngCore;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::ndarray::{Array1, Array2};
@@ -8,8 +10,9 @@ use spider_gym_env::{
     Start, Suits, View,
 };
 
+use super::plans::with_short_moves;
 use super::{PlanObservation, PlanSettings};
-use crate::planner::Candidate;
+use crate::planner::{Candidate, shortened};
 
 /// An environment in which an action picks a plan, and a step plays it through to the next new
 /// card. Serde carries its whole state.
@@ -30,7 +33,9 @@ use crate::planner::Candidate;
 pub struct PlanEnv {
     env: Env<Compact>,
     settings: PlanSettings,
+    /// Their moves are long. Observations don't need them, and a step needs only one plan's.
     plans: Vec<Candidate>,
+    shown: OnceLock<Vec<Candidate>>,
 }
 
 /// The result of [`PlanEnv::step`].
@@ -78,7 +83,7 @@ impl PlanEnv {
     }
 
     fn around(env: Env<Compact>, settings: PlanSettings) -> Self {
-        let mut around = Self { env, settings, plans: Vec::new() };
+        let mut around = Self { env, settings, plans: Vec::new(), shown: OnceLock::new() };
         around.find_plans();
         around
     }
@@ -86,7 +91,8 @@ impl PlanEnv {
     /// After truncation they are those that the game would have had.
     fn find_plans(&mut self) {
         let is_over = self.info().terminated();
-        self.plans = if is_over { Vec::new() } else { self.settings.plans_in(self.view()) };
+        self.plans = if is_over { Vec::new() } else { self.settings.long_plans_in(self.view()) };
+        self.shown.take();
     }
 
     /// Starts an episode.
@@ -107,7 +113,8 @@ impl PlanEnv {
     /// A copy whose unseen cards are dealt at random: the honest way to look ahead.
     #[must_use]
     pub fn sample(&self, rng: &mut (impl RngCore + ?Sized)) -> Self {
-        Self { env: self.env.sample(rng), settings: self.settings, plans: self.plans.clone() }
+        let (plans, shown) = (self.plans.clone(), self.shown.clone());
+        Self { env: self.env.sample(rng), settings: self.settings, plans, shown }
     }
 
     /// Plays the plan at this place in [`plans`](Self::plans), and resigns if the next position has
@@ -119,7 +126,7 @@ impl PlanEnv {
             return Err(RefusedPlan::NoSuchPlan(self.plans.len().max(1)));
         }
         let mut step = PlanStep::default();
-        for &planned in self.plans.get(action).iter().flat_map(|plan| &plan.moves) {
+        for planned in self.moves_of(action).unwrap_or_default() {
             // Only the move limit stops a plan.
             let Ok(played) = self.env.play(planned) else { break };
             step.moves.push(planned);
@@ -134,7 +141,17 @@ impl PlanEnv {
 
     /// The plans to choose from.
     pub fn plans(&self) -> &[Candidate] {
-        &self.plans
+        self.shown.get_or_init(|| with_short_moves(self.view(), self.plans.clone()))
+    }
+
+    /// How many those are. It is quicker than listing them.
+    pub fn plan_count(&self) -> usize {
+        self.plans.len()
+    }
+
+    /// The moves of one of them.
+    pub fn moves_of(&self, action: usize) -> Option<Vec<Move>> {
+        Some(shortened(self.view(), &self.plans.get(action)?.moves))
     }
 
     /// The observation of the view, and a row for each plan.

@@ -10,7 +10,7 @@ use spider_gym_env::{Suits, View};
 
 use crate::Options;
 use crate::hand_made::{Weights, mode_index};
-use crate::planner::{Breadth, Candidate, Candidates, Limits, Patience, PlanEnd, Planner};
+use crate::planner::{Breadth, Candidate, Candidates, Limits, Patience, PlanEnd, Planner, shortened};
 
 /// Which plans a [`PlanEnv`](crate::PlanEnv) offers. Start from the default and change fields, or
 /// read them with serde, which refuses unknown keys and bad values.
@@ -37,7 +37,7 @@ thread_local! {
 }
 
 impl PlanSettings {
-    /// The version of the planner. Within one, a view always has the same plans.
+    /// The version of the planner. Within one, a view's plans always have the same afterstates.
     pub const VERSION: u32 = 1;
     /// The most that [`plans`](Self::plans) can be.
     pub const MAX_PLANS: usize = 256;
@@ -45,6 +45,11 @@ impl PlanSettings {
     /// The plans in a view, each of which turns a card, deals or wins. Their order tells nothing of
     /// their worth. There are none if the planner finds no way to a new card or a win.
     pub fn plans_in(&self, view: &View) -> Vec<Candidate> {
+        with_short_moves(view, self.long_plans_in(view))
+    }
+
+    /// The same with their moves not yet shortened, which only a plan that is played or shown needs.
+    pub(crate) fn long_plans_in(&self, view: &View) -> Vec<Candidate> {
         let found: Vec<_> = self.candidates_in(view).iter().collect();
         let complete =
             |plan| with_planner(view, |planner| completed(plan, planner, self.patience()));
@@ -71,6 +76,11 @@ impl PlanSettings {
     fn patience(&self) -> Patience {
         Patience::HEURISTIC.times(self.effort)
     }
+}
+
+pub(super) fn with_short_moves(view: &View, mut plans: Vec<Candidate>) -> Vec<Candidate> {
+    plans.iter_mut().for_each(|plan| plan.moves = shortened(view, &plan.moves));
+    plans
 }
 
 fn with_planner<T>(view: &View, work: impl FnOnce(&mut Arc<Planner>) -> T) -> T {

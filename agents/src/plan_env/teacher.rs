@@ -3,7 +3,7 @@
 use spider_gym_env::{Column, Move, View};
 
 use crate::bots::loops::moves_ahead;
-use crate::planner::{Candidate, Plan, view_after_moves};
+use crate::planner::{Candidate, Plan, shortened_in_any_order, view_after_moves};
 use crate::{AgentFault, GuardedAgent};
 
 impl GuardedAgent {
@@ -33,7 +33,7 @@ impl GuardedAgent {
         let own = moves_ahead(view, |view| {
             self.choose(*view).map_err(|cause| fault = Some(cause)).unwrap_or_default().into()
         });
-        fault.map_or(Ok(own.ok()), Err)
+        fault.map_or(Ok(own.ok().map(|plan| shortened_in_any_order(view, &plan))), Err)
     }
 }
 

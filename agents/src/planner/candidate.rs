@@ -2,8 +2,9 @@
 
 use spider_gym_env::{Move, Status, View};
 
-use super::carry::has_uncovered;
+use super::carry::{has_uncovered, view_after_moves};
 use super::lines::PlanEnd;
+use super::shortened_in_any_order;
 use crate::hand_made::Phase;
 
 /// A plan that the planner proposes: moves up to the next one that can't be taken back.
@@ -28,6 +29,12 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    /// Leaves out the moves that it doesn't need, from the view where it starts.
+    pub(crate) fn shorten(&mut self, view: &View) {
+        self.moves = shortened_in_any_order(view, &self.moves);
+        self.afterstate = view_after_moves(view, &self.moves);
+    }
+
     /// The same plan, followed by one from its afterstate. It keeps its score, since only scores
     /// from one search can be compared.
     pub(crate) fn then(mut self, next: Self) -> Self {

@@ -11,6 +11,7 @@ mod neighbours;
 mod perturbations;
 mod piles;
 mod plays;
+mod shortcuts;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -22,6 +23,7 @@ pub use carry::{after, has_uncovered, view_after_moves, views_after_turn};
 pub use lines::{Breadth, Limits, Line, PlanEnd};
 pub use piles::{PileId, Piles};
 pub use plays::Play;
+pub use shortcuts::{shortened, shortened_in_any_order};
 use spider_gym_env::{Move, View};
 pub use tree::Node;
 use tree::{Goal, NodeId, ROOT, Tree};

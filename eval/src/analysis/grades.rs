@@ -1,6 +1,6 @@
 //! Grades deals by how often a fast bot wins them over varied play.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::BuildHasher;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
@@ -9,7 +9,7 @@ use smart_default::SmartDefault;
 use spider_gym_agents::{Bot, Registry};
 use spider_gym_env::{DealId, Dealing, Game, Suits};
 
-use crate::{Deal, DealSet, Evaluation};
+use crate::{Deal, DealSet, Evaluation, Played};
 
 /// How hard a deal is for an honest player.
 #[derive(
@@ -75,24 +75,26 @@ impl Grader {
     /// The grade of a game's start, whose id is `id`.
     pub fn grade(&self, id: Option<DealId>, start: &Game) -> Grade {
         let (suits, dealing) = (start.view().suits(), start.view().dealing());
-        if let (Some(DealId::Own(number)), Dealing::Strict) = (id, dealing)
-            && let Ok(at) =
-                SHIPPED.binary_search_by_key(&(suits, number), |row| (row.suits, row.deal))
-        {
-            return SHIPPED[at].grade;
+        if let Some(row) = shipped(id, suits).filter(|_| dealing == Dealing::Strict) {
+            return row.grade;
         }
         let found = || self.found.lock().unwrap_or_else(PoisonError::into_inner);
         let key = found().hasher().hash_one(serde_json::json!(start).to_string());
         let known = found().get(&key).copied();
         known.unwrap_or_else(|| {
-            let grade = self.play(Deal::Position(start.position().into()), suits, dealing).grade;
+            let grade = self.graded(Deal::Position(start.position().into()), suits, dealing).grade;
             found().insert(key, grade);
             grade
         })
     }
 
-    /// Plays a deal, whether or not its grade ships.
-    pub fn play(&self, deal: Deal, suits: Suits, dealing: Dealing) -> GradedDeal {
+    /// The same with its wins, and without remembering it.
+    pub fn graded(&self, deal: Deal, suits: Suits, dealing: Dealing) -> GradedDeal {
+        if let Some(&Row { grade, wins, .. }) =
+            shipped(deal.id(), suits).filter(|_| dealing == Dealing::Strict)
+        {
+            return GradedDeal { deal, suits, grade, wins };
+        }
         let terms = Evaluation { dealing, ..Evaluation::new(Vec::new(), DealSet::default()) };
         let is_won = |&seed: &u64| {
             let game = Evaluation { seed, ..terms.clone() }.play(&self.bot, &deal, suits);
@@ -121,9 +123,10 @@ struct Row {
     deal: u64,
     suits: Suits,
     grade: Grade,
+    wins: u64,
 }
 
-/// By mode, and then by deal.
+/// By mode, and then by deal. Published results name these sets, so they never change.
 static SHIPPED: LazyLock<Vec<Row>> = LazyLock::new(|| {
     let rows = csv::Reader::from_reader(&include_bytes!("../../data/grades.csv")[..]);
     rows.into_deserialize().collect::<Result<_, _>>().expect("the shipped grades are tested")
@@ -135,4 +138,38 @@ pub fn shipped_deals(grade: Grade, purpose: Purpose, suits: Suits) -> impl Itera
         (row.grade, row.suits, is_for_training) == (grade, suits, purpose == Purpose::Training)
     };
     SHIPPED.iter().filter(fits).map(|row| DealId::Own(row.deal))
+}
+
+fn shipped(id: Option<DealId>, suits: Suits) -> Option<&'static Row> {
+    let Some(DealId::Own(number)) = id else { return None };
+    Some(
+        &SHIPPED
+            [SHIPPED.binary_search_by_key(&(suits, number), |row| (row.suits, row.deal)).ok()?],
+    )
+}
+
+/// The shipped grades of a player's deals in one mode. They show where a list of deals was made by
+/// grade, which its records can't say.
+#[derive(Clone, Debug, Default)]
+pub struct GradesMet {
+    mode: Option<Suits>,
+    grades: BTreeSet<Grade>,
+    deals: i32,
+}
+
+impl GradesMet {
+    pub fn add(&mut self, game: &Played) {
+        if let Some(row) = shipped(game.deal, game.suits) {
+            (self.mode, self.deals) = (Some(game.suits), self.deals + 1);
+            self.grades.insert(row.grade);
+        }
+    }
+
+    /// The chance that so many random deals have no other grades.
+    pub fn chance(&self) -> f64 {
+        let Some(suits) = self.mode else { return 1.0 };
+        let rows = || SHIPPED.iter().filter(|row| row.suits == suits);
+        let alike = rows().filter(|row| self.grades.contains(&row.grade)).count();
+        (alike as f64 / rows().count() as f64).powi(self.deals)
+    }
 }

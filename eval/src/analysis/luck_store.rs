@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use spider_gym_agents::{Judge, Luck};
 use spider_gym_env::{Game, IllegalMove, Move};
+use spider_gym_io::is_stream;
 
 /// A judge, and the luck that it has found so far.
 #[derive(Debug)]
@@ -44,7 +45,7 @@ impl LuckStore {
     pub fn new(judge: Judge, records: Option<&Path>) -> Self {
         let mut store =
             Self { identity: judge.identity(), judge, path: None, state: Mutex::default() };
-        let Some(records) = records.filter(|records| is_kept(records)) else { return store };
+        let Some(records) = records.filter(|records| !is_stream(records)) else { return store };
         let mut path = records.as_os_str().to_owned();
         path.push(".luck");
         let bytes = fs::read(&path).unwrap_or_default();
@@ -108,12 +109,6 @@ impl LuckStore {
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// Streams such as `/dev/stdout` have no place beside them, even when they lead to a file.
-fn is_kept(records: &Path) -> bool {
-    let is_stream = records == Path::new("-") || records.exists() && !records.is_file();
-    !is_stream && !records.starts_with("/dev") && !records.starts_with("/proc")
 }
 
 /// Of all that luck depends on, so that an edited game is judged again.

@@ -4,16 +4,17 @@ mod grades;
 mod luck_store;
 pub(crate) mod review;
 
+use std::path::Path;
 use std::sync::Arc;
 
 pub use grades::{Grade, GradedDeal, Grader};
-pub(crate) use grades::{Purpose, shipped_deals};
+pub(crate) use grades::{GradesMet, Purpose, shipped_deals};
 pub use luck_store::{LuckStore, StoredLuck};
 pub use review::GameReview;
-use spider_gym_agents::Reviewer;
+use spider_gym_agents::{Judge, Reviewer};
 use spider_gym_env::{Game, Move};
 
-use crate::{Outcome, Played};
+use crate::{Benchmark, Outcome, Played};
 
 /// What to find out about each game. By default, nothing.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +29,25 @@ pub struct Analyses {
 }
 
 impl Analyses {
+    /// With a `judge` they find the luck, and keep it beside any `records`. A benchmark's quick tier
+    /// needs it, and gets the shipped judge if there is none. A reviewer goes by the same judge.
+    pub fn new(
+        judge: Option<Judge>,
+        mut reviewer: Option<Reviewer>,
+        by_grade: bool,
+        benchmark: Option<Benchmark>,
+        records: Option<&Path>,
+    ) -> Self {
+        if let Some((reviewer, judge)) = reviewer.as_mut().zip(judge.clone()) {
+            reviewer.judge = judge;
+        }
+        let judge =
+            judge.or_else(|| benchmark.filter(|own| own.is_quick).map(|_| Judge::default()));
+        let luck =
+            judge.filter(|_| reviewer.is_none()).map(|judge| LuckStore::new(judge, records).into());
+        Self { luck, grader: by_grade.then(Arc::default), reviewer }
+    }
+
     /// Fills in what they find of a game.
     pub fn complete(
         &self,

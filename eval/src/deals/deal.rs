@@ -7,6 +7,7 @@ use spider_gym_env::{DealId, Dealing, Game, Position, PositionError, Suits};
 use spider_gym_io::from_json;
 
 use crate::input::{InputError, check_format};
+use crate::records::hash;
 
 /// Where a game starts.
 #[derive(Clone, Debug, PartialEq, Eq, Display, Serialize, Deserialize)]
@@ -43,6 +44,14 @@ impl Deal {
     /// A position has none.
     pub fn id(&self) -> Option<DealId> {
         if let Self::Id(id) = self { Some(*id) } else { None }
+    }
+
+    /// Equal deals have equal ones, within one run of the program.
+    pub(crate) fn digest(&self) -> u64 {
+        match self {
+            Self::Id(id) => hash(id),
+            Self::Position(at) => hash((&at.columns, &at.face_down, &at.stock)),
+        }
     }
 
     /// The game that starts here. A position has a mode of its own, and ignores `suits`.

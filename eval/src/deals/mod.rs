@@ -8,7 +8,7 @@ mod range;
 mod spool;
 mod table;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::iter;
 use std::path::Path;
 use std::str::FromStr;
@@ -47,10 +47,6 @@ pub struct DealSet {
 }
 
 impl DealSet {
-    /// Why a run on [fresh deals](Self::has_fresh_deals) is not resumed.
-    pub const NO_RESUMING: &str = "fresh deals are new each time, so a run on them can't be resumed. \
-        Save some with `spider deal --json`, and play that file";
-
     /// Reads what `--deals` takes: ids and ranges, or else the name of a file.
     pub fn from_argument(text: &str) -> Result<Self, InputError> {
         let path = Path::new(text);
@@ -106,6 +102,13 @@ impl DealSet {
         })
     }
 
+    /// The same, each once. A second game on a deal would pass for more evidence.
+    pub fn distinct_deals(&self, suits: Suits) -> impl Iterator<Item = Deal> + Send + use<> {
+        let mut seen = self.items.iter().nth(1).map(|_| HashSet::new());
+        self.deals(suits)
+            .filter(move |deal| seen.as_mut().is_none_or(|seen| seen.insert(deal.digest())))
+    }
+
     /// How many [`deals`](Self::deals) there are.
     pub fn count(&self, suits: Suits) -> u128 {
         let listed = [None, Some(suits)].into_iter().filter_map(|mode| self.counts.get(&mode));
@@ -117,16 +120,15 @@ impl DealSet {
         self.named.iter().any(|named| matches!(named, Named::Fresh { .. }))
     }
 
-    /// Says so if some were picked by their grade, for a run that finds their luck.
-    pub fn luck_warning(&self) -> Option<String> {
-        let text = "graded deals were picked for their cards, so taking out their luck takes out their grade too";
-        self.named.iter().any(|named| matches!(named, Named::Graded(..))).then(|| text.to_owned())
+    /// Whether some were picked by their grade, and so for their hidden cards.
+    pub fn has_graded_deals(&self) -> bool {
+        self.named.iter().any(|named| matches!(named, Named::Graded(..)))
     }
 
     /// Says so if an id is listed more than once.
     pub fn warning(&self) -> Option<String> {
         let id = self.repeats.values().find_map(|repeats| repeats.first)?;
-        Some(format!("deal {id} is listed twice, which makes the intervals too narrow"))
+        Some(format!("deal {id} is listed twice, and is played once"))
     }
 
     /// The modes of its positions, and of the ids that came with one.

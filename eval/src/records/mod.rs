@@ -1,18 +1,22 @@
 //! One game as it is stored, and the check that its moves are legal.
 
+mod file;
 mod notes;
 mod played;
+mod player;
 mod reader;
-mod resume;
+mod reordering;
 mod row;
 mod writer;
 
 use std::collections::BTreeMap;
 
+pub(crate) use file::hash;
+pub use file::{RecordFile, Recorded};
 pub(crate) use notes::NoteTaker;
 pub use played::Played;
+pub(crate) use player::Player;
 pub use reader::RecordReader;
-pub use resume::{Recorded, Resume};
 pub use row::GameRow;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -92,6 +96,9 @@ pub struct Record {
     /// Whether the player saw every card, as the solver does.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sees_all: bool,
+    /// Whether the deal was picked for its hidden cards, as those of a grade are.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not", deserialize_with = "or_default")]
+    pub picked: bool,
     /// How many moves a person took back.
     pub undos: Option<u32>,
     /// How many hints a person asked for.
@@ -118,6 +125,9 @@ pub struct Record {
     pub settings: BTreeMap<String, Value>,
     /// The SHA-256 of the agent's weights.
     pub weights: Option<String>,
+    /// The SHA-256 of the files or the code that it ran.
+    #[serde(default, deserialize_with = "or_default")]
+    pub content: Option<String>,
     /// The version of the program that wrote the record.
     pub version: Option<String>,
     /// What the agent said of some of its choices. In each, `move` is the choice's number, from 1.
@@ -217,6 +227,7 @@ impl Record {
             result: None,
             forfeit: None,
             sees_all: false,
+            picked: false,
             undos: None,
             hints: None,
             handovers: None,
@@ -228,6 +239,7 @@ impl Record {
             move_limit: None,
             settings: BTreeMap::new(),
             weights: None,
+            content: None,
             version: Some(env!("CARGO_PKG_VERSION").to_owned()),
             move_notes: Vec::new(),
         }
@@ -237,6 +249,11 @@ impl Record {
     pub fn is_honest(&self) -> bool {
         let help = [self.undos, self.hints, self.handovers];
         !self.sees_all && help.iter().all(|count| count.unwrap_or(0) == 0)
+    }
+
+    /// Whether its player saw cards while they were hidden, as an undo shows them.
+    pub fn saw_hidden_cards(&self) -> bool {
+        self.sees_all || self.undos.unwrap_or(0) > 0
     }
 
     /// Who made the move with this number, counted from 1.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use spider_gym_agents::{Luck, Review};
-use spider_gym_env::{DealId, View};
+use spider_gym_env::{DealId, Suits, View};
 
 use super::{Outcome, Record};
 use crate::{Deal, Grade};
@@ -17,6 +17,12 @@ const FACE_DOWN: usize = 44;
 pub struct Played {
     /// Its deal, if that has an id.
     pub deal: Option<DealId>,
+    /// Its mode.
+    pub suits: Suits,
+    /// See [`Record::picked`].
+    pub picked: bool,
+    /// See [`Record::saw_hidden_cards`].
+    pub saw_hidden_cards: bool,
     /// How it ended.
     pub outcome: Outcome,
     /// The runs completed.
@@ -48,6 +54,9 @@ impl Played {
         };
         Self {
             deal: record.deal.id(),
+            suits: record.suits,
+            picked: record.picked,
+            saw_hidden_cards: record.saw_hidden_cards(),
             outcome,
             runs: end.runs(),
             cards_turned: face_down.saturating_sub(end.tableau().face_down_count()),

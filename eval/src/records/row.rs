@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::Luck;
 use spider_gym_env::{DealId, Dealing, Suits};
+use spider_gym_io::printable;
 
-use super::{Outcome, Played, Record};
+use super::{Outcome, Played};
 use crate::Grade;
 
 /// A row of `spider report --csv`.
@@ -25,16 +26,16 @@ pub struct GameRow {
 }
 
 impl GameRow {
-    /// Luck is kept to five places.
-    pub fn new(record: &Record, played: &Played) -> Self {
-        let Played { deal, outcome: result, runs, cards_turned, moves, score, grade, .. } = *played;
-        // A spreadsheet would run a name that starts like a formula.
-        let is_formula = record.agent.trim_start().starts_with(['=', '+', '-', '@']);
+    /// It has no agent until it is [`named`](Self::named). Luck is kept to five places.
+    pub(crate) fn new(played: &Played, dealing: Dealing) -> Self {
+        let Played {
+            deal, suits, outcome: result, runs, cards_turned, moves, score, grade, ..
+        } = *played;
         let rounded = |value: f64| (value * 1e5).round() / 1e5;
         Self {
-            agent: format!("{}{}", if is_formula { "'" } else { "" }, record.agent),
-            suits: record.suits,
-            dealing: record.dealing,
+            agent: String::new(),
+            suits,
+            dealing,
             deal,
             result,
             runs,
@@ -47,13 +48,28 @@ impl GameRow {
         }
     }
 
+    pub(crate) fn named(&self, agent: &str) -> Self {
+        // A spreadsheet runs a cell that starts like a formula, and may part cells at either sign.
+        let as_text = |part: &str| {
+            let is_formula =
+                part.trim_start_matches([' ', '"']).trim_start().starts_with(['=', '+', '-', '@']);
+            format!("{}{part}", if is_formula { "'" } else { "" })
+        };
+        let agent = printable(agent).split_inclusive([',', ';']).map(as_text).collect();
+        Self { agent, ..self.clone() }
+    }
+
     pub(crate) fn played(&self) -> Played {
-        let Self { deal, result: outcome, runs, cards_turned, moves, score, grade, .. } = *self;
+        let Self { deal, suits, result: outcome, runs, cards_turned, moves, score, grade, .. } =
+            *self;
         let luck =
             self.luck.zip(self.luck_variance).map(|(total, variance)| Luck::new(total, variance));
         let (forfeit, time, review) = (None, None, None);
         Played {
             deal,
+            suits,
+            picked: false,
+            saw_hidden_cards: false,
             outcome,
             runs,
             cards_turned,

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use spider_gym_io::{is_line_end, lock_folder_of};
+use spider_gym_io::{check_output_name, is_line_end, is_stream, lock_folder_of};
 
 use crate::input::{MAX_ENTRY, Scan, after_fragment, is_debris, is_tail, scan};
 use crate::{InputError, Record};
@@ -37,8 +37,9 @@ impl RecordWriter {
     /// that holds anything but records is refused.
     pub fn append(path: &Path) -> Result<Self, InputError> {
         let open = || {
+            check_output_name(path)?;
             let file = open_at_end(path)?;
-            let real = path.canonicalize().ok().filter(|real| real.is_file());
+            let real = path.canonicalize().ok().filter(|_| !is_stream(path));
             let _turn = real.as_deref().and_then(lock_folder_of);
             let has_dropped = real.is_some()
                 && mend_end(&mut OpenOptions::new().read(true).write(true).open(path)?)?;
@@ -56,14 +57,22 @@ impl RecordWriter {
 
     /// Writes a game at once, and in one piece.
     pub fn write(&mut self, record: &Record) -> io::Result<()> {
-        let mut line = serde_json::to_vec(record)?;
-        line.push(b'\n');
+        self.write_line(&line_of(record)?)
+    }
+
+    pub(super) fn write_line(&mut self, line: &[u8]) -> io::Result<()> {
         let written = match &mut self.sink {
-            Sink::Plain(real) => add_line(real, &line),
-            Sink::Stream(file) => file.write_all(&line),
+            Sink::Plain(real) => add_line(real, line),
+            Sink::Stream(file) => file.write_all(line),
         };
         written.map_err(|cause| io::Error::other(format!("{}: {cause}", self.path.display())))
     }
+}
+
+pub fn line_of(record: &Record) -> io::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(record)?;
+    line.push(b'\n');
+    Ok(line)
 }
 
 /// A write that fails is taken back, so that it leaves no fragment for the next writer.

@@ -2,7 +2,6 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,7 +10,10 @@ use spider_gym_env::{DealId, Dealing, Suits};
 
 use super::pairing::{Measures, Pairing, pairs};
 use super::tally::Tally;
-use crate::{Benchmark, Group, GroupError, GroupStanding, Outcome, Played, Record, Replay, Report};
+use crate::records::{Player, hash};
+use crate::{
+    Benchmark, GameRow, Group, GroupError, GroupStanding, Outcome, Played, Record, Replay, Report,
+};
 
 /// Beyond this many agents in a mode, a brief report compares each only with the best.
 const MOST_PAIRED: usize = 30;
@@ -22,7 +24,7 @@ pub const REVIEWS_KEPT: usize = 50;
 /// player's first game on a deal counts.
 #[derive(Debug, Default)]
 pub struct ReportBuilder {
-    places: HashMap<Identity, usize>,
+    places: HashMap<(Player, Suits), usize>,
     histories: Vec<History>,
     /// Each deal's place in the order of appearance, by a hash of its cards.
     deals: HashMap<u64, usize>,
@@ -34,43 +36,14 @@ pub struct ReportBuilder {
     pub(super) judge: Option<String>,
     /// One of the games on each of the benchmark's deals in each mode, with that deal's place.
     benchmark_deals: BTreeMap<(Suits, usize), (usize, Played)>,
-}
-
-/// An agent, with everything that sways its results.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Identity {
-    agent: String,
-    suits: Suits,
-    dealing: Dealing,
-    terms: [Option<String>; 6],
-}
-
-/// The place of the weights among the terms.
-const WEIGHTS: usize = 4;
-
-impl Identity {
-    fn of(record: &Record) -> Self {
-        let settings = record.settings.iter().map(|(key, value)| format!("{key}={value}"));
-        let help = if record.sees_all { "sees every card" } else { "with help" };
-        let terms = [
-            (!record.is_honest()).then(|| help.to_owned()),
-            record.seed.map(|seed| format!("seed {seed}")),
-            record.move_limit.map(|limit| format!("move limit {limit}")),
-            settings.reduce(|all, next| format!("{all}, {next}")),
-            record.weights.as_ref().map(|hash| format!("weights {hash:.12}")),
-            record.version.as_ref().map(|version| format!("version {version}")),
-        ];
-        Self { agent: record.agent.clone(), suits: record.suits, dealing: record.dealing, terms }
-    }
-
-    fn mode(&self) -> (Suits, Dealing) {
-        (self.suits, self.dealing)
-    }
+    /// Each game that counts, with its history's place, if rows are wanted.
+    rows: Option<Vec<(usize, GameRow)>>,
 }
 
 #[derive(Debug)]
 struct History {
-    player: Identity,
+    player: Player,
+    suits: Suits,
     tally: Tally,
     /// By the deal's place.
     games: BTreeMap<usize, GameRef>,
@@ -136,7 +109,7 @@ pub struct Entrant<'a> {
 impl ModeResults<'_> {
     pub fn entrants(&self) -> impl Iterator<Item = Entrant<'_>> {
         self.histories.iter().zip(&self.names).map(|(History { player, games, .. }, name)| {
-            Entrant { agent: &player.agent, name, weights: player.terms[WEIGHTS].as_deref(), games }
+            Entrant { agent: &player.agent, name, weights: player.weights(), games }
         })
     }
 
@@ -156,6 +129,23 @@ impl ReportBuilder {
         Self { benchmark: Some(benchmark), ..Self::default() }
     }
 
+    /// From now on it keeps what [`rows`](Self::rows) needs.
+    pub fn keep_rows(&mut self) {
+        self.rows = Some(Vec::new());
+    }
+
+    /// A row for each game that the report counts, under the name that the report gives its player.
+    pub fn rows(&self) -> impl Iterator<Item = GameRow> {
+        let mut names = HashMap::new();
+        for ModeResults { suits, histories, names: own, .. } in self.modes() {
+            names.extend(histories.iter().map(|history| (&history.player, suits)).zip(own));
+        }
+        self.rows.iter().flatten().map(move |(place, row)| {
+            let History { player, suits, .. } = &self.histories[*place];
+            row.named(&names[&(player, *suits)])
+        })
+    }
+
     /// Adds a checked game.
     pub fn add(&mut self, record: &Record, replay: &Replay) {
         let played = Played::new(record, replay.end.view(), replay.outcome, None);
@@ -169,30 +159,32 @@ impl ReportBuilder {
         mut played: Played,
         source: Option<Source>,
     ) {
-        let (player, agent) = (Identity::of(record), folded(&record.agent));
-        let key = Identity { agent: agent.clone(), ..player.clone() };
+        let (player, agent, suits) = (Player::of(record), folded(&record.agent), record.suits);
+        let key = (Player { agent: agent.clone(), ..player.clone() }, suits);
         let place = *self.places.entry(key).or_insert_with(|| {
             let (tally, games) = Default::default();
-            self.histories.push(History { player, tally, games });
+            self.histories.push(History { player, suits, tally, games });
             self.histories.len() - 1
         });
         let history = &mut self.histories[place];
-        let (start, mut hasher, known) =
-            (replay.start.position(), DefaultHasher::new(), self.deals.len());
-        (start.columns, start.face_down, start.stock).hash(&mut hasher);
-        let deal = *self.deals.entry(hasher.finish()).or_insert(known);
+        let (start, known) = (replay.start.position(), self.deals.len());
+        let deal =
+            *self.deals.entry(hash((start.columns, start.face_down, start.stock))).or_insert(known);
         // A person who has seen a deal with help can't then play it honestly.
         let is_first = record.game_id.is_none() || self.seen.insert((agent, deal));
         let games = history.games.len();
         match history.games.entry(deal) {
-            Entry::Vacant(place) if is_first => {
+            Entry::Vacant(entry) if is_first => {
                 history.tally.add(&played);
+                self.rows
+                    .iter_mut()
+                    .for_each(|rows| rows.push((place, GameRow::new(&played, record.dealing))));
                 played.review.take_if(|_| games >= REVIEWS_KEPT);
                 if let Some(at) = self.benchmark.and_then(|benchmark| benchmark.place(played.deal))
                 {
                     self.benchmark_deals.insert((record.suits, at), (deal, played.clone()));
                 }
-                place.insert(GameRef::new(played, source));
+                entry.insert(GameRef::new(played, source));
             }
             _ => self.repeats += 1,
         }
@@ -226,11 +218,14 @@ impl ReportBuilder {
                 {
                     let played = reference.game_beside(at, entrant);
                     tally.add(&played);
+                    let place = self.histories.len();
+                    self.rows
+                        .iter_mut()
+                        .for_each(|rows| rows.push((place, GameRow::new(&played, dealing))));
                     games.insert(*deal, GameRef::new(played, None));
                 }
-                let player =
-                    Identity { agent: reference.name, suits, dealing, terms: Default::default() };
-                self.histories.push(History { player, tally, games });
+                let player = Player { agent: reference.name, dealing, ..Player::default() };
+                self.histories.push(History { player, suits, tally, games });
             }
         }
         Ok(())
@@ -291,11 +286,9 @@ impl ReportBuilder {
                         pairing.add([game.measures, other.measures]);
                     }
                 }
-                report.comparisons.extend(pairing.comparison(
-                    pair.map(|at| names[at].clone()),
-                    suits,
-                    dealing,
-                ));
+                report
+                    .comparisons
+                    .extend(pairing.comparison(pair.map(|at| &report.results[before + at])));
             }
         }
         report.adjust_p_values();
@@ -305,7 +298,7 @@ impl ReportBuilder {
     pub(crate) fn modes(&self) -> Vec<ModeResults<'_>> {
         let mut by_mode = BTreeMap::<_, Vec<_>>::new();
         for history in self.histories.iter().filter(|history| !history.games.is_empty()) {
-            by_mode.entry(history.player.mode()).or_default().push(history);
+            by_mode.entry((history.suits, history.player.dealing)).or_default().push(history);
         }
         let mut modes = Vec::new();
         for ((suits, dealing), histories) in by_mode {
@@ -327,11 +320,11 @@ fn names(histories: &[&History]) -> Vec<String> {
     let players = || histories.iter().map(|history| &history.player);
     // For each name, its first bearer's terms, and which of them some other's differ in.
     let mut namesakes = HashMap::new();
-    for Identity { agent, terms, .. } in players() {
+    for Player { agent, terms, .. } in players() {
         let (first, telling) = namesakes.entry(agent).or_insert((terms, BTreeSet::from([0])));
         telling.extend((0..terms.len()).filter(|&at| terms[at] != first[at]));
     }
-    let name = |Identity { agent, terms, .. }: &Identity| {
+    let name = |Player { agent, terms, .. }: &Player| {
         let telling = namesakes[agent].1.iter().filter_map(|&at| terms[at].as_deref());
         match telling.collect::<Vec<_>>()[..] {
             [] => agent.clone(),

@@ -60,6 +60,8 @@ impl ReportBuilder {
             if benchmark.is_some_and(|benchmark| benchmark.place(played.deal).is_none()) {
                 return Ok(None);
             }
+            // A benchmark's player has played all its deals, however those were named.
+            played.picked &= benchmark.is_none();
             benchmark
                 .map_or(Ok(()), |benchmark| benchmark.check(&record, &played))
                 .and_then(|()| analyses.complete(&mut played, &replay.start, &replay.moves))

@@ -66,7 +66,7 @@ pub(super) fn fragment(contents: Markup) -> String {
 
 fn terms(report: &Report) -> Markup {
     html! {
-        @if let Some(benchmark) = &report.benchmark { p { "Benchmark " (benchmark) } }
+        @if let Some(benchmark) = &report.benchmark { p { "Benchmark " (benchmark) ", whose references were played by version " (crate::Benchmark::REFERENCE_VERSION) } }
         @if let Some(judge) = &report.judge { p { "The judge is " (judge) "." } }
         @if report.results.is_empty() { p { "No games." } }
     }

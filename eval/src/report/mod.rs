@@ -13,12 +13,12 @@ mod sections;
 mod table;
 mod tally;
 
-pub use adjusted::{Adjusted, Difference};
+pub use adjusted::{Adjusted, AdjustedDifference, Difference};
 pub use builder::ReportBuilder;
 pub use errors::{ErrorRate, Errors};
 pub use files::Reading;
 pub use groups::{Group, GroupError, GroupStanding, ParseGroupError};
-pub use scoreboard::Scoreboard;
+pub(crate) use scoreboard::Scoreboard;
 use serde::Serialize;
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_io::printable;
@@ -55,7 +55,7 @@ pub struct Report {
 
 impl Report {
     /// One with no games yet.
-    pub fn of(analyses: &Analyses, benchmark: Option<Benchmark>) -> Self {
+    pub(crate) fn of(analyses: &Analyses, benchmark: Option<Benchmark>) -> Self {
         let benchmark = benchmark.map(|benchmark| benchmark.to_string());
         Self { judge: analyses.judge(), benchmark, ..Self::default() }
     }
@@ -73,13 +73,15 @@ impl Report {
         let unshared = self.groups.iter().filter(|group| group.games_left_out > 0).map(|GroupStanding { group, suits, games_left_out, .. }| {
             format!("the group {group} leaves out {games_left_out} {suits}-suit game(s), on deals that not all its members played")
         });
-        let is_too_lucky =
-            |standing: &&Standing| standing.adjusted.is_some_and(|own| own.too_lucky);
-        let too_lucky = self.results.iter().filter(is_too_lucky).map(|Standing { agent, suits, .. }| {
-            format!("{agent} is too lucky in {suits}-suit games: it knew hidden cards, or its deals or games were picked")
-        });
+        let unadjusted =
+            self.results.iter().filter_map(|Standing { agent, suits, adjusted, .. }| {
+                Some(format!(
+                    "{agent} has no luck-adjusted rate in {suits}-suit games, since {}",
+                    adjusted.as_ref()?.reason?
+                ))
+            });
         forfeits
-            .chain(too_lucky)
+            .chain(unadjusted)
             .chain(unshared)
             .chain(self.failure.clone())
             .map(|warning| printable(&warning))
@@ -150,6 +152,9 @@ pub struct Standing {
     /// Whether it is one of a benchmark's reference bots, whose results ship.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reference: bool,
+    /// The version of spider-gym that played those results.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<&'static str>,
 }
 
 /// How one agent did on the deals of one grade.
@@ -212,7 +217,7 @@ pub struct Comparison {
     pub p_holm: f64,
     /// The difference of their luck-adjusted results, if the luck was found.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub adjusted: Option<Difference>,
+    pub adjusted: Option<AdjustedDifference>,
     /// The difference in runs completed, which tells apart agents that seldom win.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<Difference>,

@@ -3,9 +3,12 @@
 use spider_gym_env::{Dealing, Suits};
 
 use super::adjusted::caution;
-use super::{Comparison, Difference};
+use super::{AdjustedDifference, Comparison, Difference, Standing};
 use crate::Played;
 use crate::stats::{Moments, Sprt, SprtResult, mcnemar, paired_interval};
+
+const MOST_RUNS: f64 = 8.0;
+const MOST_CARDS_TURNED: f64 = 50.0;
 
 /// What is compared of a game.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +22,9 @@ pub struct Measures {
 impl From<&Played> for Measures {
     fn from(game: &Played) -> Self {
         let (runs, cards_turned) = (game.runs as u8, game.cards_turned as u8);
-        Self { won: game.won(), runs, cards_turned, adjusted: game.adjusted() }
+        // A sequential test on picked deals then goes by the plain results.
+        let adjusted = game.adjusted().filter(|_| !game.picked);
+        Self { won: game.won(), runs, cards_turned, adjusted }
     }
 }
 
@@ -60,18 +65,21 @@ impl Pairing {
         }
     }
 
-    /// There is none without shared deals.
-    pub fn comparison(
-        self,
-        agents: [String; 2],
-        suits: Suits,
-        dealing: Dealing,
-    ) -> Option<Comparison> {
+    /// Of the agents with these standings. There is none without shared deals.
+    pub fn comparison(self, pair @ [first, second]: [&Standing; 2]) -> Option<Comparison> {
+        let plain = self.plain(pair.map(|own| own.agent.clone()), first.suits, first.dealing)?;
+        let best = plain.wins[0].max(plain.wins[1]) as f64 / plain.games as f64;
+        let adjusted = first.adjusted.zip(second.adjusted);
+        let adjusted =
+            adjusted.map(|both| AdjustedDifference::of(&self.adjusted, caution(best), both.into()));
+        Some(Comparison { adjusted, ..plain })
+    }
+
+    fn plain(self, agents: [String; 2], suits: Suits, dealing: Dealing) -> Option<Comparison> {
         let Self { games, both, only_first, only_second, .. } = self;
-        let of_all = |moments: Moments, caution| {
-            (moments.count == games).then(|| Difference::of(&moments, caution))
+        let of_all = |moments: Moments, most| {
+            (moments.count == games).then(|| Difference::of(&moments, 1.0, most))
         };
-        let best = (both + only_first.max(only_second)) as f64 / games as f64;
         (games > 0).then(|| Comparison {
             agents,
             suits,
@@ -84,9 +92,9 @@ impl Pairing {
             interval: paired_interval(only_first, only_second, games),
             p_value: mcnemar(only_first, only_second),
             p_holm: 1.0,
-            adjusted: of_all(self.adjusted, caution(best)).map(Difference::of_rates),
-            runs: of_all(self.runs, 1.0),
-            cards_turned: of_all(self.cards_turned, 1.0),
+            adjusted: None,
+            runs: of_all(self.runs, MOST_RUNS),
+            cards_turned: of_all(self.cards_turned, MOST_CARDS_TURNED),
             sprt: None,
         })
     }
@@ -102,7 +110,7 @@ impl Comparison {
     ) -> Option<Self> {
         let mut pairing = Pairing::default();
         wins.into_iter().for_each(|deal| pairing.add_wins(deal));
-        let pair = pairing.comparison(agents, suits, dealing)?;
+        let pair = pairing.plain(agents, suits, dealing)?;
         Some(Self { p_holm: pair.p_value, ..pair })
     }
 }

@@ -20,6 +20,7 @@ pub struct Scoreboard {
     sprt: Option<Sprt>,
     /// Its references are the last players.
     benchmark: Option<(Benchmark, Vec<Reference>)>,
+    is_settled: bool,
 }
 
 impl Scoreboard {
@@ -27,7 +28,7 @@ impl Scoreboard {
     pub fn new(names: Vec<String>, suits: Suits, dealing: Dealing, sprt: Option<Sprt>) -> Self {
         let pairings = pairs(names.len()).map(|pair| (pair, Pairing::default())).collect();
         let players = names.into_iter().map(|name| (name, Tally::default())).collect();
-        Self { suits, dealing, players, pairings, sprt, benchmark: None }
+        Self { suits, dealing, players, pairings, sprt, benchmark: None, is_settled: false }
     }
 
     /// Sets a benchmark's reference bots beside the players, if there is one.
@@ -58,24 +59,30 @@ impl Scoreboard {
         for (pair, pairing) in &mut self.pairings {
             pairing.add(pair.map(|player| (&round[player]).into()));
         }
+        let tested = self.sprt.zip(self.pairings.first());
+        self.is_settled = tested
+            .is_some_and(|(sprt, (_, pairing))| pairing.judge(sprt).finding != Finding::Unsettled);
     }
 
     /// Whether the sequential test has come to a finding.
     pub fn is_settled(&self) -> bool {
-        let tested = self.sprt.zip(self.pairings.first());
-        tested.is_some_and(|(sprt, (_, pairing))| pairing.judge(sprt).finding != Finding::Unsettled)
+        self.is_settled
     }
 
     /// Adds its standings and comparisons.
     pub fn add_to(&self, report: &mut Report) {
         let Self { suits, dealing, sprt, .. } = *self;
         let standing = |(name, tally): &(String, Tally)| tally.standing(name, suits, dealing);
-        report.results.extend(self.players.iter().filter_map(standing));
-        report.comparisons.extend(self.pairings.iter().filter_map(|&(pair, pairing)| {
-            let names = pair.map(|player| self.players[player].0.clone());
-            let sprt = sprt.filter(|_| pair == [0, 1]).map(|sprt| pairing.judge(sprt));
-            Some(Comparison { sprt, ..pairing.comparison(names, suits, dealing)? })
-        }));
+        let standings: Vec<_> = self.players.iter().filter_map(standing).collect();
+        report.comparisons.extend(self.pairings.iter().filter_map(
+            |&([first, second], pairing)| {
+                let comparison =
+                    pairing.comparison([standings.get(first)?, standings.get(second)?])?;
+                let sprt = sprt.filter(|_| second == 1).map(|sprt| pairing.judge(sprt));
+                Some(Comparison { sprt, ..comparison })
+            },
+        ));
+        report.results.extend(standings);
         report.adjust_p_values();
     }
 }

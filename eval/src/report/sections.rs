@@ -63,10 +63,16 @@ impl Report {
                 ],
                 adjusted,
             ),
+            Section {
+                title: "Where luck can't be taken out",
+                header: &["agent", "because", "suits"],
+                names: 2,
+                rows: self.results.iter().filter_map(unadjusted).collect(),
+            },
             by_pair(
                 "With luck taken out, on the same deals",
                 &["first", "second", "suits", "difference", "95% interval", "p"],
-                |pair| Some(difference(pair.adjusted?, 100.0, 1, "%")),
+                |pair| Some(difference(pair.adjusted?.found()?, 100.0, 1, "%")),
             ),
             by_agent(
                 "By the deal's grade",
@@ -118,22 +124,28 @@ fn progress(pair: &Comparison) -> Option<Vec<String>> {
 fn adjusted(own: &Standing) -> Vec<Vec<String>> {
     let row = |Adjusted { win_rate, interval, luck, too_lucky, variance_ratio, .. }| {
         // With all won or all lost, the plain results have no variance to compare.
-        let worth = match variance_ratio * own.games as f64 {
-            0.0 => "-".to_owned(),
-            games => format!("{games:.0}"),
-        };
-        let (luck, verdict) =
-            (format!("{:+.1}", 100.0 * luck), if too_lucky { "YES" } else { "no" });
-        vec![
-            percent(own.win_rate),
-            luck,
-            percent(win_rate),
-            range(interval),
+        let worth = variance_ratio
+            .filter(|&ratio| ratio > 0.0)
+            .map(|ratio| format!("{:.0}", ratio * own.games as f64));
+        let cells = [
+            Some(percent(own.win_rate)),
+            Some(format!("{:+.1}", 100.0 * luck)),
+            win_rate.map(percent),
+            interval.map(range),
             worth,
-            verdict.to_owned(),
-        ]
+            Some(if too_lucky { "YES" } else { "no" }.to_owned()),
+        ];
+        cells.map(|cell| cell.unwrap_or_else(|| "-".to_owned())).to_vec()
     };
     own.adjusted.map(row).into_iter().collect()
+}
+
+fn unadjusted(own: &Standing) -> Option<Vec<String>> {
+    Some(vec![
+        printable(&own.agent),
+        own.adjusted?.reason?.to_owned(),
+        mode(own.suits, own.dealing),
+    ])
 }
 
 fn graded(&GradeStanding { grade, games, win_rate, interval, .. }: &GradeStanding) -> Vec<String> {

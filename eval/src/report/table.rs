@@ -6,7 +6,7 @@ use spider_gym_env::{Dealing, Suits};
 use spider_gym_io::{printable, table, table_of};
 
 use super::sections::Section;
-use crate::{Comparison, Endings, GroupStanding, Report, Standing};
+use crate::{Benchmark, Comparison, Endings, GroupStanding, Report, Standing};
 
 const STANDING: [&str; 10] = [
     "agent",
@@ -40,7 +40,11 @@ impl fmt::Display for Report {
             return writeln!(f, "No games.");
         }
         if let Some(benchmark) = &self.benchmark {
-            writeln!(f, "Benchmark {benchmark}\n")?;
+            let version = Benchmark::REFERENCE_VERSION;
+            writeln!(
+                f,
+                "Benchmark {benchmark}, whose references were played by version {version}\n"
+            )?;
         }
         f.write_str(&table(STANDING, self.results.iter().map(standing_row), &[0, 9]))?;
         if !self.groups.is_empty() {

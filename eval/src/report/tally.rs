@@ -8,9 +8,9 @@ use spider_gym_env::{Dealing, Suits};
 use super::adjusted::LuckTally;
 use super::errors::ErrorTally;
 use super::{Endings, GradeStanding, Standing};
-use crate::Grade;
 use crate::records::{Outcome, Played};
 use crate::stats::wilson;
+use crate::{Benchmark, Grade};
 
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
@@ -104,6 +104,7 @@ impl Tally {
             by_grade: self.by_grade.iter().map(of_grade).collect(),
             errors: self.errors.figures(),
             reference: self.is_reference,
+            version: self.is_reference.then_some(Benchmark::REFERENCE_VERSION),
         })
     }
 }

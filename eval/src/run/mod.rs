@@ -1,20 +1,27 @@
 //! Plays several bots on the same deals.
 
+mod driver;
 mod ordered;
 mod referee;
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+// A browser has no such clock, and runs no evaluation.
+#[cfg(target_family = "wasm")]
+use std::time::Instant as ThreadTime;
 
+#[cfg(not(target_family = "wasm"))]
+use cpu_time::ThreadTime;
+pub use driver::{Driver, Round};
 pub use ordered::map_in_order;
-use spider_gym_agents::Bot;
-use spider_gym_env::{Dealing, Suits};
+pub use referee::Referee;
+use spider_gym_agents::{Bot, Choice, GuardedAgent, Identity};
+use spider_gym_env::{DealId, Dealing, Suits};
 
-use crate::report::Scoreboard;
-use crate::{
-    Analyses, Benchmark, Deal, DealSet, Outcome, Played, Record, Recorded, Report, Resume, Sprt,
-};
+use crate::{Analyses, Benchmark, Deal, DealSet, Played, Record, Recorded, Report, Sprt};
 
 /// Who plays what, and on which terms. The games don't depend on `threads`.
 #[derive(Clone, Debug)]
@@ -32,13 +39,13 @@ pub struct Evaluation {
     pub seed: u64,
     /// A game is truncated after this many moves.
     pub move_limit: u32,
-    /// Ends a mode as soon as this test has settled whether the first two bots differ. Its
+    /// Ends a mode as soon as this test has settled whether the two bots differ. Its
     /// error rates hold for all the modes together.
     pub sprt: Option<Sprt>,
     /// What to find out about each game beyond its result. With luck, `sprt` goes by that.
     pub analyses: Analyses,
-    /// Its reference bots join the report. See [`of_benchmark`](Self::of_benchmark).
-    pub(crate) benchmark: Option<Benchmark>,
+    /// The terms must then be its own, and its reference bots join the report.
+    pub benchmark: Option<Benchmark>,
     /// All cores by default.
     pub threads: NonZeroUsize,
     /// Set this to end early, with the deals that every bot has finished.
@@ -69,14 +76,15 @@ impl Evaluation {
         }
     }
 
-    /// An evaluation on a benchmark's terms, beside its reference bots.
-    pub fn of_benchmark(bots: Vec<Bot>, benchmark: Benchmark) -> Self {
-        Self {
-            dealing: Benchmark::DEALING,
-            move_limit: Benchmark::MOVE_LIMIT,
-            benchmark: Some(benchmark),
-            ..Self::new(bots, benchmark.deals())
-        }
+    /// The deals for a run that names none. A sequential test serves to choose between agents, which
+    /// the reported deals must not.
+    pub fn usual_deals(sprt: Option<Sprt>, benchmark: Option<Benchmark>) -> String {
+        let Range { start, end } = match (benchmark, sprt) {
+            (Some(benchmark), _) => 1..benchmark.count() as u64 + 1,
+            (None, Some(_)) => DealId::VALIDATION,
+            (None, None) => 1..1001,
+        };
+        format!("{start}-{}", end - 1)
     }
 
     /// How many games [`run`](Self::run) will play, unless it ends early.
@@ -91,78 +99,81 @@ impl Evaluation {
     /// passes all others on. If a game can't be played at all, the run ends with a
     /// [`failure`](Report::failure).
     pub fn run<E>(&self, mut on_game: impl FnMut(&Record) -> Result<(), E>) -> Result<Report, E> {
-        self.resume(&mut Resume::default(), |record| record.map_or(Ok(()), &mut on_game))
-    }
-
-    /// The same, but it plays only the games that `recorded` lacks, and reports them all. For each
-    /// of the others, `on_game` gets `None`.
-    pub fn resume<E>(
-        &self,
-        recorded: &mut Resume,
-        mut on_game: impl FnMut(Option<&Record>) -> Result<(), E>,
-    ) -> Result<Report, E> {
-        let mut report = Report::of(&self.analyses, self.benchmark);
-        let modes = self.suits.iter().filter(|&&suits| self.deals.count(suits) > 0).count();
-        let sprt = self.sprt.map(|sprt| sprt.one_of(modes));
-        for &suits in &self.suits {
-            let names = self.bots.iter().map(|bot| bot.name().to_owned()).collect();
-            let mut scoreboard =
-                Scoreboard::new(names, suits, self.dealing, sprt).beside(self.benchmark);
-            let jobs = self.deals.deals(suits).map(|deal| {
-                let known =
-                    self.bots.iter().map(|bot| recorded.take(|| self.header(bot, &deal, suits)));
-                (known.collect(), deal)
-            });
-            let play = |(known, deal)| self.round(known, &deal, suits);
-            map_in_order(jobs, self.threads.get(), play, |rounds| {
-                for round in rounds {
-                    let (records, games) = match round {
-                        Ok(round)
-                            if round.1.iter().all(|game| game.outcome != Outcome::Unfinished) =>
-                        {
-                            round
-                        }
-                        ended => {
-                            (report.interrupted, report.failure) = (true, ended.err());
-                            break;
-                        }
-                    };
-                    records.iter().try_for_each(|record| on_game(record.as_ref()))?;
-                    scoreboard.add(&games);
-                    if scoreboard.is_settled() {
-                        break;
-                    }
-                }
-                Ok(())
-            })?;
-            scoreboard.add_to(&mut report);
-            if report.failure.is_some() {
-                break;
-            }
+        match Driver::new(self, self.identities(), None, false) {
+            Ok(driver) => driver.run(|records| records.iter().try_for_each(&mut on_game)),
+            Err(cause) => Ok(Report { failure: Some(cause.to_string()), ..Report::default() }),
         }
-        Ok(report)
     }
 
-    /// Each bot's game on one deal, and the records of those that were not `known` already.
-    fn round(
-        &self,
-        known: Vec<Option<Recorded>>,
-        deal: &Deal,
-        suits: Suits,
-    ) -> Result<(Vec<Option<Record>>, Vec<Played>), String> {
-        let game = |(bot, known)| {
-            let (record, (mut played, moves)) = match known {
-                Some(recorded) => (None, recorded),
-                None => {
-                    self.play_game(bot, deal, suits).map(|(record, game)| (Some(record), game))?
-                }
-            };
-            if !self.analyses.is_empty() && played.outcome != Outcome::Unfinished {
-                let start = deal.game(suits, self.dealing).map_err(|cause| cause.to_string())?;
-                self.analyses.complete(&mut played, &start, &moves)?;
+    /// Those of its bots.
+    pub fn identities(&self) -> Vec<Identity> {
+        self.bots.iter().map(|bot| bot.identity().clone()).collect()
+    }
+
+    /// Plays one game on these terms. It is `Unfinished` only if [`stop`](Self::stop) was set. An
+    /// error says why there could be no game, and is never a loss for the bot.
+    pub fn play(&self, bot: &Bot, deal: &Deal, suits: Suits) -> Result<(Record, Played), String> {
+        let (record, (played, _)) = self.referee(bot, self.header(bot.identity(), deal, suits))?;
+        Ok((record, played))
+    }
+
+    /// The same for the game that a record with no moves describes.
+    pub fn referee(&self, bot: &Bot, header: Record) -> Result<(Record, Recorded), String> {
+        let (seed, began) = (header.seed.unwrap_or_default(), ThreadTime::now());
+        let mut referee = Referee::new(header)?;
+        let mut agent = GuardedAgent::new(bot, referee.view(), seed);
+        while !referee.is_over() && !self.stop.load(Ordering::Relaxed) {
+            let choice = agent.choose(*referee.view()).map_or_else(Choice::from, Choice::from);
+            agent.note().into_iter().for_each(|note| referee.note(note));
+            referee.hear(choice)?;
+        }
+        Ok(referee.finish(began.elapsed() + agent.time_waited()))
+    }
+
+    fn header(&self, player: &Identity, deal: &Deal, suits: Suits) -> Record {
+        let mut record = Record::new(deal.clone(), suits, self.dealing, "");
+        record.sign(player);
+        (record.seed, record.move_limit) = (player.seed.or(Some(self.seed)), Some(self.move_limit));
+        record.picked = self.deals.has_graded_deals();
+        record
+    }
+
+    /// For what is the same in all of a player's games.
+    fn any_header(&self, player: &Identity) -> Record {
+        self.header(player, &Deal::Id(DealId::Own(1)), Suits::One)
+    }
+
+    fn check(&self, players: &[Identity]) -> Result<(), String> {
+        if self.sprt.is_some() && players.len() != 2 {
+            return Err(format!(
+                "a sequential test compares exactly two agents, not {}",
+                players.len()
+            ));
+        }
+        for (at, player) in players.iter().enumerate() {
+            if players[..at].iter().any(|other| other.name == player.name) {
+                return Err(format!("two agents share a name: {} is given twice", player.name));
             }
-            Ok((record, played))
-        };
-        self.bots.iter().zip(known).map(game).collect()
+            self.benchmark
+                .map_or(Ok(()), |benchmark| benchmark.check_terms(&self.any_header(player)))?;
+        }
+        Ok(())
+    }
+
+    fn check_resuming(&self, players: &[Identity], record: Option<&Path>) -> Result<(), String> {
+        if record.is_none() {
+            return Err("resuming needs a record file".to_owned());
+        } else if self.deals.has_fresh_deals() {
+            let advice = "Save some with `spider deal --json`, and play that file";
+            return Err(format!(
+                "fresh deals are new each time, so a run on them can't be resumed. {advice}"
+            ));
+        }
+        players.iter().try_for_each(|Identity { name, doubt, .. }| match doubt {
+            Some(doubt) => Err(format!(
+                "{name} can't be resumed, since it can't be told from another player: {doubt}"
+            )),
+            None => Ok(()),
+        })
     }
 }

@@ -1,83 +1,81 @@
-//! Referees one game of one bot.
+//! Referees one game, whoever plays it and however they are asked.
 
-use std::sync::atomic::Ordering;
+use std::time::Duration;
 
-// A browser has no such clock, and runs no evaluation.
-#[cfg(target_family = "wasm")]
-use std::time::Instant as ThreadTime;
+use spider_gym_agents::{Choice, Note};
+use spider_gym_env::{Game, Move, View};
 
-#[cfg(not(target_family = "wasm"))]
-use cpu_time::ThreadTime;
-use spider_gym_agents::{AgentFault, Bot, GuardedAgent};
-use spider_gym_env::{Game, Move, Suits};
-
-use super::Evaluation;
 use crate::records::NoteTaker;
-use crate::{Deal, Outcome, Played, Record, Recorded};
+use crate::{Outcome, Played, Record, Recorded};
 
-impl Evaluation {
-    /// The record that a game would have on these terms, but for its moves and its ending.
-    pub fn header(&self, bot: &Bot, deal: &Deal, suits: Suits) -> Record {
-        let mut record = Record::new(deal.clone(), suits, self.dealing, bot.name());
-        record.seed = Some(self.seed);
-        record.move_limit = Some(self.move_limit);
-        record.settings = bot.settings().clone();
-        record.weights = bot.weights_hash().map(str::to_owned);
-        record
+/// Holds a game's hidden cards, checks its player's choices, and writes its record.
+pub struct Referee {
+    game: Game,
+    record: Record,
+    moves: Vec<Move>,
+    notes: NoteTaker,
+}
+
+impl Referee {
+    /// For the game that a record with no moves describes.
+    pub fn new(header: Record) -> Result<Self, String> {
+        let game =
+            header.deal.game(header.suits, header.dealing).map_err(|cause| cause.to_string())?;
+        let mut referee =
+            Self { game, record: header, moves: Vec::new(), notes: NoteTaker::default() };
+        referee.record.result = referee.ending();
+        Ok(referee)
     }
 
-    /// Plays one game on these terms. It is `Unfinished` only if [`stop`](Self::stop) was set. An
-    /// error says why there could be no game, and is never a loss for the bot.
-    pub fn play(&self, bot: &Bot, deal: &Deal, suits: Suits) -> Result<(Record, Played), String> {
-        self.play_game(bot, deal, suits).map(|(record, (played, _))| (record, played))
+    /// All that the player may be shown.
+    pub fn view(&self) -> &View {
+        self.game.view()
     }
 
-    pub(super) fn play_game(
-        &self,
-        bot: &Bot,
-        deal: &Deal,
-        suits: Suits,
-    ) -> Result<(Record, Recorded), String> {
-        let mut moves = Vec::new();
-        let mut game = deal.game(suits, self.dealing).map_err(|cause| cause.to_string())?;
-        let (mut record, began) = (self.header(bot, deal, suits), ThreadTime::now());
-        let mut agent = GuardedAgent::new(bot, game.view(), self.seed);
-        let outcome = match self.referee(&mut agent, &mut game, &mut record, &mut moves) {
-            Ok(outcome) => outcome,
-            Err(AgentFault::Forfeit(cause)) => {
-                record.forfeit = Some(cause);
-                Outcome::Resigned
-            }
-            Err(AgentFault::Abort(cause)) => return Err(format!("{}: {cause}", bot.name())),
+    /// How many moves remain before the move limit.
+    pub fn moves_left(&self) -> u32 {
+        self.record.move_limit.unwrap_or(Record::MAX_MOVES).saturating_sub(self.view().moves())
+    }
+
+    /// Whether the game has ended.
+    pub fn is_over(&self) -> bool {
+        self.record.result.is_some()
+    }
+
+    /// Keeps what the player says of the choice that it is about to give.
+    pub fn note(&mut self, note: Note) {
+        self.notes.add(&mut self.record, note);
+    }
+
+    /// Carries a choice out, unless the game is over. An illegal move forfeits the game. An error
+    /// says why there can be no game, and is never a loss.
+    pub fn hear(&mut self, choice: Choice) -> Result<(), String> {
+        let resigned = Some(Outcome::Resigned);
+        (self.record.result, self.record.forfeit) = match choice {
+            _ if self.is_over() => return Ok(()),
+            Choice::Play(chosen) => match self.game.play(chosen) {
+                Ok(_) => {
+                    self.moves.push(chosen);
+                    self.record.moves.push(chosen.to_string());
+                    (self.ending(), None)
+                }
+                Err(rule) => (resigned, Some(format!("illegal move {chosen}: {rule}"))),
+            },
+            Choice::Forfeit(cause) => (resigned, Some(cause)),
+            Choice::Abort(cause) => return Err(format!("{}: {cause}", self.record.agent)),
+            _ => (resigned, None),
         };
-        record.result = Some(outcome);
-        let played =
-            Played::new(&record, game.view(), outcome, Some(began.elapsed() + agent.time_waited()));
-        Ok((record, (played, moves)))
+        Ok(())
     }
 
-    fn referee(
-        &self,
-        agent: &mut GuardedAgent,
-        game: &mut Game,
-        record: &mut Record,
-        moves: &mut Vec<Move>,
-    ) -> Result<Outcome, AgentFault> {
-        let mut notes = NoteTaker::default();
-        loop {
-            if let Some(outcome) = Outcome::of(game.view()) {
-                return Ok(outcome);
-            } else if game.view().moves() >= self.move_limit {
-                return Ok(Outcome::Truncated);
-            } else if self.stop.load(Ordering::Relaxed) {
-                return Ok(Outcome::Unfinished);
-            }
-            let choice = agent.choose(*game.view());
-            agent.note().into_iter().for_each(|note| notes.add(record, note));
-            let Some(chosen) = choice? else { return Ok(Outcome::Resigned) };
-            game.play(chosen).expect("the agent has checked the move");
-            record.moves.push(chosen.to_string());
-            moves.push(chosen);
-        }
+    /// The record, and how the game went. `time` is what its player took.
+    pub fn finish(mut self, time: Duration) -> (Record, Recorded) {
+        let outcome = *self.record.result.get_or_insert(Outcome::Unfinished);
+        let played = Played::new(&self.record, self.game.view(), outcome, Some(time));
+        (self.record, (played, self.moves))
+    }
+
+    fn ending(&self) -> Option<Outcome> {
+        Outcome::of(self.view()).or((self.moves_left() == 0).then_some(Outcome::Truncated))
     }
 }

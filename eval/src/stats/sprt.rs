@@ -57,6 +57,9 @@ pub struct SprtResult {
 pub struct ParseMarginError;
 
 impl Sprt {
+    /// The margin of a test that names none, in percentage points.
+    pub const USUAL_MARGIN: &str = "2";
+
     /// A test that finds a difference of `margin` between win rates: 0.02 is two points.
     fn new(margin: f64) -> Result<Self, ParseMarginError> {
         (0.0001..=0.5)
@@ -66,7 +69,7 @@ impl Sprt {
     }
 
     /// The test for one of several modes, by Bonferroni's correction.
-    pub fn one_of(self, tests: usize) -> Self {
+    pub(crate) fn one_of(self, tests: usize) -> Self {
         Self { tests: tests.max(1) as f64, ..self }
     }
 

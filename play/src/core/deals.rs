@@ -4,20 +4,35 @@ use spider_gym_env::{DealId, Dealing, Suits};
 use spider_gym_eval::{Deal, DealSet, Record};
 
 /// All that fixes a game's first position.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Start {
     pub(crate) deal: Deal,
     pub(crate) suits: Suits,
     pub(crate) dealing: Dealing,
+    /// See [`Record::picked`]. It is the same start either way.
+    pub(crate) picked: bool,
+}
+
+impl PartialEq for Start {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.deal, self.suits, self.dealing) == (&other.deal, other.suits, other.dealing)
+    }
 }
 
 impl Start {
     pub(crate) fn of(record: &Record) -> Self {
-        Self { deal: record.deal.clone(), suits: record.suits, dealing: record.dealing }
+        Self {
+            deal: record.deal.clone(),
+            suits: record.suits,
+            dealing: record.dealing,
+            picked: record.picked,
+        }
     }
 
     pub(crate) fn record(self, player: &str) -> Record {
-        Record::new(self.deal, self.suits, self.dealing, player)
+        let mut record = Record::new(self.deal, self.suits, self.dealing, player);
+        record.picked = self.picked;
+        record
     }
 }
 
@@ -60,6 +75,7 @@ impl Deals {
             deal,
             suits: self.suits,
             dealing: self.dealing,
+            picked: self.set.has_graded_deals(),
         })
     }
 }

@@ -108,8 +108,9 @@ fn statistics(games: &[Mine<'_>], suits: Suits) -> Option<Value> {
         })
     };
     // Undos, hints and earlier games show hidden cards, and luck is fair only to those who saw none.
-    let adjustable: Vec<_> =
-        unaided().filter(|game| game.analysis.is_some()).map(|game| game.played.clone()).collect();
+    // Nor is it fair on deals of a chosen difficulty.
+    let adjustable = unaided().filter(|game| game.analysis.is_some() && !game.played.picked);
+    let adjustable: Vec<_> = adjustable.map(|game| game.played.clone()).collect();
     let analyses = || finished.iter().filter_map(|game| game.analysis);
     let mut bots: Vec<(&str, usize, usize)> = Vec::new();
     for (name, won) in analyses().flat_map(|analysis| &analysis.bots) {
@@ -118,8 +119,8 @@ fn statistics(games: &[Mine<'_>], suits: Suits) -> Option<Value> {
             None => bots.push((name, usize::from(*won), 1)),
         }
     }
-    let rates = (1..=adjustable.len())
-        .filter_map(|games| Some(Adjusted::of(&adjustable[..games])?.win_rate));
+    let rates =
+        (1..=adjustable.len()).filter_map(|games| Adjusted::of(&adjustable[..games])?.win_rate);
     (!finished.is_empty()).then(|| {
         json!({
             "suits": suits,

@@ -78,6 +78,7 @@ impl Which {
             Some("relaxed") => Dealing::Relaxed,
             Some(other) => bail!("dealing is either strict or relaxed, not {other}"),
         };
+        let picked = matches!((&self.deal, &self.day, &self.grade), (None, None, Some(_)));
         let deal = match (self.deal, self.day, self.grade) {
             (Some(id), ..) => Deal::Id(id.parse::<DealId>()?),
             (_, Some(date), _) => Deal::Id(Deals::of_the_day(&date)),
@@ -94,7 +95,7 @@ impl Which {
             }
             _ => Deal::Id(Deals::random_id()),
         };
-        Ok(Start { deal, suits, dealing })
+        Ok(Start { deal, suits, dealing, picked })
     }
 }
 

@@ -1,101 +1,110 @@
 //! A bot's games on one shard of an evaluation.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use pyo3::types::PyList;
-use spider_gym_env::Settings;
-use spider_gym_eval::{Deal, DealSet, Evaluation, Outcome, Played, Record, map_in_order};
+use spider_gym_agents as agents;
+use spider_gym_agents::unstable::for_each_on;
+use spider_gym_eval::{DealSet, Evaluation, Outcome, Record};
 
-use super::Bot;
+use super::{Bot, Code};
 use crate::data::encode;
+use crate::evaluation::{Ended, Header, read_header};
+use crate::policy::Laps;
 
 const SIGNALS_EVERY: Duration = Duration::from_millis(50);
 
+type Job = (usize, Record);
+
+/// There is none if the game was stopped.
+fn play(terms: &Evaluation, bot: &agents::Bot, (at, header): Job) -> PyResult<Option<Ended>> {
+    if terms.stop.load(Ordering::Relaxed) {
+        return Ok(None);
+    }
+    let (record, (played, _)) = terms.referee(bot, header).map_err(PyRuntimeError::new_err)?;
+    let seconds = played.time.unwrap_or_default().as_secs_f64();
+    (played.outcome != Outcome::Unfinished).then(|| Ok((at, encode(&record)?, seconds))).transpose()
+}
+
 impl Bot {
-    pub(super) fn evaluation(&self, settings: &Settings) -> Evaluation {
-        let mut evaluation = Evaluation::new(vec![self.bot.clone()], DealSet::default());
-        (evaluation.dealing, evaluation.seed) = (settings.dealing, self.seed);
-        evaluation.move_limit = settings.move_limit.get().into();
-        evaluation
-    }
-
-    pub(super) fn signed(&self, mut record: Record) -> Record {
-        record.weights = record.weights.or_else(|| self.weights.clone());
-        record
-    }
-
-    fn keep(
+    pub(super) fn play_games(
         &self,
-        games: &Bound<'_, PyList>,
-        at: usize,
-        game: Result<(Record, Played), String>,
+        headers: Vec<Header>,
+        threads: usize,
+        keep: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
-        let (record, played) = game.map_err(PyRuntimeError::new_err)?;
-        let seconds = played.time.unwrap_or_default().as_secs_f64();
-        games.set_item(at, (encode(&self.signed(record))?, seconds))
+        let job = |(at, line): Header| Ok((at, read_header(&line)?));
+        let jobs = headers.into_iter().map(job).collect::<PyResult<Vec<Job>>>()?;
+        let terms = Evaluation::new(Vec::new(), DealSet::default());
+        match (&self.code, jobs.first()) {
+            (Code::None, Some((_, header))) if header.content != self.bot.identity().content => {
+                Err(self.failure(&"two machines have different files for it"))
+            }
+            (Code::None, _) => self.play_in_background(terms, jobs, threads, keep),
+            _ => self.play_here(terms, jobs, threads, keep),
+        }
     }
 
     /// Python code runs on the caller's thread where it can, which also gets it Ctrl-C.
-    pub(super) fn play_here(
+    fn play_here(
         &self,
-        deals: Vec<Deal>,
-        settings: &Settings,
+        terms: Evaluation,
+        mut jobs: Vec<Job>,
         threads: usize,
-        games: &Bound<'_, PyList>,
+        keep: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
-        let evaluation = self.evaluation(settings);
-        let mut jobs: Vec<_> = deals.into_iter().map(|deal| (deal, None)).collect();
-        let raised = self.for_each(games.py(), &mut jobs, threads, |(deal, game)| {
-            if !evaluation.stop.load(Ordering::Relaxed) {
-                let played = evaluation.play(&self.bot, deal, settings.suits);
-                evaluation.stop.fetch_or(played.is_err(), Ordering::Relaxed);
-                *game = Some(played).filter(|played| {
-                    played.as_ref().map_or(true, |game| game.1.outcome != Outcome::Unfinished)
-                });
+        let (py, keep, failure) = (keep.py(), keep.as_unbound(), OnceLock::new());
+        let laps = matches!(self.code, Code::Value(_)).then(|| Mutex::new(Laps::start()));
+        let raised = self.for_each(py, &mut jobs, threads, |job| {
+            let kept = play(&terms, &self.bot, job.clone()).and_then(|game| {
+                let Some((at, record, own)) = game else { return Ok(()) };
+                let lap =
+                    |laps: &Mutex<Laps>| laps.lock().unwrap_or_else(PoisonError::into_inner).next();
+                let game = (at, record, laps.as_ref().map_or(own, lap));
+                Python::attach(|py| keep.call1(py, (game,)).map(drop))
+            });
+            if let Err(cause) = kept {
+                terms.stop.store(true, Ordering::Relaxed);
+                let _ = failure.set(cause);
             }
         });
-        let ended = jobs.into_iter().enumerate().filter_map(|(at, (_, game))| Some((at, game?)));
-        let kept: Vec<_> = ended.map(|(at, game)| self.keep(games, at, game)).collect();
-        raised.and(kept.into_iter().collect())
+        raised.and(failure.into_inner().map_or(Ok(()), Err))
     }
 
-    pub(super) fn play_in_background(
+    fn play_in_background(
         &self,
-        deals: Vec<Deal>,
-        settings: &Settings,
+        terms: Evaluation,
+        jobs: Vec<Job>,
         threads: usize,
-        games: &Bound<'_, PyList>,
+        keep: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
-        let (py, evaluation, suits) = (games.py(), self.evaluation(settings), settings.suits);
-        let (stop, (sender, mut ended)) = (Arc::clone(&evaluation.stop), mpsc::channel());
+        let (py, bot, stop) = (keep.py(), self.bot.clone(), Arc::clone(&terms.stop));
+        let (sender, mut ended) = mpsc::channel();
         // Nobody waits for this thread, so Ctrl-C need not wait for a bot that is thinking.
         thread::Builder::new().spawn(move || {
-            let play = |(at, deal)| {
-                sender.send((at, evaluation.play(&evaluation.bots[0], &deal, suits))).is_ok()
-            };
-            map_in_order(deals.into_iter().enumerate(), threads, play, |sent| {
-                sent.take_while(|&is_awaited| is_awaited).count()
-            })
+            for_each_on(threads, jobs.into_iter(), |job| _ = sender.send(play(&terms, &bot, job)))
         })?;
-        let outcome = loop {
+        let keep = |game: PyResult<Option<Ended>>| {
+            game?.map_or(Ok(()), |game| keep.call1((game,)).map(drop))
+        };
+        loop {
             let next;
             (next, ended) = py.detach(move || (ended.recv_timeout(SIGNALS_EVERY), ended));
             let kept = match next {
-                Err(RecvTimeoutError::Disconnected) => break Ok(()),
-                Ok((at, game)) => self.keep(games, at, game),
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                Ok(game) => keep(game),
                 Err(RecvTimeoutError::Timeout) => Ok(()),
             };
             if let Err(cause) = kept.and_then(|()| py.check_signals()) {
-                break Err(cause);
+                stop.store(true, Ordering::Relaxed);
+                ended.try_iter().for_each(|game| _ = keep(game));
+                return Err(cause);
             }
-        };
-        stop.store(true, Ordering::Relaxed);
-        outcome
+        }
     }
 }

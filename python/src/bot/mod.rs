@@ -13,31 +13,28 @@ use std::sync::Mutex;
 use agent::{PythonAgent, Raised};
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::PyDict;
 use serde_json::{Value, json};
 use spider_gym_agents::unstable::for_each_on;
 use spider_gym_agents::{
-    self as agents, PlanSettings, Registry, SharedValue, ValueError, in_lock_step,
+    self as agents, Identity, PlanSettings, Registry, SharedValue, ValueError, in_lock_step,
 };
-use spider_gym_env::Settings;
-use spider_gym_eval::Deal;
 pub use suite::score_on_suite;
 use teacher::Adviser;
 use value::PythonValue;
 
 use crate::arrays::Kind;
 use crate::batch::Batch;
-use crate::data::{Data, bad_value, encode};
+use crate::data::{Data, bad_value};
 use crate::env::{Env, Turn};
+use crate::evaluation::Header;
 use crate::plans::{PlanBatch, PlanEnv};
 use crate::reset::Views;
 
 #[pyclass(frozen, module = "spider_gym._native")]
 pub struct Bot {
-    bot: agents::Bot,
-    seed: u64,
-    /// The hash of the weights that its Python code uses.
-    weights: Option<String>,
+    pub bot: agents::Bot,
+    pub seed: u64,
     code: Code,
     /// One for each slot that it has been asked about.
     advisers: Mutex<Vec<Option<Adviser>>>,
@@ -50,12 +47,12 @@ enum Code {
     Agent(Raised),
 }
 
-/// A name, a seed, and the hash of some weights.
-type Player = Data<(String, u64, Option<String>)>;
+/// A name and a seed.
+type Player = Data<(String, u64)>;
 
 impl Bot {
-    fn with(bot: agents::Bot, seed: u64, weights: Option<String>, code: Code) -> Self {
-        Self { bot, seed, weights, code, advisers: Mutex::default() }
+    fn with(bot: agents::Bot, seed: u64, code: Code) -> Self {
+        Self { bot, seed, code, advisers: Mutex::default() }
     }
 
     /// Does work that uses its agents, and passes on whatever its Python code raised.
@@ -85,10 +82,11 @@ fn raised(cause: ValueError) -> PyErr {
 
 #[pymethods]
 impl Bot {
+    /// Any `weights` stand for the contents of the file that the name points to.
     #[new]
-    fn new(name: &str, seed: Data<u64>) -> PyResult<Self> {
-        let bot = Registry::standard().bot(name).map_err(bad_value)?;
-        Ok(Self::with(bot, seed.0, None, Code::None))
+    fn new(name: &str, seed: Data<u64>, weights: Option<&[u8]>) -> PyResult<Self> {
+        let bot = Registry::standard().bot_with(name, weights).map_err(bad_value)?;
+        Ok(Self::with(bot, seed.0, Code::None))
     }
 
     /// Our search with a value function. Of the settings it reads the effort and the hints.
@@ -99,26 +97,37 @@ impl Bot {
         kind: Data<Kind>,
         settings: Data<PlanSettings>,
     ) -> Self {
-        let ((name, seed, weights), PlanSettings { effort, hints, .. }) = (player.0, settings.0);
+        let ((name, seed), PlanSettings { effort, hints, .. }) = (player.0, settings.0);
         let bot = agents::Bot::searching(&name, effort, |_| SharedValue)
             .with_setting("observation", json!(kind.0))
             .with_setting("hints", hints);
-        Self::with(bot, seed, weights, Code::Value(PythonValue::new(value, kind.0, hints)))
+        Self::with(bot, seed, Code::Value(PythonValue::new(value, kind.0, hints)))
     }
 
     /// `make` is given a seed, and makes an object with a method `choose`.
     #[staticmethod]
     fn per_game(player: Player, make: Py<PyAny>, settings: Data<BTreeMap<String, Value>>) -> Self {
-        let ((name, seed, weights), raised) = (player.0, Raised::default());
+        let ((name, seed), raised) = (player.0, Raised::default());
         let bot = PythonAgent::bot(&name, make, raised.clone());
         let bot =
             settings.0.into_iter().fold(bot, |bot, (key, value)| bot.with_setting(&key, value));
-        Self::with(bot, seed, weights, Code::Agent(raised))
+        Self::with(bot, seed, Code::Agent(raised))
     }
 
     #[getter]
     fn name(&self) -> &str {
         self.bot.name()
+    }
+
+    #[getter]
+    fn weights(&self) -> Option<&[u8]> {
+        self.bot.weights_file()
+    }
+
+    fn identity(&self) -> Data<Identity> {
+        let mut identity = self.bot.identity().clone();
+        identity.seed = Some(self.seed);
+        Data(identity)
     }
 
     fn act(&self, py: Python<'_>, env: PyRef<'_, Env>) -> PyResult<i64> {
@@ -164,24 +173,8 @@ impl Bot {
         analysis::arrays(py, self.appraise(py, views, threads)?, kind.0, hints)
     }
 
-    /// The record of a game with no moves yet.
-    fn header(&self, deal: Data<Deal>, settings: Data<Settings>) -> PyResult<String> {
-        let header = self.evaluation(&settings.0).header(&self.bot, &deal.0, settings.0.suits);
-        encode(&self.signed(header))
-    }
-
-    /// Plays deals as `spider eval` does. Each game's record and its seconds go to its deal's place
-    /// in `games`, where an exception leaves those that had ended.
-    fn play(
-        &self,
-        deals: Data<Vec<Deal>>,
-        settings: Data<Settings>,
-        threads: usize,
-        games: &Bound<'_, PyList>,
-    ) -> PyResult<()> {
-        match self.code {
-            Code::None => self.play_in_background(deals.0, &settings.0, threads, games),
-            _ => self.play_here(deals.0, &settings.0, threads, games),
-        }
+    /// Plays games as `spider eval` does. `keep` gets each as it ends.
+    fn play(&self, headers: Vec<Header>, threads: usize, keep: Bound<'_, PyAny>) -> PyResult<()> {
+        self.play_games(headers, threads, &keep)
     }
 }

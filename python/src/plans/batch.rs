@@ -115,7 +115,7 @@ impl PlanBatch {
         let games = self.games()?;
         let is_refused = |&(slot, action): &(usize, usize)| {
             games.batch.info(slot).ending.is_none()
-                && action >= games.batch.env(slot).plans().len().max(1)
+                && action >= games.batch.env(slot).plan_count().max(1)
         };
         let refused = games.actions(actions.as_slice()?)?.into_iter().enumerate().find(is_refused);
         Ok(refused.map(|(slot, action)| {

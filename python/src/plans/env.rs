@@ -27,27 +27,6 @@ pub struct PlanEnv {
     observer: Observer,
 }
 
-/// A record with no moves yet, and with the settings that sway a policy's play.
-pub fn new_record(
-    deal: Deal,
-    view: &View,
-    agent: &str,
-    (settings, plans): (&Settings, &PlanSettings),
-    kind: Kind,
-) -> Record {
-    let mut record = Record::new(deal, view.suits(), view.dealing(), agent);
-    record.move_limit = Some(settings.move_limit.get().into());
-    let terms = [
-        ("observation", json!(kind)),
-        ("plans", json!(plans.plans)),
-        ("effort", json!(plans.effort)),
-        ("hints", json!(plans.hints)),
-        ("planner", json!(PlanSettings::VERSION)),
-    ];
-    record.settings = terms.map(|(key, value)| (key.to_owned(), value)).into();
-    record
-}
-
 impl PlanEnv {
     /// Takes an environment that has just begun an episode.
     fn following(env: agents::PlanEnv, kind: Kind) -> Self {
@@ -118,7 +97,17 @@ impl PlanEnv {
 
     fn record(this: PyRef<'_, Self>, agent: &str) -> Data<Record> {
         let Self { env, kind, deal, moves, .. } = &*this;
-        let mut record = new_record(deal.clone(), env.view(), agent, env.settings(), *kind);
+        let (view, (settings, plans)) = (env.view(), env.settings());
+        let mut record = Record::new(deal.clone(), view.suits(), view.dealing(), agent);
+        record.move_limit = Some(settings.move_limit.get().into());
+        let terms = [
+            ("observation", json!(kind)),
+            ("plans", json!(plans.plans)),
+            ("effort", json!(plans.effort)),
+            ("hints", json!(plans.hints)),
+            ("planner", json!(PlanSettings::VERSION)),
+        ];
+        record.settings = terms.map(|(key, value)| (key.to_owned(), value)).into();
         record.moves = moves.clone();
         record.result = Some(env.info().ending.map_or(Outcome::Unfinished, Outcome::from));
         Data(record)

@@ -102,7 +102,7 @@ impl Observer {
 
 /// Action 0 is always allowed, since a masked softmax over nothing is NaN.
 pub fn mask(env: &PlanEnv) -> impl Iterator<Item = i8> {
-    (0..env.settings().1.plans).map(|action| (action < env.plans().len().max(1)).into())
+    (0..env.settings().1.plans).map(|action| (action < env.plan_count().max(1)).into())
 }
 
 pub fn masks<'py>(py: Python<'py>, envs: &[&PlanEnv]) -> PyResult<Bound<'py, PyArray2<i8>>> {

@@ -12,12 +12,12 @@ use anyhow::Result;
 use serde::Serialize;
 use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
 use spider_gym_env::{Dealing, Suits};
-use spider_gym_eval::{Analyses, Deal, Outcome, Record, Recorded, map_in_order};
+use spider_gym_eval::{Deal, Outcome, Record, RecordFile, map_in_order};
 use spider_gym_io::write_json;
 use spider_gym_solver::{Solver, Verdict};
 
 use self::cores::Cores;
-use super::shared::{deals_and_modes, record_writer, recorded_games};
+use super::shared::deals_and_modes;
 
 const MIB: usize = 1 << 20;
 /// Fewer threads are started rather than leave each with less memory than this.
@@ -66,41 +66,50 @@ impl Args {
         solver.time_limit = self.seconds;
         (solver.memory, solver.threads) = (self.memory, threads);
         solver.stop = stop_on_interrupt()?;
-        let (stop, cores) = (solver.stop.clone(), Cores::new(solver, count));
+        let (stop, cores) = (solver.stop.clone(), Cores::new(solver, count)?);
 
-        let mut writer = record_writer(self.record.as_deref())?;
-        let mut recorded =
-            recorded_games(self.record.as_deref(), self.resume, &Analyses::default())?;
+        let open = |path| RecordFile::open(path, self.resume, false);
+        let file = self.record.as_deref().map(open).transpose()?.unwrap_or_default();
+        let header = set.deals(suits).next().map(|deal| self.header(&deal));
+        set.warning().into_iter().chain(file.warnings(header)).for_each(warn);
         let bar = progress_bar(count, "deals")?;
         let mut summary = Summary::default();
-        let mut take = |finding: Finding| {
-            if let (Some(writer), Some(record)) = (&mut writer, self.record_of(&finding)) {
-                writer.write(&record)?;
-            }
-            bar.suspend(|| finding.print(self.json))?;
-            bar.inc(1);
-            summary.add(&finding);
-            io::Result::Ok(())
-        };
-        let jobs = set.deals(suits).map(|deal| (recorded.take(|| self.header(&deal)), deal));
-        let solve = |(known, deal): (Option<Recorded>, Deal)| match known {
-            Some((win, _)) if win.outcome == Outcome::Won => {
+        let solve = |(deal, rank): (Deal, u64)| {
+            if let Some((win, _)) =
+                file.take(rank, || self.header(&deal)).filter(|game| game.0.won())
+            {
                 let (verdict, moves) = (Verdict::Won(Vec::new()), Some(win.moves as usize));
-                Some(Finding { deal, verdict, moves, time: None })
+                return Ok(Some(Finding { deal, suits, verdict, moves, time: None }));
             }
+            let finding = self.solve(&cores, deal);
+            self.record_of(&finding).map_or(Ok(()), |record| file.add(rank, &record))?;
             // An interrupted deal has not had its time.
-            _ => Some(self.solve(&cores, deal)).filter(|_| !stop.load(Ordering::Relaxed)),
+            io::Result::Ok(Some(finding).filter(|_| !stop.load(Ordering::Relaxed)))
         };
-        let taken = map_in_order(jobs, threads.get(), solve, |findings| {
-            let taken = findings.map_while(|finding| finding).try_for_each(&mut take);
-            // After a failure to write, nobody wants the searches that are under way.
-            stop.store(true, Ordering::Relaxed);
-            taken
-        });
+        let mut take = |findings: &mut dyn Iterator<Item = io::Result<Option<Finding>>>| {
+            for (finding, done) in findings.zip(1..) {
+                let Some(finding) = finding? else { return Ok(true) };
+                file.reach(done, |_| false)?;
+                bar.suspend(|| finding.print(self.json))?;
+                bar.inc(1);
+                summary.add(&finding);
+            }
+            io::Result::Ok(false)
+        };
+        let taken =
+            map_in_order(set.distinct_deals(suits).zip(0..), threads.get(), solve, |findings| {
+                let taken = take(findings);
+                // After a failure to write, nobody wants the searches that are under way.
+                stop.store(true, Ordering::Relaxed);
+                taken
+            });
         bar.finish_and_clear();
-        taken?;
-        recorded.finish()?.into_iter().for_each(warn);
-        if ((summary.won + summary.unwinnable + summary.unknown) as u128) < count {
+        file.finish(|_| false)?;
+        let is_cut_short = taken?;
+        if self.resume {
+            note(file.reuse((summary.deals() - summary.times.len()) as u64));
+        }
+        if is_cut_short {
             note("Stopped early. These are the results so far.");
         }
         Ok(if self.json { Ok(()) } else { summary.print() }?)
@@ -119,7 +128,7 @@ impl Args {
         let game = deal.game(self.suits, self.dealing());
         let (verdict, time) = cores.solve(&game.expect("a set holds only checked positions"));
         let moves = if let Verdict::Won(moves) = &verdict { Some(moves.len()) } else { None };
-        Finding { deal, verdict, moves, time: Some(time) }
+        Finding { deal, suits: self.suits, verdict, moves, time: Some(time) }
     }
 
     fn header(&self, deal: &Deal) -> Record {
@@ -129,7 +138,7 @@ impl Args {
     }
 
     fn record_of(&self, finding: &Finding) -> Option<Record> {
-        let (Verdict::Won(moves), Some(_)) = (&finding.verdict, finding.time) else { return None };
+        let Verdict::Won(moves) = &finding.verdict else { return None };
         let mut record = self.header(&finding.deal);
         record.moves = moves.iter().map(ToString::to_string).collect();
         record.result = Some(Outcome::Won);
@@ -150,6 +159,7 @@ fn parse_memory(text: &str) -> Result<usize, &'static str> {
 /// What the solver made of one deal.
 struct Finding {
     deal: Deal,
+    suits: Suits,
     verdict: Verdict,
     /// The length of a win.
     moves: Option<usize>,
@@ -160,6 +170,7 @@ struct Finding {
 #[derive(Serialize)]
 struct JsonLine<'a> {
     deal: &'a Deal,
+    suits: Suits,
     verdict: String,
     seconds: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -168,10 +179,13 @@ struct JsonLine<'a> {
 
 impl Finding {
     fn print(&self, json: bool) -> io::Result<()> {
-        let Self { ref deal, ref verdict, moves, time } = *self;
+        let Self { ref deal, suits, ref verdict, moves, time } = *self;
         let (mut out, seconds) = (io::stdout().lock(), time.unwrap_or_default().as_secs_f64());
         if json {
-            write_json(&mut out, &JsonLine { deal, verdict: verdict.to_string(), seconds, moves })
+            write_json(
+                &mut out,
+                &JsonLine { deal, suits, verdict: verdict.to_string(), seconds, moves },
+            )
         } else {
             let length = moves.map(|moves| format!(" in {moves} move(s)")).unwrap_or_default();
             writeln!(out, "{deal}: {verdict}{length}, {seconds:.3} s")
@@ -197,9 +211,13 @@ impl Summary {
         self.times.extend(finding.time);
     }
 
+    fn deals(&self) -> usize {
+        self.won + self.unwinnable + self.unknown
+    }
+
     fn print(self) -> io::Result<()> {
+        let (mut out, deals) = (io::stdout(), self.deals());
         let Self { won, unwinnable, unknown, mut times } = self;
-        let (mut out, deals) = (io::stdout(), won + unwinnable + unknown);
         if deals > 0 {
             writeln!(
                 out,

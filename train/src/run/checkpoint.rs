@@ -33,6 +33,9 @@ pub struct Progress {
     /// The validation of the first weights, and of those that the run keeps.
     pub first: Option<Score>,
     pub kept: Option<Score>,
+    /// For each stage, the hash of its teacher's file. Older checkpoints have none.
+    #[serde(default)]
+    pub teachers: Vec<Option<String>>,
 }
 
 /// The contents of two weights files.

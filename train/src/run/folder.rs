@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use spider_gym_agents::unstable::WEIGHTS_FILE;
-use spider_gym_io::{Staged, read_text, replace};
+use spider_gym_cli::note;
+use spider_gym_io::{Staged, keep_copy, read_text};
 
 const RUNS: &str = "runs";
 pub const CONFIG: &str = "config.toml";
@@ -114,7 +115,10 @@ impl RunFolder {
     pub fn set_aside_other_weights(&self, known: &[u8], steps: u64) -> Result<()> {
         match fs::read(self.file(WEIGHTS_FILE)) {
             Ok(weights) if weights != known => {
-                Ok(replace(&self.path.join(format!("weights-{steps}.safetensors")), &weights)?)
+                let copy =
+                    keep_copy(&self.path.join(format!("weights-{steps}.safetensors")), &weights)?;
+                note(format_args!("The weights that were there are kept in {}", copy.display()));
+                Ok(())
             }
             _ => Ok(()),
         }

@@ -6,12 +6,12 @@ mod events;
 mod folder;
 mod scalars;
 mod summary;
+mod teachers;
 mod validation;
 
 use std::fs;
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 use anyhow::{Context, Result};
 use checkpoint::{Checkpoint, Progress, Weights};
@@ -21,7 +21,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use scalars::Scalars;
 use spider_gym_agents::unstable::WEIGHTS_FILE;
 use spider_gym_cli::note;
-use spider_gym_io::replace;
+use spider_gym_io::{Stopwatch, replace};
 use validation::{Played, Score};
 
 use crate::algorithm::{Algorithm, Schedule};
@@ -40,8 +40,8 @@ pub struct Trainer {
 impl Trainer {
     /// Starts a new run, whatever the folder holds.
     pub fn begin(folder: RunFolder, config: Config, algorithm: Box<dyn Algorithm>) -> Result<Self> {
-        let (progress, weights, state) =
-            (Progress::default(), Weights::default(), algorithm.save()?);
+        let progress = Progress { teachers: teachers::hashes(&config), ..Progress::default() };
+        let (weights, state) = (Weights::default(), algorithm.save()?);
         folder.begin(&config.to_toml()?, &Checkpoint { progress, weights, state }.into_bytes()?)?;
         Self::open(folder, config, algorithm)
     }
@@ -63,6 +63,10 @@ impl Trainer {
                 restore().with_context(|| folder.file(CHECKPOINT).display().to_string())?;
         }
         let Progress { scalars_bytes, steps, .. } = progress;
+        teachers::check(&config, &progress.teachers, steps)?;
+        if progress.teachers.is_empty() {
+            progress.teachers = teachers::hashes(&config);
+        }
         folder.set_aside_other_weights(&weights.kept, steps)?;
         replace(&folder.file(CONFIG), config.to_toml()?.as_bytes())?;
         let scalars =
@@ -77,7 +81,7 @@ impl Trainer {
             "Training in {}. Ctrl-C stops, and --resume goes on.",
             self.folder.path().display()
         ));
-        let (began, seconds_before) = (Instant::now(), self.progress.seconds);
+        let (watch, seconds_before) = (Stopwatch::unattended()?, self.progress.seconds);
         if self.progress.first.is_none() {
             // Saved first, so that weights are never without a checkpoint.
             self.save_checkpoint()?;
@@ -85,11 +89,11 @@ impl Trainer {
             self.weights.first = self.algorithm.export()?;
         }
         while !self.is_done() && !stop.load(Ordering::Relaxed) {
-            self.update()?;
+            self.update(&watch)?;
             if self.is_due(self.config.validation.every.0) {
                 self.validate()?;
             }
-            self.progress.seconds = seconds_before + began.elapsed().as_secs_f64();
+            self.progress.seconds = seconds_before + watch.elapsed().as_secs_f64();
             if self.is_due(self.config.checkpoint_every.0) {
                 self.save_checkpoint()?;
             }
@@ -106,14 +110,14 @@ impl Trainer {
         self.progress.updates.is_multiple_of(every)
     }
 
-    fn update(&mut self) -> Result<()> {
+    fn update(&mut self, watch: &Stopwatch) -> Result<()> {
         let progress = self.config.progress(self.progress.steps);
         let stage = self.config.stage(progress).cloned().unwrap_or_default();
         let suits = stage.suits.unwrap_or(self.config.env.suits);
         let teacher = stage.imitate;
-        let (began, imitating) = (Instant::now(), teacher.is_some());
+        let (began, imitating) = (watch.elapsed(), teacher.is_some());
         let mut update = self.algorithm.update(&Schedule { progress, suits, teacher })?;
-        let speed = update.steps as f64 / began.elapsed().as_secs_f64();
+        let speed = update.steps as f64 / (watch.elapsed() - began).as_secs_f64().max(1e-6);
         self.progress.updates += 1;
         self.progress.steps += update.steps;
         update.scalars.push(("schedule/suits", suits.count() as f64));

@@ -42,7 +42,7 @@ fn a_run_reports_its_gain_and_leaves_a_curve_and_an_agent_that_searches() {
     }
     let run = place.path().join("run");
     let bot = Registry::standard().bot(&format!("neural:{},effort=3", run.display())).unwrap();
-    assert_eq!(bot.settings()["effort"], 3.0);
+    assert_eq!(bot.identity().settings["effort"], 3.0);
     let curve = fs::read_to_string(run.join("curve.svg")).unwrap();
     assert_eq!(curve.matches("<circle").count(), place.values("run", "validation/low").len());
 }

@@ -1,12 +1,13 @@
 //! `exec`: any program plays, over lines of JSON.
 
+mod files;
 mod log;
 mod process;
 mod program;
 mod protocol;
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use program::Program;
 use protocol::Message;
@@ -19,7 +20,10 @@ const MAX_SECONDS: f64 = 86_400.0;
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let seconds = options.take_within("seconds", MAX_SECONDS)?.unwrap_or(USUAL_SECONDS);
+    let version = options.take::<String>("version")?;
     let words = split(&options.take_rest().unwrap_or_default()).map_err(BotError::Other)?;
+    // Whoever states a version answers for it, so a log that the command names may then change.
+    let content = version.is_none().then(|| files::content(&words)).transpose();
     let pool = Pool { words, patience: Duration::from_secs_f64(seconds), idle: Mutex::default() };
     // A mistyped command is an error now, before any file is made.
     pool.keep(pool.launch().map_err(BotError::Other)?);
@@ -30,8 +34,15 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
         program: None,
         note: Note::new(),
         waited: Duration::ZERO,
+        mishap: None,
     };
-    Ok(Bot::new("exec", start).with_setting("seconds", seconds))
+    let mut bot = Bot::new("exec", start).with_setting("seconds", seconds);
+    let advice = "add `,version=1` to its name, and change that whenever the bot changes";
+    match content {
+        Ok(hash) => bot.identity.content = hash,
+        Err(cause) => bot.identity.doubt = Some(format!("{cause}: {advice}")),
+    }
+    Ok(bot)
 }
 
 fn split(command: &str) -> Result<Vec<String>, String> {
@@ -65,22 +76,6 @@ impl Pool {
     fn keep(&self, program: Program) {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(program);
     }
-
-    /// A program that has agreed to start a game. A new one has seen no card when it fails, so its
-    /// failure is no result of play.
-    fn call(&self, seed: u32) -> Result<Program, String> {
-        loop {
-            let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-            let mut program = idle.filter(Program::is_ours).map_or_else(|| self.launch(), Ok)?;
-            let has_played = program.has_answered();
-            match program.ask(&Message::start(seed), protocol::read_greeting) {
-                // What a program did after its last game is no fault of this one.
-                Err(_) if has_played => {}
-                Err(cause) => return Err(format!("no greeting: {cause}{}", program.last_words())),
-                Ok(()) => return Ok(program),
-            }
-        }
-    }
 }
 
 /// All are told at once, so that they exit side by side.
@@ -98,14 +93,35 @@ struct ExecAgent {
     program: Option<Program>,
     note: Note,
     waited: Duration,
+    mishap: Option<String>,
 }
 
 impl ExecAgent {
+    /// A program that has agreed to start a game. A new one has seen no card when it fails, so its
+    /// failure is no result of play.
+    fn call(&mut self) -> Result<Program, String> {
+        loop {
+            let idle = self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+            let mut program =
+                idle.filter(Program::is_ours).map_or_else(|| self.pool.launch(), Ok)?;
+            let has_played = program.has_answered();
+            let start = Message::start(self.seed);
+            match program.ask(&start, &mut self.waited, protocol::read_greeting) {
+                Ok(()) => return Ok(program),
+                // What a program did after its last game is no fault of this one.
+                Err(_) if has_played && program.has_left() => {}
+                Err(cause) if has_played => self.mishap = Some(cause + &program.last_words()),
+                Err(cause) => return Err(format!("no greeting: {cause}{}", program.last_words())),
+            }
+        }
+    }
+
     /// A program that fails is dropped, which ends it.
     fn ask(&mut self, view: &View) -> Result<(Choice, Note), Choice> {
-        let program = self.program.take().map_or_else(|| self.pool.call(self.seed), Ok);
-        let mut program = program.map_err(Choice::Abort)?;
-        let choice = program.ask(&Message::Turn(view), |line| protocol::read_choice(line, view));
+        let mut program =
+            self.program.take().map_or_else(|| self.call(), Ok).map_err(Choice::Abort)?;
+        let read = |line: &str| protocol::read_choice(line, view);
+        let choice = program.ask(&Message::Turn(view), &mut self.waited, read);
         self.program = choice.is_ok().then_some(program);
         choice.map_err(Choice::Forfeit)
     }
@@ -113,11 +129,13 @@ impl ExecAgent {
 
 impl Agent for ExecAgent {
     fn choose(&mut self, view: &View) -> Choice {
-        let began = Instant::now();
         let (choice, note) = self.ask(view).unwrap_or_else(|failure| (failure, Note::new()));
         self.note = note;
-        self.waited += began.elapsed();
         choice
+    }
+
+    fn mishap(&self) -> Option<&str> {
+        self.mishap.as_deref()
     }
 
     fn note(&self) -> Option<&Note> {

@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use spider_gym_io::Stopwatch;
+
 use super::log::Log;
 use super::process::Process;
 use super::protocol::Message;
@@ -59,6 +61,11 @@ impl Program {
         self.process.is_ours()
     }
 
+    /// Whether it has exited with no sign of an error.
+    pub fn has_left(&mut self) -> bool {
+        self.process.exit_within(Duration::ZERO).is_some_and(|status| status.success())
+    }
+
     /// Closes the program's input. Returns how long ago that was first done.
     pub fn hang_up(&mut self) -> Duration {
         // The lock is held only by a write that the program leaves unread.
@@ -74,31 +81,34 @@ impl Program {
         lines.map(|lines| format!(". Its standard error ends: {lines}")).unwrap_or_default()
     }
 
-    /// After an error, the program must be asked nothing more.
+    /// Adds its time to `waited`. After an error, the program must be asked nothing more.
     pub fn ask<T>(
         &mut self,
         message: &Message<'_>,
+        waited: &mut Duration,
         read: impl FnOnce(&str) -> Result<T, String>,
     ) -> Result<T, String> {
-        let answer = self.line_after(message).and_then(|line| read(&line));
+        let watch = Stopwatch::start();
+        let answer = self.line_after(message, &watch).and_then(|line| read(&line));
+        *waited += watch.elapsed();
         self.is_sound = answer.is_ok();
         answer
     }
 
-    fn line_after(&mut self, message: &Message<'_>) -> Result<String, String> {
+    fn line_after(&mut self, message: &Message<'_>, watch: &Stopwatch) -> Result<String, String> {
         let question = serde_json::to_vec(message).map_err(|cause| cause.to_string())?;
         // If nobody is listening, the answer's channel says so.
         let _ = self.questions.send(question);
-        let deadline = Instant::now() + self.patience;
         let answer = loop {
-            match self.answers.recv_timeout(LOOK_EVERY.min(deadline - Instant::now())) {
+            let left = self.patience.saturating_sub(watch.elapsed());
+            match self.answers.recv_timeout(LOOK_EVERY.min(left)) {
                 Err(RecvTimeoutError::Timeout) => {}
                 answer => break answer,
             }
             if self.process.exit_within(Duration::ZERO).is_some() {
                 self.process.kill();
                 break self.answers.recv_timeout(IN_FLIGHT);
-            } else if Instant::now() >= deadline {
+            } else if left.is_zero() {
                 return Err(self.why_silent());
             }
         };

@@ -21,7 +21,7 @@ impl Session {
             add(&mut self.record.handovers, 1);
         } else {
             self.begin_record(bot.name());
-            self.record.settings = bot.settings().clone();
+            self.record.sign(bot.identity());
         }
         self.cut_line();
         let limit = self.cursor + Evaluation::MOVE_LIMIT as usize;

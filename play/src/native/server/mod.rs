@@ -44,13 +44,13 @@ pub fn serve(controller: Controller, host: &str, port: u16) -> Result<()> {
     runtime.block_on(async {
         let listener = tokio::net::TcpListener::bind((host, port)).await;
         let listener = listener.with_context(|| format!("can't listen on {host}, port {port}"))?;
-        let address = listener.local_addr()?;
-        writeln!(io::stdout(), "http://{address}/")?;
+        let guard = Guard::new(host, listener.local_addr()?);
+        writeln!(io::stdout(), "{}", guard.url())?;
         note(format_args!(
             "Your games are saved in {}. Ctrl-C stops the server.",
             controller.store.name()
         ));
-        let guard = middleware::from_fn_with_state(Guard::new(host, address), guard::check);
+        let guard = middleware::from_fn_with_state(guard, guard::check);
         Ok(axum::serve(listener, router(controller).layer(guard)).await?)
     })
 }
