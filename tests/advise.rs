@@ -11,7 +11,7 @@ use spider_gym::agents::{Choice, Registry};
 use spider_gym::env::{
     Card, DealId, Dealing, Game, Move, Position, RevealError, Status, Suits, View,
 };
-use spider_gym::eval::views_in;
+use spider_gym::eval::tables_in;
 use tempfile::tempdir;
 
 const TABLE: &str = include_str!("samples/elsewhere/table.txt");
@@ -22,7 +22,7 @@ fn samples() -> &'static Path {
 }
 
 fn view_of(text: &str) -> Result<View, String> {
-    views_in("t.txt", text.into()).map(|views| views[0]).map_err(|cause| cause.to_string())
+    tables_in("t.txt", text.into()).map(|tables| tables[0].view).map_err(|cause| cause.to_string())
 }
 
 fn tops(view: &View) -> String {
@@ -102,7 +102,7 @@ fn a_windows_save_is_a_deal_and_its_hidden_cards_sway_no_advice() {
         ["a", "b"].map(|name| stdout(folder.path(), &format!("{ADVISE} {name} --json")));
     assert_eq!(first, second);
     for length in [4, 22, 30, save.len() - 1] {
-        assert!(views_in("a", save[..length].into()).unwrap_err().to_string().contains("cut off"));
+        assert!(tables_in("a", save[..length].into()).unwrap_err().to_string().contains("cut off"));
     }
 }
 
@@ -142,6 +142,114 @@ fn a_table_reads_the_same_in_many_spellings() {
 }
 
 #[test]
+fn hashes_and_names_in_brackets_are_hidden_cards() {
+    let view = view_of(TABLE).unwrap();
+    for text in [
+        TABLE.replace('?', "#"),
+        TABLE.replace("1: ? ? ? ? ?", "# # # # #").replace("Qc", "Qc # my last column"),
+        TABLE.replace("? ? ? ? ? Kh", "?????Kh").replace("?? ?? ??", "###").replace("xx ", "x "),
+        TABLE.replace("? ? ? ? ?", "(KC) (2d) [10h] (3s 4s)"),
+        TABLE.replace("? ? ? 8h 7s 6d Qc", "[?, ?, ?, 8h, 7s, 6d, Qc]"),
+    ] {
+        assert_eq!(view_of(&text), Ok(view), "{text}");
+    }
+}
+
+#[test]
+fn only_a_plain_statement_sets_a_rule_and_prose_is_passed_over() {
+    let (view, bare) = (view_of(TABLE).unwrap(), TABLE.split_once('\n').unwrap().1);
+    for line in [
+        "relaxed: no",
+        "Relaxed = false",
+        "Which two suits should I go for?",
+        "I won with 1 suit, 2 suits, but never with these",
+        "Stay calm, relaxed, and patient. I have 2 deals with my bank.",
+        "# 2 suits",
+        "# 3: ? ? Kh",
+        "2027-01-02",
+        "12.03.2027",
+        "1.2.27 10:45",
+        "3.5",
+        "1. Is this lost ???",
+        "---",
+        "- - -",
+        "### Help ###",
+        "Runs are hard: any ideas?",
+    ] {
+        for text in [format!("{line}\n{bare}"), format!("{bare}{line}\n")] {
+            assert_eq!(view_of(&text), Ok(view), "{text}");
+        }
+    }
+    for line in ["relaxed", "Dealing: relaxed", "4 suits, relaxed: yes"] {
+        assert_eq!(view_of(&format!("{line}\n{bare}")).unwrap().dealing(), Dealing::Relaxed);
+    }
+    assert!(view_of(&format!("2 suits\n{TABLE}")).unwrap_err().contains("line 2: it disagrees"));
+}
+
+#[test]
+fn what_is_guessed_is_said_first_and_unnamed_runs_are_asked_about() {
+    let (folder, bare) = (tempdir().unwrap(), TABLE.split_once('\n').unwrap().1);
+    let one_more = bare.replace("10: ?", "10: ? ?");
+    let refusal = view_of(&one_more).unwrap_err();
+    assert!(refusal.contains("65 cards") && refusal.contains("it would have 64"), "{refusal}");
+    assert!(refusal.contains("have 3 run(s) left the table?"), "{refusal}");
+
+    let late =
+        "?? Kh\n?? Ks\nQh\nQs\nJh\nJs\n10h\n10s\n9h 8h\n9s 8s 7s 6s 5s 4s 3s 2s As 7h 6h 5h 4h 3h";
+    assert!(view_of(late).unwrap_err().contains("have 6 run(s) left"));
+    let first_line = |text: String| {
+        fs::write(folder.path().join("t"), text).unwrap();
+        stdout(folder.path(), &format!("{ADVISE} t")).lines().next().unwrap().to_owned()
+    };
+    let guessed = first_line(format!("6 runs done\n{late}"));
+    assert!(
+        guessed.starts_with("Assumed") && guessed.contains("2 suit(s); runs: ♠ ♠ ♠ ♥ ♥ ♥"),
+        "{guessed}"
+    );
+    assert!(first_line(bare.to_owned()).ends_with(": strict dealing."));
+    assert!(first_line(format!("2 suits\nruns: 3 hearts, 3 spades\n{late}")).starts_with(" 1: "));
+}
+
+#[test]
+fn a_table_drawn_downwards_is_read() {
+    let folder = tempdir().unwrap();
+    for (suits, deal) in [(Suits::Four, DealId::PySol(617)), (Suits::One, DealId::Own(3))] {
+        let printed = stdout(folder.path(), &format!("deal --suits {suits} --deals {deal}"));
+        let game = Game::new(deal, suits, Dealing::Strict);
+        assert_eq!(json!(view_of(&printed).unwrap()), json!(game.view()));
+        assert!(view_of(&printed.repeat(2)).unwrap_err().contains("a second table"));
+    }
+    let view = view_of(TABLE).unwrap();
+    let drawn = view.to_string();
+    let cells = |line: &str| -> Vec<String> {
+        format!("{line:40}")
+            .as_bytes()
+            .chunks(4)
+            .map(|cell| String::from_utf8_lossy(cell).trim().into())
+            .collect()
+    };
+    let rows: Vec<_> = drawn.lines().filter(|line| !line.contains("deals")).map(cells).collect();
+    let joined = |rows: &[Vec<String>], by: &str, blank: &str| -> String {
+        let cell = |own: &String| if own.is_empty() { blank.to_owned() } else { own.clone() };
+        rows.iter().map(|row| row.iter().map(cell).collect::<Vec<_>>().join(by) + "\n").collect()
+    };
+    for text in [
+        drawn.clone(),
+        format!("2 May 2027\n\n{}\n\nAny ideas?", drawn.replace("##", "xx").replace('\n', "\r\n")),
+        joined(&rows, "\t", ""),
+        joined(&rows, ",", "").replace("##", "(2C)"),
+        joined(&rows[1..], " ", ".").replace("##", "??").replace('T', "10"),
+        joined(&rows, " | ", "--").replacen('\n', "\n---|---\n", 1),
+    ] {
+        assert_eq!(view_of(&text), Ok(view), "{text}");
+    }
+    let slipped = view_of(&drawn.replace("QC", "ZC")).unwrap_err();
+    assert!(slipped.contains("line 8: \"zc\" is not a card"), "{slipped}");
+    let shifted = view_of(&drawn.replace("\n  TS", "\nTS")).unwrap_err();
+    assert!(shifted.contains("doesn't line up"), "{shifted}");
+}
+
+#[test]
 fn an_impossible_table_is_refused_with_the_cause() {
     for (from, to, cause) in [
         ("9s\n10: ? ? ? 8h", "9h\n10: ? ? ? 9h", "three 9♥ in a four-suit game"),
@@ -151,7 +259,7 @@ fn an_impossible_table_is_refused_with_the_cause() {
         ("4: empty\n", "", "expected column 4, not 5"),
         ("4 deals left", "\nruns: stars", "\"stars\" is not a suit"),
         ("5s 4s 3s", "5s-3s", "\"5s-3s\" is not a card"),
-        ("4 deals", "3 deals", "don't add up to 104"),
+        ("4 deals", "3 deals", "with 3 deal(s) left and 0 run(s) done it would have 74"),
         ("4 suits", "3 suits", "1, 2 or 4"),
         ("4 suits", "2 suits", "more suits than the 2"),
         ("10: ? ? ? 8h 7s 6d Qc", "", "ten columns, not 9"),

@@ -30,9 +30,17 @@ fn a_bot_ties_with_its_own_reference_and_its_file_is_verified() {
         (text.split_once('\n').unwrap().1.to_owned(), "999 of the 1000"),
         (text.replacen("strict", "relaxed", 1), "relaxed dealing"),
         (text.replacen("{", "{\"undos\":1,", 1), "undos"),
+        (text.replace("\"move_limit\":5000", "\"move_limit\":5"), "move limit of 5"),
+        (text.replace("\"greedy\"", "\"heuristic:effort=2\""), "track `plans`"),
+        (text.replace("\"seed\"", "\"settings\":{\"plans\":16},\"seed\""), "track `plans`"),
     ] {
         fs::write(folder.join("e.jsonl"), edited).unwrap();
         assert!(refusal(folder, &format!("report e.jsonl {terms}")).contains(cause), "{cause}");
+    }
+    assert_eq!(played["results"][2]["version"], "0.1.1");
+    for (agent, track) in [("heuristic", "moves"), ("neural:effort=0.01", "plans")] {
+        let eval = format!("eval --agent {agent} --benchmark v1:{track}");
+        assert!(refusal(folder, &eval).contains("by a player of the track"));
     }
     for flags in
         ["v2", "v1:fast", "v1 --deals 1-5", "v1 --relaxed", "v1 --move-limit 9", "v1 --sprt"]
@@ -41,28 +49,23 @@ fn a_bot_ties_with_its_own_reference_and_its_file_is_verified() {
     }
 }
 
+/// Published results name these, so they stay as they are whatever becomes of the bots.
 #[test]
-fn the_shipped_results_and_grades_are_those_of_today_s_bots() {
+fn the_graded_sets_and_the_reference_results_never_change() {
     let folder = tempdir().unwrap();
-    let folder = folder.path();
-    let data =
-        |name| fs::File::open(format!("{}/eval/data/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let agents = ["random", "greedy", "random_plan", "heuristic", "neural:effort=0.01", "neural"];
-    stdout(
-        folder,
-        &format!("eval --agent {} --deals 1000 --record g.jsonl", agents.join(" --agent ")),
+    let digest = |bytes: &[u8]| {
+        bytes.iter().fold(0u64, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()))
+    };
+    let grades = stdout(folder.path(), "grade --deals 1-1000,2000000-2000999");
+    let references = include_bytes!("../eval/data/benchmark-v1.csv.gz");
+    assert_eq!(
+        [digest(grades.as_bytes()), digest(references)],
+        [8184917170136091062, 14303211364593653454]
     );
-    let results =
-        std::io::read_to_string(flate2::read::GzDecoder::new(data("benchmark-v1.csv.gz")));
-    let grades = std::io::read_to_string(data("grades.csv"));
-    for (shipped, command, rows) in [
-        (results.unwrap(), "report g.jsonl --luck --csv", [19, 18_001]),
-        (grades.unwrap(), "grade --deals 1000,2000999", [7, 6001]),
-    ] {
-        let found = stdout(folder, command);
-        assert_eq!([found.lines().count(), shipped.lines().count()], rows);
-        found.lines().for_each(|row| assert!(shipped.lines().any(|own| own == row), "{row}"));
-    }
+    assert_eq!(
+        stdout(folder.path(), "deal --suits 4 --deals grade:hard --json").lines().count(),
+        219
+    );
 }
 
 #[test]

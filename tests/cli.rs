@@ -252,8 +252,7 @@ fn ctrl_c_prints_the_results_so_far_and_leaves_a_valid_file() {
     let output = child.wait_with_output().unwrap().assert().success();
     let summary: Value = serde_json::from_slice(&output.get_output().stdout).unwrap();
     assert_eq!(summary["interrupted"], true);
-    assert_eq!(
-        summary["results"][0]["games"],
-        stdout(folder.path(), "replay g.jsonl --json").lines().count()
-    );
+    // The file may also have games that ended after one that was cut off.
+    let recorded = stdout(folder.path(), "replay g.jsonl --json").lines().count() as u64;
+    assert!((1..=recorded).contains(&summary["results"][0]["games"].as_u64().unwrap()));
 }

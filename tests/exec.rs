@@ -298,3 +298,87 @@ fn endless_notes_leave_a_record_that_can_be_read() {
     let notes = &games(folder.path())[0]["move_notes"];
     assert!(notes[1]["lists"].is_array() && notes[2]["cut"].is_string() && notes[3].is_null());
 }
+
+fn signal(name: &str, child: &std::process::Child) {
+    Command::new("kill").args([name, &child.id().to_string()]).assert().success();
+}
+
+#[test]
+fn games_that_end_behind_a_slow_one_are_recorded_at_once() {
+    // The first copy to be asked for a move waits until it is told to go on.
+    let wait = "mkdir first 2>/dev/null && until [ -e go ]; do sleep 0.05; done";
+    let folder = with_bot(&format!(
+        r#"while {GREET}; read line; do {wait}; echo '{{"move":"resign"}}'; done"#
+    ));
+    let (folder, eval) = (folder.path(), "eval --suits 4 --threads 2 --deals 1-40 --record");
+    let run = |args: &str| {
+        let mut eval = command(folder, &format!("{eval} {args}"));
+        eval.args(["--agent", "exec:sh bot.sh,seconds=100"]).stdout(Stdio::null());
+        eval
+    };
+    let mut child = run("games.jsonl").spawn().unwrap();
+    let text = |name| fs::read_to_string(folder.join(name)).unwrap_or_default();
+    assert!(eventually(|| text("games.jsonl").matches('\n').count() == 39));
+    child.kill().and_then(|()| child.wait()).unwrap();
+
+    let resumed = run("games.jsonl --resume").output().unwrap();
+    assert!(String::from_utf8_lossy(&resumed.stderr).contains("Reused 39 game(s)"));
+    run("whole").assert().success();
+    assert!(text("games.jsonl") == text("whole"));
+}
+
+#[test]
+fn time_for_which_we_were_stopped_is_not_the_program_s() {
+    let wait = "touch asked; until [ -e go ]; do sleep 0.02; done";
+    let folder = with_bot(&format!(r#"{GREET}; read line; {wait}; echo '{{"move":"resign"}}'"#));
+    let folder = folder.path();
+    let mut eval = eval(folder, "exec:sh bot.sh,seconds=3", "1");
+    let child = eval.arg("--json").stdout(Stdio::piped()).spawn().unwrap();
+    assert!(eventually(|| folder.join("asked").exists()));
+    signal("-STOP", &child);
+    sleep(Duration::from_secs(4));
+    signal("-CONT", &child);
+    sleep(Duration::from_millis(400));
+    fs::write(folder.join("go"), "").unwrap();
+    let report: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(games(folder)[0].get("forfeit"), None);
+    assert!(report["results"][0]["ms_per_game"].as_f64() < Some(4000.0));
+}
+
+#[test]
+fn a_program_is_known_by_the_files_that_its_command_names() {
+    let folder = with_bot(&format!("{GREET}; {RESIGN}"));
+    let folder = folder.path();
+    let resume = |agent| {
+        let output = eval(folder, agent, "1-2").arg("--resume").output().unwrap();
+        String::from_utf8(output.stderr).unwrap()
+    };
+    fs::write(folder.join("net"), "1").unwrap();
+    let agent = "exec:sh bot.sh --weights=net";
+    assert!(resume(agent).contains("Reused 0") && resume(agent).contains("Reused 2"));
+    for (name, text) in [("net", "2".to_owned()), ("bot.sh", format!("{GREET}; {RESIGN} # edited"))]
+    {
+        fs::write(folder.join(name), text).unwrap();
+        let said = resume(agent);
+        assert!(said.contains("Reused 0") && said.contains("had other files"), "{said}");
+    }
+    assert_eq!(
+        lines(&stdout(folder, "report games.jsonl --json"))[0]["results"].as_array().unwrap().len(),
+        3
+    );
+
+    assert!(resume("exec:sh -c '. ./bot.sh'").contains("can't be resumed"));
+    assert!(resume("exec:sh bot.sh .").contains("names the folder"));
+    let versioned = "exec:sh -c '. ./bot.sh',version=1";
+    assert!(resume(versioned).contains("Reused 0") && resume(versioned).contains("Reused 2"));
+}
+
+#[test]
+fn check_names_a_crash_at_a_second_game_but_allows_leaving_after_one() {
+    for (ending, is_well) in [("read line; echo oops >&2; exit 3", false), ("exit 0", true)] {
+        let folder = with_bot(&format!("{GREET}; {RESIGN}; {ending}"));
+        let output = command(folder.path(), "check").arg("exec:sh bot.sh").output().unwrap();
+        let said = String::from_utf8(output.stdout).unwrap();
+        assert_eq!((output.status.success(), said.contains("oops")), (is_well, !is_well), "{said}");
+    }
+}

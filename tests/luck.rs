@@ -81,6 +81,61 @@ fn a_player_that_knows_the_cards_is_too_lucky() {
 }
 
 #[test]
+fn no_rate_is_adjusted_where_the_method_does_not_hold() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    let reason = |report: &Value| {
+        let adjusted = &report["results"][0]["adjusted"];
+        assert!(adjusted["win_rate"].is_null() && adjusted["interval"].is_null(), "{adjusted}");
+        adjusted["reason"].as_str().unwrap().to_owned()
+    };
+    let eval = "eval --agent greedy --agent random --move-limit 20 --suits 2 --deals grade:expert";
+    let graded = object(folder, &format!("{eval} --luck --record g"));
+    assert!(reason(&graded).contains("grade"));
+    assert_eq!(graded["comparisons"][0]["adjusted"]["difference"], Value::Null);
+    assert!(stdout(folder, "report g --luck").contains("picked by their grade"));
+
+    let edited = |text: String| {
+        fs::write(folder.join("e"), text).unwrap();
+        object(folder, "report e --luck")
+    };
+    let text = fs::read_to_string(folder.join("g")).unwrap();
+    let first = text.lines().next().unwrap();
+    assert!(reason(&edited(first.to_owned())).contains("grade"));
+    // A list of the same deals says nothing of how it was made.
+    assert!(reason(&edited(text.replace("\"picked\":true,", ""))).contains("grade"));
+    assert!(reason(&edited(first.replace("\"picked\":true", "\"undos\":1"))).contains("undo"));
+    assert!(edited(first.replace("\"picked\":true", "\"hints\":1"))["results"][0]["adjusted"]["win_rate"].is_f64());
+
+    stdout(
+        folder,
+        "eval --agent neural:effort=0.01 --suits 2 --deals 1000000-1000059 --record all",
+    );
+    let all = fs::read_to_string(folder.join("all")).unwrap();
+    let losses =
+        edited(all.split_inclusive('\n').filter(|game| !game.contains("\"won\"")).collect());
+    assert!(
+        reason(&losses).contains("unlucky")
+            && losses["results"][0]["adjusted"]["too_unlucky"] == true
+    );
+}
+
+#[test]
+fn a_few_deals_give_no_finding_however_often_they_are_listed() {
+    let folder = tempdir().unwrap();
+    for (deals, count) in [("7", 1), ("7,7,7,7,7,7,7,7", 1), ("1-5", 5)] {
+        let eval =
+            format!("eval --agent heuristic --agent random --suits 1 --luck --deals {deals}");
+        let pair = object(folder.path(), &eval)["comparisons"][0].clone();
+        assert_eq!(pair["games"], count);
+        for measure in ["runs", "cards_turned", "adjusted"].map(|key| &pair[key]) {
+            assert!(number(&measure["p_value"]) > 0.05, "{measure}");
+            assert!(number(&measure["interval"][0]) < 0.0 && number(&measure["difference"]) > 0.0);
+        }
+    }
+}
+
+#[test]
 fn a_sequential_test_on_adjusted_results_needs_fewer_deals() {
     let folder = tempdir().unwrap();
     let test = "eval --agent greedy --agent heuristic --suits 4 --sprt 30";

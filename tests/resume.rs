@@ -81,6 +81,67 @@ fn only_games_on_the_same_terms_count_and_gaps_are_filled_in_order() {
 }
 
 #[test]
+fn a_sequential_test_s_file_ignores_the_threads_and_so_does_a_stream() {
+    let folder = tempdir().unwrap();
+    let (folder, eval) =
+        (folder.path(), "eval --agent greedy --agent heuristic --suits 1,2 --sprt 20");
+    let report = untimed(folder, &format!("{eval} --threads 1 --record one"));
+    stdout(folder, &format!("{eval} --threads 8 --record many"));
+    assert!(text(folder, "one") == text(folder, "many"));
+    let games =
+        report["results"].as_array().unwrap().iter().map(|own| own["games"].as_u64().unwrap());
+    assert_eq!(text(folder, "one").lines().count() as u64, games.sum::<u64>());
+    if cfg!(unix) {
+        let printed = stdout(folder, &format!("{eval} --threads 8 --record /dev/stdout"));
+        assert!(printed.starts_with(&(text(folder, "one") + "agent ")));
+    }
+}
+
+#[test]
+fn a_dash_is_never_taken_for_a_file_to_write() {
+    let folder = tempdir().unwrap();
+    for command in [
+        "eval --agent greedy --deals 1 --record -",
+        "solve --suits 1 --deals 1 --record -",
+        "play --record -",
+        "report --html -",
+        "tune --suits 1 --rounds 1 --games 1 --out -",
+    ] {
+        assert!(refusal(folder.path(), command).contains("/dev/stdout"), "{command}");
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn verdicts_name_their_mode_when_they_are_read_as_deals() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("v"), stdout(folder.path(), "solve --suits 2 --deals 1 --json"))
+        .unwrap();
+    let results = untimed(folder.path(), "eval --agent greedy --deals v")["results"].clone();
+    assert_eq!((results.as_array().unwrap().len(), results[0]["suits"].as_u64()), (1, Some(2)));
+}
+
+#[test]
+fn tuning_a_file_in_place_keeps_each_start_and_clears_what_kills_left() {
+    let folder = tempdir().unwrap();
+    let (folder, tune) = (folder.path(), "tune --suits 4 --rounds 1 --games 5 --out w.toml");
+    stdout(folder, tune);
+    fs::write(folder.join(".tmpa1B2c3.partial"), "half of a file").unwrap();
+    fs::write(folder.join("mine.partial"), "somebody else's").unwrap();
+    let starts = [(); 2].map(|()| {
+        let start = text(folder, "w.toml");
+        stdout(folder, &format!("{tune} --from w.toml --overwrite"));
+        assert_ne!(text(folder, "w.toml"), start);
+        start
+    });
+    assert_eq!(["w.start.toml", "w.start-2.toml"].map(|name| text(folder, name)), starts);
+    assert_eq!(
+        [".tmpa1B2c3.partial", "mine.partial"].map(|name| folder.join(name).exists()),
+        [false, true]
+    );
+}
+
+#[test]
 fn solve_goes_on_after_the_wins_that_it_has() {
     let folder = tempdir().unwrap();
     let solve =

@@ -163,3 +163,26 @@ fn hints_in_many_games_keep_few_programs_alive() {
     let started = std::fs::read_to_string(bot.with_extension("started")).unwrap().len();
     assert!((2..=9).contains(&started), "{started}");
 }
+
+#[test]
+fn off_loopback_nothing_is_served_without_the_printed_token() {
+    let mut server = Server::start("--host 0.0.0.0");
+    let printed = server.address.clone();
+    let (port, token) = printed.trim_start_matches("0.0.0.0:").split_once("/?token=").unwrap();
+    server.address = format!("127.0.0.1:{port}");
+    let wrong = "0".repeat(token.len());
+    for (path, body) in [("/", ""), ("/app.js", ""), ("/api/mine", "{}")] {
+        let status = |query: &str, cookie: &str| {
+            let headers = format!("Host: localhost\r\nCookie: other=1; spider-{port}={cookie}");
+            server.request(&format!("{path}?token={query}"), &headers, body).0
+        };
+        assert_eq!([status("", ""), status(&wrong, &wrong)], [403; 2], "{path}");
+        assert_eq!([status(token, ""), status("", token)], [200; 2], "{path}");
+    }
+    let mut first = String::new();
+    server
+        .send(&format!("/?token={token}"), "Host: localhost", "")
+        .read_to_string(&mut first)
+        .unwrap();
+    assert!(first.contains(&format!("set-cookie: spider-{port}={token}; Path=/; HttpOnly")));
+}

@@ -21,6 +21,7 @@
 mod analysis;
 mod api;
 mod bots;
+mod calibration;
 mod cards;
 mod fit;
 mod hand_made;

@@ -181,6 +181,28 @@ fn a_teacher_picks_its_own_plan_where_that_is_listed() {
     assert!(positions.iter().filter(agrees).count() * 10 > positions.len() * 8);
 }
 
+/// Makes one move there and back, as soon as it can.
+struct Wavering {
+    agent: Box<dyn Agent>,
+    detour: Option<Vec<Move>>,
+}
+
+impl Agent for Wavering {
+    fn choose(&mut self, view: &View) -> Choice {
+        let back_and_there = |there| {
+            let Move::Shift { from, to, count } = there else { return None };
+            let (mut after, back) = (*view, Move::Shift { from: to, to: from, count });
+            let is_whole = after.carry(from.into(), to.into(), count.into()).is_none();
+            (is_whole && after.check(back).is_ok()).then(|| vec![back, there])
+        };
+        self.detour = self.detour.take().or_else(|| view.legal_moves().find_map(back_and_there));
+        self.detour
+            .as_mut()
+            .and_then(Vec::pop)
+            .map_or_else(|| self.agent.choose(view), Choice::Play)
+    }
+}
+
 #[test]
 fn a_bot_without_repeats_never_plays_what_the_mask_forbids() {
     let mut mask = MaskSettings::default();
@@ -199,8 +221,11 @@ fn a_bot_without_repeats_never_plays_what_the_mask_forbids() {
             (forbidden + count, runs + game.view().runs())
         })
     };
-    let (plain, loop_free) =
-        (forbidden(&named("heuristic")), forbidden(&named("heuristic").without_repeats()));
+    let wavering = Bot::new("wavering", |seed| Wavering {
+        agent: named("heuristic").agent(dealt(1, Suits::Two).view(), seed),
+        detour: None,
+    });
+    let (plain, loop_free) = (forbidden(&wavering), forbidden(&wavering.without_repeats()));
     assert!(plain.0 > 0 && loop_free.0 == 0 && loop_free.1 > 60, "{plain:?}, {loop_free:?}");
 }
 

@@ -27,7 +27,7 @@ mod suite;
 pub use analysis::{Analyses, GameReview, Grade, GradedDeal, Grader, LuckStore, StoredLuck};
 pub use benchmark::{Benchmark, ParseBenchmarkError, Track};
 pub use deals::{Deal, DealSet};
-pub use elsewhere::{read_views, views_in};
+pub use elsewhere::{Table, read_tables, tables_in};
 pub use input::InputError;
 pub use records::{
     GameRow, Outcome, Played, Record, RecordError, RecordFile, RecordReader, RecordWriter,

@@ -8,8 +8,8 @@ const RANKS = [..."A23456789TJQK"];
 
 function advise(file) {
   return inTurn(async () => {
-    const views = await readFile("views", file);
-    await open({ mode: "advice", view: views.at(-1), agent: byId("agent").value });
+    const tables = await readFile("views", file);
+    await open({ mode: "advice", ...tables.at(-1), agent: byId("agent").value });
   });
 }
 
@@ -41,9 +41,10 @@ function picker(possible) {
   );
 }
 
-onChange(({ advice, plans, asking }) => {
+onChange(({ advice, plans, asking, remarks = [] }) => {
   const hadFocus = byId("advice").contains(document.activeElement) && document.activeElement !== byId("cards");
   byId("advice").hidden = !advice;
+  Object.assign(byId("remarks"), { hidden: !remarks.length, textContent: remarks.join(" ") });
   byId("reveal").hidden = !asking;
   byId("picker").replaceChildren(...picker(asking?.possible ?? []));
   byId("plans").replaceChildren(...(advice ? plans.map(planItem) : []));

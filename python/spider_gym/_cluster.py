@@ -143,11 +143,13 @@ class Tasks(Generic[Job, Result]):
     def _abandon(self) -> None:
         """After an exception, hears the news that has come, and ends the tasks."""
         for task in (task for task in self._tasks if task.awaited is not None):
+            # To cancel a task that has only just ended can make Ray abort this process.
+            if not ray.wait([task.awaited], timeout=0, fetch_local=False)[0]:
+                ray.cancel(task.awaited)
+                continue
             with suppress(exceptions.RayError):
-                if ray.wait([task.awaited], timeout=0, fetch_local=False)[0]:
-                    for news in ray.get(task.awaited, timeout=LAST_WAIT)[1]:
-                        self._hear(news)
-            ray.cancel(task.awaited)
+                for news in ray.get(task.awaited, timeout=LAST_WAIT)[1]:
+                    self._hear(news)
         if self._mailbox:
             if self._tasks:
                 self._mailbox.put.remote([])

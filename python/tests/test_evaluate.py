@@ -111,25 +111,27 @@ def test_bad_arguments_are_named_before_a_file_is_made(tmp_path, arguments, caus
 
 def test_ctrl_c_keeps_finished_games_and_resuming_gives_an_unbroken_run(tmp_path):
     broken, whole = tmp_path / "broken.jsonl", tmp_path / "whole.jsonl"
-    terms = {"against": "greedy", "suits": [4, 1], "deals": "1-12", "move_limit": 60}
+    terms = {"against": "greedy", "suits": [4, 1], "deals": "1-12", "move_limit": 60, "name": "q"}
     sizes = []
 
     def quitter(observations, masks):
+        sizes.append(len(masks))
+        if len(masks) < fewest:
+            raise KeyboardInterrupt
         return np.where(observations.sum(axis=1).round() % 7 == 0, RESIGN, masks.argmax(axis=1))
 
-    def interrupted(observations, masks):
-        sizes.append(len(masks))
-        if len(masks) < 9:
-            raise KeyboardInterrupt
-        return quitter(observations, masks)
-
+    fewest = 9
     with pytest.raises(KeyboardInterrupt):
-        evaluate(interrupted, record=broken, **terms)
+        evaluate(quitter, record=broken, **terms)
     assert len(read_records(broken)) == 12 - sizes[-1]
+    fewest, kept = 0, 12 - sizes[-1]
     resumed = evaluate(quitter, record=broken, resume=True, batch_size=5, **terms)
+    assert resumed.reused == kept
     assert untimed(resumed) == untimed(evaluate(quitter, record=whole, **terms))
     assert broken.read_text() == whole.read_text()
-    assert untimed(evaluate(interrupted, record=broken, resume=True, **terms)) == untimed(resumed)
+    fewest = 1000
+    assert untimed(evaluate(quitter, record=broken, resume=True, **terms)) == untimed(resumed)
+    fewest = 0
     with pytest.warns(UserWarning, match="nothing was resumed"):
         evaluate(quitter, record=broken, resume=True, seed=1, **terms)
 

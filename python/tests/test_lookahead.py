@@ -109,3 +109,16 @@ def test_a_sequential_test_stops_where_the_command_does(spider, tmp_path):
     assert all("sprt" in pair for pair in report["comparisons"])
     with pytest.raises(ValueError, match="exactly two"):
         evaluate("greedy", sprt=True)
+
+
+def test_later_games_keep_the_views_suits_and_dealing_rule():
+    sources = [SpiderEnv(suits=suits, dealing="relaxed") for suits in (4, 2)]
+    for source in sources:
+        source.reset(seed=0)
+    for view in sources[0], sources[0].view():
+        env = SpiderEnv.from_view(view)
+        env.reset()
+        assert (env.view()["suits"], env.view()["dealing"]) == (4, "relaxed")
+    views = [source.view() for source in sources]
+    envs = SpiderVectorEnv.from_views(views, 2, observation="compact")
+    assert envs.reset()[0][:, 20:22].tolist() == [[4, 1], [4, 1], [2, 1], [2, 1]]

@@ -1,9 +1,8 @@
 import minari
 import numpy as np
 import pytest
-from helpers import read_records
 
-from spider_gym import Search, evaluate, to_minari
+from spider_gym import Search, SpiderEnv, evaluate, replay, to_minari
 
 pytestmark = pytest.mark.filterwarnings("ignore:`(author|code_permalink)")
 
@@ -18,24 +17,33 @@ def games(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("observation", ["compact", "features"])
 def test_minari_loads_episodes_that_its_own_environment_plays_again(games, observation):
-    records = read_records(games)
     to_minari(games, "spider/both-v0", judge="heuristic", observation=observation, reward="shaped")
     dataset = minari.load_dataset("spider/both-v0")
     env = dataset.recover_environment()
     assert dataset.total_episodes == 4
-    every = zip(dataset, dataset.storage.get_episode_metadata(range(4)), records, strict=True)
-    for episode, facts, record in every:
+    every = zip(dataset, dataset.storage.get_episode_metadata(range(4)), strict=True)
+    for episode, facts in every:
         seen, info = env.reset(options=facts["options"])
         for at, action in enumerate(episode.actions):
             assert np.array_equal(seen, episode.observations[at])
             assert np.array_equal(info["action_mask"], episode.infos["action_mask"][at])
-            # The move also says which empty column it was.
-            played = env.unwrapped.action_of([*record["moves"], "resign"][at])
-            assert played == action
-            seen, reward, *ends, info = env.step(played)
+            seen, reward, *ends, info = env.step(action)
             assert reward == pytest.approx(episode.rewards[at], abs=1e-6)
             assert ends == [episode.terminations[at], episode.truncations[at]]
         assert np.array_equal(seen, episode.observations[-1])
+
+
+def test_replayed_actions_lead_to_the_replayed_observations(tmp_path):
+    path = tmp_path / "games.jsonl"
+    evaluate("heuristic", against="random", suits=2, deals="1-10", record=path, move_limit=400)
+    steps, env = replay(path, observation="compact"), SpiderEnv(suits=2, observation="compact")
+    assert {type(deal) for deal in steps.deals} == {str, dict}
+    for game, deal in enumerate(steps.deals):
+        seen = [env.reset(options={"deal": deal})[0]]
+        seen += [env.step(action)[0] for action in steps.actions[steps.games == game]]
+        assert np.array_equal(seen[:-1], steps.observations[steps.games == game])
+        assert np.array_equal(seen[-1], steps.final_observations[game])
+        assert (env.record()["result"] == "won") == (steps.results[game] == "won")
 
 
 def test_the_plans_that_a_player_passed_over_are_marked(games):

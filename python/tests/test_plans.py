@@ -3,6 +3,7 @@
 import copy
 import json
 import pickle
+from unittest.mock import ANY
 
 import gymnasium
 import numpy as np
@@ -131,7 +132,7 @@ def test_a_plan_policy_is_evaluated_as_it_plays_in_the_environment(tmp_path):
     env = SpiderPlanEnv(plans=4)
     env.reset(options={"deal": 2})
     play_out(env, lambda: 0)
-    assert read_records(path)[2] == env.record("policy") | {"seed": 0}
+    assert read_records(path)[2] == env.record("policy") | {"seed": 0, "content": ANY}
 
 
 def test_a_bot_teaches_plans():

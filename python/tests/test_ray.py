@@ -8,12 +8,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 import ray
-from helpers import policy, untimed
+from helpers import policy, read_records, untimed
 from ray.cluster_utils import Cluster
 
-from spider_gym import RESIGN, Bot, Search, _native, evaluate
+from spider_gym import RESIGN, Bot, PerGame, Search, evaluate
 
 TERMS = {"against": "heuristic", "suits": [1, 4], "deals": "1-24", "move_limit": 300}
+
+
+def games_in(path):
+    """Whichever function played them."""
+    return [game | {"content": None} for game in read_records(path)]
 
 
 def free_port():
@@ -68,7 +73,7 @@ def test_two_nodes_give_one_machines_results_though_a_worker_and_a_node_die(
     finally:
         cluster.shutdown()
     assert untimed(spread) == untimed(evaluate(policy, record=paths[1], **TERMS))
-    assert paths[0].read_text() == paths[1].read_text()
+    assert games_in(paths[0]) == games_in(paths[1])
 
 
 def test_a_task_that_is_always_killed_for_memory_fails(ray_home):
@@ -91,44 +96,57 @@ def test_ray_starts_locally_and_stops_after_a_policys_error(ray_home):
     assert not ray.is_initialized()
 
 
-def test_workers_with_other_weights_are_not_pooled(tmp_path):
-    weights = tmp_path / "weights.toml"
+def test_workers_get_a_bots_own_weights_and_refuse_a_program_that_differs(ray_home, tmp_path):
+    weights, script = tmp_path / "weights.toml", tmp_path / "bot.sh"
     weights.write_text("format = 1\n")
+    script.write_text("""while read line; do echo '{"protocol":1,"move":"resign"}'; done""")
+    bot, terms = Bot(f"heuristic:weights={weights}"), {"suits": 1, "deals": "1-4"}
+    here = evaluate(bot, **terms)
+    weights.unlink()
 
-    bot, settings = f"heuristic:weights={weights}", {"move_limit": 5}
-    scores = _native.Scores(None, False, None, 1, {})
-    scores.begin(0, [2], [Bot(bot)._bot.header(2, settings)])
-    weights.write_text("format = 1\nplay.middle.suited_link = 1\n")
-    games = [None]
-    Bot(bot)._bot.play([2], settings, 1, games)
-    with pytest.raises(RuntimeError, match="deal 2 with other weights"):
-        scores.add(0, [games], [])
+    def editor(_, masks):
+        script.write_text(script.read_text() + " ")
+        return [RESIGN] * len(masks)
+
+    ray.init("local", num_cpus=1, include_dashboard=False)
+    try:
+        assert untimed(evaluate(bot, ray=True, **terms)) == untimed(here)
+        with pytest.raises(RuntimeError, match="different files"):
+            evaluate(editor, against=f"exec:sh {script}", ray=True, batch_size=2, **terms)
+    finally:
+        ray.shutdown()
 
 
-def test_an_error_on_ray_keeps_later_shards_and_the_run_resumes(ray_home, tmp_path):
-    paths = tmp_path / "broken.jsonl", tmp_path / "whole.jsonl"
-    terms = {"suits": 1, "deals": "1-6", "move_limit": 20, "batch_size": 4}
-    done = tmp_path / "done"
+def test_games_on_ray_are_recorded_as_they_end_and_the_run_resumes(ray_home, tmp_path):
+    broken, whole, mended = (tmp_path / name for name in ("broken", "whole", "mended"))
+    terms = {"suits": 1, "deals": "1-6", "batch_size": 4}
 
-    def faulty(observations, masks):
-        if len(masks) == 2:
-            done.touch()
-            return [RESIGN] * 2
-        while not done.exists():
-            time.sleep(0.05)
-        time.sleep(2)
-        raise KeyError
+    class Quitter:
+        made = 0
 
+        def __init__(self, seed):
+            Quitter.made += 1
+
+        def choose(self, view):
+            # The fourth game of the first task fails, once all five others are in the file.
+            if Quitter.made == 4 and not mended.exists():
+                for _ in range(600):
+                    if broken.read_text().count("\n") == 5:
+                        raise KeyError
+                    time.sleep(0.1)
+            return "resign"
+
+    player = PerGame(Quitter, name="quitter")
     ray.init("local", num_cpus=2, include_dashboard=False)
     try:
         with pytest.raises(KeyError):
-            evaluate(faulty, ray=True, record=paths[0], **terms)
-        assert len(paths[0].read_text().splitlines()) == 2
-        evaluate(lambda _, m: [RESIGN] * len(m), ray=True, record=paths[0], resume=True, **terms)
+            evaluate(player, ray=True, record=broken, **terms)
+        mended.touch()
+        assert evaluate(player, ray=True, record=broken, resume=True, **terms).reused == 5
     finally:
         ray.shutdown()
-    evaluate(lambda _, m: [RESIGN] * len(m), record=paths[1], **terms)
-    assert paths[0].read_text() == paths[1].read_text()
+    evaluate(player, record=whole, **terms)
+    assert broken.read_text() == whole.read_text()
 
 
 def test_a_value_function_and_an_agent_of_ones_own_play_on_ray_as_here(ray_home):

@@ -82,18 +82,20 @@ def test_a_fault_is_named(value, error, words):
 def test_after_a_fault_finished_games_stay_recorded_and_the_rest_resume(tmp_path):
     whole, cut, calls = tmp_path / "whole.jsonl", tmp_path / "cut.jsonl", []
     terms = {"deals": "1-6", "suits": 2, "move_limit": 25}
-    evaluate(Search(lambda rows: calls.append(0) or evens(rows), 0.01), record=whole, **terms)
 
-    def failing(afterstates):
-        calls.pop()
-        if not calls:
+    def value(afterstates):
+        calls.append(0)
+        if len(calls) == last_call:
             raise KeyboardInterrupt
         return evens(afterstates)
 
+    search, last_call = Search(value, 0.01, name="mine"), 0
+    evaluate(search, record=whole, **terms)
+    last_call = 2 * len(calls)
     with pytest.raises(KeyboardInterrupt):
-        evaluate(Search(failing, 0.01), record=cut, **terms)
+        evaluate(search, record=cut, **terms)
     assert 0 < len(read_records(cut)) < 6
-    evaluate(Search(evens, 0.01), record=cut, resume=True, **terms)
+    assert evaluate(search, record=cut, resume=True, **terms).reused
     assert cut.read_text() == whole.read_text()
 
 

@@ -1,16 +1,20 @@
 """The game in words."""
 
+import itertools
 import json
 import re
+import subprocess
+import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import gymnasium
 import pytest
+from conftest import ROOT
 from helpers import TEXT, read_records
-from test_examples import run
 
-from spider_gym import SpiderTextEnv
+from spider_gym import PerGame, SpiderTextEnv, TextAgent, evaluate
 
 
 def started(**arguments):
@@ -33,8 +37,9 @@ def test_the_text_has_the_rules_the_table_and_the_plans():
     "reply",
     [
         "{a}>{b}",
-        "My plan: {a}>{b}",
-        "Answer: {a}>{b}:1 (better than plan 2)",
+        "Answer: {a}>{b}:1 (it frees column 4)",
+        "<answer>\n{a}>{b}\n</answer> That is all.",
+        "$\\boxed{{{a} \\to {b}}}$",
         " {a} -> {b}:1\n",
         "{a}\u2192{b}",
         "I won't deal or resign.\nMove from column {a} to column {b}.",
@@ -57,11 +62,16 @@ def test_a_move_is_read_however_it_is_put(reply):
     [
         "plan 2",
         "2",
-        "Answer: Plan #2 (1>2 deal)",
+        "Answer: Plan #2",
         '{"plan": 2}',
+        '{"answer": 2}',
         "Option 2.",
-        "plan 2\nThis is better than a deal.",
-        "Final answer\nplan 2\nNot plan 1.",
+        "I choose plan 2.",
+        "<answer>2</answer>",
+        "Plan 1 is tempting. <answer>plan 2",
+        "Final answer: the best is \\boxed{\\text{Plan 2}}",
+        "Final answer:\nplan 2\nNot plan 1.",
+        "Answer: plan 1\nNo, wait.\nAnswer: plan 2",
         "Answer: plan 2\n\nI hope this answer is helpful!",
         "Answer: 2 (turns a card in column 4)",
         "Answer: plan 2 -> turns a card",
@@ -84,11 +94,24 @@ def test_a_plan_is_read_however_it_is_put(reply):
         ("I can\u2019t deal yet", []),
         ("Deal? Hmm.", []),
         ("<think>maybe plan 1 or", []),
+        ("Deal would be bad here", []),
+        ("Plan 1 is tempting, but I choose plan 2", []),
+        ("plan 2\nThis is better than a deal.", []),
+        ("Answer: plan -1", []),
+        ("Answer: plan 1.5", []),
+        ("Answer: not plan 1", []),
+        ("Answer: plan 1 or plan 2", []),
+        ("Answer: 1 (or 2)", []),
+        ("Answer: deal would be bad", []),
+        ("\\boxed{1} or \\boxed{2}", []),
+        ("plan 1\nAnswer: I don't know", []),
+        ("Answer: hmm\nplan 1", []),
+        ("\\boxed{1", []),
     ],
 )
-def test_a_deal_or_a_thought_that_is_only_mentioned_is_not_played(reply, moves):
+def test_a_choice_that_is_only_mentioned_is_not_played(reply, moves):
     env, _ = started()
-    env.step(reply)
+    assert env.step(reply)[4]["illegal_action"] == (not moves)
     assert env.record()["moves"] == moves
 
 
@@ -117,38 +140,88 @@ def test_a_bad_answer_gets_its_reason_and_only_so_many_retries():
     assert "forfeit" not in env.unwrapped.record()
 
 
+def test_other_processes_give_the_same_text():
+    apart, together = (gymnasium.make_vec(TEXT, 2, mode) for mode in ("async", "sync"))
+    first = apart.reset(seed=0)[0]
+    assert first == together.reset(seed=0)[0]
+    assert apart.step(("deal", "1"))[0] == together.step(("deal", "1"))[0] != first
+    apart.close()
+
+
+@pytest.mark.parametrize(("reply", "error"), [(None, TypeError), (" ", ValueError)])
+def test_no_text_is_an_error_and_not_a_loss(reply, error):
+    with pytest.raises(error, match="`ask` must return the text"):
+        evaluate(PerGame(lambda seed: TextAgent(lambda chat: reply)), suits=1, deals=1)
+
+
+def reply_of(content, end="stop"):
+    return 200, {"choices": [{"message": {"content": content}, "finish_reason": end}]}
+
+
 class Model(BaseHTTPRequestHandler):
-    """It is busy once, and rambles before it takes the first plan."""
+    """It gives its server's `faults` first. Then it rambles before it takes the first plan."""
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.seen.append((self.path, self.headers["Authorization"], request["model"]))
-        reply = "Hmm." if len(request["messages"]) == 1 else "Safe. Answer: plan 1"
-        if "Plans" not in request["messages"][0]["content"]:
-            reply = "resign"
-        self.send_response(429 if len(self.server.seen) == 1 else 200)
+        self.server.seen.append((time.monotonic(), self.headers["Authorization"], request))
+        chat = request["messages"]
+        reply = "<think>Secret.</think>Hmm." if len(chat) == 1 else "Safe. Answer: plan 1"
+        reply = reply if "Plans" in chat[0]["content"] else "resign"
+        status, body = next(self.server.faults, reply_of([{"type": "text", "text": reply}]))
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Retry-After", "2")
         self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": {"content": reply}}]}).encode())
+        self.wfile.write(json.dumps(body).encode())
 
     def log_message(self, *arguments):
         pass
 
 
-def test_the_example_plays_an_endpoint(spider, tmp_path, monkeypatch):
+@pytest.fixture
+def endpoint(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    path = tmp_path / "games.jsonl"
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
-        server.seen = []
         threading.Thread(target=server.serve_forever, daemon=True).start()
+        example = [sys.executable, ROOT / "python" / "examples" / "language_model.py"]
         url = f"http://127.0.0.1:{server.server_port}/v1/"
-        run(
-            "language_model.py", "--url", url, "--model", "mock", "--deals", "1-2", "--record", path
-        )
+        flags = f"--url {url} --model mock --deals 1-2 --threads 1 --resume --record".split()
+
+        def play(faults):
+            server.seen, server.faults = [], iter(faults)
+            command = [*example, *flags, tmp_path / "games.jsonl"]
+            return subprocess.run(command, capture_output=True, text=True), server.seen
+
+        yield play
         server.shutdown()
-    assert set(server.seen) == {("/v1/chat/completions", "Bearer secret", "mock")}
-    games = read_records(path)[::2]
+
+
+def test_the_example_plays_an_endpoint(spider, tmp_path, endpoint):
+    done, seen = endpoint([(429, {}), reply_of("Answer: resign", "length"), reply_of(None)])
+    assert done.returncode == 0, done.stderr
+    assert seen[1][0] - seen[0][0] >= 2
+    assert {(key, request["model"]) for _, key, request in seen} == {("Bearer secret", "mock")}
+    assert seen[4][2]["messages"][1]["content"] == "Hmm."
+    games = read_records(tmp_path / "games.jsonl")[::2]
     assert all(len(game["moves"]) > 50 and "forfeit" not in game for game in games)
-    assert games[0]["move_notes"][0]["refused"] == ["Hmm."]
-    assert games[0]["settings"] == {"plans": 8}
-    assert "comment: Safe. Answer: plan 1" in spider("replay", path, "--game", 1)
+    assert games[0]["move_notes"][0]["refused"] == ["<think>Secret.</think>Hmm."]
+    assert games[0]["settings"]["plans"] == 8
+    assert "comment: Safe. Answer: plan 1" in spider("replay", tmp_path / "games.jsonl")
+
+    again, seen = endpoint([])
+    assert ("Reused 4 game(s)" in again.stderr, seen) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ((400, {"error": {"message": "no such model"}}), "no such model"),
+        ((200, {"error": {"message": "out of credit"}}), "out of credit"),
+        (reply_of("Answer: plan 1", "length"), "--max-tokens"),
+    ],
+)
+def test_a_failed_request_is_no_move_and_no_loss(fault, cause, tmp_path, endpoint):
+    done, _ = endpoint(itertools.repeat(fault))
+    assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+    assert read_records(tmp_path / "games.jsonl") == []

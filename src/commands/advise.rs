@@ -1,13 +1,13 @@
 //! `spider advise`.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
 use spider_gym_agents::{Prospect, Registry};
 use spider_gym_env::Move;
-use spider_gym_eval::read_views;
+use spider_gym_eval::{Table, read_tables};
 use spider_gym_io::write_json;
 use spider_gym_play::advise::advise;
 
@@ -38,13 +38,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
-        let (bot, views) = (registry.bot(&self.agent)?, read_views(&self.file)?);
+        let (bot, views) = (registry.bot(&self.agent)?, read_tables(&self.file)?);
         let can_follow = views.len() == 1 && self.file != Path::new("-");
         ensure!(can_follow || !self.follow, "--follow needs a file that holds one table");
         let follow =
             self.follow || can_follow && io::stdin().is_terminal() && io::stdout().is_terminal();
-        for view in views {
+        for Table { view, assumed, .. } in views {
             if !self.json {
+                assumed.iter().try_for_each(|words| writeln!(io::stdout(), "{words}"))?;
                 advise(view, &bot, self.seed, self.top.into(), follow)?;
                 continue;
             }
@@ -57,7 +58,7 @@ impl Args {
             };
             write_json(
                 &mut io::stdout(),
-                &json!({ "view": view, "plans": plans.iter().map(plan).collect::<Vec<_>>() }),
+                &json!({ "assumed": assumed, "view": view, "chances_of": bot.chances_of(), "plans": plans.iter().map(plan).collect::<Vec<_>>() }),
             )?;
         }
         Ok(())

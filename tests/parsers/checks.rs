@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use spider_gym::agents::unstable::{Policy, ValueNet, Weights};
 use spider_gym::agents::{Bot, Candidate, Choice, NetValue, PlanSettings, Registry};
 use spider_gym::env::{Card, DealId, Dealing, Game, Move, Status, Suits, View};
-use spider_gym::eval::{Deal, DealSet, Record, RecordReader, RecordWriter, views_in};
+use spider_gym::eval::{Deal, DealSet, Record, RecordReader, RecordWriter, tables_in};
 
 use crate::protocol;
 
@@ -162,8 +162,8 @@ fn view(bytes: &[u8]) -> bool {
 }
 
 fn tables(bytes: &[u8]) -> bool {
-    let views = views_in("table", bytes.into());
-    views.iter().flatten().for_each(|view| drop(PlanSettings::default().plans_in(view)));
+    let views = tables_in("table", bytes.into());
+    views.iter().flatten().for_each(|table| drop(PlanSettings::default().plans_in(&table.view)));
     views.is_ok()
 }
 

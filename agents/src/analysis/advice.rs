@@ -7,7 +7,7 @@ use spider_gym_env::{Move, Status, View};
 use super::forecast::SAMPLES;
 use super::words::in_words;
 use crate::planner::{Plan, has_uncovered, shortened_in_any_order, view_after_moves};
-use crate::{AgentFault, Bot, GuardedAgent, Prospect};
+use crate::{AgentFault, Bot, GuardedAgent, Judge, Prospect};
 
 /// An agent that wanders is asked to go on only so often.
 const MAX_STRETCHES: usize = 10;
@@ -16,7 +16,7 @@ impl Bot {
     /// Up to `most` plans, the best first. Each ends where a card turns, at a deal, or at a win. There
     /// are none if the game is over, or best given up.
     ///
-    /// An agent that weighs no plans gives only its own, with the shipped net's estimate.
+    /// An agent that weighs no plans gives only its own. See [`chances_of`](Self::chances_of) too.
     pub fn advise(&self, view: &View, seed: u64, most: usize) -> Result<Vec<Prospect>, AgentFault> {
         if view.status() != Status::Playing {
             return Ok(Vec::new());
@@ -24,11 +24,8 @@ impl Bot {
         let mut advice: Vec<Prospect> = Vec::new();
         let Some(appraisals) = GuardedAgent::new(self, view, seed).analyse(view) else {
             let plan = self.completed(view, Vec::new(), seed)?;
-            return Ok(plan
-                .into_iter()
-                .map(|plan| self.judged(view, plan, seed))
-                .take(most)
-                .collect());
+            let prospect = |plan: Plan| Prospect { chance: judged(view, &plan, seed), plan };
+            return Ok(plan.into_iter().map(prospect).take(most).collect());
         };
         for appraisal in appraisals {
             if advice.len() == most {
@@ -38,7 +35,11 @@ impl Bot {
                 continue;
             };
             let is_win = view_after_moves(view, &plan).status() == Status::Won;
-            let chance = if is_win { 1.0 } else { appraisal.chance };
+            let chance = match self.is_calibrated {
+                _ if is_win => 1.0,
+                true => appraisal.chance,
+                false => judged(view, &plan, seed),
+            };
             // The agent's order stands, where it is finer than its chances.
             let chance = advice.last().map_or(chance, |better| chance.min(better.chance));
             if advice.iter().all(|better| better.plan != plan) {
@@ -46,6 +47,12 @@ impl Bot {
             }
         }
         Ok(advice)
+    }
+
+    /// Whose chances of winning its advice gives. They are its own where those have been fitted to its
+    /// results, and else the judge's, which are those of `neural` playing on after the plan.
+    pub fn chances_of(&self) -> &str {
+        if self.is_calibrated { self.name() } else { "neural" }
     }
 
     /// A plan and the agent's own moves after it, up to a new card or a win, if it gets that far.
@@ -70,13 +77,11 @@ impl Bot {
         }
         Ok(None)
     }
+}
 
-    fn judged(&self, view: &View, plan: Plan, seed: u64) -> Prospect {
-        let mut valuer = self.judge.clone().unwrap_or_default().valuer(view.suits());
-        let chance =
-            valuer.forecast_plan(view, &plan, SAMPLES, &mut ChaCha8Rng::seed_from_u64(seed)).mean;
-        Prospect::new(plan, chance)
-    }
+fn judged(view: &View, plan: &[Move], seed: u64) -> f64 {
+    let mut valuer = Judge::default().valuer(view.suits());
+    valuer.forecast_plan(view, plan, SAMPLES, &mut ChaCha8Rng::seed_from_u64(seed)).mean
 }
 
 impl Prospect {

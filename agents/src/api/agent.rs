@@ -120,6 +120,8 @@ pub struct Bot {
     /// The contents of the weights file that its name points to.
     #[debug(skip)]
     pub(crate) weights_file: Option<Arc<[u8]>>,
+    /// Whether its chances of winning have been fitted to its results.
+    pub(crate) is_calibrated: bool,
     /// Its value net, if it has one.
     pub(crate) judge: Option<Judge>,
     #[debug(skip)]
@@ -145,6 +147,7 @@ impl Bot {
         Self {
             identity: Identity { name: name.to_owned(), ..Identity::default() },
             weights_file: None,
+            is_calibrated: false,
             judge: None,
             new_agent: Arc::new(move |first, seed| Box::new(new_agent(first, seed))),
         }

@@ -14,12 +14,19 @@ impl<S: Strategy> Strategy for Direct<S> {
         let mut plan = self.0.plan(view, prospects)?;
         loop {
             let end = view_after_moves(view, &plan);
-            if plan.last() == Some(&Move::Deal) || has_uncovered(end.tableau()) || end.runs() > view.runs() {
+            if plan.last() == Some(&Move::Deal)
+                || has_uncovered(end.tableau())
+                || end.runs() > view.runs()
+            {
                 break;
             }
             let mut later = Vec::new();
             plan.extend(self.0.plan(&end, &mut later).inspect_err(|_| prospects.clear())?);
-            prospects.iter_mut().zip(later).take(1).for_each(|(best, next)| best.chance = next.chance);
+            prospects
+                .iter_mut()
+                .zip(later)
+                .take(1)
+                .for_each(|(best, next)| best.chance = next.chance);
         }
         let plan = shortened_in_any_order(view, &plan);
         prospects.iter_mut().take(1).for_each(|best| best.plan.clone_from(&plan));

@@ -113,7 +113,8 @@ impl<S: Strategy> Agent for Follower<S> {
 
     fn prospects(&self) -> &[Prospect] {
         let Some((view, shown)) = &self.shown else { return &[] };
-        let shorten = |own: &Prospect| Prospect::new(shortened_in_any_order(view, &own.plan), own.chance);
+        let shorten =
+            |own: &Prospect| Prospect::new(shortened_in_any_order(view, &own.plan), own.chance);
         shown.get_or_init(|| self.prospects.iter().map(shorten).collect())
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use spider_gym_env::View;
 
 use crate::bots::follower::{Follower, Strategy};
+use crate::calibration::{self, shifted};
 use crate::hand_made::Modes;
 use crate::planner::{Breadth, Limits, Patience, Plan, Planner};
 use crate::value::{Estimate, HandMade, ValueFunction};
@@ -16,7 +17,9 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let start = move |suits, _seed| {
         Heuristic(Planner::new(modes.of(suits)).into(), Patience::HEURISTIC.times(effort))
     };
-    Ok(Follower::bot("heuristic", start).with_setting("effort", effort).with_weights_hash_of(&file))
+    let mut bot = Follower::bot("heuristic", start).with_setting("effort", effort);
+    bot.is_calibrated = effort == 1.0 && options.weights_file.is_none();
+    Ok(bot.with_weights_hash_of(&file))
 }
 
 struct Heuristic(Arc<Planner>, Patience);
@@ -37,7 +40,7 @@ impl Strategy for Heuristic {
             estimate,
             rollouts: 0,
             rollout_mean: None,
-            chance: judged.chance(),
+            chance: shifted(judged.chance(), calibration::heuristic(view)),
         };
         Ok(position[0].iter().zip(estimates).zip(judged).map(appraisal).collect())
     }

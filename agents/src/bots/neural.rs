@@ -60,7 +60,9 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
 }
 
 pub(crate) fn shipped_bot(settings: Settings) -> Bot {
-    bot_of(Judge::default(), settings).with_weights_hash_of(&shipped::files().concat())
+    let mut bot = bot_of(Judge::default(), settings);
+    bot.is_calibrated = settings == Settings { effort: settings.effort, ..Settings::default() };
+    bot.with_weights_hash_of(&shipped::files().concat())
 }
 
 /// The bot that searches with a judge's net.

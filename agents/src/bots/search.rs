@@ -12,5 +12,7 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let start = move |suits, seed| {
         Search::with(HandMade, modes.of(suits), &Config::ROLLOUTS_TO_THE_DEAL, effort, seed)
     };
-    Ok(Follower::bot("search", start).with_setting("effort", effort).with_weights_hash_of(&file))
+    let mut bot = Follower::bot("search", start).with_setting("effort", effort);
+    bot.is_calibrated = effort == 1.0 && options.weights_file.is_none();
+    Ok(bot.with_weights_hash_of(&file))
 }

@@ -10,7 +10,9 @@ use spider_gym_env::{Suits, View};
 
 use crate::Options;
 use crate::hand_made::{Weights, mode_index};
-use crate::planner::{Breadth, Candidate, Candidates, Limits, Patience, PlanEnd, Planner, shortened};
+use crate::planner::{
+    Breadth, Candidate, Candidates, Limits, Patience, PlanEnd, Planner, shortened,
+};
 
 /// Which plans a [`PlanEnv`](crate::PlanEnv) offers. Start from the default and change fields, or
 /// read them with serde, which refuses unknown keys and bad values.

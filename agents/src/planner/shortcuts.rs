@@ -100,7 +100,8 @@ impl Path {
     fn jump(&mut self, first: usize) -> bool {
         (first + 2..self.tables.len()).rev().any(|last| {
             let [before, later] = [&self.tables[first], &self.tables[last]];
-            let changed = (0..COLUMNS).map(|at| u32::from(before.1[at] != later.1[at]) << at).sum::<u32>();
+            let changed =
+                (0..COLUMNS).map(|at| u32::from(before.1[at] != later.1[at]) << at).sum::<u32>();
             let direct = match changed.count_ones() {
                 0 => None,
                 2 => {
@@ -122,10 +123,12 @@ impl Path {
         let leaves = |&at: &usize| self.tables[at + 1].height(stop) <= floor;
         let Some(second) = (first + 1..self.shifts.len()).find(leaves) else { return false };
         let [_, to, last_count] = self.shifts[second];
-        let ways = [(from, None, Some([from, to, last_count])), (to, Some([from, to, count]), None)];
+        let ways =
+            [(from, None, Some([from, to, last_count])), (to, Some([from, to, count]), None)];
         ways.into_iter().any(|(place, early, late)| {
             let moved = |column| if column == stop { place } else { column };
-            let between = self.shifts[first + 1..second].iter().map(|&[a, b, n]| [moved(a), moved(b), n]);
+            let between =
+                self.shifts[first + 1..second].iter().map(|&[a, b, n]| [moved(a), moved(b), n]);
             let shifts = early.into_iter().chain(between).chain(late).filter(|[a, b, _]| a != b);
             self.replace(first, second + 1, &shifts.collect::<Vec<_>>())
         })
@@ -135,7 +138,8 @@ impl Path {
     fn replace(&mut self, first: usize, last: usize, shifts: &[Shift]) -> bool {
         let end = shifts.iter().try_fold(self.tables[first], |table, &shift| table.after(shift));
         let arrives = end.is_some_and(|end| end.1 == self.tables[last].1);
-        let Some(detour) = arrives.then(|| Self::along(self.tables[first], shifts.iter().copied())).flatten()
+        let Some(detour) =
+            arrives.then(|| Self::along(self.tables[first], shifts.iter().copied())).flatten()
         else {
             return false;
         };
@@ -148,7 +152,9 @@ impl Path {
     fn reordered(&self) -> Option<Self> {
         let sum = |table: &Table| table.1.into_iter().fold(0, u64::wrapping_add);
         let sums: Vec<_> = self.tables.iter().map(sum).collect();
-        let repeat = |first: usize| Some((first, (first + 1..sums.len()).rfind(|&at| sums[at] == sums[first])?));
+        let repeat = |first: usize| {
+            Some((first, (first + 1..sums.len()).rfind(|&at| sums[at] == sums[first])?))
+        };
         let (first, last) = (0..sums.len()).find_map(repeat)?;
         let [before, later] = [first, last].map(|at| &self.tables[at].1);
         let mut free: Vec<_> = (0..COLUMNS).filter(|&at| before[at] != later[at]).collect();
@@ -156,7 +162,8 @@ impl Path {
         for at in free.clone() {
             places[at] = free.remove(free.iter().position(|&own| before[own] == later[at])?);
         }
-        let rest = self.shifts[last..].iter().map(|&[from, to, count]| [places[from], places[to], count]);
+        let rest =
+            self.shifts[last..].iter().map(|&[from, to, count]| [places[from], places[to], count]);
         Self::along(self.tables[0], self.shifts[..first].iter().copied().chain(rest))
     }
 }

@@ -3,6 +3,7 @@
 use super::local_search::LocalSearch;
 use super::proposals::ProposalConfig;
 use super::race::Prior;
+use crate::calibration;
 use crate::planner::{Breadth, Limits, Patience};
 
 pub(super) const QUICKEST: Limits =
@@ -20,8 +21,8 @@ pub struct Config {
     pub nodes: f64,
     /// Even a clear choice gets this many rollouts, for the estimate of winning.
     pub min_samples: f64,
-    /// Log-odds added to its estimate for each deal left, since it plays better than its rollouts.
-    pub edge: f64,
+    /// Log-odds added to its estimate at an effort, since it plays better than its rollouts.
+    pub edge: fn(f64) -> f64,
     /// For a choice whose favourite turns a card, by the deals left. The last serves for more too.
     pub turns: &'static [RolloutConfig],
     /// For one whose favourite deals, by the deals left after that.
@@ -70,7 +71,7 @@ impl Config {
         prices: [5e-9, 6e-8, 3.5e-7],
         nodes: 200_000.0,
         min_samples: 0.0,
-        edge: 0.0,
+        edge: calibration::neural,
         turns: &[
             RolloutConfig::short(2.0, 5.0, 0.7, 0.28),
             RolloutConfig::short(1.0, 4.0, 0.5, 0.2),
@@ -105,7 +106,7 @@ impl Config {
         prices: [4e-9, 1e-7, 1.6e-7],
         nodes: 200_000.0,
         min_samples: 4.0,
-        edge: 0.2,
+        edge: calibration::search,
         // With no stock left, rollouts end in wins and losses, and a few that all agree are no proof.
         turns: &[
             RolloutConfig::to_the_deal(0.9, 25.0, 1.6, 0.5),

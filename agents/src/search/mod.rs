@@ -25,6 +25,7 @@ pub use rollouts::{Horizon, Rollouts};
 use spider_gym_env::{Suits, View};
 
 use crate::api::{Appraisal, Prospect};
+use crate::calibration::shifted;
 use crate::hand_made::{Weights, mode_index};
 use crate::planner::{Candidates, Limits, PlanEnd, Play};
 use crate::value::{ValueError, ValueFunction};
@@ -110,16 +111,18 @@ impl<V: ValueFunction> Search<V> {
         if arms.is_empty() {
             return Ok(Vec::new());
         }
-        let mut standings = match self.endgame.filter(|_| view.deals_left() == 0) {
+        let standings = match self.endgame.filter(|_| view.deals_left() == 0) {
             Some(effort) => self.expectimax(view, arms, effort)?,
-            None => self.race(view, arms)?.standings(),
+            None => {
+                let edge = (self.config.edge)(self.efforts.overall);
+                let calibrated = |standing: Standing| Standing {
+                    chance: shifted(standing.chance, edge),
+                    ..standing
+                };
+                self.race(view, arms)?.standings().into_iter().map(calibrated).collect()
+            }
         };
         self.continuation.clone_from(&arms[standings[0].arm].continuation);
-        // Rollouts tell how often their own quick play wins, and the search goes on to play better.
-        let gain = libm::exp(self.config.edge * (view.deals_left() as f64 + 0.5));
-        for Standing { chance, .. } in &mut standings {
-            *chance = gain * *chance / (1.0 + (gain - 1.0) * *chance);
-        }
         Ok(standings)
     }
 

@@ -5,7 +5,7 @@ use std::iter;
 use serde::Deserialize;
 
 use super::deck::Deck;
-use super::{CARDS, COLUMNS, DEALS, MAX_FACE_DOWN, RANKS};
+use super::{CARDS, COLUMNS, DEALS, MAX_FACE_DOWN, RANKS, RUNS};
 use crate::{Card, Dealing, Game, Position, PositionError, Suit, Suits, View};
 
 #[derive(Deserialize)]
@@ -30,7 +30,9 @@ impl TryFrom<Described> for View {
         let named = described.named_runs()?;
         let shown = || described.face_up.iter().flatten();
         let in_play = |suit| named.contains(&suit) || shown().any(|card| card.suit() == suit);
-        let runs = described.run_count(named.len())?;
+        let cards = described.face_up.iter().map(Vec::len).chain(described.face_down.clone()).sum();
+        let stated = described.run_suits.as_ref().map(Vec::len);
+        let runs = Self::check_count(cards, described.deals_left, stated)?;
         let hidden = described.hidden(Deck::with(described.suits, in_play), &named, runs)?;
 
         let (mut hidden, Described { suits, face_down, .. }) = (hidden.into_iter(), &described);
@@ -42,6 +44,37 @@ impl TryFrom<Described> for View {
         let position = Position { deal: None, suits, columns, face_down, stock };
         let game = Game::from_position_with(&position, described.dealing, in_play);
         Ok(Self { moves: described.moves, ..*game.map_err(|cause| cause.to_string())?.view() })
+    }
+}
+
+impl View {
+    /// The runs that have left a table of so many cards. Only one number of deals and of runs can make
+    /// up the rest of the deck. If none does, or not those that are given, it says what count would fit.
+    pub fn check_count(
+        cards: usize,
+        deals_left: Option<usize>,
+        runs: Option<usize>,
+    ) -> Result<usize, String> {
+        let fits = |runs: usize| {
+            let deals = (0..=DEALS).filter(|&deals| deals_left.is_none_or(|left| left == deals));
+            deals.filter_map(move |deals| {
+                Some((CARDS.checked_sub(COLUMNS * deals + RANKS * runs)?, deals, runs))
+            })
+        };
+        let possible =
+            || (0..=RUNS).filter(|&own| runs.is_none_or(|runs| runs == own)).flat_map(fits);
+        if let Some((.., runs)) = possible().find(|&(count, ..)| count == cards) {
+            return Ok(runs);
+        }
+        // Of the numbers of runs that are open, the likeliest is the fewest.
+        let nearest = possible().min_by_key(|&(count, _, runs)| count.abs_diff(cards) + 2 * runs);
+        let expected = nearest.map(|(count, deals, runs)| {
+            format!(": with {deals} deal(s) left and {runs} run(s) done it would have {count}")
+        });
+        Err(format!(
+            "the table's {cards} cards, the stock and the runs don't add up to {CARDS}{}",
+            expected.unwrap_or_default()
+        ))
     }
 }
 
@@ -65,20 +98,6 @@ impl Described {
             king.map(Card::suit).map_err(|_| format!("{text:?} is not a suit: write C, D, H or S"))
         };
         self.run_suits.iter().flatten().map(suit).collect()
-    }
-
-    /// Only one number of deals and of runs can make up the cards that are not on the table.
-    fn run_count(&self, named: usize) -> Result<usize, String> {
-        let on_table = self.face_up.iter().map(Vec::len).chain(self.face_down.clone()).sum();
-        let runs = |deals: usize| {
-            let gone = CARDS.checked_sub(on_table)?.checked_sub(COLUMNS * deals)?;
-            gone.is_multiple_of(RANKS).then_some(gone / RANKS)
-        };
-        let deals = (0..=DEALS).filter(|&deals| self.deals_left.is_none_or(|left| left == deals));
-        let fits = |runs: &usize| self.run_suits.is_none() || *runs == named;
-        deals.filter_map(runs).find(fits).ok_or_else(|| {
-            format!("the table's {on_table} cards, the stock and the runs don't add up to {CARDS}")
-        })
     }
 
     fn too_many(&self, card: Card, deck: Deck, named: &[Suit]) -> String {

@@ -51,17 +51,34 @@ pub struct Consultation {
     pub now: Standing,
     earlier: Vec<Standing>,
     pub selection: Option<Selection>,
+    /// What was guessed in reading the first table.
+    pub assumed: Option<String>,
 }
 
 impl Consultation {
     /// It offers at most so many plans.
     pub fn new(view: View, bot: &Bot, seed: u64, most: usize) -> Result<Self> {
         let now = Standing { view, plans: advise(bot, &view, seed, most)?, pending: None };
-        Ok(Self { bot: bot.clone(), seed, most, now, earlier: Vec::new(), selection: None })
+        Ok(Self {
+            bot: bot.clone(),
+            seed,
+            most,
+            now,
+            earlier: Vec::new(),
+            selection: None,
+            assumed: None,
+        })
     }
 
     pub fn adviser(&self) -> &str {
         self.bot.name()
+    }
+
+    /// Says whose chances those of the plans are, if they are not the adviser's own.
+    pub fn whose_chances(&self) -> Option<String> {
+        let player = self.bot.chances_of();
+        (player != self.bot.name())
+            .then(|| format!("Each chance is that of winning if {player} plays on after the plan."))
     }
 
     /// How many reports can be taken back.

@@ -172,7 +172,7 @@ fn each_move_is_credited_to_whoever_made_it() {
 #[test]
 fn destinations_are_listed_for_the_very_cards_that_can_go_there() {
     let table = "(4) 9 8 7\n(5) 9\n(5) 8\n(5) 8\n(4) K\n(4) K\n(4) K\n(4) K\n(4) A\n(3) A";
-    let view = spider_gym_eval::views_in("table", table.into()).unwrap()[0];
+    let view = spider_gym_eval::tables_in("table", table.into()).unwrap()[0].view;
     let said = words::selection(&view, Some(Selection { column: 0, count: 3 }));
     assert_eq!(
         said,

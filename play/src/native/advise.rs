@@ -63,6 +63,10 @@ fn described(consultation: &Consultation) -> Vec<String> {
         let steps = plan.iter().zip(words::steps(plan, *view));
         lines.extend(steps.map(|(chosen, words)| format!("  {:9}{words}", chosen.to_string())));
     }
-    lines.extend(plans.is_empty().then(|| consultation.prompt()));
+    lines.extend(if plans.is_empty() {
+        Some(consultation.prompt())
+    } else {
+        consultation.whose_chances()
+    });
     lines
 }

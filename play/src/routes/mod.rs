@@ -11,7 +11,7 @@ use games::{Games, Open};
 use opening::Opening;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use spider_gym_eval::{Record, views_in};
+use spider_gym_eval::{Record, tables_in};
 use spider_gym_io::from_json;
 
 use crate::core::controller::{Command, Reply};
@@ -76,7 +76,7 @@ impl Routes {
             ["files", "import", name] => Some(mine::import(controller, name, body)),
             ["files", "records", name] => Some(reviews::records(name, body)),
             ["files", "views", name] => {
-                Some(views_in(name, body).map(|views| json!(views)).map_err(Into::into))
+                Some(tables_in(name, body).map(|views| json!(views)).map_err(Into::into))
             }
             _ => None,
         };

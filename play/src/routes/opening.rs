@@ -32,9 +32,7 @@ pub enum Opening {
         which: Which,
     },
     /// One of the person's games, by its id.
-    Saved {
-        game: String,
-    },
+    Saved { game: String },
     Watch {
         #[serde(flatten)]
         which: Which,
@@ -52,6 +50,8 @@ pub enum Opening {
     },
     Advice {
         view: Box<View>,
+        /// What was guessed in reading it.
+        assumed: Option<String>,
         agent: Option<String>,
     },
 }
@@ -133,11 +133,11 @@ impl Opening {
             Self::Replay { record, at, instead } => {
                 coach::variation(Record::from_json(record)?, at, instead)?
             }
-            Self::Advice { view, agent } => {
+            Self::Advice { view, assumed, agent } => {
                 let bot = controller.bot(agent.as_deref())?;
-                return Ok(Open::Elsewhere(
-                    Consultation::new(*view, bot, controller.seed, PLANS_SHOWN)?.into(),
-                ));
+                let mut consultation = Consultation::new(*view, bot, controller.seed, PLANS_SHOWN)?;
+                consultation.assumed = assumed;
+                return Ok(Open::Elsewhere(consultation.into()));
             }
         };
         Ok(Open::Here(session.into()))

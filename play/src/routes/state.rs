@@ -74,6 +74,7 @@ pub fn of_consultation(consultation: &Consultation, reply: Reply) -> Value {
     });
     let own = json!({
         "advice": view,
+        "remarks": consultation.assumed.iter().cloned().chain(consultation.whose_chances()).collect::<Vec<_>>(),
         "player": consultation.adviser(),
         "persons_turn": pending.is_none() && view.status() == Status::Playing,
         "cursor": consultation.depth(),

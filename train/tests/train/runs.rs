@@ -245,6 +245,12 @@ fn an_old_run_stays_until_the_one_that_replaces_it_is_saved() {
 
     place.train("--out run --overwrite --from run --steps 512");
     assert_eq!(fs::read(place.path().join("run/weights-0.safetensors")).unwrap(), before.0.1);
+    let second = place.outcome("run").1;
+    place.train("--out run --overwrite --from run --steps 512");
+    let kept = ["0", "0-2"].map(|name| {
+        fs::read(place.path().join(format!("run/weights-{name}.safetensors"))).unwrap()
+    });
+    assert!(kept[0] != kept[1] && kept == [before.0.1, second]);
 }
 
 #[test]
@@ -265,12 +271,16 @@ fn a_policy_learns_the_moves_of_a_record_file_and_resumes_exactly() {
     evaluation
         .run(|record| serde_json::to_string(record).map(|line| lines += &(line + "\n")))
         .unwrap();
-    fs::write(place.path().join("games.jsonl"), lines).unwrap();
+    let teach = |games: &str| fs::write(place.path().join("games.jsonl"), games).unwrap();
+    teach(&lines);
 
     place.train("--out whole --imitate games.jsonl");
     let losses = place.values("whole", "loss/policy");
     assert!(losses[19] < 0.85 * losses[0], "{losses:?}");
     place.train("--out broken --imitate games.jsonl --steps 1280");
+    teach(lines.split_once('\n').unwrap().1);
+    assert!(place.refusal("--out broken --resume --steps 5120").contains("has changed"));
+    teach(&lines);
     place.train("--out broken --resume --steps 5120");
     assert_eq!(place.outcome("broken"), place.outcome("whole"));
 
