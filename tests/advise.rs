@@ -149,6 +149,7 @@ fn hashes_and_names_in_brackets_are_hidden_cards() {
         TABLE.replace("1: ? ? ? ? ?", "# # # # #").replace("Qc", "Qc # my last column"),
         TABLE.replace("? ? ? ? ? Kh", "?????Kh").replace("?? ?? ??", "###").replace("xx ", "x "),
         TABLE.replace("? ? ? ? ?", "(KC) (2d) [10h] (3s 4s)"),
+        TABLE.replace("Kh Qh", "\x1b[31mKh Qh\x1b[0m"),
         TABLE.replace("? ? ? 8h 7s 6d Qc", "[?, ?, ?, 8h, 7s, 6d, Qc]"),
     ] {
         assert_eq!(view_of(&text), Ok(view), "{text}");

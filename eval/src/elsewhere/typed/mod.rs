@@ -56,7 +56,7 @@ fn table_in(lines: &[Line]) -> Result<Table, Fault> {
     }
 }
 
-/// In lower case, and with each look-alike of a sign as that sign. Every card stays in its place.
+/// In lower case, with no colours, and with each look-alike of a sign as that sign. Every card stays in its place.
 fn plain(line: &str) -> String {
     let sign = |c| match c {
         '♤' => '♠',
@@ -69,7 +69,10 @@ fn plain(line: &str) -> String {
         _ if c == '`' || is_debris(c) => ' ',
         c => c,
     };
-    let line = line.to_lowercase().replace(['\u{fe0e}', '\u{fe0f}', '\u{feff}'], "");
+    let line = anstream::adapter::strip_str(line)
+        .to_string()
+        .to_lowercase()
+        .replace(['\u{fe0e}', '\u{fe0f}', '\u{feff}'], "");
     let text: String = line.chars().map(sign).collect();
     // The signs of a quotation.
     let rest = text.trim_start_matches(['>', ' ']);
