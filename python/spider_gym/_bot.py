@@ -107,8 +107,8 @@ class Bot:
 
     def __setstate__(self, state: Any) -> None:
         # An older pickle holds no weights.
-        name, self._seed, weights = state if len(state) == 3 else (*state, None)
-        self._bot = _native.Bot(name, self._seed, weights)
+        name, self._seed, *weights = state
+        self._bot = _native.Bot(name, self._seed, *weights)
 
     def __repr__(self) -> str:
         return f"Bot({self.name!r}, seed={self._seed})"

@@ -57,7 +57,8 @@ class Tasks(Generic[Job, Result]):
     """
 
     def __init__(self, work: Work[Job, Result], shared: Any, cpus: int = 1) -> None:
-        self._remote: Any = ray.remote(max_retries=0, name=work.__name__)(_as_a_task(work))
+        options: Any = {"max_retries": 0, "name": work.__name__}
+        self._remote: Any = ray.remote(**options)(_as_a_task(work))
         self._hear: Callable[[Any], object] = lambda news: None
         self._mailbox: Any = None
         self._mail: Any = None

@@ -84,6 +84,7 @@ fn raised(cause: ValueError) -> PyErr {
 impl Bot {
     /// Any `weights` stand for the contents of the file that the name points to.
     #[new]
+    #[pyo3(signature = (name, seed, weights = None))]
     fn new(name: &str, seed: Data<u64>, weights: Option<&[u8]>) -> PyResult<Self> {
         let bot = Registry::standard().bot_with(name, weights).map_err(bad_value)?;
         Ok(Self::with(bot, seed.0, Code::None))

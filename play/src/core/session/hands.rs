@@ -25,7 +25,7 @@ impl Session {
         }
         self.cut_line();
         let limit = self.cursor + Evaluation::MOVE_LIMIT as usize;
-        self.pilot = Pilot::Bot { bot: bot.clone(), seed, agent: None, limit };
+        self.pilot = Pilot::Bot { bot: bot.clone().into(), seed, agent: None, limit };
         (self.selection, self.hint) = (None, None);
     }
 

@@ -22,7 +22,7 @@ const MAX_PERSON_MOVES: usize = 100_000;
 enum Pilot {
     Person,
     Bot {
-        bot: Bot,
+        bot: Box<Bot>,
         seed: u64,
         /// It is made when it is first asked.
         agent: Option<GuardedAgent>,
