@@ -10,9 +10,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 pub use spider_gym_agents as agents;
-use spider_gym_cli::exit_status;
 pub use spider_gym_env as env;
 pub use spider_gym_eval as eval;
+use spider_gym_io::command::exit_status;
 pub use spider_gym_solver as solver;
 
 /// Runs the `spider` command line on this process's arguments, with the agents in `registry`.

@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 
 use spider_gym::agents::{Agent, Choice, Registry};
 use spider_gym::env::{Dealing, Suits, View};
-use spider_gym_play::{Controller, Deals, Saves, Showing, terminal};
+use spider_gym_play::terminal::Showing;
+use spider_gym_play::{Controller, Deals, Saves, terminal};
 
 const GIVEN_BACK: &str = "\x1b[?1049l";
 

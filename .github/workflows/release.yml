@@ -52,7 +52,7 @@ jobs:
       - name: Try the wheel
         run: |
           python -m pip install wheels/*.whl
-          python scripts/try-wheel.py
+          python tools/try-wheel.py
           cp wheels/*.whl dist/
       - uses: actions/upload-artifact@v4
         with:

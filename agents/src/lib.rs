@@ -29,7 +29,6 @@ mod net_file;
 mod plan_env;
 mod planner;
 mod search;
-mod threads;
 pub mod unstable;
 mod value;
 
@@ -48,7 +47,3 @@ pub use planner::{Candidate, Candidates, PlanEnd};
 pub use search::Search;
 pub use value::net::{Input, NetValue, SparseFeatures};
 pub use value::{Estimate, SharedValue, ValueError, ValueFunction, in_lock_step};
-
-/// The earlier name of [`BatchAgent`].
-#[deprecated = "renamed to `BatchAgent`"]
-pub type Team = BatchAgent;

@@ -8,7 +8,6 @@ pub use crate::hand_made::{FeatureCounts, Flat, Phase, Tapered, Weights, chance,
 pub use crate::net_file::{WEIGHTS_FILE, WeightsError};
 pub use crate::planner::{Breadth, Limits, Patience, Planner};
 pub use crate::search::{Horizon, LocalSearch, Lookahead, Rollouts, Step};
-pub use crate::threads::for_each_on;
 #[cfg(target_family = "wasm")]
 pub use crate::value::net::shipped::FETCHED_NETS;
 pub use crate::value::net::{NetShape, NetValue, Set, SparseFeatures, ValueNet};

@@ -44,7 +44,3 @@ pub use rules::view::{Loss, Status, View};
 pub use rules::{COLUMNS, RANKS};
 // Their types are in the interface, so a program needs these versions of them.
 pub use {ndarray, rand, rand_chacha};
-
-/// The earlier name of [`Determinization`].
-#[deprecated = "renamed to `Determinization`"]
-pub type Future = Determinization;

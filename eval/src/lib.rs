@@ -41,7 +41,3 @@ pub use report::{
 pub use run::{Driver, Evaluation, Referee, Round, map_in_order};
 pub use stats::{Finding, ParseMarginError, Sprt, SprtResult};
 pub use suite::{Suite, SuiteReport, SuiteScore};
-
-/// The earlier name of [`ReportBuilder`].
-#[deprecated = "renamed to `ReportBuilder`"]
-pub type Ledger = ReportBuilder;

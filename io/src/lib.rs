@@ -1,13 +1,16 @@
 //! Plumbing that the other crates share: reading users' files, saying plainly what is wrong in
-//! them, and replacing a file safely.
+//! them, replacing a file safely, and sharing work between threads.
 //!
 //! This crate serves the project alone, and promises no stable interface.
 
+#[cfg(feature = "command")]
+pub mod command;
 mod file;
 mod parse;
 mod replace;
 mod stopwatch;
 mod text;
+mod threads;
 mod value;
 
 pub use file::{as_text, expand_home, open, open_text, read_binary, read_text, read_up_to};
@@ -17,3 +20,4 @@ pub use replace::{
 };
 pub use stopwatch::Stopwatch;
 pub use text::{advise, excerpt, is_line_end, printable, table, table_of, write_json};
+pub use threads::{MAX_THREADS, for_each_on};

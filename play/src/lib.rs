@@ -6,13 +6,17 @@
 // Some of its words are only for the terminal.
 #[cfg_attr(target_family = "wasm", allow(dead_code))]
 mod core;
-#[cfg(not(target_family = "wasm"))]
-mod native;
 mod routes;
-
 #[cfg(not(target_family = "wasm"))]
-pub use native::{Saves, Showing, advise, plain, server, terminal};
+mod saves;
+#[cfg(not(target_family = "wasm"))]
+pub mod server;
+#[cfg(not(target_family = "wasm"))]
+pub mod terminal;
+
 pub use routes::{Failure, Routes};
+#[cfg(not(target_family = "wasm"))]
+pub use saves::Saves;
 
 pub use crate::core::controller::{Controller, Earlier};
 pub use crate::core::deals::Deals;

@@ -8,7 +8,6 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use spider_gym_eval::Evaluation;
 use spider_gym_io::from_json;
 
 pub fn bad_value(cause: impl Display) -> PyErr {
@@ -104,5 +103,5 @@ pub fn pickled<'py, T: PyTypeInfo>(
 #[pyfunction]
 pub fn thread_count(threads: Option<Bound<'_, PyAny>>) -> PyResult<usize> {
     let cores = || Ok(std::thread::available_parallelism().map_or(1, usize::from));
-    threads.map_or_else(cores, |threads| within("threads", &threads, Evaluation::MAX_THREADS))
+    threads.map_or_else(cores, |threads| within("threads", &threads, spider_gym_io::MAX_THREADS))
 }

@@ -2,9 +2,10 @@
 
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use spider_gym_agents::unstable::{NetShape, Set, for_each_on};
+use spider_gym_agents::unstable::{NetShape, Set};
 use spider_gym_agents::{Candidate, Estimate, NetValue, PlanObservation, SparseFeatures};
 use spider_gym_env::{Compact, ObservationError, Suits};
+use spider_gym_io::for_each_on;
 
 use crate::arrays::Array;
 use crate::bot::Bot;

@@ -3,10 +3,10 @@
 use cpu_time::ProcessTime;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use spider_gym_agents::unstable::for_each_on;
 use spider_gym_agents::{Choice, PlanEnv, PlanSettings};
 use spider_gym_env::{Action, Compact, Env, Mask, Masker, RefusedAction, Settings, Start, View};
 use spider_gym_eval::Referee;
+use spider_gym_io::for_each_on;
 
 use crate::arrays::{self, Kind, Rows};
 use crate::data::{Data, bad_value, encode};

@@ -9,7 +9,7 @@ use spider_gym_agents::{Prospect, Registry};
 use spider_gym_env::Move;
 use spider_gym_eval::{Table, read_tables};
 use spider_gym_io::write_json;
-use spider_gym_play::advise::advise;
+use spider_gym_play::terminal::advise::advise;
 
 /// The best plans in a game from anywhere, from its face-up cards alone
 ///

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use indicatif::ProgressStyle;
 use spider_gym_agents::Registry;
-use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_eval::{Driver, Evaluation, Record, Sprt};
+use spider_gym_io::command::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
 
 use super::analysing::Analysing;
 use super::shared::{deals_and_modes, print_report};

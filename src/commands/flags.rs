@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use spider_gym_agents::Registry;
-use spider_gym_cli::warn;
 use spider_gym_env::{DealId, Dealing, Suits};
 use spider_gym_eval::DealSet;
 use spider_gym_io::check_output_name;
-use spider_gym_play::{Controller, Deals, Saves, Showing};
+use spider_gym_io::command::warn;
+use spider_gym_play::terminal::Showing;
+use spider_gym_play::{Controller, Deals, Saves};
 
 #[derive(clap::Args)]
 pub struct Which {

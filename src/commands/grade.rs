@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
 use anyhow::{Result, bail};
-use spider_gym_cli::{parse_threads, warn};
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_eval::{Deal, GradedDeal, Grader, map_in_order};
+use spider_gym_io::command::{parse_threads, warn};
 use spider_gym_io::write_json;
 
 use super::shared::{deals_and_modes, thread_count};

@@ -78,7 +78,7 @@ impl Command {
             Self::Play(args) => args.run(registry),
             Self::Serve(args) => args.run(registry),
             Self::Bench(args) => args.run(),
-            Self::Completions { shell } => spider_gym_cli::print_completions::<Self>(shell),
+            Self::Completions { shell } => spider_gym_io::command::print_completions::<Self>(shell),
         }
     }
 }

@@ -4,8 +4,9 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use spider_gym_agents::Registry;
-use spider_gym_cli::note;
-use spider_gym_play::{Deals, Earlier, Showing, plain, terminal};
+use spider_gym_io::command::note;
+use spider_gym_play::terminal::{Showing, plain};
+use spider_gym_play::{Deals, Earlier, terminal};
 
 use super::flags::{People, Which};
 

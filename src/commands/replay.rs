@@ -5,11 +5,12 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use spider_gym_agents::Registry;
-use spider_gym_cli::warn;
 use spider_gym_env::Position;
 use spider_gym_eval::{Record, RecordReader, Replay};
+use spider_gym_io::command::warn;
 use spider_gym_io::write_json;
-use spider_gym_play::{Session, plain, terminal};
+use spider_gym_play::terminal::plain;
+use spider_gym_play::{Session, terminal};
 
 use super::flags::{Checks, People};
 use super::games::Games;

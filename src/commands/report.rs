@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
 use spider_gym_agents::Registry;
-use spider_gym_cli::{parse_threads, spinner, warn};
 use spider_gym_eval::{Group, Reading, ReportBuilder};
+use spider_gym_io::command::{parse_threads, spinner, warn};
 use spider_gym_io::{is_same_file, open_text, replace};
 use spider_gym_play::Saves;
 

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
 use anyhow::{Context, Result};
-use spider_gym_cli::warn;
 use spider_gym_env::Suits;
 use spider_gym_eval::{DealSet, Report};
+use spider_gym_io::command::warn;
 use spider_gym_io::write_json;
 
 /// Reads `--deals`, and gives the modes in `--suits` once each.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, ensure};
 use spider_gym_agents::{Judge, NetValue, Registry, SuitePosition};
-use spider_gym_cli::{parse_threads, progress_bar};
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_eval::{Deal, Suite, SuiteReport, map_in_order};
+use spider_gym_io::command::{parse_threads, progress_bar};
 use spider_gym_io::write_json;
 
 use super::shared::{deals_and_modes, thread_count};

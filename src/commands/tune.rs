@@ -8,8 +8,8 @@ use std::sync::atomic::Ordering;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
 use spider_gym_agents::unstable::Weights;
-use spider_gym_cli::{invocation, note, parse_threads, progress_bar, stop_on_interrupt};
 use spider_gym_env::Suits;
+use spider_gym_io::command::{invocation, note, parse_threads, progress_bar, stop_on_interrupt};
 use spider_gym_io::{
     check_output_name, is_same_file, keep_copy, printable, read_binary, read_text, replace,
 };

@@ -5,7 +5,8 @@ use std::io::{self, IsTerminal};
 use anyhow::Result;
 use spider_gym_agents::Registry;
 use spider_gym_env::DealId;
-use spider_gym_play::{plain, terminal};
+use spider_gym_play::terminal;
+use spider_gym_play::terminal::plain;
 
 use super::flags::{Checks, People, Which};
 

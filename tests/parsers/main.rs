@@ -1,4 +1,4 @@
-//! Every parser, on good input that has been damaged. `scripts/fuzz` goes on from here.
+//! Every parser, on good input that has been damaged. `tools/fuzz` goes on from here.
 
 mod checks;
 #[expect(dead_code, reason = "only its readers are tested here")]

@@ -3,5 +3,5 @@
 use clap::Parser;
 
 fn main() -> std::process::ExitCode {
-    spider_gym_cli::exit_status(spider_gym_train::Args::parse().run())
+    spider_gym_io::command::exit_status(spider_gym_train::Args::parse().run())
 }

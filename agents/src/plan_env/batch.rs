@@ -7,7 +7,7 @@ use spider_gym_env::ndarray::Array2;
 use spider_gym_env::{Autoreset, BatchError, Ending, Info, Settings, Start};
 
 use super::{PlanEnv, PlanObservation, PlanSettings, PlanStep};
-use crate::threads::for_each_on;
+use spider_gym_io::for_each_on;
 
 /// Many [`PlanEnv`]s that step together, and reset themselves.
 ///

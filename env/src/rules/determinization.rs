@@ -89,21 +89,6 @@ impl View {
         })
     }
 
-    /// The earlier name of [`determinize`](Self::determinize).
-    #[deprecated = "renamed to `determinize`"]
-    pub fn future(&self, rng: &mut (impl RngCore + ?Sized)) -> Determinization {
-        self.determinize(rng)
-    }
-
-    /// The earlier name of [`determinizations`](Self::determinizations).
-    #[deprecated = "renamed to `determinizations`"]
-    pub fn futures<R: RngCore + ?Sized>(
-        &self,
-        rng: &mut R,
-    ) -> impl Iterator<Item = Determinization> {
-        self.determinizations(rng)
-    }
-
     pub(super) fn determinized_with(&self, unseen: [Card; CARDS]) -> Determinization {
         let mut stock = [[Card::BLANK; COLUMNS]; DEALS];
         let dealt = &unseen[self.tableau.face_down_count()..][..DEALS * COLUMNS];

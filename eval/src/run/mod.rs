@@ -56,9 +56,6 @@ impl Evaluation {
     /// The default move limit: about twice the longest win that any of our bots has needed.
     pub const MOVE_LIMIT: u32 = 5000;
 
-    /// The most threads that the commands and the Python package accept.
-    pub const MAX_THREADS: usize = 1024;
-
     /// An evaluation on the default terms.
     pub fn new(bots: Vec<Bot>, deals: DealSet) -> Self {
         Self {

@@ -12,7 +12,6 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::{Action, Autoreset, Compact, FeatureBytes, Features, Settings, Suits, View};
-use spider_gym_eval::Evaluation;
 
 use crate::arrays::{self, Array, Kind};
 use crate::data::{Data, Pickled, bad_value, busy, decode, pickled, reserve, within};
@@ -92,7 +91,7 @@ impl Batch {
     }
 
     fn set_threads(&self, threads: Array<'_>) -> PyResult<()> {
-        let threads = within("threads", &threads, Evaluation::MAX_THREADS)?;
+        let threads = within("threads", &threads, spider_gym_io::MAX_THREADS)?;
         with_games!(&mut *self.games()?, games => games.batch.set_threads(threads))
             .map_err(bad_value)
     }

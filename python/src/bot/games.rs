@@ -9,8 +9,8 @@ use std::time::Duration;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use spider_gym_agents as agents;
-use spider_gym_agents::unstable::for_each_on;
 use spider_gym_eval::{DealSet, Evaluation, Outcome, Record};
+use spider_gym_io::for_each_on;
 
 use super::{Bot, Code};
 use crate::data::encode;

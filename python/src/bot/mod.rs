@@ -15,10 +15,10 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Value, json};
-use spider_gym_agents::unstable::for_each_on;
 use spider_gym_agents::{
     self as agents, Identity, PlanSettings, Registry, SharedValue, ValueError, in_lock_step,
 };
+use spider_gym_io::for_each_on;
 pub use suite::score_on_suite;
 use teacher::Adviser;
 use value::PythonValue;

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use spider_gym_agents::{self as agents, Candidate, PlanEnv, PlanSettings};
 use spider_gym_env::{Autoreset, Compact, Info, Observation, Settings, Suits, View};
-use spider_gym_eval::Evaluation;
 
 use super::env::described;
 use super::rows::{self, Observer};
@@ -80,7 +79,7 @@ impl PlanBatch {
 
     fn set_threads(&self, threads: Array<'_>) -> PyResult<()> {
         let (threads, mut games) =
-            (within("threads", &threads, Evaluation::MAX_THREADS)?, self.games()?);
+            (within("threads", &threads, spider_gym_io::MAX_THREADS)?, self.games()?);
         games.batch.set_threads(threads);
         games.threads = threads;
         Ok(())

@@ -7,9 +7,9 @@ use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
-use spider_gym_agents::unstable::for_each_on;
 use spider_gym_agents::{Candidate, PlanEnv, PlanObservation};
 use spider_gym_env::{Compact, Features};
+use spider_gym_io::for_each_on;
 
 use crate::arrays::{Array, Kind, with_kind};
 use crate::data::bad_value;

@@ -10,9 +10,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
-use spider_gym_cli::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_eval::{Deal, Outcome, Record, RecordFile, map_in_order};
+use spider_gym_io::command::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
 use spider_gym_io::write_json;
 use spider_gym_solver::{Solver, Verdict};
 

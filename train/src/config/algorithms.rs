@@ -22,6 +22,7 @@ pub struct TdConfig {
     pub lambda: Share,
     #[default(Share(0.125))]
     pub open_variance: Share,
+    // Stored configs may call it so.
     #[serde(alias = "trials")]
     #[default(Share(0.4))]
     pub paired_rollouts: Share,

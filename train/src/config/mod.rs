@@ -232,10 +232,10 @@ mod tests {
     }
 
     #[test]
-    fn paired_rollouts_keep_their_earlier_name() {
+    fn a_stored_config_may_have_the_earlier_name_of_paired_rollouts() {
         let config = Config::parse("td.trials = 0.25").unwrap();
         assert_eq!(config.td.paired_rollouts.0, 0.25);
-        assert_eq!(overrides::assign(&Config::default(), "td.trials=0.25").unwrap(), config);
+        assert!(overrides::assign(&Config::default(), "td.trials=0.25").is_err());
     }
 
     #[test]

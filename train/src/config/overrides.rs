@@ -121,8 +121,6 @@ pub(super) fn assign(config: &Config, assignment: &str) -> Result<Config> {
     let mut tree = Value::try_from(config)?;
     let mut place = &mut tree;
     for key in path.split('.').map(str::trim) {
-        // The tree has the key under its present name, and two would clash.
-        let key = if key == "trials" { "paired_rollouts" } else { key };
         let inner = match place {
             Value::Table(table) => Some(table.entry(key).or_insert(toml::Table::new().into())),
             Value::Array(items) => key.parse().ok().and_then(|index: usize| items.get_mut(index)),

@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use spider_gym_agents::unstable::{Inputs, without_loops};
-use spider_gym_cli::warn;
 use spider_gym_env::{Action, DealId, Mask, Masker, Move, Settings, View};
 use spider_gym_eval::{Deal, RecordReader, Replay};
+use spider_gym_io::command::warn;
 use spider_gym_io::expand_home;
 use tch::{Device, Tensor};
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use spider_gym_agents::unstable::WEIGHTS_FILE;
-use spider_gym_cli::note;
+use spider_gym_io::command::note;
 use spider_gym_io::{Staged, keep_copy, read_text};
 
 const RUNS: &str = "runs";

@@ -20,7 +20,7 @@ pub use folder::{CONFIG, RunFolder};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use scalars::Scalars;
 use spider_gym_agents::unstable::WEIGHTS_FILE;
-use spider_gym_cli::note;
+use spider_gym_io::command::note;
 use spider_gym_io::{Stopwatch, replace};
 use validation::{Played, Score};
 

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use spider_gym_agents::Registry;
-use spider_gym_cli::{invocation, note};
 use spider_gym_env::Dealing;
+use spider_gym_io::command::{invocation, note};
 use spider_gym_io::printable;
 
 use super::Trainer;

@@ -25,8 +25,8 @@ use replay::Replay;
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::Bot;
 use spider_gym_agents::unstable::{ValueNet, Weights, read_weights};
-use spider_gym_cli::warn;
 use spider_gym_env::{Settings, Suits};
+use spider_gym_io::command::warn;
 use spider_gym_selfplay::{SelfPlayConfig, Shard, Start, Task};
 use tch::Device;
 
