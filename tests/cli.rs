@@ -11,7 +11,7 @@ use std::time::Duration;
 use assert_cmd::assert::OutputAssertExt;
 use common::*;
 use serde_json::{Value, json};
-use spider_gym::agents::unstable::Weights;
+use spider_gym::agents::hand_made::Weights;
 use spider_gym::env::Suits;
 use tempfile::tempdir;
 

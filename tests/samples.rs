@@ -5,7 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use spider_gym::agents::unstable::{Policy, ValueNet, Weights};
+use spider_gym::agents::hand_made::Weights;
+use spider_gym::agents::policy::Policy;
+use spider_gym::agents::value::net::ValueNet;
 use spider_gym::agents::{PlanBatch, Registry};
 use spider_gym::env::{Action, Batch, Buffers, Compact, Env, Suits};
 use spider_gym::eval::{DealSet, Record, RecordReader};

@@ -3,6 +3,9 @@
 //! An [`Agent`] plays one game from its [`View`](spider_gym_env::View)s. A [`Bot`] makes a fresh
 //! agent for each game, and a [`Registry`] finds bots by name.
 //!
+//! The modules hold what bots are made of, and what training and analysis build on. From the bottom
+//! up, they are [`hand_made`], [`planner`], [`value`] and [`search`].
+//!
 //! ```
 //! use spider_gym_agents::{Choice, Registry};
 //! use spider_gym_env::{DealId, Dealing, Game, Status, Suits};
@@ -18,28 +21,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod analysis;
 mod api;
 mod bots;
 mod calibration;
 mod cards;
 mod fit;
-mod hand_made;
+pub mod hand_made;
 mod net_file;
 mod plan_env;
-mod planner;
-mod search;
-pub mod unstable;
-mod value;
+pub mod planner;
+pub mod search;
+pub mod value;
 
-pub use analysis::{
-    Autopsy, ChoiceKind, GamePhase, Judge, Luck, Regret, Review, ReviewError, ReviewedChoice,
-    Reviewer, SuitePosition,
-};
 pub use api::{
-    Agent, AgentFault, Appraisal, BatchAgent, Bot, BotError, Choice, GuardedAgent, Identity, Note,
-    Options, Prospect, Registry,
+    Agent, AgentFault, AnalysedCandidate, BatchAgent, Bot, BotError, Choice, GuardedAgent,
+    Identity, Note, Options, Prospect, Registry,
 };
+pub use bots::policy;
+pub use net_file::{WEIGHTS_FILE, WeightsError, read_weights};
 pub use plan_env::{
     PlanBatch, PlanEnv, PlanObservation, PlanRows, PlanSettings, PlanStep, RefusedPlan,
 };

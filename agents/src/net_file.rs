@@ -1,5 +1,7 @@
 //! A net as a safetensors file that says what it needs.
 
+use std::path::{Path, PathBuf};
+
 use std::collections::HashMap;
 
 use safetensors::tensor::TensorView;
@@ -8,6 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use spider_gym_io::{expand_home, read_binary};
+
+use crate::{BotError, Options};
 
 /// The name of the weights in a training run's folder.
 pub const WEIGHTS_FILE: &str = "weights.safetensors";
@@ -141,4 +146,17 @@ pub fn checked(
         Some(_) => Err(WeightsError::NotFinite(name.to_owned())),
         None => Err(WeightsError::Tensor(name.to_owned())),
     }
+}
+
+/// Reads a weights file, or that in a run's folder, with `parse`.
+pub fn read_weights<T>(
+    path: &Path,
+    parse: impl FnOnce(&[u8]) -> Result<T, WeightsError>,
+) -> Result<T, BotError> {
+    Options::default().read(&weights_path(path), read_binary, parse)
+}
+
+pub(crate) fn weights_path(path: &Path) -> PathBuf {
+    let path = expand_home(path);
+    if path.is_dir() { path.join(WEIGHTS_FILE) } else { path }
 }

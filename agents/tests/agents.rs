@@ -5,7 +5,9 @@ mod common;
 use common::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use spider_gym_agents::unstable::{NetShape, Policy, Sizes, ValueNet, Weights};
+use spider_gym_agents::hand_made::Weights;
+use spider_gym_agents::policy::{Policy, Sizes};
+use spider_gym_agents::value::net::{NetShape, ValueNet};
 use spider_gym_agents::{BatchAgent, Bot, Choice, Registry, Search};
 use spider_gym_env::*;
 
@@ -101,7 +103,7 @@ fn a_saved_policy_plays_under_the_mask_that_it_was_trained_with() {
     std::fs::create_dir(&folder).unwrap();
     let repeats = |forbid_repeats| {
         std::fs::write(
-            folder.join(spider_gym_agents::unstable::WEIGHTS_FILE),
+            folder.join(spider_gym_agents::WEIGHTS_FILE),
             random_policy(forbid_repeats).to_bytes(),
         )
         .unwrap();
@@ -118,7 +120,7 @@ fn a_saved_policy_plays_under_the_mask_that_it_was_trained_with() {
 #[test]
 fn bad_weights_are_refused_with_the_cause() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(spider_gym_agents::unstable::WEIGHTS_FILE);
+    let path = folder.path().join(spider_gym_agents::WEIGHTS_FILE);
     let load = |bytes: &[u8]| {
         std::fs::write(&path, bytes).unwrap();
         Registry::standard().bot(&format!("neural:{}", path.display()))

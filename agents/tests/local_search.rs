@@ -3,7 +3,10 @@
 mod common;
 
 use common::*;
-use spider_gym_agents::unstable::*;
+use spider_gym_agents::hand_made::*;
+use spider_gym_agents::planner::*;
+use spider_gym_agents::search::*;
+use spider_gym_agents::value::*;
 use spider_gym_agents::{Candidates, Estimate, ValueError, ValueFunction};
 use spider_gym_env::*;
 

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use common::*;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use spider_gym_agents::unstable::*;
+use spider_gym_agents::hand_made::*;
+use spider_gym_agents::planner::*;
 use spider_gym_agents::{Candidate, PlanEnd};
 use spider_gym_env::*;
 

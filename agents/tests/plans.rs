@@ -5,7 +5,8 @@ mod common;
 use common::*;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use spider_gym_agents::unstable::{Breadth, Limits, Patience, Planner, Weights};
+use spider_gym_agents::hand_made::Weights;
+use spider_gym_agents::planner::{Breadth, Limits, Patience, Planner};
 use spider_gym_agents::*;
 use spider_gym_env::*;
 
@@ -232,9 +233,10 @@ fn a_bot_without_repeats_never_plays_what_the_mask_forbids() {
 /// Training stores rows, so they must keep all that the search's own encoder sees.
 #[test]
 fn a_row_gives_a_net_the_inputs_that_it_had_in_the_search() {
-    use spider_gym_agents::unstable::{
-        Breadth, Limits, NetShape, Patience, Planner, Step, ValueNet, Weights,
-    };
+    use spider_gym_agents::hand_made::Weights;
+    use spider_gym_agents::planner::{Breadth, Limits, Patience, Planner};
+    use spider_gym_agents::search::JudgedPlan;
+    use spider_gym_agents::value::net::{NetShape, ValueNet};
 
     let shape = NetShape { ranks: 32, suits: 32, chains: true, heads: 11, ..NetShape::default() };
     for (number, suits) in (0..9).zip(Suits::ALL.into_iter().cycle()) {
@@ -266,7 +268,8 @@ fn a_row_gives_a_net_the_inputs_that_it_had_in_the_search() {
             if candidates.is_empty() {
                 break;
             }
-            let moves = Step::new(&candidates, 0, spider_gym_agents::Estimate::new(0.0, 0.0)).moves;
+            let moves =
+                JudgedPlan::new(&candidates, 0, spider_gym_agents::Estimate::new(0.0, 0.0)).moves;
             moves.into_iter().for_each(|planned| _ = game.play(planned).unwrap());
         }
     }

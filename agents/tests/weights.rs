@@ -5,7 +5,7 @@ mod common;
 use common::*;
 use sha2::{Digest, Sha256};
 use spider_gym_agents::Registry;
-use spider_gym_agents::unstable::Weights;
+use spider_gym_agents::hand_made::Weights;
 use spider_gym_env::*;
 
 #[test]

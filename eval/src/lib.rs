@@ -22,9 +22,12 @@ mod records;
 mod report;
 mod run;
 mod stats;
-mod suite;
 
-pub use analysis::{Analyses, GameReview, Grade, GradedDeal, Grader, LuckStore, StoredLuck};
+pub use analysis::{
+    Analyses, ChoiceKind, GamePhase, GameReview, Grade, GradedDeal, Grader, Judge, Luck, LuckStore,
+    Review, ReviewError, ReviewedChoice, Reviewer, StoredLuck, Suite, SuitePosition, SuiteReport,
+    SuiteScore, advise, chances_of, words,
+};
 pub use benchmark::{Benchmark, ParseBenchmarkError, Track};
 pub use deals::{Deal, DealSet};
 pub use elsewhere::{Table, read_tables, tables_in};
@@ -40,4 +43,3 @@ pub use report::{
 };
 pub use run::{Driver, Evaluation, Referee, Round, map_in_order};
 pub use stats::{Finding, ParseMarginError, Sprt, SprtResult};
-pub use suite::{Suite, SuiteReport, SuiteScore};

@@ -22,4 +22,3 @@ pub use crate::core::controller::{Controller, Earlier};
 pub use crate::core::deals::Deals;
 pub use crate::core::session::Session;
 pub use crate::core::store::{Saved, Store};
-pub use crate::core::words::brief;

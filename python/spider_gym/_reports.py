@@ -120,9 +120,9 @@ def review(
 def suite(
     *players: Value | Bot | str, suits: int | Iterable[int] = 4, threads: int | None = None
 ) -> Report:
-    """Scores value functions and bots on the position suite, and compares each with the first.
+    """Scores value functions on the position suite, and compares each with the first.
 
-    A `Search` is scored by its value function alone, so it serves to name one or set its rows.
+    A bot stands for its own value function, so a `Search` serves to name one or set its rows.
     """
 
     def bot(player: Value | Bot | str) -> Bot:

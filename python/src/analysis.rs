@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use serde_json::{Value, json};
-use spider_gym_agents::Reviewer;
 use spider_gym_eval::{
     Analyses, Benchmark, GameReview, InputError, Played, Reading, Record, Report, ReportBuilder,
-    map_in_order,
+    Reviewer, map_in_order,
 };
 
 use crate::bot::Bot;
@@ -29,8 +28,12 @@ pub struct Analysing<'py> {
 
 impl Analysing<'_> {
     pub fn analyses(&self, records: Option<&Path>) -> PyResult<Analyses> {
-        let judge =
-            self.judge.as_ref().map(|own| own.get().bot.judge()).transpose().map_err(bad_value)?;
+        let judge = self
+            .judge
+            .as_ref()
+            .map(|own| spider_gym_eval::Judge::of(&own.get().bot))
+            .transpose()
+            .map_err(bad_value)?;
         let reviewer = self.reviewer.as_ref().map(|own| {
             let mut reviewer = Reviewer::by(own.get().bot.clone());
             reviewer.seed = own.get().seed;

@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use spider_gym_eval::Record;
 use spider_gym_io::from_json;
 
 pub fn bad_value(cause: impl Display) -> PyErr {
@@ -104,4 +105,17 @@ pub fn pickled<'py, T: PyTypeInfo>(
 pub fn thread_count(threads: Option<Bound<'_, PyAny>>) -> PyResult<usize> {
     let cores = || Ok(std::thread::available_parallelism().map_or(1, usize::from));
     threads.map_or_else(cores, |threads| within("threads", &threads, spider_gym_io::MAX_THREADS))
+}
+
+/// A game to play: its round's place in the shard, and its record with no moves yet.
+pub type Header = (usize, String);
+/// A game that has ended: that place, its record, and its seconds.
+pub type Ended = (usize, String, f64);
+/// Reads a header wherever its game is to be played.
+pub fn read_header(line: &str) -> PyResult<Record> {
+    let header: Record = decode(line)?;
+    match header.version.as_deref() {
+        Some(env!("CARGO_PKG_VERSION")) => Ok(header),
+        _ => Err(PyRuntimeError::new_err("two machines have different versions of spider_gym")),
+    }
 }

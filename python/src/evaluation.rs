@@ -16,21 +16,7 @@ use spider_gym_eval::{self as eval, Deal, DealSet, Evaluation, Played, Record, R
 
 use crate::analysis::{Analysing, Reported, for_each};
 use crate::batch::MAX_SLOTS;
-use crate::data::{Data, bad_value, decode, encode, within};
-
-/// A game to play: its round's place in the shard, and its record with no moves yet.
-pub type Header = (usize, String);
-/// A game that has ended: that place, its record, and its seconds.
-pub type Ended = (usize, String, f64);
-
-/// Reads a header wherever its game is to be played.
-pub fn read_header(line: &str) -> PyResult<Record> {
-    let header: Record = decode(line)?;
-    match header.version.as_deref() {
-        Some(env!("CARGO_PKG_VERSION")) => Ok(header),
-        _ => Err(PyRuntimeError::new_err("two machines have different versions of spider_gym")),
-    }
-}
+use crate::data::{Data, Ended, Header, bad_value, decode, encode, within};
 
 #[derive(Deserialize)]
 struct Terms {

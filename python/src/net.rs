@@ -2,7 +2,7 @@
 
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use spider_gym_agents::unstable::{NetShape, Set};
+use spider_gym_agents::value::net::{NetShape, Set};
 use spider_gym_agents::{Candidate, Estimate, NetValue, PlanObservation, SparseFeatures};
 use spider_gym_env::{Compact, ObservationError, Suits};
 use spider_gym_io::for_each_on;
@@ -52,8 +52,8 @@ impl Net {
 impl Net {
     #[new]
     fn new(bot: &Bot) -> PyResult<Self> {
-        let judge = bot.bot.judge().map_err(bad_value)?;
-        Ok(Self(Suits::ALL.map(|suits| judge.value_function(suits))))
+        let nets = bot.bot.nets().map_err(bad_value)?;
+        Ok(Self(Suits::ALL.map(|suits| nets.of(suits).value_function())))
     }
 
     /// The chances of winning, and the advantages.

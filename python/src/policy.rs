@@ -9,8 +9,7 @@ use spider_gym_eval::Referee;
 use spider_gym_io::for_each_on;
 
 use crate::arrays::{self, Kind, Rows};
-use crate::data::{Data, bad_value, encode};
-use crate::evaluation::{Header, read_header};
+use crate::data::{Data, Header, bad_value, encode, read_header};
 use crate::plans::rows::{self, Observer};
 
 /// A game that goes on, with its place and what its player keeps of it.

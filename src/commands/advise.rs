@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
 use spider_gym_agents::{Prospect, Registry};
-use spider_gym_env::Move;
-use spider_gym_eval::{Table, read_tables};
+use spider_gym_eval::{Table, chances_of, read_tables, words};
 use spider_gym_io::write_json;
 use spider_gym_play::terminal::advise::advise;
 
@@ -49,16 +48,15 @@ impl Args {
                 advise(view, &bot, self.seed, self.top.into(), follow)?;
                 continue;
             }
-            let plans = bot
-                .advise(&view, self.seed, self.top.into())
+            let plans = spider_gym_eval::advise(&bot, &view, self.seed, self.top.into())
                 .map_err(|cause| anyhow!("{} failed: {cause}", bot.name()))?;
             let plan = |prospect: &Prospect| {
-                let moves: Vec<_> = prospect.plan.iter().map(Move::to_string).collect();
-                json!({ "moves": moves, "chance": prospect.chance, "words": prospect.in_words(&view) })
+                let moves = words::notation(&prospect.plan);
+                json!({ "moves": moves, "chance": prospect.chance, "words": words::in_words(&view, &prospect.plan) })
             };
             write_json(
                 &mut io::stdout(),
-                &json!({ "assumed": assumed, "view": view, "chances_of": bot.chances_of(), "plans": plans.iter().map(plan).collect::<Vec<_>>() }),
+                &json!({ "assumed": assumed, "view": view, "chances_of": chances_of(&bot), "plans": plans.iter().map(plan).collect::<Vec<_>>() }),
             )?;
         }
         Ok(())

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use spider_gym_agents::{Registry, Reviewer};
-use spider_gym_eval::{Analyses, Benchmark};
+use spider_gym_agents::Registry;
+use spider_gym_eval::{Analyses, Benchmark, Judge, Reviewer};
 
 #[derive(clap::Args)]
 pub struct Analysing {
@@ -34,7 +34,7 @@ impl Analysing {
         let bot = is_wanted.then(|| registry.bot(self.judge.as_deref().unwrap_or("neural")));
         let (judge, reviewer) = match bot.transpose().context("--judge")? {
             Some(bot) if review => (None, Some(Reviewer::by(bot))),
-            bot => (bot.map(|bot| bot.judge()).transpose().context("--judge")?, None),
+            bot => (bot.as_ref().map(Judge::of).transpose().context("--judge")?, None),
         };
         Ok(Analyses::new(judge, reviewer, self.by_grade, self.benchmark, records))
     }

@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
-use spider_gym_agents::{Autopsy, Regret};
-use spider_gym_env::Move;
-use spider_gym_eval::{Outcome, Record, RecordReader, Replay, map_in_order};
+use spider_gym_eval::words::{brief, notation};
+use spider_gym_eval::{
+    ChoiceKind, Outcome, Record, RecordReader, Replay, Review, ReviewedChoice, Reviewer,
+    map_in_order,
+};
 use spider_gym_io::command::{note, parse_threads, warn};
 use spider_gym_io::{printable, table, write_json};
-use spider_gym_play::brief;
 use spider_gym_solver::{Hindsight, Solver};
 
 use super::games::Games;
@@ -33,7 +34,7 @@ pub struct Args {
     #[command(flatten)]
     games: Games,
     /// The deals of the stock that two plans are compared on
-    #[arg(long, value_name = "N", default_value_t = Autopsy::default().samples as u32)]
+    #[arg(long, value_name = "N", default_value_t = 400)]
     #[arg(value_parser = clap::value_parser!(u32).range(20..=1_000_000))]
     samples: u32,
     /// How many choices to list. JSON has them all
@@ -86,8 +87,8 @@ impl Args {
 
     fn examine(&self, number: u64, record: Record, replay: &Replay) -> Result<Findings> {
         let Replay { start, moves, outcome, .. } = replay;
-        let (mut autopsy, mut solver) = (Autopsy::default(), Solver::default());
-        (autopsy.samples, autopsy.seed) = (self.samples as usize, self.seed);
+        let (mut reviewer, mut solver) = (Reviewer::default(), Solver::default());
+        (reviewer.samples, reviewer.seed) = (self.samples as usize, self.seed);
         solver.time_limit = self.seconds;
         let gave_up = !matches!(outcome, Outcome::Won | Outcome::Unfinished);
         Ok(Findings {
@@ -95,7 +96,7 @@ impl Args {
             record,
             outcome: *outcome,
             length: moves.len(),
-            regrets: autopsy.examine(start, moves, gave_up)?,
+            review: reviewer.review(start, moves, gave_up)?,
             hindsight: solver.hindsight(start, moves)?,
         })
     }
@@ -106,27 +107,26 @@ struct Findings {
     record: Record,
     outcome: Outcome,
     length: usize,
-    regrets: Vec<Regret>,
+    review: Review,
     hindsight: Hindsight,
 }
 
 impl Findings {
     fn blunders(&self) -> usize {
-        self.regrets.iter().filter(|regret| regret.interval[0] > BLUNDER).count()
+        self.review.disputed().into_iter().filter(|choice| choice.interval()[0] > BLUNDER).count()
     }
 
     fn to_json(&self) -> serde_json::Value {
-        let texts = |moves: &[Move]| moves.iter().map(Move::to_string).collect::<Vec<_>>();
-        let choice = |regret: &Regret| {
+        let choice = |choice: &ReviewedChoice| {
             json!({
-                "move": regret.at + 1,
-                "played": texts(&regret.played),
-                "gave_up": regret.gave_up,
-                "rival": texts(&regret.rival),
-                "chance": regret.chances[0],
-                "rival_chance": regret.chances[1],
-                "cost": regret.cost,
-                "interval": regret.interval,
+                "move": choice.at + 1,
+                "played": notation(&choice.played),
+                "gave_up": choice.kind == ChoiceKind::GivingUp,
+                "rival": notation(&choice.rival),
+                "chance": choice.chance,
+                "rival_chance": choice.rival_chance,
+                "cost": choice.cost(),
+                "interval": choice.interval(),
             })
         };
         json!({
@@ -136,7 +136,7 @@ impl Findings {
             "agent": self.record.agent,
             "result": self.outcome,
             "blunders": self.blunders(),
-            "choices": self.regrets.iter().map(choice).collect::<Vec<_>>(),
+            "choices": self.review.disputed().into_iter().map(choice).collect::<Vec<_>>(),
             "hindsight": { "last_win": self.hindsight.last_win, "proved": self.hindsight.is_proved },
         })
     }
@@ -147,12 +147,12 @@ impl Findings {
         let mut text = format!(
             "Game {number}: {agent} on {deal}, {suits}-suit, {outcome} after {length} move(s).\n\n"
         );
-        if self.regrets.is_empty() {
+        if self.review.disputed().is_empty() {
             writeln!(text, "`neural` has no other plan for any choice.")?;
         } else {
             writeln!(text, "The costliest choices, by what the player could know:")?;
             let header = ["move", "cost", "95% interval", "chance", "played", "`neural` plays"];
-            text += &table(header, self.regrets.iter().take(top).map(row), &[4, 5]);
+            text += &table(header, self.review.disputed().into_iter().take(top).map(row), &[4, 5]);
         }
         let points = 100.0 * BLUNDER;
         match self.blunders() {
@@ -183,15 +183,15 @@ impl Findings {
     }
 }
 
-fn row(regret: &Regret) -> [String; 6] {
-    let [low, high] = regret.interval.map(|bound| 100.0 * bound);
-    let ending = if regret.gave_up { " (the end)" } else { "" };
+fn row(choice: &ReviewedChoice) -> [String; 6] {
+    let [low, high] = choice.interval().map(|bound| 100.0 * bound);
+    let ending = if choice.kind == ChoiceKind::GivingUp { " (the end)" } else { "" };
     [
-        (regret.at + 1).to_string(),
-        format!("{:+.1}", 100.0 * regret.cost),
+        (choice.at + 1).to_string(),
+        format!("{:+.1}", 100.0 * choice.cost()),
         format!("{low:+.1} to {high:+.1}"),
-        format!("{:.0}%", 100.0 * regret.chances[0]),
-        (brief(&regret.played, SHOWN_MOVES) + ending).trim().to_owned(),
-        brief(&regret.rival, SHOWN_MOVES),
+        format!("{:.0}%", 100.0 * choice.chance),
+        (brief(&choice.played, SHOWN_MOVES) + ending).trim().to_owned(),
+        brief(&choice.rival, SHOWN_MOVES),
     ]
 }

@@ -5,8 +5,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use spider_gym_agents::{Registry, Reviewer};
-use spider_gym_eval::{GameReview, Reading, ReportBuilder};
+use spider_gym_agents::Registry;
+use spider_gym_eval::{GameReview, Reading, ReportBuilder, Reviewer};
 use spider_gym_io::command::{parse_threads, warn};
 use spider_gym_io::write_json;
 use spider_gym_play::Saves;

@@ -5,15 +5,15 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, ensure};
-use spider_gym_agents::{Judge, NetValue, Registry, SuitePosition};
+use spider_gym_agents::{NetValue, Registry};
 use spider_gym_env::{Dealing, Suits};
-use spider_gym_eval::{Deal, Suite, SuiteReport, map_in_order};
+use spider_gym_eval::{Deal, Judge, Suite, SuitePosition, SuiteReport, map_in_order};
 use spider_gym_io::command::{parse_threads, progress_bar};
 use spider_gym_io::write_json;
 
 use super::shared::{deals_and_modes, thread_count};
 
-/// Score nets and agents in seconds, on doubtful choices whose plans have been rolled out
+/// Score value functions in seconds, on doubtful choices whose plans have been rolled out
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spider suite --net shipped --net runs/4suit --suits 4")]
 #[command(group = clap::ArgGroup::new("job").required(true).multiple(true))]
@@ -21,7 +21,7 @@ pub struct Args {
     /// A value net: `shipped`, a run's folder or a weights file. Repeat it to compare with the first
     #[arg(long = "net", value_name = "PATH", group = "job")]
     nets: Vec<String>,
-    /// An agent, which is scored by the listed plan that is most like its own
+    /// A bot whose value function is scored: heuristic, search or neural
     #[arg(long = "agent", value_name = "AGENT", group = "job")]
     agents: Vec<String>,
     /// The modes
@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 96, requires = "make")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     rollouts: u32,
-    /// The results don't depend on it [default: all cores]
+    /// For --make. Its positions don't depend on it [default: all cores]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<NonZeroUsize>,
     /// Print the scores as JSON
@@ -67,7 +67,7 @@ impl Args {
                 report.add(suite.score_value(name, &mut net).map_err(Error::from_boxed)?);
             }
             for bot in &bots {
-                report.add(suite.score_bot(bot, thread_count(self.threads)).map_err(Error::msg)?);
+                report.add(suite.score_bot(bot).map_err(Error::from_boxed)?);
             }
         }
         let mut out = io::stdout().lock();

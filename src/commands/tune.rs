@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
-use spider_gym_agents::unstable::Weights;
+use spider_gym_agents::hand_made::Weights;
 use spider_gym_env::Suits;
 use spider_gym_io::command::{invocation, note, parse_threads, progress_bar, stop_on_interrupt};
 use spider_gym_io::{

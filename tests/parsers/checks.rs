@@ -4,7 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use spider_gym::agents::unstable::{Policy, ValueNet, Weights};
+use spider_gym::agents::hand_made::Weights;
+use spider_gym::agents::policy::Policy;
+use spider_gym::agents::value::net::ValueNet;
 use spider_gym::agents::{Bot, Candidate, Choice, NetValue, PlanSettings, Registry};
 use spider_gym::env::{Card, DealId, Dealing, Game, Move, Status, Suits, View};
 use spider_gym::eval::{Deal, DealSet, Record, RecordReader, RecordWriter, tables_in};

@@ -21,7 +21,7 @@ use clap_complete::Shell;
 use config::{AlgorithmName, Config, Overrides};
 use device::DeviceName;
 use run::{CONFIG, RunFolder, Trainer};
-use spider_gym_agents::unstable::WEIGHTS_FILE;
+use spider_gym_agents::WEIGHTS_FILE;
 use spider_gym_io::command::{note, parse_threads, print_completions, stop_on_interrupt};
 use spider_gym_io::{expand_home, is_same_file};
 use tch::Device;

@@ -6,11 +6,12 @@ use std::time::Duration;
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
-use spider_gym_env::{Action, Move, View};
+use spider_gym_env::{Action, Move, Suits, View};
 
 use crate::planner::Candidate;
-use crate::value::Estimate;
-use crate::{BotError, Identity, Judge};
+use crate::value::net::Nets;
+use crate::value::{Estimate, ValueFunction};
+use crate::{BotError, Identity};
 
 /// What an agent does on its turn.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,7 +63,7 @@ pub trait Agent: Send {
     }
 
     /// All that it makes of the plans in a view, the best first, if it is an agent that weighs plans.
-    fn analyse(&mut self, _view: &View) -> Result<Vec<Appraisal>, String> {
+    fn analyse(&mut self, _view: &View) -> Result<Vec<AnalysedCandidate>, String> {
         Err("it weighs no plans".to_owned())
     }
 
@@ -100,7 +101,7 @@ pub type Note = serde_json::Map<String, serde_json::Value>;
 /// All that an agent found out about a plan.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Appraisal {
+pub struct AnalysedCandidate {
     /// The plan.
     pub candidate: Candidate,
     /// What the value function made of it.
@@ -120,14 +121,15 @@ pub struct Bot {
     /// The contents of the weights file that its name points to.
     #[debug(skip)]
     pub(crate) weights_file: Option<Arc<[u8]>>,
-    /// Whether its chances of winning have been fitted to its results.
     pub(crate) is_calibrated: bool,
-    /// Its value net, if it has one.
-    pub(crate) judge: Option<Judge>,
+    pub(crate) nets: Option<Nets>,
+    #[debug(skip)]
+    pub(crate) new_value: Option<Arc<NewValue>>,
     #[debug(skip)]
     pub(crate) new_agent: Arc<NewAgent>,
 }
 
+type NewValue = dyn Fn(Suits) -> Box<dyn ValueFunction> + Send + Sync;
 type NewAgent = dyn Fn(&View, u64) -> Box<dyn Agent> + Send + Sync;
 
 impl Bot {
@@ -148,7 +150,8 @@ impl Bot {
             identity: Identity { name: name.to_owned(), ..Identity::default() },
             weights_file: None,
             is_calibrated: false,
-            judge: None,
+            nets: None,
+            new_value: None,
             new_agent: Arc::new(move |first, seed| Box::new(new_agent(first, seed))),
         }
     }
@@ -183,11 +186,28 @@ impl Bot {
         self.weights_file.as_deref()
     }
 
-    /// Its value net, as the judge of luck.
-    pub fn judge(&self) -> Result<Judge, BotError> {
+    /// Whether its chances of winning have been fitted to its results.
+    pub fn is_calibrated(&self) -> bool {
+        self.is_calibrated
+    }
+
+    /// Its value nets.
+    pub fn nets(&self) -> Result<&Nets, BotError> {
         let advice = "name `neural`, or `neural:PATH` for a net from TD learning";
         let refusal = || format!("`{}` has no value net to judge by: {advice}", self.name());
-        self.judge.clone().ok_or_else(|| BotError::Other(refusal()))
+        self.nets.as_ref().ok_or_else(|| BotError::Other(refusal()))
+    }
+
+    /// What it ranks plans by in a mode, if it has a value function.
+    pub fn value_function(&self, suits: Suits) -> Option<Box<dyn ValueFunction>> {
+        Some(self.new_value.as_ref()?(suits))
+    }
+
+    pub(crate) fn with_value_function<V: ValueFunction + 'static>(
+        self,
+        new_value: impl Fn(Suits) -> V + Send + Sync + 'static,
+    ) -> Self {
+        Self { new_value: Some(Arc::new(move |suits| Box::new(new_value(suits)))), ..self }
     }
 
     /// The agent for a game that starts at `first`. Its seed depends on nothing but the arguments.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use spider_gym_env::{Move, View};
 
-use super::{Agent, Appraisal, Bot, Choice, Note, Prospect};
+use super::{Agent, AnalysedCandidate, Bot, Choice, Note, Prospect};
 
 /// Why an agent gave no move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,7 +54,7 @@ impl GuardedAgent {
     }
 
     /// See [`Agent::analyse`]. There is none if the agent weighs no plans, or fails.
-    pub(crate) fn analyse(&mut self, view: &View) -> Option<Vec<Appraisal>> {
+    pub fn analyse(&mut self, view: &View) -> Option<Vec<AnalysedCandidate>> {
         let agent = self.0.as_mut().ok()?;
         catching_panics(|| agent.analyse(view)).ok()?.ok()
     }

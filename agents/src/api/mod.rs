@@ -8,7 +8,7 @@ mod identity;
 mod options;
 mod registry;
 
-pub use agent::{Agent, Appraisal, Bot, Choice, Note, Prospect};
+pub use agent::{Agent, AnalysedCandidate, Bot, Choice, Note, Prospect};
 pub use batch_agent::BatchAgent;
 pub use error::BotError;
 pub use guarded::{AgentFault, GuardedAgent};

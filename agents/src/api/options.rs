@@ -12,7 +12,7 @@ use crate::BotError;
 
 /// What follows the colon in a name such as `heuristic:effort=4`. Whatever a bot leaves untaken
 /// is refused.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Options {
     parts: Vec<String>,
     /// All the parts, with those that have been taken spelt in one way.
@@ -34,7 +34,7 @@ impl Options {
     }
 
     /// What `parse` makes of the bot's weights file, which `read` reads unless it is known already.
-    pub(crate) fn weights<T, E: Display>(
+    pub(crate) fn read<T, E: Display>(
         &mut self,
         path: &Path,
         read: impl FnOnce(&Path) -> io::Result<Vec<u8>>,

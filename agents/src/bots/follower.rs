@@ -2,43 +2,15 @@
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use spider_gym_env::{Move, Suits, View};
 
-use super::direct::Direct;
-use super::loops::without_loops;
-use crate::planner::{Plan, after, shortened_in_any_order};
+use super::strategy::{Direct, Strategy};
+use crate::planner::{Plan, after, shortened_in_any_order, without_loops};
 use crate::search::Search;
-use crate::value::{ValueError, ValueFunction};
-use crate::{Agent, Appraisal, Bot, Choice, Prospect};
-
-/// Where plans come from.
-pub trait Strategy: Send + 'static {
-    /// Whether to leave out the moves of a plan that only lead back to where they began.
-    const SKIPS_LOOPS: bool = false;
-
-    /// It leaves what it made of the plan and its rivals in `prospects`. With no plan, it says how
-    /// the game is given up.
-    fn plan(&mut self, view: &View, prospects: &mut Vec<Prospect>) -> Result<Plan, Choice>;
-
-    /// See [`Agent::analyse`].
-    fn appraise(&mut self, view: &View) -> Result<Vec<Appraisal>, String>;
-}
-
-impl<V: ValueFunction + 'static> Strategy for Search<V> {
-    fn plan(&mut self, view: &View, prospects: &mut Vec<Prospect>) -> Result<Plan, Choice> {
-        *prospects = self.rank(view).map_err(|cause| Choice::Abort(failure(cause)))?;
-        prospects.first().map(|best| best.plan.clone()).ok_or(Choice::Resign)
-    }
-
-    fn appraise(&mut self, view: &View) -> Result<Vec<Appraisal>, String> {
-        self.analyse(view).map_err(failure)
-    }
-}
-
-fn failure(cause: ValueError) -> String {
-    format!("the value function failed: {cause}")
-}
+use crate::value::ValueFunction;
+use crate::{Agent, AnalysedCandidate, Bot, Choice, Prospect};
 
 impl Bot {
     /// A bot that plays by [`Search`], with a value function that is made for each game.
@@ -47,8 +19,11 @@ impl Bot {
         effort: f64,
         new_value: impl Fn(Suits) -> V + Send + Sync + 'static,
     ) -> Self {
+        let new_value = Arc::new(new_value);
+        let own = Arc::clone(&new_value);
         let start = move |suits, seed| Search::new(new_value(suits), suits, effort, seed);
-        Follower::bot(name, start).with_setting("effort", effort)
+        let bot = Follower::bot(name, start).with_setting("effort", effort);
+        bot.with_value_function(move |suits| own(suits))
     }
 }
 
@@ -118,7 +93,7 @@ impl<S: Strategy> Agent for Follower<S> {
         shown.get_or_init(|| self.prospects.iter().map(shorten).collect())
     }
 
-    fn analyse(&mut self, view: &View) -> Result<Vec<Appraisal>, String> {
-        self.strategy.appraise(view)
+    fn analyse(&mut self, view: &View) -> Result<Vec<AnalysedCandidate>, String> {
+        self.strategy.analyse(view)
     }
 }

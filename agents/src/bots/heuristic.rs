@@ -4,22 +4,25 @@ use std::sync::Arc;
 
 use spider_gym_env::View;
 
-use crate::bots::follower::{Follower, Strategy};
+use super::follower::Follower;
+use super::strategy::Strategy;
 use crate::calibration::{self, shifted};
 use crate::hand_made::Modes;
 use crate::planner::{Breadth, Limits, Patience, Plan, Planner};
-use crate::value::{Estimate, HandMade, ValueFunction};
-use crate::{Appraisal, Bot, BotError, Choice, NetValue, Options, Prospect};
+use crate::value::{Estimate, HandMade, Rescoring, ValueFunction};
+use crate::{AnalysedCandidate, Bot, BotError, Choice, NetValue, Options, Prospect};
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
-    let file = modes.file();
+    let (file, own) = (modes.file(), modes.clone());
     let start = move |suits, _seed| {
         Heuristic(Planner::new(modes.of(suits)).into(), Patience::HEURISTIC.times(effort))
     };
     let mut bot = Follower::bot("heuristic", start).with_setting("effort", effort);
     bot.is_calibrated = effort == 1.0 && options.weights_file.is_none();
-    Ok(bot.with_weights_hash_of(&file))
+    Ok(bot
+        .with_weights_hash_of(&file)
+        .with_value_function(move |suits| Rescoring::by(own.of(suits))))
 }
 
 struct Heuristic(Arc<Planner>, Patience);
@@ -29,19 +32,19 @@ impl Strategy for Heuristic {
         Arc::make_mut(&mut self.0).plan(view, self.1).ok_or(Choice::Resign)
     }
 
-    fn appraise(&mut self, view: &View) -> Result<Vec<Appraisal>, String> {
+    fn analyse(&mut self, view: &View) -> Result<Vec<AnalysedCandidate>, String> {
         let limits = Limits { patience: self.1, breadth: Breadth::QUICK };
         let position = [self.0.candidates(view, limits, &[])];
         let estimates = HandMade.evaluate(&position).map_err(|cause| cause.to_string())?;
         // The hand-made evaluation knows the chance of winning only where a deal is due.
         let judged = NetValue::shipped(view.suits()).estimates(&position);
-        let appraisal = |((candidate, estimate), judged): (_, Estimate)| Appraisal {
+        let found = |((candidate, estimate), judged): (_, Estimate)| AnalysedCandidate {
             candidate,
             estimate,
             rollouts: 0,
             rollout_mean: None,
             chance: shifted(judged.chance(), calibration::heuristic(view)),
         };
-        Ok(position[0].iter().zip(estimates).zip(judged).map(appraisal).collect())
+        Ok(position[0].iter().zip(estimates).zip(judged).map(found).collect())
     }
 }

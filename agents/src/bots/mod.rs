@@ -1,16 +1,16 @@
 //! The built-in bots. To add one, give it a file here and a line in [`Registry::standard`].
 
-mod direct;
+pub(crate) mod ahead;
 mod exec;
 mod follower;
 mod greedy;
 mod heuristic;
-pub mod loops;
-pub mod neural;
+mod neural;
 pub mod policy;
 mod random;
 mod random_plan;
 mod search;
+mod strategy;
 
 use greedy::Greedy;
 use random::Random;

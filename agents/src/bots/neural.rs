@@ -1,18 +1,18 @@
 //! `neural`: the search with a learned value net, or a policy from PPO with no search. Neither
 //! needs libtorch.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use smart_default::SmartDefault;
-use spider_gym_io::{expand_home, read_binary};
+use spider_gym_io::read_binary;
 
 use super::follower::Follower;
 use super::policy::{self, Policy};
-use crate::net_file::{WEIGHTS_FILE, WeightsError, WeightsFile};
+use crate::net_file::{WeightsError, WeightsFile, weights_path};
 use crate::search::{Config, Efforts, Search};
 use crate::value::Noisy;
-use crate::value::net::{ValueNet, shipped};
-use crate::{Bot, BotError, Judge, Options};
+use crate::value::net::{Nets, ValueNet};
+use crate::{Bot, BotError, Options};
 
 const MAX_NOISE: f64 = 100.0;
 
@@ -46,9 +46,9 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
         options.refuse("neural", setting)?;
     }
 
-    let bot = options.weights(&weights_path(Path::new(&path)), read_binary, |bytes| {
+    let bot = options.read(&weights_path(Path::new(&path)), read_binary, |bytes| {
         let bot = if WeightsFile::open(bytes)?.architecture() != policy::ARCHITECTURE {
-            Some(bot_of(Judge::with(ValueNet::from_bytes(bytes)?.into()), settings))
+            Some(bot_of(ValueNet::from_bytes(bytes)?.into(), settings))
         } else {
             Some(Policy::from_bytes(bytes)?.bot()).filter(|_| settings == Settings::default())
         };
@@ -60,29 +60,29 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
 }
 
 pub(crate) fn shipped_bot(settings: Settings) -> Bot {
-    let mut bot = bot_of(Judge::default(), settings);
+    let mut bot = bot_of(Nets::default(), settings);
     bot.is_calibrated = settings == Settings { effort: settings.effort, ..Settings::default() };
-    bot.with_weights_hash_of(&shipped::files().concat())
+    bot.with_weights_hash_of(&Nets::default().to_bytes())
 }
 
-/// The bot that searches with a judge's net.
-fn bot_of(judge: Judge, settings: Settings) -> Bot {
+fn bot_of(nets: Nets, settings: Settings) -> Bot {
     let Settings { effort, perturbations, local_search, endgame, noise } = settings;
     let efforts = Efforts {
         overall: effort,
         perturbations: perturbations.unwrap_or(effort),
         local_search: local_search.unwrap_or(effort),
     };
-    let nets = judge.clone();
+    let [playing, judging] = [nets.clone(), nets.clone()];
     let start = move |suits, seed| {
-        let net = nets.net(suits);
+        let net = playing.of(suits);
         let value = Noisy::new(net.value_function(), noise.unwrap_or(0.0), seed);
         Search::with(value, net.guide(), &Config::SHORT_ROLLOUTS, effort, seed)
             .with_efforts(efforts)
             .with_endgame(endgame)
     };
     let mut bot = Follower::bot("neural", start).with_setting("effort", effort);
-    bot.judge = Some(judge);
+    bot = bot.with_value_function(move |suits| judging.of(suits).value_function());
+    bot.nets = Some(nets);
     for (key, amount) in [
         ("perturbations", perturbations),
         ("local_search", local_search),
@@ -99,19 +99,6 @@ fn bot_of(judge: Judge, settings: Settings) -> Bot {
 impl ValueNet {
     /// The bot that searches with it, in any mode.
     pub fn bot(self, effort: f64) -> Bot {
-        bot_of(Judge::with(self.into()), Settings { effort, ..Settings::default() })
+        bot_of(self.into(), Settings { effort, ..Settings::default() })
     }
-}
-
-/// Reads a weights file, or that in a run's folder, with `parse`.
-pub fn read_weights<T>(
-    path: &Path,
-    parse: impl FnOnce(&[u8]) -> Result<T, WeightsError>,
-) -> Result<T, BotError> {
-    Options::new("", None).weights(&weights_path(path), read_binary, parse)
-}
-
-fn weights_path(path: &Path) -> PathBuf {
-    let path = expand_home(path);
-    if path.is_dir() { path.join(WEIGHTS_FILE) } else { path }
 }

@@ -5,10 +5,10 @@ use rand::seq::IteratorRandom;
 use rand_chacha::ChaCha8Rng;
 use spider_gym_env::View;
 
-use super::direct::Direct;
-use super::follower::{Follower, Strategy};
+use super::follower::Follower;
+use super::strategy::{Direct, Strategy};
 use crate::planner::Plan;
-use crate::{Agent, Appraisal, Choice, PlanSettings, Prospect};
+use crate::{Agent, AnalysedCandidate, Choice, PlanSettings, Prospect};
 
 /// Plays each of a default `PlanEnv`'s plans with equal chance.
 struct RandomPlan(ChaCha8Rng);
@@ -23,7 +23,7 @@ impl Strategy for RandomPlan {
         plans.into_iter().choose(&mut self.0).map(|plan| plan.moves).ok_or(Choice::Resign)
     }
 
-    fn appraise(&mut self, _: &View) -> Result<Vec<Appraisal>, String> {
+    fn analyse(&mut self, _: &View) -> Result<Vec<AnalysedCandidate>, String> {
         Err("it weighs no plans".to_owned())
     }
 }

@@ -33,12 +33,12 @@ impl Weights {
 
     /// Reads a weights file.
     pub fn read(path: &Path) -> Result<Self, BotError> {
-        Self::named_by(&mut Options::new("", None), path)
+        Self::named_by(&mut Options::default(), path)
     }
 
     fn named_by(options: &mut Options, path: &Path) -> Result<Self, BotError> {
         let read = |path: &Path| read_text(path).map(String::into_bytes);
-        options.weights(path, read, |text| String::from_utf8_lossy(text).parse())
+        options.read(path, read, |text| String::from_utf8_lossy(text).parse())
     }
 
     fn built_in(text: &str) -> Self {

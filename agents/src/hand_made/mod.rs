@@ -8,18 +8,19 @@ mod shape;
 mod terms;
 mod weights;
 
-pub use accumulator::{Accumulator, FeatureCounts, chance, log_odds, score_of};
-pub use census::Census;
-pub use file::{Modes, mode_index};
-pub use ranks::RankSet;
-pub use shape::{Ends, Shape};
+pub(crate) use accumulator::{Accumulator, score_of};
+pub use accumulator::{FeatureCounts, chance, log_odds};
+pub(crate) use census::Census;
+pub(crate) use file::{Modes, mode_index};
+pub(crate) use ranks::RankSet;
+pub(crate) use shape::{Ends, Shape};
 use spider_gym_env::{Card, RANKS, View};
-pub use terms::Terms;
+pub(crate) use terms::Terms;
 pub use weights::{Flat, Phase, Tapered, Weights};
 
 /// Values the positions that can be reached from one view without seeing a card.
 #[derive(Clone, Copy, Default)]
-pub struct Evaluator {
+pub(crate) struct Evaluator {
     pub terms: Terms,
     pub census: Census,
 }

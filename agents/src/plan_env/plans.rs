@@ -65,7 +65,7 @@ impl PlanSettings {
     }
 
     /// The same as the planner gives them, for a value function.
-    pub(crate) fn candidates_in(&self, view: &View) -> Candidates {
+    pub fn candidates_in(&self, view: &View) -> Candidates {
         let breadth = Breadth {
             candidates: self.plans,
             turns: self.plans,

@@ -2,7 +2,7 @@
 
 use spider_gym_env::{Column, Move, View};
 
-use crate::bots::loops::moves_ahead;
+use crate::bots::ahead::moves_ahead;
 use crate::planner::{Candidate, Plan, shortened_in_any_order, view_after_moves};
 use crate::{AgentFault, GuardedAgent};
 
@@ -28,7 +28,7 @@ impl GuardedAgent {
     }
 
     /// Its moves until a card is seen or the game ends. There are none if it would resign.
-    pub(crate) fn own_plan(&mut self, view: &View) -> Result<Option<Plan>, AgentFault> {
+    pub fn own_plan(&mut self, view: &View) -> Result<Option<Plan>, AgentFault> {
         let mut fault = None;
         let own = moves_ahead(view, |view| {
             self.choose(*view).map_err(|cause| fault = Some(cause)).unwrap_or_default().into()

@@ -3,7 +3,7 @@
 use spider_gym_env::{Move, Status, View};
 
 use super::carry::{has_uncovered, view_after_moves};
-use super::lines::PlanEnd;
+use super::picking::PlanEnd;
 use super::shortened_in_any_order;
 use crate::hand_made::Phase;
 

@@ -5,35 +5,35 @@ use std::sync::Arc;
 
 use spider_gym_env::{COLUMNS, View};
 
-use super::carry::{moves_along, moves_through, view_after_moves, view_after_plays};
-use super::lines::{Limits, Line, PlanEnd};
+use super::carry::{moves_along, moves_through, view_after_macros, view_after_moves};
+use super::macros::MacroMove;
+use super::picking::{Limits, Packed, PlanEnd};
 use super::piles::{PileId, Piles};
-use super::plays::Play;
-use super::tree::Goal;
+use super::tree::{FreeSplits, Goal};
 use super::{Candidate, Plan, Planner};
 use crate::hand_made::{Evaluator, Phase, log_odds, score_of};
 
-/// The candidates in one position. They stay in the planner's compact form until they are asked
+/// The candidates in one position. They stay packed, as the planner holds them, until they are asked
 /// for, which the built-in value functions never do. A clone is cheap.
 #[derive(Clone)]
 pub struct Candidates {
     view: View,
     planner: Arc<Planner>,
-    pub(crate) lines: Arc<[Line]>,
+    pub(crate) packed: Arc<[Packed]>,
     pub(crate) best_score: i32,
 }
 
 /// These copy the planner if its last candidates are still held.
 impl Planner {
-    /// There are none if the game is best given up. The search first tries the plays of `lead`.
+    /// There are none if the game is best given up. The search first tries the macro moves of `lead`.
     pub fn candidates(
         self: &mut Arc<Self>,
         view: &View,
         limits: Limits,
-        lead: &[Play],
+        lead: &[MacroMove],
     ) -> Candidates {
-        let lines = Arc::make_mut(self).lines(view, limits, lead);
-        Candidates::new(*view, Arc::clone(self), lines)
+        let packed = Arc::make_mut(self).find(view, limits, lead);
+        Candidates::new(*view, Arc::clone(self), packed)
     }
 
     /// One of its last candidates, and then that one's neighbours.
@@ -44,15 +44,28 @@ impl Planner {
         most: usize,
         patience: usize,
     ) -> Candidates {
-        let Candidates { view, planner, lines: known, best_score } = last;
+        let Candidates { view, planner, packed: known, best_score } = last;
         drop(planner);
-        let mut lines = vec![known[at].clone()];
-        lines.extend(Arc::make_mut(self).neighbours(&view, &known[at], &known, most, patience));
-        let around = Candidates::new(view, Arc::clone(self), lines);
+        let mut packed = vec![known[at].clone()];
+        packed.extend(Arc::make_mut(self).neighbours(&view, &known[at], &known, most, patience));
+        let around = Candidates::new(view, Arc::clone(self), packed);
         Candidates { best_score: best_score.max(around.best_score), ..around }
     }
 
-    /// One candidate in the compact form again, with all that a value net needs but no moves.
+    /// Another planner's candidates, scored by this one's weights.
+    pub(crate) fn rescore(self: &mut Arc<Self>, theirs: &Candidates) -> Candidates {
+        let (planner, view) = (Arc::make_mut(self), theirs.view());
+        let terms = planner.weights.terms(theirs.phase(), view.deals_left());
+        planner.tree.plant(view, terms, theirs.planner.tree.goal(), FreeSplits::Never);
+        let rescore = |candidate: &Packed| {
+            let end = planner.tree.follow(&candidate.path);
+            planner.pack(view, end)
+        };
+        let packed = theirs.packed.iter().map(rescore).collect();
+        Candidates::new(*view, Arc::clone(self), packed)
+    }
+
+    /// One candidate packed again, with all that a value net needs but no moves.
     pub(crate) fn restore(self: &mut Arc<Self>, candidate: &Candidate) -> Candidates {
         let (Self { weights, tree }, view) = (Arc::make_mut(self), candidate.afterstate);
         let mut evaluator =
@@ -60,27 +73,29 @@ impl Planner {
         for (suit, runs) in view.suits_in_play().iter().zip(candidate.runs) {
             (0..runs).for_each(|_| evaluator.census.count_run(*suit));
         }
-        tree.goal = if candidate.phase == Phase::Deal { Goal::Deal } else { Goal::Improve };
-        tree.piles.restart(evaluator);
+        tree.clear(
+            evaluator,
+            if candidate.phase == Phase::Deal { Goal::Deal } else { Goal::Improve },
+        );
         let [afterstate, mut beyond] =
             [&view, &candidate.beyond].map(|end| tree.node_of(end.tableau()));
         beyond.runs = candidate.beyond.runs().saturating_sub(view.runs()) as u8;
         beyond.score = score_of(candidate.score);
         let end = if candidate.end == PlanEnd::Win { PlanEnd::Replan } else { candidate.end };
-        let lines = [Line { afterstate, beyond, end, route: Vec::new() }].into();
-        Candidates { view, planner: Arc::clone(self), lines, best_score: 0 }
+        let packed = [Packed { afterstate, beyond, end, path: Vec::new() }].into();
+        Candidates { view, planner: Arc::clone(self), packed, best_score: 0 }
     }
 }
 
 impl Candidates {
-    fn new(view: View, planner: Arc<Planner>, lines: Vec<Line>) -> Self {
-        let best_score = lines.iter().map(|line| line.beyond.score).max().unwrap_or(0);
-        Self { view, planner, lines: lines.into(), best_score }
+    fn new(view: View, planner: Arc<Planner>, packed: Vec<Packed>) -> Self {
+        let best_score = packed.iter().map(|candidate| candidate.beyond.score).max().unwrap_or(0);
+        Self { view, planner, packed: packed.into(), best_score }
     }
 
-    /// Other lines from the same search.
-    pub(crate) fn with_lines(self, lines: Vec<Line>) -> Self {
-        Self::new(self.view, self.planner, lines)
+    /// Other candidates from the same search.
+    pub(crate) fn with_packed(self, packed: Vec<Packed>) -> Self {
+        Self::new(self.view, self.planner, packed)
     }
 
     /// The position that they start from.
@@ -90,54 +105,61 @@ impl Candidates {
 
     /// How many there are.
     pub fn len(&self) -> usize {
-        self.lines.len()
+        self.packed.len()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.lines.is_empty()
+        self.packed.is_empty()
     }
 
     /// Each of them, the planner's favourite first.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Candidate> {
-        self.lines.iter().map(|line| self.candidate(line))
+        self.packed.iter().map(|candidate| self.unpack(candidate))
     }
 
     /// The one at this place in [`iter`](Self::iter).
     pub fn get(&self, place: usize) -> Option<Candidate> {
-        self.lines.get(place).map(|line| self.candidate(line))
+        self.packed.get(place).map(|candidate| self.unpack(candidate))
     }
 
     /// Their places, in an order that tells nothing of their scores.
     pub fn neutral_order(&self) -> Vec<usize> {
         let mut places: Vec<_> = (0..self.len()).collect();
-        places.sort_by_key(|&place| self.lines[place].afterstate.sums.fingerprint);
+        places.sort_by_key(|&place| self.packed[place].afterstate.sums.fingerprint);
         places
     }
 
     /// The same as the built-in value functions see it: it has no moves, and where a card turns while
     /// a block is parked, its afterstate has that block put back.
     pub fn as_judged(&self, place: usize) -> Candidate {
-        let (view, line) = (&self.view, &self.lines[place]);
-        let afterstate = view_after_plays(view, &line.route[..line.afterstate.depth.into()]);
-        self.described(line, Vec::new(), line.end, afterstate)
+        let (view, candidate) = (&self.view, &self.packed[place]);
+        let afterstate =
+            view_after_macros(view, &candidate.path[..candidate.afterstate.depth.into()]);
+        self.described(candidate, Vec::new(), candidate.end, afterstate)
     }
 
-    pub(crate) fn candidate(&self, line: &Line) -> Candidate {
+    pub(crate) fn unpack(&self, candidate: &Packed) -> Candidate {
         let view = &self.view;
-        let moves = moves_through(view, &line.route, line.end == PlanEnd::Deal);
+        let moves = moves_through(view, &candidate.path, candidate.end == PlanEnd::Deal);
         let afterstate = view_after_moves(view, &moves);
         let end = PlanEnd::of(&moves, &afterstate);
-        self.described(line, moves, end, afterstate)
+        self.described(candidate, moves, end, afterstate)
     }
 
-    fn described(&self, line: &Line, moves: Plan, end: PlanEnd, afterstate: View) -> Candidate {
+    fn described(
+        &self,
+        candidate: &Packed,
+        moves: Plan,
+        end: PlanEnd,
+        afterstate: View,
+    ) -> Candidate {
         let view = &self.view;
         Candidate {
             end,
             moves,
-            beyond: view_after_plays(view, &line.route),
-            score: log_odds(line.beyond.score.wrapping_sub(self.best_score)),
+            beyond: view_after_macros(view, &candidate.path),
+            score: log_odds(candidate.beyond.score.wrapping_sub(self.best_score)),
             phase: self.phase(),
             runs: array::from_fn(|at| afterstate.runs_by_suit()[at] - view.runs_by_suit()[at]),
             afterstate,
@@ -145,18 +167,18 @@ impl Candidates {
     }
 
     /// They stop where a run leaves, since a new search does better from there.
-    pub(crate) fn moves_of(&self, line: &Line) -> Plan {
-        moves_along(&self.view, &line.route)
+    pub(crate) fn moves_of(&self, candidate: &Packed) -> Plan {
+        moves_along(&self.view, &candidate.path)
     }
 
     /// The fingerprint of each column of one's afterstate, and of its `beyond`.
     pub(crate) fn columns(&self, place: usize) -> [[u64; COLUMNS]; 2] {
-        let Line { afterstate, beyond, .. } = &self.lines[place];
+        let Packed { afterstate, beyond, .. } = &self.packed[place];
         [afterstate, beyond].map(|node| node.columns.map(|id| self.piles()[id].sums.fingerprint.0))
     }
 
     pub(crate) fn piles(&self) -> &Piles {
-        &self.planner.tree.piles
+        self.planner.tree.piles()
     }
 
     pub(crate) fn phase(&self) -> Phase {
@@ -170,7 +192,7 @@ impl Candidates {
     }
 }
 
-/// Finds the hand-made leaf value of lines, a column at a time so that the columns can be cached.
+/// Finds the hand-made leaf value of candidates, a column at a time so that the columns can be cached.
 pub struct LeafScorer<'a> {
     view: &'a View,
     piles: &'a Piles,
@@ -189,12 +211,12 @@ impl LeafScorer<'_> {
         score
     }
 
-    /// `columns` are the scores of those at the line's end.
+    /// `columns` are the scores of those at the candidate's end.
     #[inline(always)]
-    pub fn line(&self, line: &Line, columns: [i32; COLUMNS]) -> i32 {
+    pub fn leaf_value(&self, candidate: &Packed, columns: [i32; COLUMNS]) -> i32 {
         let mut score = columns.into_iter().fold(0, i32::wrapping_add);
         let (ends, runs) =
-            (line.beyond.sums.ends, self.view.runs() + usize::from(line.beyond.runs));
+            (candidate.beyond.sums.ends, self.view.runs() + usize::from(candidate.beyond.runs));
         self.evaluator.beyond_columns(ends, runs, self.view.deals_left(), &mut score);
         score
     }

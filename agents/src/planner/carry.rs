@@ -1,16 +1,16 @@
-//! Turns plays into single moves, by parking blocks on the way.
+//! Turns macro moves into single moves, by parking blocks on the way.
 
 use std::ops::ControlFlow;
 
 use spider_gym_env::{COLUMNS, Card, Move, Tableau, View};
 
 use super::Plan;
-use super::plays::Play;
+use super::macros::MacroMove;
 
-/// A route that reveals nothing ends with a deal, if there is stock.
-pub fn moves_along(view: &View, route: &[Play]) -> Plan {
+/// A path that reveals nothing ends with a deal, if there is stock.
+pub fn moves_along(view: &View, path: &[MacroMove]) -> Plan {
     let mut carrier = Carrier { tableau: *view.tableau(), moves: Vec::with_capacity(16) };
-    let played = route.iter().try_for_each(|&play| carrier.play(play));
+    let played = path.iter().try_for_each(|&macro_move| carrier.macro_move(macro_move));
     if played.is_continue() && view.deals_left() > 0 {
         carrier.moves.push(Move::Deal);
     }
@@ -18,14 +18,14 @@ pub fn moves_along(view: &View, route: &[Play]) -> Plan {
 }
 
 /// The same through any runs that leave on the way, up to the first card that turns. It stops
-/// short if a parked block completes a run, since the rest of the route no longer fits.
-pub fn moves_through(view: &View, route: &[Play], deals: bool) -> Plan {
+/// short if a parked block completes a run, since the rest of the path no longer fits.
+pub fn moves_through(view: &View, path: &[MacroMove], deals: bool) -> Plan {
     let mut carrier = Carrier { tableau: *view.tableau(), moves: Vec::with_capacity(16) };
-    let played = (1..).zip(route).try_for_each(|(count, &play)| {
-        if carrier.play(play).is_continue() {
+    let played = (1..).zip(path).try_for_each(|(count, &macro_move)| {
+        if carrier.macro_move(macro_move).is_continue() {
             return ControlFlow::Continue(());
         }
-        let is_as_meant = || carrier.tableau == *view_after_plays(view, &route[..count]).tableau();
+        let is_as_meant = || carrier.tableau == *view_after_macros(view, &path[..count]).tableau();
         match !has_uncovered(&carrier.tableau) && is_as_meant() {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
@@ -43,6 +43,7 @@ pub fn after(mut tableau: Tableau, played: Move) -> Tableau {
     tableau
 }
 
+/// Whether a face-down card is about to turn.
 pub fn has_uncovered(tableau: &Tableau) -> bool {
     tableau.columns().any(|column| column.top().is_none() && !column.is_empty())
 }
@@ -63,19 +64,20 @@ pub fn view_after_moves(view: &View, moves: &[Move]) -> View {
     view
 }
 
-/// Whole tails leap here, since a route may go on past the point where its moves stop.
-pub fn view_after_plays(view: &View, route: &[Play]) -> View {
+/// Whole tails leap here, since a path may go on past the point where its moves stop.
+pub fn view_after_macros(view: &View, path: &[MacroMove]) -> View {
     let mut view = *view;
-    for &play in route {
+    for &macro_move in path {
         let tableau = view.tableau();
-        let ([from, to], [ours, theirs]) = tails(tableau, play);
-        if !play.swap {
+        let ([from, to], [ours, theirs]) = tails(tableau, macro_move);
+        if !macro_move.swap {
             view.carry(from, to, ours);
             continue;
         }
         // On a card that it doesn't fit, a parked tail can't complete a run.
-        let fits =
-            |at: usize| tableau.column(at).top().is_some_and(|top| top.rank() == play.rank + 1);
+        let fits = |at: usize| {
+            tableau.column(at).top().is_some_and(|top| top.rank() == macro_move.rank + 1)
+        };
         let parking = (0..COLUMNS).find(|&at| at != from && at != to && !fits(at));
         let parking = parking.expect("one of the eight cards that it fits is under it");
         view.carry(from, parking, ours);
@@ -85,11 +87,11 @@ pub fn view_after_plays(view: &View, route: &[Play]) -> View {
     view
 }
 
-/// A play's two columns, and the length of each one's tail.
-fn tails(tableau: &Tableau, play: Play) -> ([usize; 2], [usize; 2]) {
-    let columns = [play.from, play.to].map(usize::from);
+/// A macro move's two columns, and the length of each one's tail.
+fn tails(tableau: &Tableau, macro_move: MacroMove) -> ([usize; 2], [usize; 2]) {
+    let columns = [macro_move.from, macro_move.to].map(usize::from);
     let top = |index| tableau.column(index).top().map_or(0, Card::rank);
-    (columns, columns.map(|index| usize::from((play.rank + 1).saturating_sub(top(index)))))
+    (columns, columns.map(|index| usize::from((macro_move.rank + 1).saturating_sub(top(index)))))
 }
 
 /// Plays moves on a tableau, and lists them.
@@ -100,12 +102,12 @@ struct Carrier {
 
 impl Carrier {
     /// Stops when a card is uncovered or a run leaves: what follows needs a new plan.
-    fn play(&mut self, play: Play) -> ControlFlow<()> {
-        let ([from, to], [ours, theirs]) = tails(&self.tableau, play);
-        if !play.swap {
+    fn macro_move(&mut self, macro_move: MacroMove) -> ControlFlow<()> {
+        let ([from, to], [ours, theirs]) = tails(&self.tableau, macro_move);
+        if !macro_move.swap {
             return self.carry(from, to, ours);
         }
-        let parking = self.host(play.rank).unwrap_or_else(|| self.space(to));
+        let parking = self.host(macro_move.rank).unwrap_or_else(|| self.space(to));
         self.carry(from, parking, ours)?;
         self.carry(to, from, theirs)?;
         self.carry(parking, to, ours)
@@ -148,6 +150,6 @@ impl Carrier {
     /// An empty column other than `to`.
     fn space(&self, to: usize) -> usize {
         let space = self.tableau.empty_columns().find(|&index| index != to);
-        space.expect("a play is only made if there is room for it")
+        space.expect("a macro_move is only made if there is room for it")
     }
 }

@@ -1,32 +1,36 @@
 //! Turns a view into candidate plans: moves that need no hidden card, up to the next new card.
 //!
-//! It is a best-first search over compound moves, guided by the hand-made evaluation.
+//! It is a best-first search over macro moves, guided by the hand-made evaluation.
 
 mod attempts;
 mod candidate;
 mod candidates;
 mod carry;
-mod lines;
+mod macros;
 mod neighbours;
 mod perturbations;
+mod picking;
 mod piles;
-mod plays;
 mod shortcuts;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 pub use candidate::Candidate;
-pub use candidates::{Candidates, LeafScorer};
+pub use candidates::Candidates;
+pub(crate) use candidates::LeafScorer;
+pub(crate) use carry::after;
 use carry::moves_along;
-pub use carry::{after, has_uncovered, view_after_moves, views_after_turn};
-pub use lines::{Breadth, Limits, Line, PlanEnd};
-pub use piles::{PileId, Piles};
-pub use plays::Play;
-pub use shortcuts::{shortened, shortened_in_any_order};
+pub use carry::{has_uncovered, view_after_moves, views_after_turn};
+pub use macros::MacroMove;
+pub(crate) use picking::Packed;
+pub use picking::{Breadth, Limits, PlanEnd};
+pub(crate) use piles::{PileId, Piles};
+pub(crate) use shortcuts::shortened;
+pub use shortcuts::{shortened_in_any_order, without_loops};
 use spider_gym_env::{Move, View};
-pub use tree::Node;
-use tree::{Goal, NodeId, ROOT, Tree};
+pub(crate) use tree::Node;
+use tree::{FreeSplits, Goal, NodeId, ROOT, Tree};
 
 use crate::hand_made::{Phase, Terms, Weights};
 
@@ -71,56 +75,53 @@ impl Planner {
 
     /// The nodes that it has expanded so far.
     pub fn work(&self) -> u64 {
-        self.tree.work
+        self.tree.work()
     }
 
     /// The terms that its last search went by.
     pub fn phase(&self) -> Phase {
-        if self.tree.goal == Goal::Deal { Phase::Deal } else { Phase::Play }
+        if self.tree.goal() == Goal::Deal { Phase::Deal } else { Phase::Play }
     }
 
     /// The best plan found. There is none if the game is best given up.
     pub fn plan(&mut self, view: &View, patience: Patience) -> Option<Plan> {
-        let best = self.search(view, patience, &[])?;
-        Some(moves_along(view, &self.tree.route(best)))
-    }
-
-    fn search(&mut self, view: &View, patience: Patience, lead: &[Play]) -> Option<NodeId> {
-        self.search_by(view, patience, lead, |tree, terms, goal| tree.plant(view, terms, goal))
+        let best = self.search(view, patience, &[], FreeSplits::Never, |terms| terms)?;
+        Some(moves_along(view, &self.tree.path(best)))
     }
 
     /// Looks for the best position of any kind. If going there would be no progress, it looks for
-    /// the best way to see a card at any cost. It first tries the plays of `lead`. `plant` starts
-    /// each of the two searches.
-    fn search_by(
+    /// the best way to see a card at any cost. It first tries the macro moves of `lead`. `perturb`
+    /// may change the terms of each of the two searches.
+    fn search(
         &mut self,
         view: &View,
         patience: Patience,
-        lead: &[Play],
-        mut plant: impl FnMut(&mut Tree, Terms, Goal),
+        lead: &[MacroMove],
+        free: FreeSplits,
+        mut perturb: impl FnMut(Terms) -> Terms,
     ) -> Option<NodeId> {
-        let terms = |phase| self.weights.terms(phase, view.deals_left());
-        plant(&mut self.tree, terms(Phase::Play), Goal::Improve);
+        let mut terms = |phase| perturb(self.weights.terms(phase, view.deals_left()));
+        self.tree.plant(view, terms(Phase::Play), Goal::Improve, free);
         self.tree.retrace(ROOT, lead);
         self.tree.grow(patience.usual);
-        let best = self.tree.best?;
-        let node = &self.tree.nodes[best];
+        let best = self.tree.best()?;
+        let node = &self.tree[best];
         if node.turn().is_some() || node.runs > 0 || view.deals_left() == 0 && best != ROOT {
             return Some(best);
         }
 
-        let (tidying, terms) = (self.tree.route(best), terms(Phase::Deal));
+        let (tidying, terms) = (self.tree.path(best), terms(Phase::Deal));
         if view.deals_left() == 0 {
-            plant(&mut self.tree, terms, Goal::Escape);
+            self.tree.plant(view, terms, Goal::Escape, free);
             self.tree.retrace(ROOT, lead);
             self.tree.grow(patience.last_resort);
         } else {
-            plant(&mut self.tree, terms, Goal::Deal);
+            self.tree.plant(view, terms, Goal::Deal, free);
             let tidy = self.tree.follow(&tidying);
             self.tree.fill(tidy);
             self.tree.retrace(ROOT, lead);
             self.tree.grow(patience.usual);
         }
-        self.tree.best
+        self.tree.best()
     }
 }

@@ -1,4 +1,4 @@
-//! The neighbours of a line: the same with one play more before its new card, or one fewer.
+//! The neighbours of a candidate: the same with one macro move more before its new card, or one fewer.
 //!
 //! The tree keeps only what the hand-made score likes. These let a value function go its own way.
 
@@ -7,71 +7,77 @@ use std::cmp::Reverse;
 use spider_gym_env::View;
 
 use super::Planner;
-use super::lines::{Line, PlanEnd};
-use super::plays::Play;
+use super::macros::MacroMove;
+use super::picking::{Packed, PlanEnd};
 use super::tree::{NodeId, ROOT};
 
 impl Planner {
-    /// The `most` that score best, of those whose afterstates are not `known`. The line must come
+    /// The `most` that score best, of those whose afterstates are not `known`. The candidate must come
     /// from the last search.
     pub(super) fn neighbours(
         &mut self,
         view: &View,
-        line: &Line,
-        known: &[Line],
+        candidate: &Packed,
+        known: &[Packed],
         most: usize,
         patience: usize,
-    ) -> Vec<Line> {
-        if self.tree.piles.is_full() {
+    ) -> Vec<Packed> {
+        if self.tree.piles().is_full() {
             return Vec::new();
         }
         let root = self.tree.node_of(view.tableau());
         self.tree.replant(root);
-        let mut ends = self.vary(line);
-        ends.retain(|&id| self.tree.meets_goal(&self.tree.nodes[id]));
-        ends.sort_by_key(|&id| Reverse(self.tree.nodes[id].score));
+        let mut ends = self.vary(candidate);
+        ends.retain(|&id| self.tree.meets_goal(&self.tree[id]));
+        ends.sort_by_key(|&id| Reverse(self.tree[id].score));
 
-        let mut known: Vec<_> = known.iter().map(Line::key).collect();
-        let is_new = |line: &Line| {
-            let is_new = line.end != PlanEnd::Replan && !known.contains(&line.key());
-            known.extend(is_new.then(|| line.key()));
+        let mut known: Vec<_> = known.iter().map(Packed::key).collect();
+        let is_new = |candidate: &Packed| {
+            let is_new = candidate.end != PlanEnd::Replan && !known.contains(&candidate.key());
+            known.extend(is_new.then(|| candidate.key()));
             is_new
         };
-        let lines = ends.into_iter().map(|id| self.line(view, id));
-        let mut lines: Vec<_> = lines.filter(is_new).take(most).collect();
-        for neighbour in lines.iter_mut().filter(|line| line.end == PlanEnd::Turn) {
-            self.extend(neighbour, &line.route, patience);
+        let packed = ends.into_iter().map(|id| self.pack(view, id));
+        let mut packed: Vec<_> = packed.filter(is_new).take(most).collect();
+        for neighbour in packed.iter_mut().filter(|candidate| candidate.end == PlanEnd::Turn) {
+            self.extend(neighbour, &candidate.path, patience);
         }
-        lines
+        packed
     }
 
-    /// Adds each varied route to the tree, and gives their last nodes.
-    fn vary(&mut self, line: &Line) -> Vec<NodeId> {
-        let (tree, depth) = (&mut self.tree, usize::from(line.afterstate.depth));
-        // Nothing can come between a turn and its card, but a play can come just before a deal.
-        let last = depth.saturating_sub((line.end == PlanEnd::Turn).into());
-        let (mut ends, mut id, mut plays) = (Vec::new(), ROOT, tree.plays_from(ROOT));
+    /// Adds each varied path to the tree, and gives their last nodes.
+    fn vary(&mut self, candidate: &Packed) -> Vec<NodeId> {
+        let (tree, depth) = (&mut self.tree, usize::from(candidate.afterstate.depth));
+        // Nothing can come between a turn and its card, but a macro move can come just before a deal.
+        let last = depth.saturating_sub((candidate.end == PlanEnd::Turn).into());
+        let (mut ends, mut id, mut macros) = (Vec::new(), ROOT, tree.macros_from(ROOT));
         for step in 0..last {
-            let (next, rest) = (line.route[step], &line.route[step..]);
+            let (next, rest) = (candidate.path[step], &candidate.path[step..]);
             let mut postponed = rest[1..].to_vec();
-            if line.end == PlanEnd::Turn {
+            if candidate.end == PlanEnd::Turn {
                 postponed.insert(last - step, next);
             }
             ends.push(tree.retrace(id, &postponed));
 
             let child = tree.retrace(id, &[next]);
-            let later = tree.plays_from(child);
-            // A play that could as well come later is tried only there.
-            plays.retain(|play| *play != next && (play.meets(next) || !later.contains(play)));
-            ends.extend(plays.iter().map(|&play| tree.retrace(id, &starting_with(play, rest))));
-            (id, plays) = (child, later);
+            let later = tree.macros_from(child);
+            // A macro move that could as well come later is tried only there.
+            macros.retain(|macro_move| {
+                *macro_move != next && (macro_move.meets(next) || !later.contains(macro_move))
+            });
+            ends.extend(
+                macros.iter().map(|&macro_move| tree.retrace(id, &starting_with(macro_move, rest))),
+            );
+            (id, macros) = (child, later);
         }
-        let rest = &line.route[last..];
-        ends.extend(plays.iter().map(|&play| tree.retrace(id, &starting_with(play, rest))));
+        let rest = &candidate.path[last..];
+        ends.extend(
+            macros.iter().map(|&macro_move| tree.retrace(id, &starting_with(macro_move, rest))),
+        );
         ends
     }
 }
 
-fn starting_with(first: Play, rest: &[Play]) -> Vec<Play> {
+fn starting_with(first: MacroMove, rest: &[MacroMove]) -> Vec<MacroMove> {
     [&[first], rest].concat()
 }

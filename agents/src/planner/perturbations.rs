@@ -8,12 +8,12 @@ use rand_chacha::ChaCha8Rng;
 use spider_gym_env::View;
 
 use super::Planner;
-use super::lines::{Breadth, Limits, Line, PlanEnd};
-use super::plays::{Play, Splits};
+use super::macros::MacroMove;
+use super::picking::{Breadth, Limits, Packed, PlanEnd};
 use super::tree::ROOT;
 use crate::hand_made::{Flat, Terms};
 
-/// Each has this share of the main search's patience, and gives so many lines.
+/// Each has this share of the main search's patience, and gives so many candidates.
 const PATIENCE: f64 = 0.1;
 const BREADTH: Breadth = Breadth { candidates: 8, turns: 4, ..Breadth::FAVOURITE };
 /// With this share of its patience, the main search goes on from what they found.
@@ -23,47 +23,45 @@ const NOISE_PERCENT: i32 = 55;
 const LEAST_NOISE: i32 = 24;
 
 impl Planner {
-    /// The routes of their best lines. The noise depends only on the view.
-    pub(super) fn perturbed_routes(
+    /// The paths of their best candidates. The noise depends only on the view.
+    pub(super) fn perturbed_paths(
         &mut self,
         view: &View,
         Limits { patience, breadth }: Limits,
-        lead: &[Play],
-    ) -> Vec<Vec<Play>> {
+        lead: &[MacroMove],
+    ) -> Vec<Vec<MacroMove>> {
         let mut rng = ChaCha8Rng::seed_from_u64(view.fingerprint());
-        let routes = |nth: usize| {
-            self.search_by(view, patience.times(PATIENCE), lead, |tree, terms, goal| {
-                tree.plant(view, perturbed(terms, &mut rng), goal);
-                // Free splits reach more positions, but use up the patience sooner.
-                if breadth.free_splits && nth % 2 == 1 {
-                    tree.splits = Splits::Any;
-                }
+        let paths = |nth: usize| {
+            // Free splits reach more positions, but use up the patience sooner.
+            let free = breadth.free_splits(nth % 2 == 1);
+            self.search(view, patience.times(PATIENCE), lead, free, |terms| {
+                perturbed(terms, &mut rng)
             });
-            self.best_lines(view, BREADTH).into_iter().map(|line| line.route)
+            self.best_candidates(view, BREADTH).into_iter().map(|candidate| candidate.path)
         };
-        (0..breadth.perturbations).flat_map(routes).collect()
+        (0..breadth.perturbations).flat_map(paths).collect()
     }
 
-    /// Adds to the last search's lines those along the routes, which its own weights score, and
+    /// Adds to the last search's candidates those along the paths, which its own weights score, and
     /// the best that it finds from there.
     pub(super) fn adopt(
         &mut self,
         view: &View,
         limits: Limits,
-        routes: &[Vec<Play>],
-        lines: &mut Vec<Line>,
+        paths: &[Vec<MacroMove>],
+        packed: &mut Vec<Packed>,
     ) {
-        let ends: Vec<_> = routes.iter().map(|route| self.tree.retrace(ROOT, route)).collect();
-        let mut found: Vec<_> = ends.into_iter().map(|id| self.line(view, id)).collect();
-        // A line that shows no card and makes no run may be a step back, and plans could then cycle.
-        found.retain(|line| line.end != PlanEnd::Replan || line.beyond.runs > 0);
-        found.retain(|line| self.tree.meets_goal(&line.beyond));
+        let ends: Vec<_> = paths.iter().map(|path| self.tree.retrace(ROOT, path)).collect();
+        let mut found: Vec<_> = ends.into_iter().map(|id| self.pack(view, id)).collect();
+        // A candidate that shows no card and makes no run may be a step back, and plans could then cycle.
+        found.retain(|candidate| candidate.end != PlanEnd::Replan || candidate.beyond.runs > 0);
+        found.retain(|candidate| self.tree.meets_goal(&candidate.beyond));
         self.tree.grow(limits.patience.times(FURTHER_PATIENCE).usual);
-        for line in found.into_iter().chain(self.best_lines(view, limits.breadth)) {
-            match lines.iter_mut().find(|known| known.key() == line.key()) {
-                Some(known) if known.beyond.score < line.beyond.score => *known = line,
+        for candidate in found.into_iter().chain(self.best_candidates(view, limits.breadth)) {
+            match packed.iter_mut().find(|known| known.key() == candidate.key()) {
+                Some(known) if known.beyond.score < candidate.beyond.score => *known = candidate,
                 Some(_) => {}
-                None => lines.push(line),
+                None => packed.push(candidate),
             }
         }
     }

@@ -7,7 +7,6 @@ use derive_more::{Add, Sub};
 use smart_default::SmartDefault;
 use spider_gym_env::{Card, Column, RANKS};
 
-use super::plays::Play;
 use crate::cards::Cards;
 use crate::hand_made::{Ends, Evaluator, Shape};
 
@@ -53,7 +52,7 @@ pub struct Pile {
     /// A bit for each of its tails, and for those that split no block.
     pub tails: u16,
     pub whole_tails: u16,
-    /// In each bucket, the best score of a position in which a play left it.
+    /// In each bucket, the best score of a position in which a macro move left it.
     records: [i32; BUCKETS],
     /// What each tail lies on.
     under: [PileId; RANKS + 1],
@@ -121,15 +120,15 @@ impl Piles {
         })
     }
 
-    /// What a play makes of its two piles. A run that it completes is still there.
+    /// What a macro move makes of its two piles. A run that it completes is still there.
     #[inline(always)]
-    pub fn after(&mut self, [from, to]: [PileId; 2], play: Play) -> [PileId; 2] {
-        let rest = self[from].without(play.rank);
-        if !play.swap {
-            return [rest, self.with_tail(to, from, play.rank)];
+    pub fn after(&mut self, [from, to]: [PileId; 2], rank: u8, swap: bool) -> [PileId; 2] {
+        let rest = self[from].without(rank);
+        if !swap {
+            return [rest, self.with_tail(to, from, rank)];
         }
-        let other_rest = self[to].without(play.rank);
-        [self.with_tail(rest, to, play.rank), self.with_tail(other_rest, from, play.rank)]
+        let other_rest = self[to].without(rank);
+        [self.with_tail(rest, to, rank), self.with_tail(other_rest, from, rank)]
     }
 
     /// `target` with a tail of `source` on it.
@@ -148,7 +147,7 @@ impl Piles {
         score > std::mem::replace(record, score.max(*record))
     }
 
-    /// Whether the piles of one more position's plays might not get a number.
+    /// Whether the piles of one more position's macro moves might not get a number.
     pub fn is_full(&self) -> bool {
         self.piles.len() > 50_000
     }

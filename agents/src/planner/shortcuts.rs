@@ -167,3 +167,28 @@ impl Path {
         Self::along(self.tables[0], self.shifts[..first].iter().copied().chain(rest))
     }
 }
+
+/// Leaves out the steps that only lead back to where they began. `start` names a step's position.
+pub fn without_loops<T>(steps: impl IntoIterator<Item = T>, start: impl Fn(&T) -> u64) -> Vec<T> {
+    let (mut kept, mut places) = (Vec::new(), std::collections::HashMap::new());
+    for step in steps {
+        if let Some(&place) = places.get(&start(&step)) {
+            kept.drain(place..).for_each(|dropped| _ = places.remove(&start(&dropped)));
+        }
+        places.insert(start(&step), kept.len());
+        kept.push(step);
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nested_and_overlapping_loops_are_left_out() {
+        let kept = |path: &[u64]| without_loops(path.iter().copied().zip(0..), |step| step.0);
+        assert_eq!(kept(&[1, 2, 3, 2, 4, 1, 3]), [(1, 5), (3, 6)]);
+        assert_eq!(kept(&[1, 2, 3, 2, 3, 4]), [(1, 0), (2, 3), (3, 4), (4, 5)]);
+    }
+}

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use spider_gym_env::{DealId, Dealing, Game, Move, Status, Suits, View};
 
 use super::carry::moves_along;
-use super::tree::{Goal, ROOT, Tree};
-use super::{Breadth, Limits, Line, Patience, PlanEnd, Planner};
+use super::tree::{FreeSplits, Goal, ROOT, Tree};
+use super::{Breadth, Limits, Packed, Patience, PlanEnd, Planner};
 use crate::hand_made::{Phase, Weights};
 
 const QUICK: Limits = Limits { patience: Patience::QUICK, breadth: Breadth::QUICK };
@@ -33,11 +33,11 @@ fn each_node_is_reached_by_legal_moves_and_valued_as_if_from_scratch() {
     {
         let terms =
             Weights::shipped(start.view().suits()).terms(Phase::Play, start.view().deals_left());
-        tree.plant(start.view(), terms, goal);
+        tree.plant(start.view(), terms, goal, FreeSplits::Never);
         tree.grow(30);
-        for (id, node) in tree.nodes.iter().enumerate() {
+        for (id, node) in tree.nodes().iter().enumerate() {
             let mut game = start.clone();
-            for planned in moves_along(start.view(), &tree.route(id)) {
+            for planned in moves_along(start.view(), &tree.path(id)) {
                 if planned != Move::Deal {
                     game.play(planned).unwrap();
                 }
@@ -48,11 +48,11 @@ fn each_node_is_reached_by_legal_moves_and_valued_as_if_from_scratch() {
                 assert!(node.turn().is_some() || game.view().runs() > start.view().runs());
                 continue;
             }
-            fresh.plant(game.view(), terms, goal);
+            fresh.plant(game.view(), terms, goal, FreeSplits::Never);
             let [found, expected] =
-                [node, &fresh.nodes[ROOT]].map(|node| (node.sums.fingerprint, node.sums.score));
+                [node, &fresh[ROOT]].map(|node| (node.sums.fingerprint, node.sums.score));
             assert_eq!((found, node.turn(), node.runs), (expected, None, 0));
-            checked[usize::from(node.play.swap)] += 1;
+            checked[usize::from(node.macro_move.swap)] += 1;
         }
     }
     assert!(checked[0] > 1000 && checked[1] > 100, "{checked:?}");
@@ -72,7 +72,7 @@ fn a_plan_does_not_depend_on_the_searches_before_it() {
 }
 
 #[test]
-fn a_candidate_tells_truly_where_its_moves_and_its_line_lead() {
+fn a_candidate_tells_truly_where_its_moves_and_its_path_lead() {
     let (mut planner, mut ends) =
         (Arc::new(Planner::new(Weights::shipped(Suits::Two))), Vec::new());
     let mut with_neighbours = [false, true].into_iter().cycle();
@@ -82,7 +82,7 @@ fn a_candidate_tells_truly_where_its_moves_and_its_line_lead() {
             let last = candidates.len() - 1;
             candidates = planner.around(candidates, last, 20, 2);
         }
-        for (candidate, line) in candidates.iter().zip(candidates.lines.iter()) {
+        for (candidate, packed) in candidates.iter().zip(candidates.packed.iter()) {
             let mut game = start.clone();
             candidate.moves.iter().for_each(|&planned| _ = game.play(planned).unwrap());
             let (before, after) = (start.view(), game.view());
@@ -97,7 +97,7 @@ fn a_candidate_tells_truly_where_its_moves_and_its_line_lead() {
             assert!(
                 end != PlanEnd::Replan || candidate.afterstate.fingerprint() == after.fingerprint()
             );
-            for (column, pile) in candidate.beyond.tableau().columns().zip(line.beyond.columns) {
+            for (column, pile) in candidate.beyond.tableau().columns().zip(packed.beyond.columns) {
                 let cards = candidates.piles().cards(pile).map(|(card, _)| card);
                 assert!(cards.eq(column.face_up().iter().rev().copied()));
             }
@@ -114,16 +114,18 @@ fn neighbours_are_new_plans_that_see_a_card_after_more_plays_or_fewer() {
     let (mut longer, mut shorter) = (0, 0);
     for start in positions() {
         let candidates = planner.candidates(start.view(), QUICK, &[]);
-        let mut known: Vec<_> = candidates.lines.iter().map(Line::key).collect();
+        let mut known: Vec<_> = candidates.packed.iter().map(Packed::key).collect();
         let around = planner.around(candidates, 0, 20, 2);
-        let [line, neighbours @ ..] = &around.lines[..] else { panic!("the line comes first") };
-        assert!(line.key() == known[0] && neighbours.len() <= 20);
+        let [candidate, neighbours @ ..] = &around.packed[..] else {
+            panic!("the candidate comes first")
+        };
+        assert!(candidate.key() == known[0] && neighbours.len() <= 20);
         for neighbour in neighbours {
             assert!(neighbour.end != PlanEnd::Replan && !known.contains(&neighbour.key()));
-            assert!(neighbour.afterstate.depth <= line.route.len() as u16 + 1);
+            assert!(neighbour.afterstate.depth <= candidate.path.len() as u16 + 1);
             known.push(neighbour.key());
-            longer += usize::from(neighbour.afterstate.depth > line.afterstate.depth);
-            shorter += usize::from(neighbour.afterstate.depth < line.afterstate.depth);
+            longer += usize::from(neighbour.afterstate.depth > candidate.afterstate.depth);
+            shorter += usize::from(neighbour.afterstate.depth < candidate.afterstate.depth);
         }
     }
     assert!(longer > 100 && shorter > 100, "{longer}, {shorter}");

@@ -1,19 +1,20 @@
 //! Best-first search over what is face up. An uncovered card blocks its column until it is seen.
 //!
 //! Moves in different columns combine in countless ways, and few of those matter. So a position
-//! is kept only if it is the best yet to hold one of the two piles that its last play made. That
+//! is kept only if it is the best yet to hold one of the two piles that its last macro move made. That
 //! also rules out repeats, with no table of positions.
 
 use std::collections::BinaryHeap;
+use std::ops::Index;
 
 use spider_gym_env::{COLUMNS, Card, Dealing, RANKS, Tableau, View};
 
 use super::attempts::Attempts;
+use super::macros::{self, MacroMove, Splits};
 use super::piles::{PileId, Piles, Sums};
-use super::plays::{self, Play, Splits};
 use crate::hand_made::{Accumulator, Evaluator, Terms};
 
-/// Of two routes to equal positions, the shorter wins.
+/// Of two paths to equal positions, the shorter wins.
 const STEP_WEIGHT: i16 = -1;
 /// No search grows past this, which takes about 100 MB.
 const MAX_NODES: usize = 1 << 20;
@@ -30,6 +31,15 @@ pub enum Goal {
     Escape,
 }
 
+/// Where a search may split a block, though that joins nothing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FreeSplits {
+    Never,
+    /// Along paths that it retraces.
+    Retracing,
+    Always,
+}
+
 pub type NodeId = usize;
 pub const ROOT: NodeId = 0;
 
@@ -43,7 +53,7 @@ pub struct Node {
     /// The node on the way here in which the first card turned, or else the root.
     turn: u32,
     parent: u32,
-    pub play: Play,
+    pub macro_move: MacroMove,
     pub depth: u16,
     pub runs: u8,
 }
@@ -60,43 +70,77 @@ impl Node {
 
 #[derive(Clone, Default)]
 pub struct Tree {
-    pub nodes: Vec<Node>,
-    pub goal: Goal,
-    /// For the plays that it grows by.
-    pub splits: Splits,
-    /// Whether a route that is retraced may split any block.
-    pub retraces_freely: bool,
-    /// The best node that meets the goal.
-    pub best: Option<NodeId>,
-    /// Nodes expanded in all searches so far.
-    pub work: u64,
-    pub piles: Piles,
+    nodes: Vec<Node>,
+    goal: Goal,
+    /// For the macro moves that it grows by, and for those that it retraces.
+    splits: Splits,
+    retracing_splits: Splits,
+    best: Option<NodeId>,
+    work: u64,
+    piles: Piles,
     attempts: Attempts,
     /// A priority in the upper half, and under it the complement of a node's number, so that the
     /// older of two equals goes first. One word is quicker to compare than a pair.
     open: BinaryHeap<i64>,
-    plays: Vec<Play>,
+    macros: Vec<MacroMove>,
     must_fill: bool,
     /// The runs that may leave: strict dealing needs a card for each column.
     spare_runs: u8,
 }
 
+impl Index<NodeId> for Tree {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id]
+    }
+}
+
 impl Tree {
-    /// Starts a search from a view.
-    pub fn plant(&mut self, view: &View, terms: Terms, goal: Goal) {
-        let tableau = view.tableau();
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    pub fn goal(&self) -> Goal {
+        self.goal
+    }
+
+    /// The best node that meets the goal.
+    pub fn best(&self) -> Option<NodeId> {
+        self.best
+    }
+
+    /// Nodes expanded in all searches so far.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    pub fn piles(&self) -> &Piles {
+        &self.piles
+    }
+
+    /// Forgets its piles, and values the next ones so.
+    pub fn clear(&mut self, evaluator: Evaluator, goal: Goal) {
         self.goal = goal;
+        self.piles.restart(evaluator);
+    }
+
+    /// Starts a search from a view.
+    pub fn plant(&mut self, view: &View, terms: Terms, goal: Goal, free: FreeSplits) {
+        let tableau = view.tableau();
         self.splits = match goal {
+            _ if free == FreeSplits::Always => Splits::Any,
             Goal::Improve => Splits::ToJoin,
             Goal::Deal => Splits::ToFill,
             Goal::Escape => Splits::Any,
         };
+        self.retracing_splits = if free == FreeSplits::Never { self.splits } else { Splits::Any };
         self.must_fill = view.dealing() == Dealing::Strict && view.deals_left() > 0;
         self.spare_runs = match self.must_fill {
             true => (tableau.card_count().saturating_sub(COLUMNS) / RANKS) as u8,
             false => u8::MAX,
         };
-        self.piles.restart(Evaluator::new(terms, view));
+        self.clear(Evaluator::new(terms, view), goal);
         let root = self.node_of(tableau);
         self.replant(root);
     }
@@ -115,66 +159,68 @@ impl Tree {
         self.piles.forget_records();
         self.attempts.forget();
         self.best = None;
-        let root = Node { play: Play::default(), score: self.score(&node), ..node };
+        let root = Node { macro_move: MacroMove::default(), score: self.score(&node), ..node };
         for id in root.columns {
             self.piles.sets_record(id, self.bucket(&root), root.score);
         }
         self.add(root, root.score);
     }
 
-    /// Adds the nodes along a route from the root, and returns the last.
-    pub fn follow(&mut self, route: &[Play]) -> NodeId {
-        route.iter().fold(ROOT, |id, &play| self.visit(id, play, true).unwrap_or(id))
+    /// Adds the nodes along a path from the root, and returns the last.
+    pub fn follow(&mut self, path: &[MacroMove]) -> NodeId {
+        path.iter().fold(ROOT, |id, &macro_move| self.visit(id, macro_move, true).unwrap_or(id))
     }
 
-    /// Adds the nodes along a route that was found from elsewhere, less the plays that don't fit.
+    /// Adds the nodes along a path that was found from elsewhere, less the macro moves that don't fit.
     /// It returns the last.
-    pub fn retrace(&mut self, mut id: NodeId, route: &[Play]) -> NodeId {
-        let mut plays = std::mem::take(&mut self.plays);
-        plays.clear();
-        for wanted in route {
+    pub fn retrace(&mut self, mut id: NodeId, path: &[MacroMove]) -> NodeId {
+        let mut macros = std::mem::take(&mut self.macros);
+        macros.clear();
+        for wanted in path {
             if self.piles.is_full() {
                 break;
             }
-            if plays.is_empty() {
-                self.generate(id, self.retracing_splits(), &mut plays);
+            if macros.is_empty() {
+                self.generate(id, self.retracing_splits, &mut macros);
             }
-            if plays.contains(wanted)
+            if macros.contains(wanted)
                 && let Some(child) = self.visit(id, *wanted, true)
             {
                 id = child;
-                plays.clear();
+                macros.clear();
             }
         }
-        self.plays = plays;
+        self.macros = macros;
         id
     }
 
-    /// The plays that a route may make from a node.
-    pub fn plays_from(&self, id: NodeId) -> Vec<Play> {
-        let mut plays = Vec::new();
-        self.generate(id, self.retracing_splits(), &mut plays);
-        plays
+    /// The macro moves that a path may make from a node.
+    pub fn macros_from(&self, id: NodeId) -> Vec<MacroMove> {
+        let mut macros = Vec::new();
+        self.generate(id, self.retracing_splits, &mut macros);
+        macros
     }
 
     #[inline(always)]
-    fn generate(&self, id: NodeId, splits: Splits, plays: &mut Vec<Play>) {
+    fn generate(&self, id: NodeId, splits: Splits, macros: &mut Vec<MacroMove>) {
         let node = &self.nodes[id];
         // A parked block can complete a run by accident.
         let parking = node.runs < self.spare_runs;
-        plays::generate(&self.piles, &node.columns, splits, parking, plays);
+        macros::generate(&self.piles, &node.columns, splits, parking, macros);
     }
 
     /// Fills each empty column in the way that seems best at the time, so that there is a position
     /// to deal in however soon the search ends.
     pub fn fill(&mut self, mut id: NodeId) {
-        let mut plays = Vec::new();
+        let mut macros = Vec::new();
         while !self.meets_goal(&self.nodes[id]) {
             let node = self.nodes[id];
-            plays::generate(&self.piles, &node.columns, Splits::ToFill, false, &mut plays);
-            plays.retain(|play| self.piles[node.columns[usize::from(play.to)]].is_empty());
+            macros::generate(&self.piles, &node.columns, Splits::ToFill, false, &mut macros);
+            macros.retain(|macro_move| {
+                self.piles[node.columns[usize::from(macro_move.to)]].is_empty()
+            });
             let children: Vec<_> =
-                plays.iter().flat_map(|&play| self.visit(id, play, true)).collect();
+                macros.iter().flat_map(|&macro_move| self.visit(id, macro_move, true)).collect();
             let fuller =
                 children.into_iter().filter(|&child| self.nodes[child].empty() < node.empty());
             let Some(best) = fuller.max_by_key(|&child| self.nodes[child].score) else { return };
@@ -184,36 +230,38 @@ impl Tree {
 
     /// Searches until `patience` nodes in a row have led to nothing better.
     pub fn grow(&mut self, patience: usize) {
-        let (mut plays, mut fruitless) = (std::mem::take(&mut self.plays), 0);
+        let (mut macros, mut fruitless) = (std::mem::take(&mut self.macros), 0);
         while fruitless < patience
             && self.nodes.len() < MAX_NODES
             && !self.piles.is_full()
             && let Some(entry) = self.open.pop()
         {
             let (id, best) = (!entry as u32 as NodeId, self.best);
-            self.generate(id, self.splits, &mut plays);
+            self.generate(id, self.splits, &mut macros);
             let node = &self.nodes[id];
-            self.attempts.sift(&mut plays, &node.columns, self.bucket(node), node.score);
+            self.attempts.sift(&mut macros, &node.columns, self.bucket(node), node.score);
             // The cards that have just moved could have gone anywhere else at once.
-            let moved = (node.play.to, node.play.rank);
-            for &play in plays.iter().filter(|play| (play.from, play.rank) != moved) {
-                self.visit(id, play, false);
+            let moved = (node.macro_move.to, node.macro_move.rank);
+            for &macro_move in
+                macros.iter().filter(|macro_move| (macro_move.from, macro_move.rank) != moved)
+            {
+                self.visit(id, macro_move, false);
             }
             self.work += 1;
             fruitless = if self.best == best { fruitless + 1 } else { 0 };
         }
-        self.plays = plays;
+        self.macros = macros;
     }
 
-    /// The plays that lead to a node.
-    pub fn route(&self, mut id: NodeId) -> Vec<Play> {
-        let mut route = Vec::with_capacity(self.nodes[id].depth.into());
+    /// The macro moves that lead to a node.
+    pub fn path(&self, mut id: NodeId) -> Vec<MacroMove> {
+        let mut path = Vec::with_capacity(self.nodes[id].depth.into());
         while id != ROOT {
-            route.push(self.nodes[id].play);
+            path.push(self.nodes[id].macro_move);
             id = self.nodes[id].parent as NodeId;
         }
-        route.reverse();
-        route
+        path.reverse();
+        path
     }
 
     pub fn meets_goal(&self, node: &Node) -> bool {
@@ -228,14 +276,10 @@ impl Tree {
         }
     }
 
-    fn retracing_splits(&self) -> Splits {
-        if self.retraces_freely { Splits::Any } else { self.splits }
-    }
-
-    /// Adds the node that a play leads to, if it sets a record or must be kept.
+    /// Adds the node that a macro move leads to, if it sets a record or must be kept.
     #[inline(always)]
-    fn visit(&mut self, parent: NodeId, play: Play, keep: bool) -> Option<NodeId> {
-        let (node, made) = self.child(parent, play);
+    fn visit(&mut self, parent: NodeId, macro_move: MacroMove, keep: bool) -> Option<NodeId> {
+        let (node, made) = self.child(parent, macro_move);
         if node.runs > self.spare_runs {
             return None;
         }
@@ -253,14 +297,15 @@ impl Tree {
         Some(self.add(node, priority))
     }
 
-    /// The node that a play leads to, and the two piles that it makes.
+    /// The node that a macro move leads to, and the two piles that it makes.
     #[inline(always)]
-    fn child(&mut self, parent: NodeId, play: Play) -> (Node, [PileId; 2]) {
+    fn child(&mut self, parent: NodeId, macro_move: MacroMove) -> (Node, [PileId; 2]) {
         let (piles, old) = (&mut self.piles, &self.nodes[parent]);
         let mut node =
-            Node { parent: parent as u32, play, depth: old.depth.saturating_add(1), ..*old };
-        let places = [play.from, play.to].map(usize::from);
-        let mut made = piles.after(places.map(|place| old.columns[place]), play);
+            Node { parent: parent as u32, macro_move, depth: old.depth.saturating_add(1), ..*old };
+        let places = [macro_move.from, macro_move.to].map(usize::from);
+        let mut made =
+            piles.after(places.map(|place| old.columns[place]), macro_move.rank, macro_move.swap);
         for (place, pile) in places.into_iter().zip(&mut made) {
             if usize::from(piles[*pile].shape.block) == RANKS {
                 *pile = piles[*pile].without(Card::KING);

@@ -7,7 +7,7 @@ use std::iter;
 
 use spider_gym_env::COLUMNS;
 
-use super::lookahead::Step;
+use super::lookahead::JudgedPlan;
 use crate::planner::Candidates;
 use crate::value::{Estimate, ranking};
 
@@ -20,29 +20,29 @@ struct Rival {
     novelty: usize,
 }
 
-/// At most `most` steps, the best first. The favourite is one. Each other had the best advantage
+/// At most `most` plans, the best first. The favourite is one. Each other had the best advantage
 /// when it was picked, with a bonus of `diversity` times the root of its novelty.
 pub fn diverse_arms(
     candidates: &Candidates,
     estimates: &[Estimate],
     most: usize,
     diversity: f64,
-) -> Vec<Step> {
+) -> Vec<JudgedPlan> {
     let rival = |place| Rival { place, columns: candidates.columns(place), novelty: 2 * COLUMNS };
     let mut rivals: Vec<_> = ranking(estimates).into_iter().map(rival).collect();
     let promise = |rival: &Rival| {
         estimates[rival.place].advantage + diversity * (rival.novelty as f64).sqrt()
     };
-    let mut arms: Vec<Step> = Vec::new();
+    let mut arms: Vec<JudgedPlan> = Vec::new();
     while arms.len() < most
         && let Some((at, _)) =
             rivals.iter().map(promise).enumerate().min_by(|a, b| b.1.total_cmp(&a.1))
     {
         let picked = rivals.remove(at);
-        let step = Step::new(candidates, picked.place, estimates[picked.place]);
+        let plan = JudgedPlan::new(candidates, picked.place, estimates[picked.place]);
         // Moves stop where a run leaves, so candidates that part only after that are one choice.
-        if arms.iter().all(|arm| arm.moves != step.moves) {
-            arms.push(step);
+        if arms.iter().all(|arm| arm.moves != plan.moves) {
+            arms.push(plan);
             for rival in &mut rivals {
                 rival.novelty = rival.novelty.min(rival.distance(&picked));
             }
@@ -90,7 +90,7 @@ mod tests {
         choices
     }
 
-    fn places(arms: &[Step]) -> Vec<usize> {
+    fn places(arms: &[JudgedPlan]) -> Vec<usize> {
         arms.iter().map(|arm| arm.place).collect()
     }
 

@@ -9,9 +9,9 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use spider_gym_env::{Status, View};
 
-use super::lookahead::{Lookahead, Step};
+use super::lookahead::{JudgedPlan, Lookahead};
 use super::race::Standing;
-use crate::planner::{Limits, Play, has_uncovered, view_after_moves, views_after_turn};
+use crate::planner::{Limits, MacroMove, has_uncovered, view_after_moves, views_after_turn};
 use crate::value::{ValueError, ValueFunction};
 
 /// The plans that a position below the root keeps.
@@ -51,7 +51,7 @@ impl Belief {
 /// A plan, as a chance node.
 struct Arm {
     afterstate: View,
-    continuation: Vec<Play>,
+    continuation: Vec<MacroMove>,
     /// How far its advantage trails that of its position's first arm.
     lag: f64,
     /// Where it can lead, and with what odds. There are none until it has been expanded.
@@ -82,11 +82,11 @@ impl<'a, V: ValueFunction> Expectimax<'a, V> {
         lookahead: &'a mut Lookahead<V>,
         limits: Limits,
         view: &View,
-        steps: &[Step],
+        plans: &[JudgedPlan],
     ) -> Self {
         let mut tree =
             Self { lookahead, limits, nodes: Vec::new(), by_fingerprint: HashMap::new() };
-        tree.add(view, steps);
+        tree.add(view, plans);
         tree
     }
 
@@ -135,29 +135,29 @@ impl<'a, V: ValueFunction> Expectimax<'a, V> {
         let views = outcomes.iter().map(|(view, _)| view).filter(is_new);
         let queries: Vec<_> = views.map(|view| (view, &lead[..])).collect();
         for batch in queries.chunks(self.lookahead.batch_size()) {
-            let found = self.lookahead.best_steps(batch, self.limits, ARMS)?;
-            batch.iter().zip(found).for_each(|((view, _), steps)| self.add(view, &steps));
+            let found = self.lookahead.best_plans(batch, self.limits, ARMS)?;
+            batch.iter().zip(found).for_each(|((view, _), plans)| self.add(view, &plans));
         }
         let known = |(view, odds): &(View, f64)| (self.by_fingerprint[&view.fingerprint()], *odds);
         self.nodes[id].arms[at].outcomes = outcomes.iter().map(known).collect();
         Ok(())
     }
 
-    fn add(&mut self, view: &View, steps: &[Step]) {
-        let arm = |step: &Step| {
-            let afterstate = view_after_moves(view, &step.moves);
+    fn add(&mut self, view: &View, plans: &[JudgedPlan]) {
+        let arm = |plan: &JudgedPlan| {
+            let afterstate = view_after_moves(view, &plan.moves);
             Arm {
                 afterstate,
-                continuation: step.continuation.clone(),
-                lag: steps[0].estimate.advantage - step.estimate.advantage,
+                continuation: plan.continuation.clone(),
+                lag: plans[0].estimate.advantage - plan.estimate.advantage,
                 outcomes: Vec::new(),
                 belief: match afterstate.status() {
                     Status::Won => Belief::at_the_end(&afterstate),
-                    _ => Belief::estimated(step.estimate.chance()),
+                    _ => Belief::estimated(plan.estimate.chance()),
                 },
             }
         };
-        let (id, arms) = (self.nodes.len(), steps.iter().map(arm).collect());
+        let (id, arms) = (self.nodes.len(), plans.iter().map(arm).collect());
         self.nodes.push(Node { arms, next: 0, belief: Belief::at_the_end(view) });
         self.by_fingerprint.insert(view.fingerprint(), id);
         self.back_up(id);

@@ -1,4 +1,4 @@
-//! Local search: the value function improves its favourite plans, one play at a time.
+//! Local search: the value function improves its favourite plans, one macro move at a time.
 
 use super::lookahead::{Lookahead, Query};
 use crate::planner::{Candidates, Limits, PlanEnd};
@@ -44,20 +44,21 @@ impl<V: ValueFunction> Lookahead<V> {
         let (mut candidates, mut estimates) = self.judged(&[query], limits)?.remove(0);
         for mut at in ranking(&estimates).into_iter().take(search.starts) {
             for _ in 0..search.rounds {
-                if candidates.lines[at].end == PlanEnd::Replan {
+                if candidates.packed[at].end == PlanEnd::Replan {
                     break;
                 }
-                let mut known = candidates.lines.to_vec();
-                let (around, judged) = self.judged_neighbours(candidates, at, search)?;
+                let mut known = candidates.packed.to_vec();
+                let (around, judged) =
+                    self.judged_neighbours(candidates, at, search.neighbours, search.patience)?;
                 // Advantages from two calls need not be on one level.
                 let shift = estimates[at].advantage - judged[0].advantage;
                 let (next, best) = (known.len(), ranking(&judged[1..]));
                 for place in best.iter().take(KEPT).map(|place| place + 1) {
                     let Estimate { value, advantage } = judged[place];
-                    known.push(around.lines[place].clone());
+                    known.push(around.packed[place].clone());
                     estimates.push(Estimate { value, advantage: advantage + shift });
                 }
-                candidates = around.with_lines(known);
+                candidates = around.with_packed(known);
                 match estimates.get(next) {
                     Some(new) if new.advantage > estimates[at].advantage + LEAST_GAIN => at = next,
                     _ => break,

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use spider_gym_env::{Move, View};
 
-use super::local_search::LocalSearch;
 use crate::hand_made::Weights;
-use crate::planner::{Candidates, Limits, Plan, PlanEnd, Planner, Play};
+use crate::planner::{Candidates, Limits, MacroMove, Plan, PlanEnd, Planner};
 use crate::value::{Estimate, ValueError, ValueFunction, checked, ranking};
 
 /// What it costs to start the planner and to judge a candidate, in the planner's nodes.
@@ -15,7 +14,7 @@ const JUDGING_COST: u64 = 6;
 
 /// A candidate that has been judged, and is ready to play.
 #[derive(Clone)]
-pub struct Step {
+pub struct JudgedPlan {
     /// Its moves.
     pub moves: Plan,
     /// What the planner expects them to end in.
@@ -23,17 +22,18 @@ pub struct Step {
     /// What the value function made of it.
     pub estimate: Estimate,
     /// What the planner means to do after the next card.
-    pub(super) continuation: Vec<Play>,
+    pub(super) continuation: Vec<MacroMove>,
     /// Its place among its position's candidates.
     pub(super) place: usize,
 }
 
-impl Step {
+impl JudgedPlan {
     /// One of the candidates, with its estimate.
     pub fn new(candidates: &Candidates, at: usize, estimate: Estimate) -> Self {
-        let line = &candidates.lines[at];
-        let (moves, continuation) = (candidates.moves_of(line), line.continuation().to_vec());
-        Self { moves, end: line.end, estimate, continuation, place: at }
+        let candidate = &candidates.packed[at];
+        let (moves, continuation) =
+            (candidates.moves_of(candidate), candidate.continuation().to_vec());
+        Self { moves, end: candidate.end, estimate, continuation, place: at }
     }
 
     /// Moves that nothing has judged. A rollout must be allowed to play them all.
@@ -47,8 +47,8 @@ impl Step {
     }
 }
 
-/// A view to find candidates in, and the plays that the planner should try first.
-pub type Query<'a> = (&'a View, &'a [Play]);
+/// A view to find candidates in, and the macro moves that the planner should try first.
+pub type Query<'a> = (&'a View, &'a [MacroMove]);
 
 /// Planners, and the value function that judges for them.
 pub struct Lookahead<V> {
@@ -66,7 +66,8 @@ impl<V: ValueFunction> Lookahead<V> {
         Self { weights, planners: Vec::new(), value, overhead: 0 }
     }
 
-    pub(crate) fn value(&mut self) -> &mut V {
+    /// Its value function.
+    pub fn value(&mut self) -> &mut V {
         &mut self.value
     }
 
@@ -79,22 +80,22 @@ impl<V: ValueFunction> Lookahead<V> {
         self.planners.iter().map(|planner| planner.work()).sum::<u64>() + self.overhead
     }
 
-    /// The step that it likes best. There is none if the game is best given up.
-    pub(crate) fn best_step(
+    /// The plan that it likes best. There is none if the game is best given up.
+    pub fn best_plan(
         &mut self,
         view: &View,
         limits: Limits,
-    ) -> Result<Option<Step>, ValueError> {
-        Ok(self.best_steps(&[(view, &[])], limits, 1)?.remove(0).pop())
+    ) -> Result<Option<JudgedPlan>, ValueError> {
+        Ok(self.best_plans(&[(view, &[])], limits, 1)?.remove(0).pop())
     }
 
-    /// Each query's best `most` steps. It calls the value function once.
-    pub(super) fn best_steps(
+    /// Each query's best `most` plans. It calls the value function once.
+    pub(super) fn best_plans(
         &mut self,
         queries: &[Query<'_>],
         limits: Limits,
         most: usize,
-    ) -> Result<Vec<Vec<Step>>, ValueError> {
+    ) -> Result<Vec<Vec<JudgedPlan>>, ValueError> {
         let judged = self.judged(queries, limits)?;
         Ok(judged.iter().map(|(candidates, own)| best_of(candidates, own, most)).collect())
     }
@@ -118,9 +119,10 @@ impl<V: ValueFunction> Lookahead<V> {
         &mut self,
         candidates: Candidates,
         at: usize,
-        search: LocalSearch,
+        most: usize,
+        patience: usize,
     ) -> Result<(Candidates, Vec<Estimate>), ValueError> {
-        let around = self.planners[0].around(candidates, at, search.neighbours, search.patience);
+        let around = self.planners[0].around(candidates, at, most, patience);
         Ok(self.judge(vec![around])?.remove(0))
     }
 
@@ -139,18 +141,18 @@ impl<V: ValueFunction> Lookahead<V> {
     }
 }
 
-/// The `most` best candidates, as steps.
-pub fn best_of(candidates: &Candidates, estimates: &[Estimate], most: usize) -> Vec<Step> {
-    let mut steps: Vec<Step> = Vec::new();
+/// The `most` best candidates, as plans.
+pub fn best_of(candidates: &Candidates, estimates: &[Estimate], most: usize) -> Vec<JudgedPlan> {
+    let mut plans: Vec<JudgedPlan> = Vec::new();
     for at in ranking(estimates) {
-        let step = Step::new(candidates, at, estimates[at]);
+        let plan = JudgedPlan::new(candidates, at, estimates[at]);
         // Moves stop where a run leaves, so candidates that part only after that are one choice.
-        if steps.iter().all(|better| better.moves != step.moves) {
-            steps.push(step);
+        if plans.iter().all(|better| better.moves != plan.moves) {
+            plans.push(plan);
         }
-        if steps.len() == most {
+        if plans.len() == most {
             break;
         }
     }
-    steps
+    plans
 }

@@ -10,12 +10,12 @@ mod race;
 mod rollouts;
 
 use arms::diverse_arms;
-pub use config::Config;
+pub(crate) use config::Config;
 use config::QUICKEST;
 use expectimax::Expectimax;
 pub use local_search::LocalSearch;
 use lookahead::best_of;
-pub use lookahead::{Lookahead, Step};
+pub use lookahead::{JudgedPlan, Lookahead};
 pub(crate) use proposals::Efforts;
 use proposals::Proposals;
 use race::{Budget, Race, Standing};
@@ -24,10 +24,10 @@ use rand_chacha::ChaCha8Rng;
 pub use rollouts::{Horizon, Rollouts};
 use spider_gym_env::{Suits, View};
 
-use crate::api::{Appraisal, Prospect};
+use crate::api::{AnalysedCandidate, Prospect};
 use crate::calibration::shifted;
 use crate::hand_made::{Weights, mode_index};
-use crate::planner::{Candidates, Limits, PlanEnd, Play};
+use crate::planner::{Candidates, Limits, MacroMove, PlanEnd};
 use crate::value::{ValueError, ValueFunction};
 
 /// What a rollout costs beside its lookahead, and about what a short one costs in all, in nodes.
@@ -56,7 +56,7 @@ pub struct Search<V> {
     endgame: Option<f64>,
     rng: ChaCha8Rng,
     /// What its last plan meant to do next, which the planner might not find again.
-    continuation: Vec<Play>,
+    continuation: Vec<MacroMove>,
 }
 
 impl<V: ValueFunction> Search<V> {
@@ -96,18 +96,18 @@ impl<V: ValueFunction> Search<V> {
     }
 
     /// The same, with all that it found out about each plan.
-    pub fn analyse(&mut self, view: &View) -> Result<Vec<Appraisal>, ValueError> {
+    pub fn analyse(&mut self, view: &View) -> Result<Vec<AnalysedCandidate>, ValueError> {
         let (candidates, arms) = self.arms(view)?;
-        let appraisal = |Standing { arm, chance, rollouts, total }| {
-            let Step { place, estimate, .. } = arms[arm];
-            let candidate = candidates.candidate(&candidates.lines[place]);
+        let found = |Standing { arm, chance, rollouts, total }| {
+            let JudgedPlan { place, estimate, .. } = arms[arm];
+            let candidate = candidates.unpack(&candidates.packed[place]);
             let rollout_mean = (rollouts > 0).then(|| total / rollouts as f64);
-            Appraisal { candidate, estimate, rollouts, rollout_mean, chance }
+            AnalysedCandidate { candidate, estimate, rollouts, rollout_mean, chance }
         };
-        Ok(self.standings(view, &arms)?.into_iter().map(appraisal).collect())
+        Ok(self.standings(view, &arms)?.into_iter().map(found).collect())
     }
 
-    fn standings(&mut self, view: &View, arms: &[Step]) -> Result<Vec<Standing>, ValueError> {
+    fn standings(&mut self, view: &View, arms: &[JudgedPlan]) -> Result<Vec<Standing>, ValueError> {
         if arms.is_empty() {
             return Ok(Vec::new());
         }
@@ -127,11 +127,11 @@ impl<V: ValueFunction> Search<V> {
     }
 
     /// The candidates, and those that are worth comparing.
-    fn arms(&mut self, view: &View) -> Result<(Candidates, Vec<Step>), ValueError> {
+    fn arms(&mut self, view: &View) -> Result<(Candidates, Vec<JudgedPlan>), ValueError> {
         let (query, config) = ((view, &self.continuation[..]), &self.config.proposals);
         // A first look tells what is at stake.
         let glance = scaled(QUICKEST, self.efforts.overall);
-        let glance = self.lookahead.best_steps(&[query], glance, 1)?;
+        let glance = self.lookahead.best_plans(&[query], glance, 1)?;
         let chance = glance[0].first().map_or(0.0, |best| best.estimate.chance());
         let Proposals { limits, local_search, arms } = config.proposals(self.efforts, view, chance);
         let (candidates, estimates) = self.lookahead.improved(query, limits, local_search)?;
@@ -146,7 +146,7 @@ impl<V: ValueFunction> Search<V> {
     fn expectimax(
         &mut self,
         view: &View,
-        arms: &[Step],
+        arms: &[JudgedPlan],
         effort: f64,
     ) -> Result<Vec<Standing>, ValueError> {
         let limits = scaled(self.config.rollout_limits, effort);
@@ -155,7 +155,7 @@ impl<V: ValueFunction> Search<V> {
         Ok(tree.standings())
     }
 
-    fn race(&mut self, view: &View, arms: &[Step]) -> Result<Race, ValueError> {
+    fn race(&mut self, view: &View, arms: &[JudgedPlan]) -> Result<Race, ValueError> {
         let (config, effort) = (self.config, self.efforts.overall);
         let deals = arms[0].end == PlanEnd::Deal;
         let deals_left = view.deals_left() - usize::from(deals);

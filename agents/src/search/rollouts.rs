@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use spider_gym_env::{Determinization, Status};
 
-use super::lookahead::{Lookahead, Step};
-use crate::planner::{Limits, PlanEnd, Play};
+use super::lookahead::{JudgedPlan, Lookahead};
+use crate::planner::{Limits, MacroMove, PlanEnd};
 use crate::value::{ValueError, ValueFunction};
 
 /// The cache starts afresh at this size, which only a very high effort reaches.
@@ -26,11 +26,11 @@ pub struct Rollouts<'a, V> {
     lookahead: &'a mut Lookahead<V>,
     limits: Limits,
     horizon: Horizon,
-    /// Whether the planner first tries what the step before meant to do next.
+    /// Whether the planner first tries what the plan before meant to do next.
     follows_through: bool,
-    /// The step from each view met so far, by its fingerprint. Few cards can turn next, so many
+    /// The plan from each view met so far, by its fingerprint. Few cards can turn next, so many
     /// rollouts meet the same views.
-    cache: HashMap<u64, Option<Step>>,
+    cache: HashMap<u64, Option<JudgedPlan>>,
     moves: u64,
 }
 
@@ -40,7 +40,7 @@ impl<'a, V: ValueFunction> Rollouts<'a, V> {
         Self { lookahead, limits, horizon, follows_through: false, cache: HashMap::new(), moves: 0 }
     }
 
-    /// For first steps that a more patient planner found, whose point a quick one would miss.
+    /// For first plans that a more patient planner found, whose point a quick one would miss.
     pub fn following_through(self) -> Self {
         Self { follows_through: true, ..self }
     }
@@ -55,18 +55,18 @@ impl<'a, V: ValueFunction> Rollouts<'a, V> {
         self.moves
     }
 
-    /// The chance of winning `world` after each first step.
+    /// The chance of winning `world` after each first plan.
     pub fn play(
         &mut self,
         world: &Determinization,
-        firsts: &[&Step],
+        firsts: &[&JudgedPlan],
     ) -> Result<Vec<f64>, ValueError> {
         if self.cache.len() > MAX_CACHED {
             self.cache.clear();
         }
         let mut chances = Vec::with_capacity(firsts.len());
         for batch in firsts.chunks(self.lookahead.batch_size()) {
-            let start = |first: &&Step| Rollout::new(world.clone(), first, self.horizon);
+            let start = |first: &&JudgedPlan| Rollout::new(world.clone(), first, self.horizon);
             let mut rollouts: Vec<_> = batch.iter().map(start).collect();
             while self.advance(&mut rollouts)? {}
             self.moves += rollouts.iter().map(|rollout| rollout.moves).sum::<u64>();
@@ -91,8 +91,8 @@ impl<'a, V: ValueFunction> Rollouts<'a, V> {
                 queries.push((rollout.world.view(), lead));
             }
         }
-        let found = self.lookahead.best_steps(&queries, self.limits, 1)?;
-        self.cache.extend(keys.into_iter().zip(found.into_iter().map(|mut steps| steps.pop())));
+        let found = self.lookahead.best_plans(&queries, self.limits, 1)?;
+        self.cache.extend(keys.into_iter().zip(found.into_iter().map(|mut plans| plans.pop())));
         Ok(!queries.is_empty())
     }
 }
@@ -101,7 +101,7 @@ struct Rollout {
     world: Determinization,
     /// The fingerprint of its view.
     key: u64,
-    continuation: Vec<Play>,
+    continuation: Vec<MacroMove>,
     /// The cards that count towards the horizon.
     turns: usize,
     moves: u64,
@@ -110,7 +110,7 @@ struct Rollout {
 }
 
 impl Rollout {
-    fn new(world: Determinization, first: &Step, horizon: Horizon) -> Self {
+    fn new(world: Determinization, first: &JudgedPlan, horizon: Horizon) -> Self {
         let mut rollout =
             Self { world, key: 0, continuation: Vec::new(), turns: 0, moves: 0, chance: None };
         if first.deals() && rollout.has_made_last_deal(horizon) {
@@ -121,8 +121,8 @@ impl Rollout {
         rollout
     }
 
-    /// With no next step, the game is given up.
-    fn go_on(&mut self, next: Option<&Step>, horizon: Horizon) {
+    /// With no next plan, the game is given up.
+    fn go_on(&mut self, next: Option<&JudgedPlan>, horizon: Horizon) {
         match next {
             None => self.chance = Some(0.0),
             Some(next) if self.stops_before(next, horizon) => {
@@ -132,7 +132,7 @@ impl Rollout {
         }
     }
 
-    fn stops_before(&self, next: &Step, horizon: Horizon) -> bool {
+    fn stops_before(&self, next: &JudgedPlan, horizon: Horizon) -> bool {
         match (horizon.turns, next.end) {
             (None, _) => next.deals() && self.has_made_last_deal(horizon),
             (Some(_), PlanEnd::Deal) => self.has_made_last_deal(horizon),
@@ -145,10 +145,10 @@ impl Rollout {
         self.world.view().deals_left() <= horizon.deals_left
     }
 
-    fn play(&mut self, step: &Step, horizon: Horizon) {
+    fn play(&mut self, plan: &JudgedPlan, horizon: Horizon) {
         let unseen = self.world.view().unseen_count();
-        self.moves += step.moves.len() as u64;
-        if step.moves.iter().any(|&planned| self.world.play(planned).is_err()) {
+        self.moves += plan.moves.len() as u64;
+        if plan.moves.iter().any(|&planned| self.world.play(planned).is_err()) {
             self.chance = Some(0.0);
             return;
         }
@@ -156,6 +156,6 @@ impl Rollout {
         self.chance = (view.status() == Status::Won).then_some(1.0);
         self.turns += usize::from(self.has_made_last_deal(horizon) && view.unseen_count() < unseen);
         self.key = view.fingerprint();
-        self.continuation.clone_from(&step.continuation);
+        self.continuation.clone_from(&plan.continuation);
     }
 }

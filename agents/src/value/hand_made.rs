@@ -1,8 +1,10 @@
 //! The hand-made evaluation as a value function.
 
+use std::sync::Arc;
+
 use super::{Estimate, ValueError, ValueFunction};
-use crate::hand_made::log_odds;
-use crate::planner::Candidates;
+use crate::hand_made::{Weights, log_odds};
+use crate::planner::{Candidates, Planner};
 
 /// Ranks candidates by the planner's own scores, and values them by its weights' leaf value. That
 /// was fitted only where a deal is due, so it is rough elsewhere, and without stock it gives evens.
@@ -13,13 +15,30 @@ impl ValueFunction for HandMade {
         let mut estimates = Vec::new();
         for candidates in positions {
             let scorer = (candidates.view().deals_left() > 0).then(|| candidates.leaf_scorer());
-            estimates.extend(candidates.lines.iter().map(|line| {
+            estimates.extend(candidates.packed.iter().map(|candidate| {
                 let leaf = scorer.as_ref().map_or(0, |scorer| {
-                    scorer.line(line, line.beyond.columns.map(|id| scorer.column(id)))
+                    scorer
+                        .leaf_value(candidate, candidate.beyond.columns.map(|id| scorer.column(id)))
                 });
-                Estimate::new(log_odds(leaf), log_odds(line.beyond.score))
+                Estimate::new(log_odds(leaf), log_odds(candidate.beyond.score))
             }));
         }
         Ok(estimates)
+    }
+}
+
+/// The same by its own weights, for candidates that some other planner found.
+pub struct Rescoring(Arc<Planner>);
+
+impl Rescoring {
+    pub fn by(weights: Weights) -> Self {
+        Self(Planner::new(weights).into())
+    }
+}
+
+impl ValueFunction for Rescoring {
+    fn evaluate(&mut self, positions: &[Candidates]) -> Result<Vec<Estimate>, ValueError> {
+        let estimates = positions.iter().map(|theirs| HandMade.evaluate(&[self.0.rescore(theirs)]));
+        Ok(estimates.collect::<Result<Vec<_>, _>>()?.concat())
     }
 }

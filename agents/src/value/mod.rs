@@ -8,7 +8,8 @@ mod shared;
 use std::error::Error;
 
 pub use hand_made::HandMade;
-pub use noisy::Noisy;
+pub(crate) use hand_made::Rescoring;
+pub(crate) use noisy::Noisy;
 pub use shared::{SharedValue, in_lock_step};
 
 use crate::planner::Candidates;
@@ -60,7 +61,7 @@ impl Estimate {
 
 /// Calls a value function, unless there is nothing to judge, and checks what it gives.
 pub fn checked(
-    value: &mut impl ValueFunction,
+    value: &mut (impl ValueFunction + ?Sized),
     positions: &[Candidates],
 ) -> Result<Vec<Estimate>, ValueError> {
     let total: usize = positions.iter().map(Candidates::len).sum();

@@ -1,7 +1,8 @@
 //! Bots and games for tests.
 #![allow(dead_code, reason = "each test file uses a part")]
 
-use spider_gym_agents::unstable::{Patience, Planner, Weights};
+use spider_gym_agents::hand_made::Weights;
+use spider_gym_agents::planner::{Patience, Planner};
 use spider_gym_agents::{Bot, Choice, Registry};
 use spider_gym_env::*;
 
@@ -51,4 +52,13 @@ pub fn views_before_plans() -> Vec<View> {
         plan.into_iter().for_each(|planned| _ = game.play(planned).unwrap());
     }
     views
+}
+
+/// Playing the Ace onto the Two loses: three cards would be left to fill ten columns.
+pub fn a_run_to_hold_back() -> Game {
+    laid_out("KS QS JS TS 9S 8S 7S 6S 5S 4S 3S 2S / AS / KS QS JS", "TS 9S 8S 7S 6S 5S 4S 3S 2S AS")
+}
+
+pub fn tangled_suits() -> Game {
+    laid_out("KS QH JS TH 9S 8H 7S 6H 5S 4H 3S 2H AS / KH QS JH TS 9H 8S 7H 6S 5H 4S 3H 2S AH", "")
 }

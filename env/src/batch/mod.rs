@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use stepping::Stepping;
 use thread_pool::ThreadPool;
 
+use crate::gym::action::Flags;
 use crate::gym::episode::Episode;
-use crate::gym::mask::Flags;
 use crate::{
     Action, DealId, Ending, Features, FinishedStart, Game, Info, Mask, Observation, Settings,
     Start, Suits, View,

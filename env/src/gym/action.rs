@@ -79,3 +79,6 @@ impl Action {
         })
     }
 }
+
+/// Whether each action is allowed.
+pub type Flags = [bool; Action::COUNT];

@@ -6,8 +6,8 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use super::action::Flags;
 use super::format::Format;
-use super::mask::Flags;
 use super::successors::Successors;
 use crate::observation::Observation;
 use crate::{Action, DealId, Game, IllegalMove, Masker, Move, Settings, Status, Suits, View};

@@ -3,7 +3,7 @@
 use ndarray::{ArrayView1, ErrorKind, ShapeError};
 use serde::{Deserialize, Serialize};
 
-use super::action::{Action, LONGEST_BLOCK, TO_EMPTY};
+use super::action::{Action, Flags, LONGEST_BLOCK, TO_EMPTY};
 use super::format::Format;
 use super::hash_set::HashSet;
 use super::history::History;
@@ -11,9 +11,6 @@ use super::successors::Successors;
 use crate::rules::COLUMNS;
 use crate::rules::lanes::lanes_equal;
 use crate::{Move, Status, View};
-
-/// One flag for each action.
-pub type Flags = [bool; Action::COUNT];
 
 /// The actions that are allowed now. It is empty only when the game is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

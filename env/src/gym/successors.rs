@@ -3,9 +3,8 @@
 //! A batch's histories don't fit in the cache. So listing these starts to fetch their places, and
 //! they are looked up only after other games' work.
 
-use super::action::{Action, LONGEST_BLOCK, TO_EMPTY};
+use super::action::{Action, Flags, LONGEST_BLOCK, TO_EMPTY};
 use super::history::History;
-use super::mask::Flags;
 use crate::Tableau;
 use crate::rules::COLUMNS;
 use crate::rules::lanes::lanes_equal;

@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use crate::{Judge, Luck};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use spider_gym_agents::{Judge, Luck};
 use spider_gym_env::{Game, IllegalMove, Move};
 use spider_gym_io::is_stream;
 

@@ -1,18 +1,32 @@
-//! What can be found out about a game beyond its result: its luck, its deal's grade, its errors.
+//! Luck, reviews and advice, by one judge. Also the grades of deals, the position suite, and the
+//! words for plans.
 
+mod advice;
+mod decisions;
+mod forecast;
+pub(crate) mod game_review;
 mod grades;
+mod judge;
+mod luck;
 mod luck_store;
-pub(crate) mod review;
+mod review;
+mod suite;
+pub mod words;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub use advice::{advise, chances_of};
+pub use decisions::GamePhase;
+pub use game_review::GameReview;
 pub use grades::{Grade, GradedDeal, Grader};
 pub(crate) use grades::{GradesMet, Purpose, shipped_deals};
+pub use judge::Judge;
+pub use luck::Luck;
 pub use luck_store::{LuckStore, StoredLuck};
-pub use review::GameReview;
-use spider_gym_agents::{Judge, Reviewer};
+pub use review::{ChoiceKind, Review, ReviewError, ReviewedChoice, Reviewer};
 use spider_gym_env::{Game, Move};
+pub use suite::{Suite, SuitePosition, SuiteReport, SuiteScore};
 
 use crate::{Benchmark, Outcome, Played};
 

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use spider_gym_agents::{Luck, Review};
+use crate::{Deal, Grade, Luck, Review};
 use spider_gym_env::{DealId, Suits, View};
 
 use super::{Outcome, Record};
-use crate::{Deal, Grade};
 
 /// At the start of any numbered deal.
 const FACE_DOWN: usize = 44;

@@ -1,12 +1,11 @@
 //! One game as a row of a table, for spreadsheets and for the benchmark's reference results.
 
+use crate::{Grade, Luck};
 use serde::{Deserialize, Serialize};
-use spider_gym_agents::Luck;
 use spider_gym_env::{DealId, Dealing, Suits};
 use spider_gym_io::printable;
 
 use super::{Outcome, Played};
-use crate::Grade;
 
 /// A row of `spider report --csv`.
 #[derive(Clone, Debug, Serialize, Deserialize)]

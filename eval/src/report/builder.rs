@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use spider_gym_agents::Review;
+use crate::{
+    Benchmark, GameRow, Group, GroupError, GroupStanding, Outcome, Played, Record, Replay, Report,
+    Review,
+};
 use spider_gym_env::{DealId, Dealing, Suits};
 
 use super::pairing::{Measures, Pairing, pairs};
 use super::tally::Tally;
 use crate::records::{Player, hash};
-use crate::{
-    Benchmark, GameRow, Group, GroupError, GroupStanding, Outcome, Played, Record, Replay, Report,
-};
 
 /// Beyond this many agents in a mode, a brief report compares each only with the best.
 const MOST_PAIRED: usize = 30;

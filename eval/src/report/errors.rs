@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::{ChoiceKind, GamePhase, Review};
 use serde::Serialize;
-use spider_gym_agents::{ChoiceKind, GamePhase, Review};
 
 use crate::stats::Moments;
 

@@ -3,9 +3,10 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use spider_gym_env::{Dealing, Suits};
 
-use super::builder::{ModeResults, ReportBuilder};
+use super::builder::{GameRef, ModeResults, ReportBuilder};
 use super::html_review::reviews;
-use super::table::{COMPARISON, GROUP, comparison_row, endings, group_row, mode};
+use super::sections::mode;
+use super::table::{COMPARISON, GROUP, comparison_row, endings, group_row};
 use crate::{Report, Standing};
 
 /// More would make a page that nobody reads.
@@ -59,7 +60,7 @@ impl Report {
 }
 
 /// Its style reaches nothing outside it.
-pub(super) fn fragment(contents: Markup) -> String {
+fn fragment(contents: Markup) -> String {
     let style = PreEscaped(format!(".spider-report {{ {COLOURS}\n{STYLE} }}"));
     html! { style { (style) } div.spider-report { (contents) } }.into_string()
 }
@@ -167,5 +168,17 @@ fn differences(results: &ModeResults<'_>) -> Markup {
     html! {
         @if !deals.is_empty() { (table("Deals on which they differ", &header, rows)) }
         @if deals.len() > DEALS_SHOWN { p { "These are the first " (DEALS_SHOWN) " of " (deals.len()) "." } }
+    }
+}
+
+impl crate::Played {
+    /// Its review, if it has one, as HTML for a place in another page.
+    pub fn review_html(&self) -> Option<String> {
+        let review = self.review.as_ref()?;
+        Some(fragment(super::html_review::reviewed(
+            &GameRef::new(self.clone(), None),
+            review,
+            true,
+        )))
     }
 }

@@ -1,13 +1,12 @@
 //! The reviewed games of a report's page: a chart of each, and its costliest choices on the table.
 
+use crate::{Review, ReviewedChoice};
 use maud::{Markup, html};
-use spider_gym_agents::{Review, ReviewedChoice};
 use spider_gym_env::{Card, Suit, View};
 
 use super::builder::{GameRef, ModeResults, REVIEWS_KEPT};
-use super::html::fragment;
-use crate::Played;
-use crate::analysis::review::{brief, costliest};
+use crate::analysis::game_review::SHOWN_MOVES;
+use crate::words::brief;
 
 const CHOICES_SHOWN: usize = 3;
 /// The size of a chart's plot, in its own units.
@@ -29,16 +28,8 @@ pub fn reviews(results: &ModeResults<'_>) -> Markup {
     }
 }
 
-impl Played {
-    /// Its review, if it has one, as HTML for a place in another page.
-    pub fn review_html(&self) -> Option<String> {
-        let review = self.review.as_ref()?;
-        Some(fragment(reviewed(&GameRef::new(self.clone(), None), review, true)))
-    }
-}
-
-fn reviewed(game: &GameRef, review: &Review, is_open: bool) -> Markup {
-    let shown: Vec<_> = costliest(review).into_iter().take(CHOICES_SHOWN).collect();
+pub fn reviewed(game: &GameRef, review: &Review, is_open: bool) -> Markup {
+    let shown: Vec<_> = review.costliest().into_iter().take(CHOICES_SHOWN).collect();
     html! {
         details open[is_open] {
             summary {
@@ -95,7 +86,7 @@ fn costly(choice: &ReviewedChoice, game: &GameRef) -> Markup {
             h4 { (heading(choice)) }
             (tableau(&choice.view))
             @for (lead, chance, words, moves) in plans {
-                p { b { (lead) } (format!(", {:.1}% to win: {words}.", 100.0 * chance)) br; small { (brief(moves)) } }
+                p { b { (lead) } (format!(", {:.1}% to win: {words}.", 100.0 * chance)) br; small { (brief(moves, SHOWN_MOVES)) } }
             }
             @let command = game.command();
             @if !command.is_empty() { code { (command) " --move " (choice.at + 1) } }

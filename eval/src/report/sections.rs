@@ -1,8 +1,8 @@
 //! The tables that a report has only sometimes, as both its text and its page show them.
 
+use spider_gym_env::{Dealing, Suits};
 use spider_gym_io::printable;
 
-use super::table::{mode, p};
 use super::{Adjusted, Comparison, Difference, ErrorRate, Errors, GradeStanding, Report, Standing};
 
 /// Below this win rate, wins say little, so runs and cards are shown too.
@@ -168,4 +168,15 @@ fn errors(errors: &Errors, games: u64) -> Vec<Vec<String>> {
     let parts = phases.chain(kinds).map(|(part, rate)| row(part, rate, String::new()));
     let interval = if games > 2 { range(errors.interval) } else { String::new() };
     [row("all".to_owned(), errors.all, interval)].into_iter().chain(parts).collect()
+}
+
+pub fn p(p: f64) -> String {
+    if p < 1e-4 { "<0.0001".to_owned() } else { format!("{p:.4}") }
+}
+
+pub fn mode(suits: Suits, dealing: Dealing) -> String {
+    match dealing {
+        Dealing::Strict => suits.to_string(),
+        Dealing::Relaxed => format!("{suits} {dealing}"),
+    }
 }

@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use spider_gym_env::{Dealing, Suits};
 use spider_gym_io::{printable, table, table_of};
 
-use super::sections::Section;
+use super::sections::{Section, mode, p};
 use crate::{Benchmark, Comparison, Endings, GroupStanding, Report, Standing};
 
 const STANDING: [&str; 10] = [
@@ -123,17 +122,6 @@ pub fn comparison_row(comparison: &Comparison) -> [String; 10] {
         p(comparison.p_value),
         p(comparison.p_holm),
     ]
-}
-
-pub fn p(p: f64) -> String {
-    if p < 1e-4 { "<0.0001".to_owned() } else { format!("{p:.4}") }
-}
-
-pub fn mode(suits: Suits, dealing: Dealing) -> String {
-    match dealing {
-        Dealing::Strict => suits.to_string(),
-        Dealing::Relaxed => format!("{suits} {dealing}"),
-    }
 }
 
 pub fn endings(endings: Endings) -> String {

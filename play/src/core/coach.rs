@@ -1,8 +1,7 @@
 //! Reviews of a person's games, and the better plans in them.
 
 use anyhow::Result;
-use spider_gym_agents::Reviewer;
-use spider_gym_eval::{Analyses, Played, Record};
+use spider_gym_eval::{Analyses, Played, Record, Reviewer};
 
 use crate::core::controller::{Command, Controller};
 use crate::core::session::Session;

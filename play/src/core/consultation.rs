@@ -76,7 +76,7 @@ impl Consultation {
 
     /// Says whose chances those of the plans are, if they are not the adviser's own.
     pub fn whose_chances(&self) -> Option<String> {
-        let player = self.bot.chances_of();
+        let player = spider_gym_eval::chances_of(&self.bot);
         (player != self.bot.name())
             .then(|| format!("Each chance is that of winning if {player} plays on after the plan."))
     }
@@ -182,7 +182,8 @@ impl Standing {
 }
 
 fn advise(bot: &Bot, view: &View, seed: u64, most: usize) -> Result<Vec<Prospect>> {
-    bot.advise(view, seed, most).map_err(|cause| anyhow!("{} failed: {cause}", bot.name()))
+    spider_gym_eval::advise(bot, view, seed, most)
+        .map_err(|cause| anyhow!("{} failed: {cause}", bot.name()))
 }
 
 /// With one suit, a rank will do.

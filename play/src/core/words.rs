@@ -1,9 +1,10 @@
-//! What the front ends say.
+//! What the front ends say of a session.
 
 use serde_json::Value;
 use spider_gym_agents::{Note, Prospect};
 use spider_gym_env::{COLUMNS, Card, Dealing, Loss, Move, Status, Suit, View};
 use spider_gym_eval::Outcome;
+pub use spider_gym_eval::words::*;
 use spider_gym_io::printable;
 use spider_gym_solver::Verdict;
 
@@ -13,10 +14,6 @@ use crate::core::session::Session;
 pub const SHOWN_RIVALS: usize = 2;
 /// As many as fit on a line.
 const SHOWN_MOVES: usize = 6;
-
-pub fn count(number: usize, thing: &str) -> String {
-    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
-}
 
 pub fn title(session: &Session) -> String {
     let header = session.header();
@@ -38,22 +35,6 @@ pub fn with_symbols(text: &str) -> String {
 
 pub fn rank(card: Card) -> String {
     card.to_string()[..1].replace('T', "10")
-}
-
-fn cards(cards: &[Card]) -> String {
-    match cards {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => cards.iter().map(Card::to_string).collect(),
-    }
-}
-
-/// A move that is legal in `view`, with its notation first.
-fn describe(chosen: Move, view: &View) -> String {
-    let Move::Shift { from, to, count } = chosen else { return chosen.to_string() };
-    let source = view.tableau().column(from.into()).face_up();
-    let onto = view.tableau().column(to.into()).top();
-    let onto = onto.map_or("the empty column".to_owned(), |card| card.to_string());
-    format!("{chosen}, {} to {onto}", cards(&source[source.len() - usize::from(count)..]))
 }
 
 pub fn last_move(session: &Session) -> String {
@@ -94,50 +75,6 @@ pub fn selection(view: &View, held: Option<Selection>) -> String {
     (1..=held.count).rev().filter_map(sentence).collect::<Vec<_>>().join(" ")
 }
 
-/// A move that is legal in `view`, with no notation: "9H-7H from column 4 onto TS in column 8".
-pub fn spelt_out(chosen: Move, view: &View) -> String {
-    let Move::Shift { from, to, count } = chosen else { return "a deal from the stock".to_owned() };
-    let source = view.tableau().column(from.into()).face_up();
-    let place = match view.tableau().column(to.into()).top() {
-        Some(card) => format!("onto {card} in column {}", to + 1),
-        None => format!("into the empty column {}", to + 1),
-    };
-    format!(
-        "{} from column {} {place}",
-        cards(&source[source.len() - usize::from(count)..]),
-        from + 1
-    )
-}
-
-/// Each move of a plan, spelt out.
-pub fn steps(plan: &[Move], mut view: View) -> Vec<String> {
-    let step = |&chosen: &Move| {
-        let words = spelt_out(chosen, &view);
-        if let Move::Shift { from, to, count } = chosen {
-            view.carry(from.into(), to.into(), count.into());
-        }
-        words
-    };
-    plan.iter().map(step).collect()
-}
-
-/// What each plan does. One that sounds like a better one also names the first move that differs.
-pub fn summaries(plans: &[Prospect], view: &View) -> Vec<String> {
-    let plain: Vec<_> = plans.iter().map(|prospect| prospect.in_words(view)).collect();
-    let summary = |(at, words): (usize, &String)| {
-        let own = &plans[at].plan;
-        let alike = plans[..at].iter().zip(&plain).filter(|(_, other)| *other == words);
-        let shared = alike
-            .map(|(other, _)| other.plan.iter().zip(own).take_while(|(a, b)| a == b).count())
-            .max();
-        match shared.and_then(|shared| steps(own, *view).into_iter().nth(shared)) {
-            Some(step) => format!("{words}, but by {step}"),
-            None => words.clone(),
-        }
-    };
-    plain.iter().enumerate().map(summary).collect()
-}
-
 /// The suit of each run that has left.
 pub fn runs(view: &View) -> impl Iterator<Item = Suit> {
     Suit::ALL.into_iter().flat_map(|suit| std::iter::repeat_n(suit, view.runs_of(suit)))
@@ -159,15 +96,6 @@ pub fn hint(agent: &str, advice: Option<Move>, view: &View) -> String {
         Some(chosen) => format!("Hint from {agent}: {}.", describe(chosen, view)),
         None => format!("{agent} finds no way to make progress, and would resign."),
     }
-}
-
-/// At most so many moves of a plan: its first ones, and its last.
-pub fn brief(plan: &[Move], most: usize) -> String {
-    let mut words: Vec<_> = plan.iter().map(Move::to_string).collect();
-    if plan.len() > most {
-        words.splice(most - 1..plan.len() - 1, ["…".to_owned()]);
-    }
-    words.join(" ")
 }
 
 /// What a bot had to say of its choice, and its best plans.

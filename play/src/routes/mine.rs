@@ -6,9 +6,8 @@ use std::ptr;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use spider_gym_agents::Luck;
 use spider_gym_env::Suits;
-use spider_gym_eval::{Adjusted, Outcome, Played, Record};
+use spider_gym_eval::{Adjusted, Luck, Outcome, Played, Record};
 
 use super::reviews;
 use crate::Controller;

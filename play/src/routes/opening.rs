@@ -8,10 +8,9 @@ use spider_gym_env::{DealId, Dealing, Suits, View};
 use spider_gym_eval::{Deal, DealSet, Record};
 
 use super::games::Open;
-use crate::core::coach;
 use crate::core::consultation::Consultation;
 use crate::core::deals::Start;
-use crate::core::words;
+use crate::core::{coach, words};
 use crate::{Controller, Deals, Earlier, Session};
 
 const PLANS_SHOWN: usize = 3;

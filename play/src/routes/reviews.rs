@@ -2,9 +2,8 @@
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use spider_gym_agents::{Judge, ReviewedChoice};
 use spider_gym_env::Move;
-use spider_gym_eval::{GameReview, Record, RecordReader, Replay};
+use spider_gym_eval::{Judge, Record, RecordReader, Replay, ReviewedChoice};
 
 use crate::core::{coach, words};
 
@@ -51,9 +50,7 @@ pub fn chances(record: &Record) -> Result<Value> {
 
 pub fn review(record: &Record) -> Result<Value> {
     let played = coach::review(record)?;
-    let (shown, review) = GameReview::new(1, record, &played)
-        .zip(played.review.as_ref())
-        .context("no review was made")?;
+    let review = played.review.as_ref().context("no review was made")?;
     let choice = |choice: &ReviewedChoice| {
         json!({
             "at": choice.at,
@@ -75,6 +72,6 @@ pub fn review(record: &Record) -> Result<Value> {
         "chances": review.chances,
         "luck": review.luck.total,
         "error": review.error(),
-        "choices": shown.costliest().into_iter().take(CHOICES_SHOWN).map(choice).collect::<Value>(),
+        "choices": review.costliest().into_iter().take(CHOICES_SHOWN).map(choice).collect::<Value>(),
     }))
 }

@@ -8,8 +8,7 @@ use super::review::Reviewed;
 use super::theme::Theme;
 use crate::core::controller::{Command, Reply, Rival};
 use crate::core::deals::Start;
-use crate::terminal::Showing;
-use crate::terminal::inspect;
+use crate::terminal::{Showing, inspect};
 use crate::{Controller, Session};
 
 pub const MOVES_PER_SECOND: [u32; 7] = [1, 2, 4, 8, 16, 40, 200];

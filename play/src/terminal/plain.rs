@@ -9,12 +9,11 @@ use spider_gym_io::command::invocation;
 use spider_gym_io::{is_line_end, printable};
 
 use super::inspect::{self, Showing};
-use crate::core::coach;
 use crate::core::controller::{Command, Controller, Reply};
 use crate::core::deals::Start;
 use crate::core::selection::Handling;
 use crate::core::session::Session;
-use crate::core::words;
+use crate::core::{coach, words};
 
 const MAX_LINE: u64 = 4096;
 const HELP: &str = "\

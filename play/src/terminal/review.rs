@@ -35,7 +35,7 @@ impl Reviewed {
             "Luck gave {luck:+.0} points of winning chance, and the choices gave up {error:.0}."
         )];
         lines.extend(shown.chart().to_string().lines().map(str::to_owned));
-        for (key, choice) in (1..).zip(shown.costliest().into_iter().take(CHOICES)) {
+        for (key, choice) in (1..).zip(review.costliest().into_iter().take(CHOICES)) {
             lines.push(format!(
                 "{key}  Move {} gave up {:.1} points.",
                 choice.at + 1,
@@ -50,7 +50,8 @@ impl Reviewed {
 
     /// The game just before one of the listed choices, with the better plan to come, and words for it.
     pub fn better_plan(&self, place: usize) -> Result<(Session, String)> {
-        let choices = self.review().map(|review| review.costliest()).unwrap_or_default();
+        let choices =
+            self.played.review.as_ref().map(|review| review.costliest()).unwrap_or_default();
         let choice =
             choices.get(place).filter(|_| place < CHOICES).context("there is no such choice")?;
         let instead = choice.rival.iter().map(Move::to_string).collect();

@@ -9,7 +9,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use serde_json::json;
 use spider_gym_agents::Registry;
-use spider_gym_agents::unstable::FETCHED_NETS;
+use spider_gym_agents::value::net::FETCHED_NETS;
 use spider_gym_play::{Controller, Failure, Routes};
 use store::BrowserStore;
 

@@ -3,7 +3,7 @@
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
-use spider_gym_agents::Appraisal;
+use spider_gym_agents::AnalysedCandidate;
 use spider_gym_env::{Move, Status};
 
 use super::Bot;
@@ -13,12 +13,12 @@ use crate::pool::Pool;
 use crate::reset::Views;
 
 impl Bot {
-    pub(super) fn appraise(
+    pub(super) fn analyse_views(
         &self,
         py: Python<'_>,
         views: Views,
         threads: usize,
-    ) -> PyResult<Vec<Vec<Appraisal>>> {
+    ) -> PyResult<Vec<Vec<AnalysedCandidate>>> {
         let mut jobs: Vec<_> =
             views.0.into_iter().map(|(view, _)| (view, Ok(Vec::new()))).collect();
         // Ctrl-C is heard between these.
@@ -36,14 +36,16 @@ impl Bot {
 
 pub fn arrays(
     py: Python<'_>,
-    found: Vec<Vec<Appraisal>>,
+    found: Vec<Vec<AnalysedCandidate>>,
     kind: Kind,
     hints: bool,
 ) -> PyResult<Bound<'_, PyDict>> {
     let all = || found.iter().flatten();
-    let numbers = |of: fn(&Appraisal) -> f64| PyArray1::from_iter(py, all().map(of)).into_any();
-    let texts =
-        |plan: &Appraisal| plan.candidate.moves.iter().map(Move::to_string).collect::<Vec<_>>();
+    let numbers =
+        |of: fn(&AnalysedCandidate) -> f64| PyArray1::from_iter(py, all().map(of)).into_any();
+    let texts = |plan: &AnalysedCandidate| {
+        plan.candidate.moves.iter().map(Move::to_string).collect::<Vec<_>>()
+    };
     let group = vec![(all().count(), all().map(|plan| plan.candidate.clone()))];
     let fields = [
         (

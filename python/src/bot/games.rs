@@ -13,8 +13,7 @@ use spider_gym_eval::{DealSet, Evaluation, Outcome, Record};
 use spider_gym_io::for_each_on;
 
 use super::{Bot, Code};
-use crate::data::encode;
-use crate::evaluation::{Ended, Header, read_header};
+use crate::data::{Ended, Header, encode, read_header};
 use crate::policy::Laps;
 
 const SIGNALS_EVERY: Duration = Duration::from_millis(50);

@@ -25,9 +25,8 @@ use value::PythonValue;
 
 use crate::arrays::Kind;
 use crate::batch::Batch;
-use crate::data::{Data, bad_value};
+use crate::data::{Data, Header, bad_value};
 use crate::env::{Env, Turn};
-use crate::evaluation::Header;
 use crate::plans::{PlanBatch, PlanEnv};
 use crate::reset::Views;
 
@@ -171,7 +170,7 @@ impl Bot {
         hints: bool,
         threads: usize,
     ) -> PyResult<Bound<'py, PyDict>> {
-        analysis::arrays(py, self.appraise(py, views, threads)?, kind.0, hints)
+        analysis::arrays(py, self.analyse_views(py, views, threads)?, kind.0, hints)
     }
 
     /// Plays games as `spider eval` does. `keep` gets each as it ends.

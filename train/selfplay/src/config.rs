@@ -1,7 +1,8 @@
 //! How a net plays its training games.
 
 use serde::{Deserialize, Serialize};
-use spider_gym_agents::unstable::{Breadth, Limits, LocalSearch, Patience};
+use spider_gym_agents::planner::{Breadth, Limits, Patience};
+use spider_gym_agents::search::LocalSearch;
 use spider_gym_env::{Dealing, Suits};
 
 /// Scales a rollout's patience by the deals left, since late tables allow far more moves.

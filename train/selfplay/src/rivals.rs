@@ -1,8 +1,9 @@
 //! Paired rollouts, which show how far rival plans differ.
 
 use rand::Rng;
-use spider_gym_agents::unstable::{Horizon, Lookahead, NetValue, Rollouts, Step, ranking};
-use spider_gym_agents::{Candidates, Estimate, PlanEnd};
+use spider_gym_agents::search::{Horizon, JudgedPlan, Lookahead, Rollouts};
+use spider_gym_agents::value::ranking;
+use spider_gym_agents::{Candidates, Estimate, NetValue, PlanEnd};
 
 use crate::{Row, Sample, SelfPlayConfig};
 
@@ -24,8 +25,9 @@ pub fn compare(
     rng: &mut impl Rng,
 ) -> (Sample, u64) {
     let (view, tried) = (candidates.view(), draw(estimates, config.rivals, rng));
-    let steps: Vec<_> = tried.iter().map(|&at| Step::new(candidates, at, estimates[at])).collect();
-    let deals = steps.iter().filter(|step| step.end == PlanEnd::Deal).count() > 1;
+    let plans: Vec<_> =
+        tried.iter().map(|&at| JudgedPlan::new(candidates, at, estimates[at])).collect();
+    let deals = plans.iter().filter(|plan| plan.end == PlanEnd::Deal).count() > 1;
     let deals_left = view.deals_left() - usize::from(deals);
     let (worlds, noise) = match deals {
         true => (DEAL_SAMPLES * config.determinizations, DEAL_NOISE[deals_left]),
@@ -35,16 +37,16 @@ pub fn compare(
     let horizon = Horizon { deals_left, turns: Some(config.lookahead) };
     let mut rollouts =
         Rollouts::new(lookahead, config.rollout_limits(deals_left), horizon).following_through();
-    let mut means = vec![0.0; steps.len()];
+    let mut means = vec![0.0; plans.len()];
     for world in view.determinizations(rng).take(worlds) {
-        let chances = rollouts.play(&world, &steps.iter().collect::<Vec<_>>());
+        let chances = rollouts.play(&world, &plans.iter().collect::<Vec<_>>());
         for (mean, chance) in means.iter_mut().zip(chances.expect("a net can't fail")) {
             *mean += chance as f32 / worlds as f32;
         }
     }
     let sample = Sample {
         plans: tried.iter().map(|&at| Row::of(candidates, at)).zip(means).collect(),
-        expected: steps[0].estimate.chance() as f32,
+        expected: plans[0].estimate.chance() as f32,
         noise: noise / (worlds as f32).sqrt(),
     };
     (sample, rollouts.moves())

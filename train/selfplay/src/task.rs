@@ -4,7 +4,7 @@ use std::error::Error;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use spider_gym_agents::unstable::ValueNet;
+use spider_gym_agents::value::net::ValueNet;
 use spider_gym_env::ObservationError;
 
 use crate::{Row, SelfPlayConfig, Shard, trajectory};

@@ -3,7 +3,9 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use spider_gym_agents::PlanEnd;
-use spider_gym_agents::unstable::{Lookahead, Step, ValueNet, ranking};
+use spider_gym_agents::search::{JudgedPlan, Lookahead};
+use spider_gym_agents::value::net::ValueNet;
+use spider_gym_agents::value::ranking;
 use spider_gym_env::{DealId, Game, Move, ObservationError, Status, View};
 
 use crate::{Row, Sample, SelfPlayConfig, Shard, Start, rivals};
@@ -38,8 +40,8 @@ pub fn play(
         let (candidates, estimates) =
             player.improved((&view, &[]), limits, config.local_search()).expect("a net can't fail");
         let Some(&best) = ranking(&estimates).first() else { break };
-        let (step, expected) =
-            (Step::new(&candidates, best, estimates[best]), estimates[best].chance());
+        let (plan, expected) =
+            (JudgedPlan::new(&candidates, best, estimates[best]), estimates[best].chance());
         if !is_played_out && expected.min(1.0 - expected) < DOUBT {
             foregone = Some(expected);
             break;
@@ -47,17 +49,17 @@ pub fn play(
         // Little is learned where the game is as good as decided.
         let interest = (expected * (1.0 - expected) / config.open_variance).min(1.0);
         let row = rng.random_bool(interest.max(MIN_INTEREST)).then(|| Row::of(&candidates, best));
-        choices.push((row, expected, noise_of_step(&view, step.end)));
+        choices.push((row, expected, noise_of_plan(&view, plan.end)));
         let share =
-            config.paired_rollouts * if step.end == PlanEnd::Deal { DEAL_INTEREST } else { 1.0 };
+            config.paired_rollouts * if plan.end == PlanEnd::Deal { DEAL_INTEREST } else { 1.0 };
         if candidates.len() > 1 && rng.random::<f64>() < interest * share {
             let (sample, moves) =
                 rivals::compare(&mut lookahead, &candidates, &estimates, config, &mut rng);
             shard.samples.push(sample);
             shard.moves += moves;
         }
-        step.moves.iter().for_each(|&planned| _ = game.play(planned).expect("plans are legal"));
-        shard.moves += step.moves.len() as u64;
+        plan.moves.iter().for_each(|&planned| _ = game.play(planned).expect("plans are legal"));
+        shard.moves += plan.moves.len() as u64;
     }
 
     let mut target = foregone.unwrap_or(f64::from(game.view().status() == Status::Won));
@@ -81,7 +83,7 @@ fn restart(row: &Row, rng: &mut impl Rng) -> Result<Game, ObservationError> {
 }
 
 /// Measured in four-suit training games.
-fn noise_of_step(view: &View, end: PlanEnd) -> f32 {
+fn noise_of_plan(view: &View, end: PlanEnd) -> f32 {
     match end {
         _ if view.deals_left() == 0 => 0.9,
         PlanEnd::Deal => 0.7,

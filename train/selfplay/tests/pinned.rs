@@ -1,7 +1,8 @@
 //! Tuning and self-play give the same on any machine, and on any number of threads.
 
 use sha2::{Digest, Sha256};
-use spider_gym_agents::unstable::{ValueNet, Weights};
+use spider_gym_agents::hand_made::Weights;
+use spider_gym_agents::value::net::ValueNet;
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_selfplay::{SelfPlayConfig, Shard, Start, Task, Tuner};
 

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
-use spider_gym_agents::unstable::{NetShape, Sizes};
+use spider_gym_agents::policy::Sizes;
+use spider_gym_agents::value::net::NetShape;
 
 use super::checked::{Amount, Count, Effort, Share};
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use spider_gym_agents::unstable::NetShape;
+use spider_gym_agents::value::net::NetShape;
 use toml::Value;
 
 use super::{

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use rand::Rng;
 use rand_distr::StandardNormal;
-use spider_gym_agents::unstable::{Inputs, Policy, Sizes};
+use spider_gym_agents::policy::{Inputs, Policy, Sizes};
 use spider_gym_env::{COLUMNS, Settings};
 use tch::{Device, Kind, Tensor};
 

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use spider_gym_agents::unstable::WEIGHTS_FILE;
+use spider_gym_agents::WEIGHTS_FILE;
 use spider_gym_io::command::note;
 use spider_gym_io::{Staged, keep_copy, read_text};
 

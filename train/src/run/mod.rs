@@ -9,9 +9,8 @@ mod summary;
 mod teachers;
 mod validation;
 
-use std::fs;
-use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 use checkpoint::{Checkpoint, Progress, Weights};
@@ -19,7 +18,7 @@ use folder::{CHECKPOINT, CURVE, SCALARS, TENSORBOARD};
 pub use folder::{CONFIG, RunFolder};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use scalars::Scalars;
-use spider_gym_agents::unstable::WEIGHTS_FILE;
+use spider_gym_agents::WEIGHTS_FILE;
 use spider_gym_io::command::note;
 use spider_gym_io::{Stopwatch, replace};
 use validation::{Played, Score};

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 use anyhow::Result;
-use spider_gym_agents::unstable::{NetValue, ValueNet};
+use spider_gym_agents::NetValue;
+use spider_gym_agents::value::net::ValueNet;
 use spider_gym_env::Suits;
 use spider_gym_io::table;
 

@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
 use serde_bytes::{ByteBuf, Bytes};
-use spider_gym_agents::unstable::ValueNet;
+use spider_gym_agents::value::net::ValueNet;
 use spider_gym_selfplay::{Shard, Task};
 
 /// The games in one of Ray's tasks: about half a second's work.

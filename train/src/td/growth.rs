@@ -1,7 +1,7 @@
 //! Puts a trained net into a larger one that gives the same outputs, so that none of its learning is lost.
 
 use anyhow::{Result, ensure};
-use spider_gym_agents::unstable::{NetShape, Set, ValueNet};
+use spider_gym_agents::value::net::{NetShape, Set, ValueNet};
 
 /// Copies `small` into the untrained `parameters` of `shape`. The new units keep their random
 /// inputs, but nothing old listens to them yet.

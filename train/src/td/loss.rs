@@ -110,7 +110,7 @@ pub fn gradient(
 
 #[cfg(test)]
 mod tests {
-    use spider_gym_agents::unstable::ValueNet;
+    use spider_gym_agents::value::net::ValueNet;
     use spider_gym_env::{Dealing, Suits};
     use spider_gym_selfplay::{SelfPlayConfig, Start, Task};
 

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use rand::Rng;
 use rand_distr::StandardNormal;
-use spider_gym_agents::Input;
-use spider_gym_agents::unstable::{NetShape, Set, SparseFeatures, ValueNet};
+use spider_gym_agents::value::net::{NetShape, Set, ValueNet};
+use spider_gym_agents::{Input, SparseFeatures};
 use tch::{Device, Tensor};
 
 use super::bags::{Bags, Pooled};
@@ -154,7 +154,7 @@ impl Pass<'_> {
 mod tests {
     use rand::SeedableRng;
     use rand_chacha::ChaCha8Rng;
-    use spider_gym_agents::unstable::Weights;
+    use spider_gym_agents::hand_made::Weights;
     use spider_gym_env::Suits;
 
     use super::*;

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use spider_gym_agents::unstable::{
-    Breadth, Limits, NetValue, Patience, Planner, SparseFeatures, Step, ValueNet, ranking,
-};
+use spider_gym_agents::planner::{Breadth, Limits, Patience, Planner};
+use spider_gym_agents::search::JudgedPlan;
+use spider_gym_agents::value::net::ValueNet;
+use spider_gym_agents::value::ranking;
+use spider_gym_agents::{NetValue, SparseFeatures};
 use spider_gym_env::{DealId, Dealing, Game, Suits};
 
 /// Some evaluations.
@@ -45,7 +47,7 @@ impl Probe {
                     .outputs
                     .extend(estimates.iter().map(|estimate| [estimate.value, estimate.advantage]));
                 let Some(&best) = ranking(&estimates).first() else { break };
-                for planned in Step::new(&candidates, best, estimates[best]).moves {
+                for planned in JudgedPlan::new(&candidates, best, estimates[best]).moves {
                     game.play(planned).expect("plans are legal");
                 }
             }

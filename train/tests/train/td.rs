@@ -3,7 +3,7 @@
 use std::fs;
 
 use assert_cmd::assert::OutputAssertExt;
-use spider_gym_agents::unstable::ValueNet;
+use spider_gym_agents::value::net::ValueNet;
 use spider_gym_agents::{Choice, Registry};
 use spider_gym_env::{DealId, Dealing, Game, Status, Suits};
 

@@ -8,6 +8,7 @@ use spider_gym_env::{Action, Features, MaskSettings, Observation};
 use super::{Policy, Sizes};
 use crate::net_file::{self as file, Versions, WeightsError, WeightsFile};
 
+/// What its weights files call it.
 pub const ARCHITECTURE: &str = "candidate-policy-1";
 
 #[derive(Serialize, Deserialize)]

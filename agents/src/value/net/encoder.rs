@@ -8,12 +8,12 @@ use spider_gym_env::{COLUMNS, View};
 
 use super::inputs::chain::Chains;
 use super::inputs::outline::{self, Outline};
+use super::inputs::table::HINTS;
 use super::inputs::{Input, column, fit, rank, suit, table};
-use super::layers::{self, HINTS};
 use super::shape::NetShape;
 use crate::fit::{ColumnMasks, TableMasks};
 use crate::hand_made::Phase;
-use crate::planner::{Candidates, LeafScorer, Line, Node, PileId, Piles, PlanEnd};
+use crate::planner::{Candidates, LeafScorer, Node, Packed, PileId, Piles, PlanEnd};
 
 /// A candidate as the inputs of our value net, each of which is on or off.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,7 +50,7 @@ pub struct Memory {
     /// The last position's inputs. Those of the columns are only what depends on the other columns,
     /// equally many for each, in order.
     pub position: [Vec<Input>; 3],
-    /// The last line's inputs for the table.
+    /// The last candidate's inputs for the table.
     pub table: Vec<u16>,
 }
 
@@ -88,30 +88,35 @@ impl<'a> Encoder<'a> {
         Self { shape, view, piles, phase, leaf, best_score: candidates.best_score, memory }
     }
 
-    pub fn features(&mut self, line: &Line) -> SparseFeatures {
+    pub fn features(&mut self, candidate: &Packed) -> SparseFeatures {
         let mut positions = Vec::new();
-        for (number, node) in line.nodes().enumerate() {
-            let places = self.encode(line, node, number == 0);
+        for (number, node) in candidate.nodes().enumerate() {
+            let places = self.encode(candidate, node, number == 0);
             let mut sets = self.memory.position.clone();
             for (member, place) in (0u16..).zip(places) {
                 sets[0].extend(self.memory.own_inputs(place).map(|own| Input::new(member, own)));
             }
             positions.push(sets);
         }
-        let hints = self.hints(line).map(|hint| f32::from(hint) / f32::from(layers::ONE));
-        SparseFeatures { positions, table: self.memory.table.clone(), hints, head: self.head(line) }
+        let hints = self.hints(candidate).map(|hint| f32::from(hint) / f32::from(table::ONE));
+        SparseFeatures {
+            positions,
+            table: self.memory.table.clone(),
+            hints,
+            head: self.head(candidate),
+        }
     }
 
-    /// Leaves the inputs of one of a line's nodes in the memory, and gives its columns' places
+    /// Leaves the inputs of one of a candidate's nodes in the memory, and gives its columns' places
     /// there. The position beyond must come first.
     #[inline(always)]
-    pub fn encode(&mut self, line: &Line, node: &Node, is_beyond: bool) -> [usize; COLUMNS] {
+    pub fn encode(&mut self, candidate: &Packed, node: &Node, is_beyond: bool) -> [usize; COLUMNS] {
         let mut places = [0; COLUMNS];
         for (place, id) in places.iter_mut().zip(node.columns) {
             *place = self.place(id);
         }
         let (shape, census, ends) = (self.shape, &self.leaf.evaluator.census, node.sums.ends);
-        let (deals_left, deals_next) = (self.view.deals_left(), line.end == PlanEnd::Deal);
+        let (deals_left, deals_next) = (self.view.deals_left(), candidate.end == PlanEnd::Deal);
         let Memory { studied, own, position, table, .. } = &mut *self.memory;
         position.iter_mut().for_each(Vec::clear);
         let [columns, ranks, suits] = position;
@@ -120,14 +125,14 @@ impl<'a> Encoder<'a> {
         let masks = TableMasks::of(studied.map(|column| &column.masks));
         if is_beyond {
             table.clear();
-            table::inputs(line, masks.all.links, (self.view, census, self.phase), table);
+            table::inputs(candidate, masks.all.links, (self.view, census, self.phase), table);
         }
         let outlines = studied.map(|column| &column.outline);
         let across = match shape.needs_outlines() {
             true => Some((outline::layers_of(outlines), Chains::of(outlines, ends.empty() > 0))),
             false => None,
         };
-        let shared = column::shared_inputs(ends, deals_left, deals_next);
+        let shared = fit::shared_inputs(ends, deals_left, deals_next);
         for (at, column) in studied.into_iter().enumerate() {
             let input = |number| Input::new(at as u16, number);
             columns.extend(shared.map(input));
@@ -151,32 +156,32 @@ impl<'a> Encoder<'a> {
         }
         if shape.chains {
             table.extend(chains.table_inputs(u8::from(!is_beyond), census));
-            if !line.goes_on() {
+            if !candidate.goes_on() {
                 table.extend(chains.table_inputs(1, census));
             }
         }
         places
     }
 
-    /// For a line that has been encoded.
+    /// For a candidate that has been encoded.
     #[inline(always)]
-    pub fn hints(&self, line: &Line) -> [i16; HINTS] {
+    pub fn hints(&self, candidate: &Packed) -> [i16; HINTS] {
         let Memory { places, studied, .. } = &*self.memory;
         let leaf =
             |id: PileId| places[usize::from(id.0)].map_or(0, |at| studied[usize::from(at)].leaf);
-        let lag = line.beyond.score.wrapping_sub(self.best_score);
+        let lag = candidate.beyond.score.wrapping_sub(self.best_score);
         table::hints(
-            line,
+            candidate,
             self.view,
             self.phase,
             lag,
-            self.leaf.line(line, line.beyond.columns.map(leaf)),
+            self.leaf.leaf_value(candidate, candidate.beyond.columns.map(leaf)),
         )
     }
 
     #[inline(always)]
-    pub fn head(&self, line: &Line) -> usize {
-        self.shape.head(self.view.deals_left(), line.end == PlanEnd::Deal)
+    pub fn head(&self, candidate: &Packed) -> usize {
+        self.shape.head(self.view.deals_left(), candidate.end == PlanEnd::Deal)
     }
 
     #[inline(always)]

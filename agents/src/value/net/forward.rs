@@ -6,7 +6,7 @@ use spider_gym_env::COLUMNS;
 use super::encoder::{Encoder, Memory};
 use super::layers::{Net, Units, Vector};
 use super::shape::Set;
-use crate::planner::{Candidates, Line};
+use crate::planner::{Candidates, Packed};
 use crate::value::Estimate;
 
 /// Room that a forward pass uses again and again.
@@ -40,18 +40,18 @@ impl pulp::WithSimd for Forward<'_> {
         let Self { net, candidates, scratch: Scratch { memory, sums }, out } = self;
         let mut encoder = Encoder::new(&net.shape, candidates, memory);
         sums.own.clear();
-        for line in candidates.lines.iter() {
-            out.push(sums.estimate(net, &mut encoder, line));
+        for candidate in candidates.packed.iter() {
+            out.push(sums.estimate(net, &mut encoder, candidate));
         }
     }
 }
 
 impl Sums {
     #[inline(always)]
-    fn estimate(&mut self, net: &Net, encoder: &mut Encoder<'_>, line: &Line) -> Estimate {
+    fn estimate(&mut self, net: &Net, encoder: &mut Encoder<'_>, candidate: &Packed) -> Estimate {
         self.units.pooled.clear();
-        for (number, node) in line.nodes().enumerate() {
-            let places = encoder.encode(line, node, number == 0);
+        for (number, node) in candidate.nodes().enumerate() {
+            let places = encoder.encode(candidate, node, number == 0);
             self.pool_columns(net, encoder.memory, places);
             for ((set, layer), inputs) in
                 Set::ALL.into_iter().zip(&net.sets).zip(&encoder.memory.position).skip(1)
@@ -61,7 +61,7 @@ impl Sums {
                 }
             }
         }
-        if !line.goes_on() {
+        if !candidate.goes_on() {
             self.units.pooled.extend_from_within(..);
         }
         self.units.hidden.clear();
@@ -71,7 +71,7 @@ impl Sums {
                 .push(slice.add(Vector::default(), encoder.memory.table.iter().copied()));
         }
         let [value, advantage] =
-            net.outputs(&mut self.units, &encoder.hints(line), encoder.head(line));
+            net.outputs(&mut self.units, &encoder.hints(candidate), encoder.head(candidate));
         Estimate { value, advantage }
     }
 

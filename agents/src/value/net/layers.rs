@@ -5,14 +5,11 @@ use std::ops::AddAssign;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, zeroed_box};
 
 use super::inputs::Input;
-use super::shape::{NetShape, Set};
+use super::inputs::table::{HINTS, ONE};
+use super::shape::{LANES, NetShape, Set};
 
-pub const HINTS: usize = 7;
-/// An activation of 1. Weights that multiply activations have two more bits.
-pub const ONE: i16 = 1 << 10;
+/// Weights that multiply activations have two more bits than those.
 const WEIGHT_BITS: u32 = 12;
-/// Every layer is a whole number of the widest vectors.
-pub const LANES: usize = 32;
 /// No sparse layer has more inputs, and no set more members. Tables of just these sizes need no
 /// check of their bounds.
 const MAX_INPUTS: usize = 1024;

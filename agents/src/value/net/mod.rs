@@ -5,7 +5,7 @@ mod forward;
 mod inputs;
 mod layers;
 mod shape;
-pub mod shipped;
+mod shipped;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -17,13 +17,14 @@ pub use inputs::Input;
 use layers::Net;
 use serde::{Deserialize, Serialize};
 pub use shape::{NetShape, Set};
+#[cfg(target_family = "wasm")]
+pub use shipped::FETCHED_NETS;
 use spider_gym_env::Suits;
 
 use super::{Estimate, ValueError, ValueFunction};
 use crate::BotError;
-use crate::bots::neural::read_weights;
 use crate::hand_made::{Weights, mode_index};
-use crate::net_file::{self as file, Versions, WeightsError, WeightsFile};
+use crate::net_file::{self as file, Versions, WeightsError, WeightsFile, read_weights};
 use crate::planner::{Candidate, Candidates, Planner};
 
 /// A learned judge of candidates. It looks at two positions: a candidate's afterstate, and the best
@@ -65,7 +66,7 @@ fn versions() -> Versions {
 
 impl ValueNet {
     /// The last rows of `output` that, with all else 0, choose as the hand-made evaluation does.
-    pub const HAND_MADE: [[f32; 2]; layers::HINTS] =
+    pub const HAND_MADE: [[f32; 2]; inputs::table::HINTS] =
         [[0.0, 0.5], [0.0, 0.5], [0.0, 0.5], [1.0, 0.0], [1.0, 0.0], [1.0, 0.0], [0.0, 0.0]];
 
     /// `weights` are those of each of the shape's [`layers`](NetShape::layers) in turn.
@@ -127,6 +128,28 @@ impl ValueNet {
     }
 }
 
+/// The net of each mode: by default the shipped ones, or else one net for all.
+#[derive(Clone, Default, derive_more::Debug)]
+pub struct Nets(#[debug(skip)] Option<Arc<ValueNet>>);
+
+impl From<ValueNet> for Nets {
+    fn from(net: ValueNet) -> Self {
+        Self(Some(net.into()))
+    }
+}
+
+impl Nets {
+    /// That of a mode.
+    pub fn of(&self, suits: Suits) -> &ValueNet {
+        self.0.as_deref().unwrap_or_else(|| ValueNet::shipped(suits))
+    }
+
+    /// Their weights files, end to end.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.0.as_ref().map_or_else(|| shipped::files().concat(), |net| net.to_bytes())
+    }
+}
+
 /// One of our value nets at work, as a [`ValueFunction`] or on single candidates.
 #[derive(Clone)]
 pub struct NetValue {
@@ -165,7 +188,7 @@ impl NetValue {
     /// The same for one of a position's candidates.
     pub fn features(&mut self, candidates: &Candidates, at: usize) -> SparseFeatures {
         Encoder::new(&self.net.shape, candidates, &mut self.scratch.memory)
-            .features(&candidates.lines[at])
+            .features(&candidates.packed[at])
     }
 
     fn restore(&mut self, candidate: &Candidate) -> Candidates {

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use spider_gym_env::{COLUMNS, RANKS, Suit};
 
-use super::inputs::{chain, column, rank, suit, table};
-use super::layers::{HINTS, LANES};
+use super::inputs::{chain, fit, rank, suit, table};
 
+/// Every layer is a whole number of the widest vectors.
+pub const LANES: usize = 32;
 const MAX_WIDTH: usize = 1024;
 const MAX_DEPTH: usize = 4;
 /// One for the endgame, and for each number of deals left one for turning a card and one for dealing.
@@ -86,7 +87,7 @@ impl NetShape {
     pub fn layers(&self) -> Vec<(String, [usize; 2])> {
         let (column, table) = match self.chains {
             true => (chain::CLEAR_WITH_SPACE, chain::GAIN),
-            false => (column::SPACE, table::ODDS_HOSTING),
+            false => (fit::SPACE, table::ODDS_HOSTING),
         };
         let sets = Set::ALL.into_iter().zip([column.end(), rank::INPUTS, suit::INPUTS]);
         let mut layers: Vec<_> = (sets.zip(self.widths()))
@@ -99,7 +100,7 @@ impl NetShape {
             let name = if number == 1 { "hidden".into() } else { format!("hidden{number}") };
             layers.push((name, [std::mem::replace(&mut inputs, width), width]));
         }
-        let last = pooled + inputs + HINTS;
+        let last = pooled + inputs + table::HINTS;
         layers.push(("output".into(), [last, 2]));
         layers.push(("heads".into(), [last, if self.heads > 1 { 2 * self.heads } else { 0 }]));
         layers

@@ -2,9 +2,8 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use spider_gym_agents::unstable::{
-    FeatureCounts, Patience, Phase, Planner, Tapered, Weights, log_odds,
-};
+use spider_gym_agents::hand_made::{FeatureCounts, Phase, Tapered, Weights, log_odds};
+use spider_gym_agents::planner::{Patience, Planner};
 use spider_gym_env::{DealId, Dealing, Game, Move, Status, Suits, View};
 
 use super::regression::Sample;

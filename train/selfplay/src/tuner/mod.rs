@@ -13,7 +13,7 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use regression::Regression;
-use spider_gym_agents::unstable::{Flat, Tapered, Weights};
+use spider_gym_agents::hand_made::{Flat, Tapered, Weights};
 use spider_gym_env::Suits;
 use spsa::Perturbation;
 
@@ -64,7 +64,7 @@ impl Tuner {
             self.leaf.add(sample);
         }
         // It remembers about the last third of the rounds.
-        self.leaf.step(1.0 - 3.0 / (f64::from(self.played) + 6.0));
+        self.leaf.plan(1.0 - 3.0 / (f64::from(self.played) + 6.0));
         self.played += 1;
         evidence.iter().filter(|game| game.won).count()
     }

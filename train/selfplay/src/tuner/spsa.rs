@@ -1,9 +1,10 @@
 //! One step of SPSA: the same stretch of a game twice, with many weights nudged in opposite ways.
 
 use rand::Rng;
-use spider_gym_agents::unstable::{
-    Breadth, Flat, HandMade, Horizon, Limits, Lookahead, Patience, Planner, Rollouts, Step, Weights,
-};
+use spider_gym_agents::hand_made::{Flat, Weights};
+use spider_gym_agents::planner::{Breadth, Limits, Patience, Planner};
+use spider_gym_agents::search::{Horizon, JudgedPlan, Lookahead, Rollouts};
+use spider_gym_agents::value::HandMade;
 use spider_gym_env::{Move, View};
 
 const LIMITS: Limits = Limits { patience: Patience::QUICK, breadth: Breadth::FAVOURITE };
@@ -60,7 +61,9 @@ impl Perturbation {
             let mut lookahead = Lookahead::new(weights, HandMade);
             let mut rollouts =
                 Rollouts::new(&mut lookahead, LIMITS, Horizon { deals_left, turns: None });
-            rollouts.play(&world, &[&Step::unjudged(first)]).expect("the evaluation can't fail")[0]
+            rollouts
+                .play(&world, &[&JudgedPlan::unjudged(first)])
+                .expect("the evaluation can't fail")[0]
         };
 
         let [ahead, behind] = if part == Part::Deal {

@@ -7,11 +7,11 @@ use spider_gym_env::{COLUMNS, Card};
 
 use super::group::Group;
 use super::outline::{DEPTHS, Layer, Outline, depth_of};
-use super::{column, table};
+use super::{fit, table};
 use crate::hand_made::{Census, RankSet};
 
 // For a column. Odds are those that a new card sets the thing off.
-const HOST: Group = column::SPACE.then(12, 6); // Depth, a sequence's blocks × its nearest host.
+const HOST: Group = fit::SPACE.then(12, 6); // Depth, a sequence's blocks × its nearest host.
 const JOIN: Group = HOST.then(4, 4); // The last block's nearest host in suit × guest.
 const LIFT: Group = JOIN.then(2, 8); // Any face down × odds that the last sequence moves.
 const CLEAR: Group = LIFT.then(2, 8); // The same for all its sequences.

@@ -2,9 +2,8 @@
 
 use spider_gym_env::{Card, View};
 
-use super::fit;
 use super::group::Group;
-use crate::hand_made::{Census, Ends, Shape};
+use crate::hand_made::{Census, Shape};
 
 // These hold wherever a column stands, so are summed once.
 const FACE_DOWN: Group = Group::first(2, 6); // Any card face up × cards face down.
@@ -22,9 +21,6 @@ const LAST_HEAD_HOSTS: Group = HEAD_SURPLUS.then(3, 6); // Unseen hosts in suit 
 const FIRST_CARD: Group = LAST_HEAD_HOSTS.then(2, 13); // Any face down × its rank.
 const BREAK: Group = FIRST_CARD.then(2, 6); // Buries its own host × step in rank.
 pub const COVERED: Group = BREAK.then(2, 13); // Depth × the rank under a break.
-// After those of `fit` come these, which are the same for all ten.
-const STOCK: Group = fit::LAST.then(2, 6); // The plan deals × deals left.
-pub const SPACE: Group = STOCK.then(3, 4); // Cards about to turn × empty columns.
 
 /// The inputs of a column by itself. `cards` come from its end, each with the column under it.
 #[inline(always)]
@@ -78,10 +74,4 @@ pub fn own_inputs(
             on(FIRST_CARD.at(has_hidden, rank - 1));
         }
     }
-}
-
-/// The inputs that all columns of a position share.
-#[inline(always)]
-pub fn shared_inputs(ends: Ends, deals_left: usize, deals_next: bool) -> [u16; 2] {
-    [STOCK.at(deals_next, deals_left as u8), SPACE.at(ends.uncovered(), ends.empty())]
 }

@@ -3,13 +3,16 @@
 use super::column;
 use super::group::Group;
 use crate::fit::{CardSet, ColumnMasks, TableMasks};
+use crate::hand_made::Ends;
 
 const HEAD: Group = column::COVERED.then(4, 4); // Where it can go × rivals, buried hosts.
 const BLOCK: Group = HEAD.then(5, 4); // Where it can go × blocks with no host.
 const SECOND: Group = BLOCK.then(4, 3); // The same one sequence down × its guests.
 const TOP: Group = SECOND.then(4, 4); // Its guests × twins, buried guests.
 const STUCK: Group = TOP.then(2, 5); // Any face down × heads with no host.
-pub const LAST: Group = STUCK;
+// These are the same for all ten.
+const STOCK: Group = STUCK.then(2, 6); // The plan deals × deals left.
+pub const SPACE: Group = STOCK.then(3, 4); // Cards about to turn × empty columns.
 
 /// The inputs for one column of a table.
 #[inline(always)]
@@ -33,4 +36,10 @@ pub fn inputs(own: &ColumnMasks, table: &TableMasks) -> [u16; 5] {
         TOP.at(top_fit, bits(has_twin, all.second_head.go_on(own.top))),
         STUCK.at(own.has_hidden, (own.head_ranks & !hosted).count_ones() as u8),
     ]
+}
+
+/// The inputs that all columns of a position share.
+#[inline(always)]
+pub fn shared_inputs(ends: Ends, deals_left: usize, deals_next: bool) -> [u16; 2] {
+    [STOCK.at(deals_next, deals_left as u8), SPACE.at(ends.uncovered(), ends.empty())]
 }

@@ -5,8 +5,11 @@ use spider_gym_env::{RANKS, Suit, View};
 use super::group::Group;
 use crate::cards::Cards;
 use crate::hand_made::{Census, Ends, Phase, log_odds};
-use crate::planner::{Line, PlanEnd};
-use crate::value::net::layers::{HINTS, ONE};
+use crate::planner::{Packed, PlanEnd};
+
+pub const HINTS: usize = 7;
+/// An activation of 1.
+pub const ONE: i16 = 1 << 10;
 
 const PLAN_END: Group = Group::first(3, 6); // How it ends × deals left.
 const PHASE: Group = PLAN_END.then(3, 2); // How it ends × the planner's phase.
@@ -22,16 +25,16 @@ pub const ODDS_HOSTING: Group = ODDS_HOSTED.then(2, 14); // The chance that it i
 /// `links` are the cards that lie on their own suit's next, in the position beyond.
 #[inline(always)]
 pub fn inputs(
-    line: &Line,
+    candidate: &Packed,
     links: Cards,
     (view, census, phase): (&View, &Census, Phase),
     out: &mut Vec<u16>,
 ) {
     let mut on = |number| out.push(number);
     let deals_left = view.deals_left() as u8;
-    on(PLAN_END.at(line.end as u8, deals_left));
-    on(PHASE.at(line.end as u8, phase == Phase::Deal));
-    on(RUNS.at(deals_left > 0, view.runs() as u8 + line.beyond.runs));
+    on(PLAN_END.at(candidate.end as u8, deals_left));
+    on(PHASE.at(candidate.end as u8, phase == Phase::Deal));
+    on(RUNS.at(deals_left > 0, view.runs() as u8 + candidate.beyond.runs));
     on(FACE_DOWN.at(deals_left, view.tableau().face_down_count().div_ceil(4) as u8));
     for suit in Suit::ALL {
         let missing = census.missing[suit as usize];
@@ -39,7 +42,9 @@ pub fn inputs(
             on(SUIT.at(missing, links.count_of(suit)));
         }
     }
-    for (half, ends) in (0..).zip([line.beyond, line.afterstate].map(|node| node.sums.ends)) {
+    for (half, ends) in
+        (0..).zip([candidate.beyond, candidate.afterstate].map(|node| node.sums.ends))
+    {
         let thirteenths = |ranks| (census.odds(ranks) + 8) / 16;
         on(SPACE.at(5 * half + Ends::empty(ends).min(4), ends.loose()));
         on(OPEN.at(half, ends.hosted().len()));
@@ -52,12 +57,12 @@ pub fn inputs(
 /// its leaf value. Each has three places, so that the net can trust it more in one kind of
 /// position than in another. The last hint is always 1.
 #[inline(always)]
-pub fn hints(line: &Line, view: &View, phase: Phase, lag: i32, leaf: i32) -> [i16; HINTS] {
+pub fn hints(candidate: &Packed, view: &View, phase: Phase, lag: i32, leaf: i32) -> [i16; HINTS] {
     let fixed = |score| (log_odds(score) * f64::from(ONE)) as i16;
     let place = |is_dealing| if view.deals_left() == 0 { 2 } else { usize::from(is_dealing) };
     let mut hints = [0; HINTS];
     hints[place(phase == Phase::Deal)] = fixed(lag);
-    hints[3 + place(line.end == PlanEnd::Deal)] = fixed(leaf);
+    hints[3 + place(candidate.end == PlanEnd::Deal)] = fixed(leaf);
     hints[6] = ONE;
     hints
 }

@@ -6,14 +6,14 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::{Game, Move, Status, View};
 
-use super::{GamePhase, Judge};
-use crate::planner::{Breadth, Candidate, Candidates, Limits, Patience, PlanEnd};
-use crate::search::{Horizon, Lookahead, Rollouts, Step};
-use crate::value::net::NetValue;
-use crate::value::{ValueError, ValueFunction, checked, ranking};
-use crate::{AgentFault, Bot, GuardedAgent, PlanSettings};
+use crate::{GamePhase, Judge, words};
+use spider_gym_agents::PlanSettings;
+use spider_gym_agents::planner::{Breadth, Candidate, Candidates, Limits, Patience, PlanEnd};
+use spider_gym_agents::search::{Horizon, JudgedPlan, Lookahead, Rollouts};
+use spider_gym_agents::value::net::NetValue;
+use spider_gym_agents::value::{ValueError, ValueFunction, checked, ranking};
 
-const PLANS: PlanSettings = PlanSettings { plans: 5, effort: 1.0, hints: false };
+const PLANS: usize = 5;
 /// For the games that positions are taken from, and for their rollouts.
 const LIMITS: Limits =
     Limits { patience: Patience { usual: 30, last_resort: 100 }, breadth: Breadth::QUICK };
@@ -50,7 +50,7 @@ impl TryFrom<Stored> for SuitePosition {
         let position = Self { view, plans };
         if position.plans.iter().any(|plan| !(0.0..=1.0).contains(&plan.chance)) {
             Err("a plan's `chance` must be from 0 to 1")
-        } else if position.listed(&PLANS.candidates_in(&view)).next().is_none() {
+        } else if candidates_in(&view).iter().all(|own| position.place_of(&own).is_none()) {
             Err("none of its plans is one that the planner finds in its view")
         } else {
             Ok(position)
@@ -81,16 +81,16 @@ impl SuitePosition {
     }
 
     /// The winning chance that the plan at this place gives up, against the one that rolled out best.
-    pub fn regret(&self, pick: usize) -> f64 {
+    pub(super) fn regret(&self, pick: usize) -> f64 {
         self.plans.iter().map(|plan| plan.chance).fold(0.0, f64::max) - self.plans[pick].chance
     }
 
     /// For each position, the place of the plan with the greatest advantage. It calls `value` once.
-    pub fn picks_of(
+    pub(super) fn picks_of(
         positions: &[Self],
-        value: &mut impl ValueFunction,
+        value: &mut (impl ValueFunction + ?Sized),
     ) -> Result<Vec<usize>, ValueError> {
-        let found: Vec<_> = positions.iter().map(|own| PLANS.candidates_in(&own.view)).collect();
+        let found: Vec<_> = positions.iter().map(|own| candidates_in(&own.view)).collect();
         let estimates = checked(value, &found)?;
         let mut rest = &estimates[..];
         let pick = |(position, candidates): (&Self, &Candidates)| {
@@ -101,17 +101,6 @@ impl SuitePosition {
         Ok(positions.iter().zip(&found).map(pick).collect())
     }
 
-    /// The place of the plan that is most like a bot's own.
-    pub fn pick_of(&self, bot: &Bot, seed: u64) -> Result<usize, AgentFault> {
-        let (places, plans): (Vec<_>, Vec<_>) =
-            self.listed(&PLANS.candidates_in(&self.view)).unzip();
-        Ok(places[GuardedAgent::new(bot, &self.view, seed).nearest_plan(&self.view, &plans)?])
-    }
-
-    fn listed(&self, candidates: &Candidates) -> impl Iterator<Item = (usize, Candidate)> {
-        candidates.iter().filter_map(|candidate| Some((self.place_of(&candidate)?, candidate)))
-    }
-
     fn place_of(&self, candidate: &Candidate) -> Option<usize> {
         let moves = notation(&candidate.moves);
         self.plans.iter().position(|plan| plan.moves == moves)
@@ -119,23 +108,29 @@ impl SuitePosition {
 }
 
 fn notation(moves: &[Move]) -> String {
-    moves.iter().map(Move::to_string).collect::<Vec<_>>().join(" ")
+    words::notation(moves).join(" ")
+}
+
+fn candidates_in(view: &View) -> Candidates {
+    let mut settings = PlanSettings::default();
+    settings.plans = PLANS;
+    settings.candidates_in(view)
 }
 
 /// The views in which the lookahead chooses, as it plays a game.
 fn choices(mut game: Game, lookahead: &mut Lookahead<NetValue>) -> Vec<View> {
     let mut views = Vec::new();
     while game.view().status() == Status::Playing
-        && let Ok(Some(step)) = lookahead.best_step(game.view(), LIMITS)
+        && let Ok(Some(plan)) = lookahead.best_plan(game.view(), LIMITS)
     {
         views.push(*game.view());
-        step.moves.into_iter().for_each(|planned| _ = game.play(planned));
+        plan.moves.into_iter().for_each(|planned| _ = game.play(planned));
     }
     views
 }
 
 fn is_doubtful(view: &View, net: &mut NetValue) -> bool {
-    let found = [PLANS.candidates_in(view)];
+    let found = [candidates_in(view)];
     let estimates = net.estimates(&found);
     let [best, second, ..] = ranking(&estimates)[..] else { return false };
     (OPEN..1.0 - OPEN).contains(&estimates[best].chance())
@@ -149,19 +144,19 @@ fn rolled_out(
     count: usize,
     rng: &mut ChaCha8Rng,
 ) -> Result<Vec<RolledOut>, ValueError> {
-    let candidates = PLANS.candidates_in(view);
+    let candidates = candidates_in(view);
     let plans = candidates.neutral_order().into_iter().flat_map(|at| candidates.get(at));
-    let steps: Vec<_> = plans.map(|plan| Step::unjudged(plan.moves)).collect();
+    let plans: Vec<_> = plans.map(|plan| JudgedPlan::unjudged(plan.moves)).collect();
     let horizon = Horizon { deals_left: view.deals_left().saturating_sub(1), turns: None };
     let (mut rollouts, mut totals) =
-        (Rollouts::new(lookahead, LIMITS, horizon), vec![0.0; steps.len()]);
+        (Rollouts::new(lookahead, LIMITS, horizon), vec![0.0; plans.len()]);
     for world in view.determinizations(rng).take(count) {
-        let chances = rollouts.play(&world, &steps.iter().collect::<Vec<_>>())?;
+        let chances = rollouts.play(&world, &plans.iter().collect::<Vec<_>>())?;
         totals.iter_mut().zip(chances).for_each(|(total, chance)| *total += chance);
     }
-    let plan = |(step, total): (&Step, f64)| RolledOut {
-        moves: notation(&step.moves),
+    let plan = |(plan, total): (&JudgedPlan, f64)| RolledOut {
+        moves: notation(&plan.moves),
         chance: (1e4 * total / count as f64).round() / 1e4,
     };
-    Ok(steps.iter().zip(totals).map(plan).collect())
+    Ok(plans.iter().zip(totals).map(plan).collect())
 }

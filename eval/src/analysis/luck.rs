@@ -10,7 +10,7 @@ use spider_gym_env::{DealId, Game, IllegalMove, Move, View};
 use super::decisions::{Decision, decisions};
 use super::forecast::{Forecast, SAMPLES};
 use super::judge::{Judge, Valuer};
-use crate::planner::view_after_moves;
+use spider_gym_agents::planner::view_after_moves;
 
 /// The winning chance that the cards gave a player.
 #[derive(Clone, Copy, Debug, Default, PartialEq, derive_more::Add, derive_more::Sum)]

@@ -1,12 +1,14 @@
 //! Luck is fair, and a review finds what a choice gave up.
 
+#[path = "../../agents/tests/common/mod.rs"]
 mod common;
 
 use common::*;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use spider_gym_agents::{Bot, Choice, ChoiceKind, GamePhase, Judge, ReviewError, Reviewer};
+use spider_gym_agents::{Bot, Choice};
 use spider_gym_env::*;
+use spider_gym_eval::{ChoiceKind, GamePhase, Judge, ReviewError, ReviewedChoice, Reviewer};
 
 fn reviewer() -> Reviewer {
     Reviewer::by(named("neural:effort=0.01"))
@@ -148,4 +150,63 @@ fn noise_varies_a_game_with_the_seed() {
     };
     let noisy = [0, 0, 1].map(|seed| opening("neural:effort=0.01,noise=0.5", seed));
     assert!(noisy[0] == noisy[1] && noisy[0] != noisy[2]);
+}
+
+fn disputed(start: &Game, moves: &[Move], gave_up: bool) -> Vec<ReviewedChoice> {
+    let review = Reviewer::default().review(start, moves, gave_up).unwrap();
+    review.disputed().into_iter().cloned().collect()
+}
+
+#[test]
+fn a_review_finds_the_move_that_threw_a_game_away() {
+    let blunder = Move::shift(1, 0, 1);
+    let choices = disputed(&a_run_to_hold_back(), &[blunder], true);
+    let [choice] = &choices[..] else { panic!("{choices:?}") };
+    assert_eq!((choice.at, &choice.played[..], choice.chance), (0, &[blunder][..], 0.0));
+    assert!(0.7 < choice.interval()[0] && choice.interval()[0] < choice.cost());
+    assert_eq!(choice.rival.last(), Some(&Move::Deal));
+}
+
+#[test]
+fn a_review_blames_resigning_a_won_game_but_not_stopping_or_winning_it() {
+    let start = tangled_suits();
+    let costs = |moves: &[Move], gave_up| {
+        let choices = disputed(&start, moves, gave_up);
+        choices.iter().map(|choice| choice.cost()).sum::<f64>()
+    };
+    let win = play_out(&named("heuristic"), &mut start.clone());
+    assert_eq!(
+        [costs(&win[..3], true), costs(&win[..3], false), costs(&win, false)],
+        [1.0, 0.0, 0.0]
+    );
+    let illegal = Reviewer::default().review(&start, &[Move::Deal], true);
+    assert_eq!(illegal, Err(ReviewError::Illegal(IllegalMove::NoStock)));
+}
+
+#[test]
+fn a_review_s_rival_goes_on_past_a_run_that_leaves_to_the_deal() {
+    let start = laid_out(
+        "KS QS JS TS 9S 8S 7S 6S 5S 4S 3S 2S / AS / KS QS JS TS 9S / 8S / 7S / 6S / KS QS JS / 5S 4S 3S 2S AS",
+        "TS 9S 8S 7S 6S 5S 4S 3S 2S AS",
+    );
+    // Dealing at once is illegal, so this fills the two empty columns, and leaves the run where it is.
+    let careless = [Move::shift(7, 8, 1), Move::shift(7, 9, 1), Move::Deal];
+    let choices = disputed(&start, &careless, false);
+    let [choice] = &choices[..] else { panic!("{choices:?}") };
+    let mut game = start.clone();
+    careless[..choice.at]
+        .iter()
+        .chain(&choice.rival)
+        .for_each(|&next| _ = game.play(next).unwrap());
+    assert!(game.view().runs() > start.view().runs() && game.view().deals_left() == 0);
+}
+
+#[test]
+fn a_review_sees_no_hidden_card() {
+    let start = dealt(1_000_001, Suits::Four);
+    let mut position = start.position();
+    position.stock.reverse();
+    let twin = Game::from_position(&position, Dealing::Strict).unwrap();
+    let [ours, theirs] = [start, twin].map(|game| disputed(&game, &[Move::Deal], false));
+    assert_eq!((ours.len(), ours), (1, theirs));
 }

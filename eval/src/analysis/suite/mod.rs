@@ -1,19 +1,22 @@
-//! The position suite: doubtful choices whose plans have been rolled out, to score a player in seconds.
+//! The position suite: doubtful choices whose plans have been rolled out, to score a value
+//! function in seconds.
+
+mod position;
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::io;
 use std::path::Path;
+use std::{fmt, io};
 
+use crate::{Difference, GamePhase, InputError};
 use flate2::read::GzDecoder;
+pub use position::SuitePosition;
 use serde::Serialize;
-use spider_gym_agents::{Bot, GamePhase, SuitePosition, ValueError, ValueFunction};
+use spider_gym_agents::{Bot, ValueError, ValueFunction};
 use spider_gym_env::Suits;
 use spider_gym_io::{from_json, printable, table};
 
 use crate::input::{Entries, Entry};
 use crate::stats::Moments;
-use crate::{Difference, InputError, map_in_order};
 
 /// See [`Moments`]. About the most that one of these choices gives up.
 const CAUTION: f64 = 0.1;
@@ -60,7 +63,7 @@ pub struct SuiteReport {
 impl Suite {
     /// The one that ships for each of these modes.
     pub fn shipped(modes: &[Suits]) -> Vec<Self> {
-        let file = GzDecoder::new(&include_bytes!("../data/suite.jsonl.gz")[..]);
+        let file = GzDecoder::new(&include_bytes!("../../../data/suite.jsonl.gz")[..]);
         let text = io::read_to_string(file).expect("the shipped suite is tested");
         let positions = text.lines().map(|line| serde_json::from_str(line).expect("it is tested"));
         Self::by_mode(modes, positions.collect())
@@ -100,7 +103,7 @@ impl Suite {
     pub fn score_value(
         &self,
         name: &str,
-        value: &mut impl ValueFunction,
+        value: &mut (impl ValueFunction + ?Sized),
     ) -> Result<SuiteScore, ValueError> {
         let mut picks = Vec::new();
         for batch in self.positions.chunks(value.batch_size().max(1)) {
@@ -109,17 +112,16 @@ impl Suite {
         Ok(self.score(name, picks))
     }
 
-    /// Scores a bot by the listed plan that is most like its own.
-    pub fn score_bot(&self, bot: &Bot, threads: usize) -> Result<SuiteScore, String> {
-        let pick = |position: &SuitePosition| position.pick_of(bot, 0);
-        let picks = map_in_order(self.positions.iter(), threads, pick, |picks| {
-            picks.collect::<Result<_, _>>()
-        });
-        Ok(self.score(bot.name(), picks.map_err(|cause| format!("{}: {cause}", bot.name()))?))
+    /// Scores a bot's own value function. One that has none is refused: the listed plan nearest to
+    /// its own would say little of its strength.
+    pub fn score_bot(&self, bot: &Bot) -> Result<SuiteScore, ValueError> {
+        let advice = "compare it by whole games, with `spider eval --sprt --luck`";
+        let refusal = || format!("`{}` has no value function to score: {advice}", bot.name());
+        self.score_value(bot.name(), &mut *bot.value_function(self.suits).ok_or_else(refusal)?)
     }
 
     /// `picks` has the place of a plan for each position.
-    pub fn score(&self, name: &str, picks: Vec<usize>) -> SuiteScore {
+    fn score(&self, name: &str, picks: Vec<usize>) -> SuiteScore {
         let regrets: Vec<_> =
             self.positions.iter().zip(picks).map(|(own, pick)| own.regret(pick)).collect();
         let mut by_phase = BTreeMap::<_, Moments>::new();

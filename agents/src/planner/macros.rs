@@ -1,4 +1,4 @@
-//! The compound moves that the search tries. Single moves would drown it in reversible shuffling.
+//! The macro moves that the search tries. Single moves would drown it in reversible shuffling.
 
 use spider_gym_env::COLUMNS;
 
@@ -7,7 +7,7 @@ use crate::cards::Cards;
 
 /// One step of the search: the tail of `from` that starts at `rank` goes to `to`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Play {
+pub struct MacroMove {
     pub(super) from: u8,
     pub(super) to: u8,
     pub(super) rank: u8,
@@ -15,7 +15,7 @@ pub struct Play {
     pub(super) swap: bool,
 }
 
-impl Play {
+impl MacroMove {
     /// Whether the two have a column in common.
     pub(super) fn meets(self, other: Self) -> bool {
         [self.from, self.to].iter().any(|column| [other.from, other.to].contains(column))
@@ -32,15 +32,15 @@ pub enum Splits {
     Any,
 }
 
-/// Replaces `plays` with those worth trying. Without `parking`, each is a single move.
+/// Replaces `macro moves` with those worth trying. Without `parking`, each is a single move.
 pub fn generate(
     piles: &Piles,
     columns: &[PileId; COLUMNS],
     splits: Splits,
     parking: bool,
-    plays: &mut Vec<Play>,
+    macros: &mut Vec<MacroMove>,
 ) {
-    plays.clear();
+    macros.clear();
     let columns = columns.map(|id| &piles[id]);
     let (mut tops, mut covered, mut empty) = (Cards::default(), Cards::default(), 0u16);
     let mut ending_in = [0u16; 16];
@@ -68,7 +68,7 @@ pub fn generate(
             for to in bits(ending_in[usize::from(rank + 1) % 16]) {
                 let joining = pile.sequence.joining(columns[usize::from(to)].top).ranks();
                 if (whole | joining) >> rank & 1 != 0 {
-                    plays.push(Play { from, to, rank, swap: false });
+                    macros.push(MacroMove { from, to, rank, swap: false });
                 }
             }
         }
@@ -79,7 +79,7 @@ pub fn generate(
             let pointless = u16::from(pile.shape.is_one_sequence()) << pile.shape.head;
             let (to, onto_space) = (empty.trailing_zeros() as u8, reach(pile, spaces - 1));
             let ranks = bits(onto_space & (whole | filling) & !pointless);
-            plays.extend(ranks.map(|rank| Play { from, to, rank, swap: false }));
+            macros.extend(ranks.map(|rank| MacroMove { from, to, rank, swap: false }));
             parkable |= onto_space;
         }
 
@@ -91,7 +91,7 @@ pub fn generate(
                 let joining = pile.sequence.joining(other.sequence).ranks();
                 if (joining & other.tails) >> rank & 1 != 0 && reach(other, spaces) >> rank & 1 != 0
                 {
-                    plays.push(Play { from, to, rank, swap: true });
+                    macros.push(MacroMove { from, to, rank, swap: true });
                 }
             }
         }

@@ -1,15 +1,15 @@
-//! Play that never returns to a position, for masks that forbid repeats.
+//! Any agent's moves up to the next new card, taken together as a plan.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use spider_gym_env::{Status, View};
 
-use super::follower::{Follower, Strategy};
+use super::follower::Follower;
+use super::strategy::Strategy;
 use crate::planner::Plan;
-use crate::{Agent, Appraisal, Bot, Choice, Prospect};
+use crate::{Agent, AnalysedCandidate, Bot, Choice, Prospect};
 
 /// An agent that wanders is followed only this far ahead.
 const MAX_MOVES: usize = 200;
@@ -38,7 +38,7 @@ impl Strategy for Ahead {
         plan
     }
 
-    fn appraise(&mut self, view: &View) -> Result<Vec<Appraisal>, String> {
+    fn analyse(&mut self, view: &View) -> Result<Vec<AnalysedCandidate>, String> {
         self.0.analyse(view)
     }
 }
@@ -63,29 +63,4 @@ pub fn moves_ahead(view: &View, mut choose: impl FnMut(&View) -> Choice) -> Resu
         }
     }
     Ok(plan)
-}
-
-/// Leaves out the steps that only lead back to where they began. `start` names a step's position.
-pub fn without_loops<T>(steps: impl IntoIterator<Item = T>, start: impl Fn(&T) -> u64) -> Vec<T> {
-    let (mut kept, mut places) = (Vec::new(), HashMap::new());
-    for step in steps {
-        if let Some(&place) = places.get(&start(&step)) {
-            kept.drain(place..).for_each(|dropped| _ = places.remove(&start(&dropped)));
-        }
-        places.insert(start(&step), kept.len());
-        kept.push(step);
-    }
-    kept
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn nested_and_overlapping_loops_are_left_out() {
-        let kept = |path: &[u64]| without_loops(path.iter().copied().zip(0..), |step| step.0);
-        assert_eq!(kept(&[1, 2, 3, 2, 4, 1, 3]), [(1, 5), (3, 6)]);
-        assert_eq!(kept(&[1, 2, 3, 2, 3, 4]), [(1, 0), (2, 3), (3, 4), (4, 5)]);
-    }
 }

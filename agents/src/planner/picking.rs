@@ -1,12 +1,11 @@
-//! Picks the different lines of play out of a search tree. A line is a candidate plan in the
-//! planner's own compact form.
+//! Picks the candidates out of a search tree.
 
 use std::cmp::Reverse;
 
 use spider_gym_env::View;
 
-use super::plays::Play;
-use super::tree::{Goal, Node, NodeId, ROOT};
+use super::macros::MacroMove;
+use super::tree::{FreeSplits, Goal, Node, NodeId, ROOT};
 use super::{Patience, Planner};
 
 /// How many candidates to look for, and how closely.
@@ -21,7 +20,7 @@ pub struct Breadth {
     /// How many short searches by perturbed weights add candidates of their own.
     pub perturbations: usize,
     /// Whether a block may be split where that joins nothing: in half of those searches, in a
-    /// line's neighbours, and along any route that is retraced.
+    /// candidate's neighbours, and along any path that is retraced.
     pub free_splits: bool,
 }
 
@@ -31,6 +30,14 @@ impl Breadth {
         Self { candidates: 1, turns: 1, patience: 0, perturbations: 0, free_splits: false };
     /// For rollouts.
     pub const QUICK: Self = Self { candidates: 12, turns: 5, patience: 4, ..Self::FAVOURITE };
+
+    pub(super) fn free_splits(self, while_growing: bool) -> FreeSplits {
+        match (self.free_splits, while_growing) {
+            (false, _) => FreeSplits::Never,
+            (true, false) => FreeSplits::Retracing,
+            (true, true) => FreeSplits::Always,
+        }
+    }
 
     /// Its first three numbers scaled, and rounded up.
     pub fn times(self, factor: f64) -> Self {
@@ -64,22 +71,23 @@ pub enum PlanEnd {
     Win,
 }
 
+/// A candidate as the planner holds it.
 #[derive(Clone)]
-pub struct Line {
+pub struct Packed {
     /// Where its first card turns, or else where it ends.
     pub afterstate: Node,
     /// The best position that it leads on to, whatever card turns.
     pub beyond: Node,
     /// Never `Win`, which only the moves can tell from `Replan`.
     pub end: PlanEnd,
-    /// The plays that lead to `beyond`.
-    pub route: Vec<Play>,
+    /// The macro moves that lead to `beyond`.
+    pub path: Vec<MacroMove>,
 }
 
-impl Line {
-    /// The plays from its afterstate onwards.
-    pub fn continuation(&self) -> &[Play] {
-        &self.route[self.afterstate.depth.into()..]
+impl Packed {
+    /// The macro moves from its afterstate onwards.
+    pub fn continuation(&self) -> &[MacroMove] {
+        &self.path[self.afterstate.depth.into()..]
     }
 
     /// Whether `beyond` is another position than the afterstate.
@@ -92,7 +100,7 @@ impl Line {
         [&self.beyond, &self.afterstate].into_iter().take(1 + usize::from(self.goes_on()))
     }
 
-    /// Lines with the same key are one choice.
+    /// Candidates with the same key are one choice.
     pub(super) fn key(&self) -> (u64, PlanEnd) {
         (self.afterstate.sums.fingerprint.0, self.end)
     }
@@ -100,57 +108,62 @@ impl Line {
     fn is_progress(&self, view: &View) -> bool {
         self.end != PlanEnd::Replan
             || self.beyond.runs > 0
-            || view.deals_left() == 0 && !self.route.is_empty()
+            || view.deals_left() == 0 && !self.path.is_empty()
     }
 }
 
 impl Planner {
-    /// The best lines that get somewhere and have different afterstates, its favourite first.
-    pub(super) fn lines(&mut self, view: &View, limits: Limits, lead: &[Play]) -> Vec<Line> {
-        self.tree.retraces_freely = limits.breadth.free_splits;
-        let routes = self.perturbed_routes(view, limits, lead);
-        self.search(view, limits.patience, lead);
-        let mut lines = self.best_lines(view, limits.breadth);
-        if !routes.is_empty() {
-            self.adopt(view, limits, &routes, &mut lines);
+    /// The best candidates that get somewhere and have different afterstates, its favourite first.
+    pub(super) fn find(&mut self, view: &View, limits: Limits, lead: &[MacroMove]) -> Vec<Packed> {
+        let paths = self.perturbed_paths(view, limits, lead);
+        self.search(view, limits.patience, lead, limits.breadth.free_splits(false), |terms| terms);
+        let mut packed = self.best_candidates(view, limits.breadth);
+        if !paths.is_empty() {
+            self.adopt(view, limits, &paths, &mut packed);
         }
-        if let [favourite, rivals @ ..] = &mut lines[..] {
-            for line in rivals.iter_mut().filter(|line| line.end == PlanEnd::Turn) {
-                self.extend(line, &favourite.route, limits.breadth.patience);
+        if let [favourite, rivals @ ..] = &mut packed[..] {
+            for candidate in rivals.iter_mut().filter(|candidate| candidate.end == PlanEnd::Turn) {
+                self.extend(candidate, &favourite.path, limits.breadth.patience);
             }
         }
         let mut known = Vec::new();
-        lines.retain(|line| {
-            let is_kept = line.is_progress(view) && !known.contains(&line.key());
-            known.extend(is_kept.then(|| line.key()));
+        packed.retain(|candidate| {
+            let is_kept = candidate.is_progress(view) && !known.contains(&candidate.key());
+            known.extend(is_kept.then(|| candidate.key()));
             is_kept
         });
-        lines
+        packed
     }
 
-    /// Searches on from a line's afterstate, since the main search credits a position to just one
+    /// Searches on from a candidate's afterstate, since the main search credits a position to just one
     /// of the turns that lead to it. It first tries what the favourite does.
-    pub(super) fn extend(&mut self, line: &mut Line, favourite: &[Play], patience: usize) {
-        self.tree.replant(line.afterstate);
+    pub(super) fn extend(
+        &mut self,
+        candidate: &mut Packed,
+        favourite: &[MacroMove],
+        patience: usize,
+    ) {
+        self.tree.replant(candidate.afterstate);
         self.tree.retrace(ROOT, favourite);
         self.tree.grow(patience);
-        let best = self.tree.best.unwrap_or(ROOT);
-        if self.tree.nodes[best].score > line.beyond.score {
-            line.beyond = self.tree.nodes[best];
-            line.route.truncate(line.afterstate.depth.into());
-            line.route.extend(self.tree.route(best));
+        let best = self.tree.best().unwrap_or(ROOT);
+        if self.tree[best].score > candidate.beyond.score {
+            candidate.beyond = self.tree[best];
+            candidate.path.truncate(candidate.afterstate.depth.into());
+            candidate.path.extend(self.tree.path(best));
         }
     }
 
-    /// The best node of the tree for each line.
-    pub(super) fn best_lines(&self, view: &View, breadth: Breadth) -> Vec<Line> {
-        let (tree, nodes) = (&self.tree, &self.tree.nodes);
+    /// The best node of the tree for each candidate.
+    pub(super) fn best_candidates(&self, view: &View, breadth: Breadth) -> Vec<Packed> {
+        let (tree, nodes) = (&self.tree, self.tree.nodes());
         let mut best: Vec<Option<NodeId>> = vec![None; nodes.len()];
         for (id, node) in nodes.iter().enumerate().filter(|(_, node)| tree.meets_goal(node)) {
-            // Positions that reveal nothing and can still be improved on are all one line.
-            let line = node.turn().unwrap_or(if tree.goal == Goal::Improve { ROOT } else { id });
-            if best[line].is_none_or(|known| node.score > nodes[known].score) {
-                best[line] = Some(id);
+            // Positions that reveal nothing and can still be improved on are all one candidate.
+            let candidate =
+                node.turn().unwrap_or(if tree.goal() == Goal::Improve { ROOT } else { id });
+            if best[candidate].is_none_or(|known| node.score > nodes[known].score) {
+                best[candidate] = Some(id);
             }
         }
         let mut ranked: Vec<_> = best.into_iter().flatten().collect();
@@ -162,19 +175,19 @@ impl Planner {
             nodes[id].turn().is_none() || turns <= breadth.turns
         };
         let ends = ranked.into_iter().filter(has_room).take(breadth.candidates);
-        ends.map(|id| self.line(view, id)).collect()
+        ends.map(|id| self.pack(view, id)).collect()
     }
 
-    /// The line that leads to a node of the tree.
-    pub(super) fn line(&self, view: &View, id: NodeId) -> Line {
-        let (tree, beyond) = (&self.tree, self.tree.nodes[id]);
+    /// The candidate that leads to a node of the tree.
+    pub(super) fn pack(&self, view: &View, id: NodeId) -> Packed {
+        let (tree, beyond) = (&self.tree, self.tree[id]);
         let end = match beyond.turn() {
             Some(_) => PlanEnd::Turn,
             // Only a search for a deal knows how to prepare one.
-            None if tree.goal == Goal::Deal && view.deals_left() > 0 => PlanEnd::Deal,
+            None if tree.goal() == Goal::Deal && view.deals_left() > 0 => PlanEnd::Deal,
             None => PlanEnd::Replan,
         };
-        let afterstate = tree.nodes[beyond.turn().unwrap_or(id)];
-        Line { afterstate, beyond, end, route: tree.route(id) }
+        let afterstate = tree[beyond.turn().unwrap_or(id)];
+        Packed { afterstate, beyond, end, path: tree.path(id) }
     }
 }

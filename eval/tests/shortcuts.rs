@@ -1,5 +1,6 @@
 //! No plan that is played or shown goes there and back.
 
+#[path = "../../agents/tests/common/mod.rs"]
 mod common;
 
 use std::collections::HashSet;
@@ -7,6 +8,7 @@ use std::collections::HashSet;
 use common::*;
 use spider_gym_agents::PlanSettings;
 use spider_gym_env::{Game, Move, Suits, Tableau};
+use spider_gym_eval::advise;
 
 /// The tables that some moves pass through, up to the first new card and from each to the next.
 fn stretches(mut game: Game, moves: &[Move]) -> Vec<Vec<Tableau>> {
@@ -56,7 +58,7 @@ fn nor_do_advice_and_the_plans_that_are_weighed_or_listed() {
                 continue;
             }
             agent.choose(next);
-            for shown in bot.advise(next, 0, 3).unwrap().iter().chain(agent.prospects()) {
+            for shown in advise(&bot, next, 0, 3).unwrap().iter().chain(agent.prospects()) {
                 assert_direct(&game, &shown.plan);
                 assert!(!shown.plan.windows(2).any(is_two_hops), "{shown:?}");
                 long_plans += usize::from(shown.plan.len() > 10);

@@ -4,7 +4,7 @@ use rand::RngCore;
 use spider_gym_env::{Move, Status, View};
 
 use super::judge::Valuer;
-use crate::planner::{has_uncovered, view_after_moves, views_after_turn};
+use spider_gym_agents::planner::{has_uncovered, view_after_moves, views_after_turn};
 
 /// The samples that stand for a deal or a start, which have too many outcomes to list.
 pub const SAMPLES: usize = 48;

@@ -1,9 +1,11 @@
 //! The chances that advice gives come true.
 
+#[path = "../../agents/tests/common/mod.rs"]
 mod common;
 
 use common::*;
 use spider_gym_env::{Move, Status, Suits};
+use spider_gym_eval::{advise, chances_of};
 
 /// The chance said and whether the game was won, at the start and after the third and the last deal.
 fn said_and_won(name: &str, number: u64) -> [Option<(f64, f64)>; 3] {
@@ -15,7 +17,7 @@ fn said_and_won(name: &str, number: u64) -> [Option<(f64, f64)>; 3] {
     }
     let won = f64::from(end.view().status() == Status::Won);
     [0, 3, 5].map(|deals| {
-        let advice = bot.advise(views.get(deals)?, 0, 1).unwrap();
+        let advice = advise(&bot, views.get(deals)?, 0, 1).unwrap();
         Some((advice.first()?.chance, won))
     })
 }
@@ -23,7 +25,7 @@ fn said_and_won(name: &str, number: u64) -> [Option<(f64, f64)>; 3] {
 #[test]
 fn a_bot_wins_as_often_as_it_says_where_it_is_hopeful_and_where_it_is_not() {
     for name in ["heuristic", "neural:effort=0.01"] {
-        assert_eq!(named(name).chances_of(), named(name).name());
+        assert_eq!(chances_of(&named(name)), named(name).name());
         let games: Vec<_> =
             (1_200_000..1_200_400).map(|number| said_and_won(name, number)).collect();
         for stage in 0..3 {

@@ -1,15 +1,17 @@
 //! The chance of winning from a view.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 use spider_gym_env::{Status, Suits, View};
 
-use crate::hand_made::chance;
-use crate::planner::{Breadth, Limits, Patience, PlanEnd, has_uncovered, view_after_moves};
-use crate::search::Lookahead;
-use crate::value::net::{NetValue, ValueNet, shipped};
+use spider_gym_agents::hand_made::chance;
+use spider_gym_agents::planner::{
+    Breadth, Limits, Patience, PlanEnd, has_uncovered, view_after_moves,
+};
+use spider_gym_agents::search::Lookahead;
+use spider_gym_agents::value::net::{NetValue, Nets};
+use spider_gym_agents::{Bot, BotError};
 
 /// Raise it with any change to what a judge finds, so that stored luck is found again.
 const METHOD: u32 = 1;
@@ -31,36 +33,23 @@ const TRUST: f64 = 0.8;
 const MAX_REPLANS: usize = 40;
 
 /// A value net with a short lookahead, which finds a game's luck. By default it is the shipped
-/// net of each mode, and [`Bot::judge`](crate::Bot::judge) gives others.
-#[derive(Clone, Default, derive_more::Debug)]
-pub struct Judge {
-    #[debug(skip)]
-    net: Option<Arc<ValueNet>>,
-}
+/// net of each mode.
+#[derive(Clone, Debug, Default)]
+pub struct Judge(Nets);
 
 impl Judge {
-    pub(crate) fn with(net: Arc<ValueNet>) -> Self {
-        Self { net: Some(net) }
+    /// One that goes by a bot's value net.
+    pub fn of(bot: &Bot) -> Result<Self, BotError> {
+        bot.nets().cloned().map(Self)
     }
 
     /// Names its method and its weights. Judges with one identity find the same luck.
     pub fn identity(&self) -> String {
-        let weights =
-            self.net.as_ref().map_or_else(|| shipped::files().concat(), |net| net.to_bytes());
-        format!("{METHOD}-{:.16x}", Sha256::digest(weights))
-    }
-
-    /// The net that it goes by in a mode.
-    pub fn value_function(&self, suits: Suits) -> NetValue {
-        self.net(suits).value_function()
-    }
-
-    pub(crate) fn net(&self, suits: Suits) -> &ValueNet {
-        self.net.as_deref().unwrap_or_else(|| ValueNet::shipped(suits))
+        format!("{METHOD}-{:.16x}", Sha256::digest(self.0.to_bytes()))
     }
 
     pub(super) fn lookahead(&self, suits: Suits) -> Lookahead<NetValue> {
-        let net = self.net(suits);
+        let net = self.0.of(suits);
         Lookahead::new(net.guide(), net.value_function())
     }
 
@@ -135,10 +124,10 @@ fn best_plan(lookahead: &mut Lookahead<NetValue>, mut view: View, limits: Limits
         if view.status() != Status::Playing {
             return (f64::from(view.status() == Status::Won), view);
         }
-        let Ok(Some(step)) = lookahead.best_step(&view, limits) else { return (0.0, view) };
+        let Ok(Some(plan)) = lookahead.best_plan(&view, limits) else { return (0.0, view) };
         (view, estimate) =
-            (view_after_moves(&view, &step.moves), chance(step.estimate.value + EDGE));
-        if step.end != PlanEnd::Replan || has_uncovered(view.tableau()) {
+            (view_after_moves(&view, &plan.moves), chance(plan.estimate.value + EDGE));
+        if plan.end != PlanEnd::Replan || has_uncovered(view.tableau()) {
             break;
         }
     }
