@@ -102,16 +102,25 @@ fn fresh_deals_are_shared_by_the_agents_and_never_come_again() {
 }
 
 #[test]
-fn the_suite_ranks_a_net_above_a_random_choice_and_can_be_made_afresh() {
+fn the_suite_scores_only_value_functions_and_can_be_made_afresh() {
     let folder = tempdir().unwrap();
     let folder = folder.path();
     let scores = |flags: &str| {
-        lines(&stdout(folder, &format!("suite --net shipped --agent random_plan --json {flags}")))
-            [0]["results"]
+        lines(&stdout(
+            folder,
+            &format!("suite --net shipped --agent heuristic --agent neural --json {flags}"),
+        ))[0]["results"]
             .clone()
     };
     let shipped = scores("--suits 4");
     assert!(shipped[1]["against_first"]["interval"][0].as_f64() > Some(0.0));
+    assert_eq!(shipped[2]["regret"], shipped[0]["regret"]);
+    fs::write(folder.join("w.toml"), "format = 1").unwrap();
+    let blind = scores("--suits 4 --agent heuristic:weights=w.toml");
+    assert!(blind[3]["regret"].as_f64() > blind[1]["regret"].as_f64());
+    for bot in ["greedy", "random_plan"] {
+        assert!(refusal(folder, &format!("suite --agent {bot}")).contains("--sprt --luck"));
+    }
     assert!(shipped[0]["positions"].as_u64() > Some(1000));
 
     let made = stdout(folder, "suite --make 1000000-1000001 --suits 4 --rollouts 2");

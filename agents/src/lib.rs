@@ -23,7 +23,6 @@
 
 mod api;
 mod bots;
-mod calibration;
 mod cards;
 mod fit;
 pub mod hand_made;
@@ -43,6 +42,6 @@ pub use plan_env::{
     PlanBatch, PlanEnv, PlanObservation, PlanRows, PlanSettings, PlanStep, RefusedPlan,
 };
 pub use planner::{Candidate, Candidates, PlanEnd};
-pub use search::Search;
+pub use search::{Search, SearchParams};
 pub use value::net::{Input, NetValue, SparseFeatures};
 pub use value::{Estimate, SharedValue, ValueError, ValueFunction, in_lock_step};

@@ -76,5 +76,5 @@ fn neural_takes_them_as_a_setting_and_then_picks_plans_that_it_had_not_seen() {
 #[test]
 fn a_negative_effort_is_refused() {
     let refusal = spider_gym_agents::Registry::standard().bot("neural:perturbations=-1").err();
-    assert!(refusal.unwrap().to_string().contains("it must be from 0 to"));
+    assert!(refusal.unwrap().to_string().contains("`perturbations` must be from 0 to"));
 }

@@ -136,7 +136,7 @@ fn a_slot_plays_the_same_in_any_batch_and_after_saving() {
     let (mut settings, plans) = settings(Suits::Two);
     settings.move_limit = 40.try_into().unwrap();
     let [mut small, mut large] = [2, 5].map(|slots| PlanBatch::new(settings, plans, slots, 7));
-    large.set_threads(3);
+    large.set_threads(3).unwrap();
     assert_eq!(small.env(1).deal(), Batch::<Compact>::new(settings, 2, 7).deal(1));
     let mut ended = 0;
     for step in 0..60 {

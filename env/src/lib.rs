@@ -22,11 +22,13 @@ mod observation;
 mod prefetch;
 mod rules;
 
-pub use batch::{Autoreset, Batch, BatchError, Buffers, BuffersMut, Destination};
+pub use batch::{
+    Autoreset, Batch, BatchError, Buffers, BuffersMut, Destination, Environment, Slots, Stepped,
+};
 pub use deal::{DealId, ParseDealError};
 pub use gym::action::Action;
 pub use gym::env::{Env, Step};
-pub use gym::episode::{Ending, FinishedStart, Info, RefusedAction, Start};
+pub use gym::episode::{Ending, Episode, FinishedStart, Info, RefusedAction, Start};
 pub use gym::mask::{Mask, MaskSettings, Masker, Resign};
 pub use gym::reward::{Potential, Reward};
 pub use gym::settings::Settings;

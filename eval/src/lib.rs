@@ -26,7 +26,7 @@ mod stats;
 pub use analysis::{
     Analyses, ChoiceKind, GamePhase, GameReview, Grade, GradedDeal, Grader, Judge, Luck, LuckStore,
     Review, ReviewError, ReviewedChoice, Reviewer, StoredLuck, Suite, SuitePosition, SuiteReport,
-    SuiteScore, advise, chances_of, words,
+    SuiteScore, advise, chances_of, text_game, words,
 };
 pub use benchmark::{Benchmark, ParseBenchmarkError, Track};
 pub use deals::{Deal, DealSet};

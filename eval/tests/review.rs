@@ -208,5 +208,7 @@ fn a_review_sees_no_hidden_card() {
     position.stock.reverse();
     let twin = Game::from_position(&position, Dealing::Strict).unwrap();
     let [ours, theirs] = [start, twin].map(|game| disputed(&game, &[Move::Deal], false));
-    assert_eq!((ours.len(), ours), (1, theirs));
+    // Only the luck knows what was dealt.
+    let judged = |own: &ReviewedChoice| (own.rival.clone(), own.chance, own.cost(), own.interval());
+    assert_eq!((ours.len(), judged(&ours[0])), (1, judged(&theirs[0])));
 }

@@ -14,7 +14,7 @@ mod threads;
 mod value;
 
 pub use file::{as_text, expand_home, open, open_text, read_binary, read_text, read_up_to};
-pub use parse::{TomlError, from_json, from_toml, later_format};
+pub use parse::{TomlError, from_json, from_toml, from_toml_over, later_format, overlay};
 pub use replace::{
     Staged, check_output_name, is_same_file, is_stream, keep_copy, lock_folder_of, replace,
 };

@@ -15,6 +15,15 @@ pub fn from_json<T: DeserializeOwned>(value: Value) -> Result<T, String> {
 
 /// Reads TOML whose `format`, if it has one, must be the known one.
 pub fn from_toml<T: DeserializeOwned>(text: &str, format: u32) -> Result<T, TomlError> {
+    from_toml_over(Value::Null, text, format)
+}
+
+/// The same, where `base` gives whatever the text leaves out.
+pub fn from_toml_over<T: DeserializeOwned>(
+    base: Value,
+    text: &str,
+    format: u32,
+) -> Result<T, TomlError> {
     let error = |at: Option<usize>, cause: String| {
         let line = at.and_then(|at| text.get(..at)).map(|start| start.matches('\n').count());
         let quote = |line| excerpt(text.lines().nth(line).unwrap_or_default().trim());
@@ -30,8 +39,22 @@ pub fn from_toml<T: DeserializeOwned>(text: &str, format: u32) -> Result<T, Toml
         let cause = later_format("it", excerpt(&text[found.span()]), format);
         return Err(error(Some(found.span().start), cause));
     }
-    serde_path_to_error::deserialize(Input(value))
+    serde_path_to_error::deserialize(Input(overlay(base, value)))
         .map_err(|fault| error(start_of(fault.path(), &spans), fault.inner().to_string()))
+}
+
+/// `base` with some of its keys changed, at any depth.
+pub fn overlay(base: Value, changes: Value) -> Value {
+    match (base, changes) {
+        (Value::Object(mut base), Value::Object(changes)) => {
+            for (key, change) in changes {
+                let changed = overlay(base.remove(&key).unwrap_or_default(), change);
+                base.insert(key, changed);
+            }
+            base.into()
+        }
+        (_, changes) => changes,
+    }
 }
 
 /// What JSON lacks becomes text, so that it is refused where a number is due.

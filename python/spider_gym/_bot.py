@@ -102,13 +102,13 @@ class Bot:
         return Analysis(**self._bot.analyse(native_views(views), observation, hints, count))
 
     def __getstate__(self) -> Any:
-        # The file may have changed by the time that the copy is made, or be on another machine.
-        return self.name, self._seed, self._bot.weights
+        # Its files may have changed by the time that the copy is made, or be on another machine.
+        return self.name, self._seed, self._bot.files
 
     def __setstate__(self, state: Any) -> None:
-        # An older pickle holds no weights.
-        name, self._seed, *weights = state
-        self._bot = _native.Bot(name, self._seed, *weights)
+        # An older pickle holds no files.
+        name, self._seed, *files = state
+        self._bot = _native.Bot(name, self._seed, *files)
 
     def __repr__(self) -> str:
         return f"Bot({self.name!r}, seed={self._seed})"

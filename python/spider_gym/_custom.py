@@ -1,7 +1,9 @@
 """Bots made of your own code: a value function in our search, or an object for each game."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from types import MappingProxyType
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -53,7 +55,9 @@ class Search(CustomBot):
         value: Is given an array with a row for each afterstate, from many rollouts and games at
             once, and returns the chance of winning from each, in one dimension. It may return a
             tuple of those and of advantages, in log-odds, which then rank each position's plans.
-        effort: Scales the search's work, as in `neural:effort=0.1`.
+        effort: Scales the search's work, as in `neural:effort=0.1`. It is 1 by default.
+        params: Any other settings of the search: a TOML file, or the same keys as nested dicts.
+        settings: `endgame`, `perturbations`, `local_search` and `noise`, as `neural` takes them.
         observation: The form of the rows, which are those of `SpiderPlans-v0`. By default it is
             the function's own attribute `observation`, or else "features".
         hints: Whether the rows tell the hand-made score. By default it is the function's own
@@ -62,29 +66,37 @@ class Search(CustomBot):
     """
 
     _USUAL_NAME = "value search"
+    # A stored search may have only an effort.
+    _params: Mapping[str, Any] = MappingProxyType({})
 
     def __init__(
         self,
         value: Value,
-        effort: float = 1.0,
+        effort: float | None = None,
         *,
+        params: str | os.PathLike[str] | Mapping[str, Any] | None = None,
         observation: ObservationKind | None = None,
         hints: bool | None = None,
         name: str = _USUAL_NAME,
         seed: int = 0,
+        **settings: float,
     ) -> None:
+        if unknown := settings.keys() - {"endgame", "perturbations", "local_search", "noise"}:
+            raise TypeError(f"Search() got an unexpected keyword argument {min(unknown)!r}")
         if not callable(value):
             raise TypeError(f"`value` must be a function, not {value!r}")
-        self._value, self._effort = value, effort
+        if isinstance(params, str | os.PathLike):
+            params = _native.Bot.read_params(params)
+        self._params = {**(params or {}), **settings}
+        self._value = value
+        self._effort = self._params.get("effort", 1.0) if effort is None else effort
         self._observation = observation or getattr(value, "observation", "features")
         self._hints = getattr(value, "hints", False) is True if hints is None else hints
         super().__init__(name, seed)
 
     def _build(self, player: tuple[str, int]) -> _native.Bot:
-        settings = {"effort": self._effort, "hints": self._hints}
-        return _native.Bot.searching(
-            player, partial(_judge, self._value), self._observation, settings
-        )
+        params, value = {**self._params, "effort": self._effort}, partial(_judge, self._value)
+        return _native.Bot.searching(player, value, self._observation, self._hints, params)
 
 
 class PerGame(CustomBot):

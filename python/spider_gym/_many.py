@@ -7,7 +7,7 @@ import traceback
 import warnings
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import gymnasium
 import numpy as np
@@ -34,16 +34,15 @@ from ._settings import Views
 TABLES_SHOWN = 4
 
 Observations = TypeVar("Observations")
-Games = TypeVar("Games", _native.Batch, _native.PlanBatch)
 Step = tuple[Observations, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]
 
 
-class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]], Generic[Observations, Games]):
+class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]]):
     metadata = _rendering.METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
-        games: Games,
+        games: _native.Batch,
         num_envs: int,
         spaces: tuple[Space[Any], Space[Any]],
         autoreset_mode: AutoresetMode,
@@ -51,7 +50,7 @@ class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]], Generic[Observations,
         render_mode: str | None,
         strict_actions: bool,
     ) -> None:
-        self._games: Games = games
+        self._games = games
         self._games.set_threads(threads)
         self._threads = threads
         self._strict_actions = strict_actions

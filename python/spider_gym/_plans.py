@@ -59,7 +59,7 @@ class SpiderPlanEnv(SingleEnv[PlanObservation, _native.PlanEnv]):
         return self._games.plans()
 
 
-class SpiderPlanVectorEnv(ManyEnvs[PlanObservation, _native.PlanBatch]):
+class SpiderPlanVectorEnv(ManyEnvs[PlanObservation]):
     """Many `SpiderPlanEnv`s. `gymnasium.make_vec("spider_gym:SpiderPlans-v0", num_envs)` makes one.
 
     It takes the arguments of that class and of `SpiderVectorEnv`.
@@ -84,8 +84,8 @@ class SpiderPlanVectorEnv(ManyEnvs[PlanObservation, _native.PlanBatch]):
         mode = AutoresetMode(autoreset_mode)
         planner = _spaces.plan_settings(plans, effort, hints, settings)
         rules = {"move_limit": _native.MOVE_LIMIT, **settings}
-        games = _native.PlanBatch(
-            rules, planner, observation, num_envs, mode.name.lower(), max_episode_steps
+        games = _native.Batch(
+            rules, observation, num_envs, mode.name.lower(), max_episode_steps, planner
         )
         spaces = _spaces.plan_space(observation, int(plans)), _spaces.action_space(int(plans))
         super().__init__(games, num_envs, spaces, mode, threads, render_mode, strict_actions)

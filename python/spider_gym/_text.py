@@ -11,10 +11,9 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Text
 from typing_extensions import Unpack
 
-from . import _rendering
-from ._dialogue import Turn, complaint, table
+from . import _native, _rendering
+from ._dialogue import Turn
 from ._env import SpiderEnv
-from ._replies import MAX_REPLY, without_thinking
 from ._resets import has_own_generator
 from ._settings import PlanEnvSettings
 from ._text_space import SharedText
@@ -54,7 +53,7 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
         self._forfeit: str | None = None
         self.render_mode = render_mode
         self.observation_space = SharedText(100_000, charset=string.printable)
-        self.action_space = Text(MAX_REPLY, min_length=0, charset=string.printable)
+        self.action_space = Text(_native.MAX_REPLY, min_length=0, charset=string.printable)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -73,18 +72,13 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
             raise ResetNeeded("no game is going on: call reset")
         if not isinstance(action, str):
             raise TypeError(f"an action must be text, not {type(action).__name__}")
-        reason = None
-        try:
-            moves = self._turn.read(action)
-        except ValueError as error:
-            reason, moves, self._faults = str(error), ["resign"], self._faults + 1
-            if self._faults <= self._retries:
-                text = (
-                    complaint(reason, self._retries + 1 - self._faults) + "\n" + self._turn.prompt()
-                )
-                info = self._env._outcome(is_illegal=True)[2]
-                return text, 0.0, False, False, _details(info, reason)
-            self._forfeit = _forfeit(self._faults, reason)
+        turn = self._turn.in_words()
+        moves, reason, message = turn.hear(action, self._faults, self._retries)
+        if not moves:
+            self._faults += 1
+            info = self._env._outcome(is_illegal=True)[2]
+            return f"{message}\n{turn.prompt()}", 0.0, False, False, _details(info, reason)
+        self._forfeit = message or None
         total = 0.0
         for move in moves:
             _, reward, terminated, truncated, info = self._env.step(self._env.action_of(move))
@@ -97,10 +91,9 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
     def _next_turn(self, *, is_over: bool) -> str:
         self._turn, self._faults = None if is_over else Turn(self.view(), self._plans), 0
         if self._turn:
-            return self._turn.prompt()
-        return (
-            f"{table(self.view())}\nThe game is over: {self._forfeit or self.record()['result']}.\n"
-        )
+            return self._turn.in_words().prompt()
+        table = Turn(self.view(), 0).in_words().table()
+        return f"{table}\nThe game is over: {self._forfeit or self.record()['result']}.\n"
 
     def view(self) -> dict[str, Any]:
         """What the player knows, as an `exec:` program gets it."""
@@ -142,24 +135,24 @@ class TextAgent:
 
     def choose(self, view: dict[str, Any]) -> dict[str, Any]:
         """Asks until it gets an answer that can be played, or forfeits."""
-        turn = Turn(view, self._plans)
+        turn = Turn(view, self._plans).in_words()
         messages = [{"role": "user", "content": turn.prompt()}]
         note: dict[str, Any] = {}
-        for tries_left in range(self._retries, -1, -1):
+        for faults in range(self._retries + 1):
             reply = self._ask(list(messages))
             if not isinstance(reply, str) or not reply.strip():
                 error = ValueError if isinstance(reply, str) else TypeError
                 raise error(f"`ask` must return the text of the model's reply, not {reply!r:.80}")
             # A lone surrogate can't be written to a record.
             comment = reply[-KEPT_REPLY:].encode(errors="replace").decode()
-            try:
-                return {"move": turn.read(reply), "comment": comment, **note}
-            except ValueError as refusal:
-                reason = str(refusal)
+            moves, reason, message = turn.hear(reply, faults, self._retries)
+            if not reason:
+                return {"move": moves, "comment": comment, **note}
             note.setdefault("refused", []).append(comment)
-            messages.append({"role": "assistant", "content": without_thinking(reply) or "..."})
-            messages.append({"role": "user", "content": complaint(reason, tries_left)})
-        return {"forfeit": _forfeit(self._retries + 1, reason), **note}
+            said = _native.without_thinking(reply) or "..."
+            messages.append({"role": "assistant", "content": said})
+            messages.append({"role": "user", "content": message})
+        return {"forfeit": message, **note}
 
 
 def _check(plans: int, retries: int) -> None:
@@ -171,10 +164,6 @@ def _check(plans: int, retries: int) -> None:
 
 def _settings(plans: int, retries: int) -> dict[str, Any]:
     return {"observation": "text", "plans": plans, "retries": retries}
-
-
-def _forfeit(faults: int, reason: str) -> str:
-    return f"{faults} bad answer(s) in a row, the last because {reason}"
 
 
 def _details(info: dict[str, Any], reason: str | None = None) -> dict[str, Any]:

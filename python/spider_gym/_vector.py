@@ -14,7 +14,7 @@ from ._many import ManyEnvs, Step
 from ._settings import ObservationKind, Settings, check_names
 
 
-class SpiderVectorEnv(ManyEnvs[NDArray[Any], _native.Batch]):
+class SpiderVectorEnv(ManyEnvs[NDArray[Any]]):
     """Many `SpiderEnv`s. `gymnasium.make_vec("spider_gym:Spider-v0", num_envs)` makes one.
 
     A step releases the GIL, and returns arrays that are never written again. An environment's

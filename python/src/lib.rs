@@ -14,12 +14,14 @@ mod policy;
 mod pool;
 mod reset;
 mod selfplay;
+mod text;
 mod transitions;
 
 use pyo3::prelude::*;
 
 #[pymodule]
 mod _native {
+    use pyo3::prelude::*;
     use spider_gym_agents::PlanObservation;
     use spider_gym_env::{Action, Compact, FeatureBytes, Features, Observation};
 
@@ -34,11 +36,13 @@ mod _native {
     #[pymodule_export]
     use crate::net::{Net, net_inputs};
     #[pymodule_export]
-    use crate::plans::{PlanBatch, PlanEnv, expand_plans};
+    use crate::plans::{PlanEnv, expand_plans};
     #[pymodule_export]
     use crate::policy::{play_moves, play_plans};
     #[pymodule_export]
     use crate::selfplay::play_task;
+    #[pymodule_export]
+    use crate::text::{TextTurn, without_thinking};
     #[pymodule_export]
     use crate::transitions::{read_record, views_of_record};
     #[pymodule_export]
@@ -63,4 +67,12 @@ mod _native {
     const FEATURES_PLAN: usize = Features::PLAN_LEN;
     #[pymodule_export]
     const MOVE_LIMIT: u32 = spider_gym_eval::Evaluation::MOVE_LIMIT;
+    #[pymodule_export]
+    const MAX_REPLY: usize = spider_gym_eval::text_game::MAX_REPLY;
+
+    #[pymodule_init]
+    fn name_stored_classes(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // Pickles of plan environments look their batch up by this name.
+        module.setattr("PlanBatch", module.py().get_type::<Batch>())
+    }
 }

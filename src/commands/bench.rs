@@ -122,7 +122,7 @@ impl Args {
         let (mut rng, mut spent) = (ChaCha8Rng::seed_from_u64(0), Duration::ZERO);
         let steps = PLAN_STEPS * usize::from(self.rounds);
         for _ in 0..steps {
-            let choose = |slot| rng.random_range(0..batch.env(slot).plans().len().max(1));
+            let choose = |slot| rng.random_range(0..batch.env(slot).plan_count().max(1));
             let actions: Vec<_> = (0..case.games).map(choose).collect();
             let began = Instant::now();
             batch.step(&actions)?;

@@ -118,9 +118,8 @@ pub struct AnalysedCandidate {
 #[derive(Clone, derive_more::Debug)]
 pub struct Bot {
     pub(crate) identity: Identity,
-    /// The contents of the weights file that its name points to.
     #[debug(skip)]
-    pub(crate) weights_file: Option<Arc<[u8]>>,
+    pub(crate) files: Vec<Arc<[u8]>>,
     pub(crate) is_calibrated: bool,
     pub(crate) nets: Option<Nets>,
     #[debug(skip)]
@@ -148,7 +147,7 @@ impl Bot {
     ) -> Self {
         Self {
             identity: Identity { name: name.to_owned(), ..Identity::default() },
-            weights_file: None,
+            files: Vec::new(),
             is_calibrated: false,
             nets: None,
             new_value: None,
@@ -180,10 +179,10 @@ impl Bot {
         &self.identity
     }
 
-    /// The weights file that its name points to, as it was read. [`Registry::bot_with`](crate::Registry::bot_with)
-    /// makes the same bot from that, whatever has become of the file.
-    pub fn weights_file(&self) -> Option<&[u8]> {
-        self.weights_file.as_deref()
+    /// The files that its name points to, as they were read. [`Registry::bot_with`](crate::Registry::bot_with)
+    /// makes the same bot from those, whatever has become of them.
+    pub fn files(&self) -> &[Arc<[u8]>] {
+        &self.files
     }
 
     /// Whether its chances of winning have been fitted to its results.

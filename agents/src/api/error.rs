@@ -34,7 +34,7 @@ pub enum BotError {
         /// What is wrong with that.
         cause: String,
     },
-    /// A weights file can't be read.
+    /// A file of weights or settings can't be read.
     #[error("{}: {cause}", path.display())]
     Weights {
         /// The file.

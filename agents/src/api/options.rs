@@ -6,7 +6,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use spider_gym_io::advise;
+use spider_gym_io::{advise, read_text};
 
 use crate::BotError;
 
@@ -18,8 +18,9 @@ pub struct Options {
     /// All the parts, with those that have been taken spelt in one way.
     spelling: Vec<String>,
     asked_for: Vec<&'static str>,
-    /// The contents of the file that they name, once those are known.
-    pub(crate) weights_file: Option<Arc<[u8]>>,
+    /// The contents of the files that they name, in the order in which the bot reads them.
+    files: Vec<Arc<[u8]>>,
+    files_read: usize,
 }
 
 impl Options {
@@ -27,13 +28,20 @@ impl Options {
     #[doc(hidden)]
     pub const MAX_EFFORT: f64 = 10_000.0;
 
-    pub(crate) fn new(text: &str, weights_file: Option<&[u8]>) -> Self {
+    pub(crate) fn new(text: &str, files: Vec<Arc<[u8]>>) -> Self {
         let parts: Vec<_> = text.split(',').map(str::to_owned).collect();
-        let weights_file = weights_file.map(Arc::from);
-        Self { spelling: parts.clone(), parts, asked_for: Vec::new(), weights_file }
+        Self { spelling: parts.clone(), parts, files, ..Self::default() }
     }
 
-    /// What `parse` makes of the bot's weights file, which `read` reads unless it is known already.
+    pub(crate) fn files(&self) -> &[Arc<[u8]>] {
+        &self.files
+    }
+
+    pub(crate) fn knows_next_file(&self) -> bool {
+        self.files_read < self.files.len()
+    }
+
+    /// What `parse` makes of the bot's next file, which `read` reads unless it is known already.
     pub(crate) fn read<T, E: Display>(
         &mut self,
         path: &Path,
@@ -41,9 +49,21 @@ impl Options {
         parse: impl FnOnce(&[u8]) -> Result<T, E>,
     ) -> Result<T, BotError> {
         let failure = |cause: String| BotError::Weights { path: path.to_owned(), cause };
-        let file = self.weights_file.take().map_or_else(|| read(path).map(Arc::from), Ok);
-        let file = self.weights_file.insert(file.map_err(|cause| failure(cause.to_string()))?);
-        parse(file).map_err(|cause| failure(cause.to_string()))
+        if !self.knows_next_file() {
+            self.files.push(read(path).map_err(|cause| failure(cause.to_string()))?.into());
+        }
+        self.files_read += 1;
+        parse(&self.files[self.files_read - 1]).map_err(|cause| failure(cause.to_string()))
+    }
+
+    /// The same for a file of text.
+    pub(crate) fn read_text<T, E: Display>(
+        &mut self,
+        path: &Path,
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<T, BotError> {
+        let read = |path: &Path| read_text(path).map(String::into_bytes);
+        self.read(path, read, |text| parse(&String::from_utf8_lossy(text)))
     }
 
     /// Takes the setting `key=value`, if it is there.
@@ -84,16 +104,6 @@ impl Options {
                 Err(bad_setting(key, amount, format!("it must be above 0 and at most {most}")))
             }
             amount => Ok(amount),
-        }
-    }
-
-    /// Takes the effort of a part that 0 turns off, if it is there.
-    pub(crate) fn take_own_effort(&mut self, key: &'static str) -> Result<Option<f64>, BotError> {
-        match self.take::<f64>(key)? {
-            Some(effort) if !(0.0..=Self::MAX_EFFORT).contains(&effort) => {
-                Err(bad_setting(key, effort, format!("it must be from 0 to {}", Self::MAX_EFFORT)))
-            }
-            effort => Ok(effort),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Bots by name.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use spider_gym_io::advise;
 
@@ -73,11 +73,11 @@ impl Registry {
 
     /// The bot for a name such as `heuristic`, `heuristic:effort=4` or `neural:runs/2suit`.
     pub fn bot(&self, text: &str) -> Result<Bot, BotError> {
-        self.bot_with(text, None)
+        self.bot_with(text, Vec::new())
     }
 
-    /// The same, where these are taken for the contents of the weights file that the name points to.
-    pub fn bot_with(&self, text: &str, weights_file: Option<&[u8]>) -> Result<Bot, BotError> {
+    /// The same, where these are taken for the contents of the files that the name points to.
+    pub fn bot_with(&self, text: &str, files: Vec<Arc<[u8]>>) -> Result<Bot, BotError> {
         let (name, settings) = text.split_once(':').unwrap_or((text, ""));
         let (name, settings) = (name.trim().to_lowercase(), settings.trim());
         let Some(make) = self.makers.get(&name) else {
@@ -90,9 +90,9 @@ impl Registry {
             };
             return Err(BotError::UnknownAgent { advice, name });
         };
-        let mut options = Options::new(settings, weights_file);
+        let mut options = Options::new(settings, files);
         let mut bot = make(&mut options)?;
-        bot.weights_file = options.weights_file.take();
+        bot.files = options.files().to_vec();
         bot.identity.name = options.finish(&name)?;
         Ok(bot)
     }

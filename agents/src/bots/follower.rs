@@ -2,30 +2,12 @@
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use spider_gym_env::{Move, Suits, View};
 
 use super::strategy::{Direct, Strategy};
 use crate::planner::{Plan, after, shortened_in_any_order, without_loops};
-use crate::search::Search;
-use crate::value::ValueFunction;
 use crate::{Agent, AnalysedCandidate, Bot, Choice, Prospect};
-
-impl Bot {
-    /// A bot that plays by [`Search`], with a value function that is made for each game.
-    pub fn searching<V: ValueFunction + 'static>(
-        name: &str,
-        effort: f64,
-        new_value: impl Fn(Suits) -> V + Send + Sync + 'static,
-    ) -> Self {
-        let new_value = Arc::new(new_value);
-        let own = Arc::clone(&new_value);
-        let start = move |suits, seed| Search::new(new_value(suits), suits, effort, seed);
-        let bot = Follower::bot(name, start).with_setting("effort", effort);
-        bot.with_value_function(move |suits| own(suits))
-    }
-}
 
 pub struct Follower<S> {
     strategy: S,

@@ -6,11 +6,14 @@ use spider_gym_env::View;
 
 use super::follower::Follower;
 use super::strategy::Strategy;
-use crate::calibration::{self, shifted};
-use crate::hand_made::Modes;
+use crate::hand_made::{Modes, mode_index};
 use crate::planner::{Breadth, Limits, Patience, Plan, Planner};
-use crate::value::{Estimate, HandMade, Rescoring, ValueFunction};
+use crate::value::{Estimate, HandMade, Rescoring, ValueFunction, shifted};
 use crate::{AnalysedCandidate, Bot, BotError, Choice, NetValue, Options, Prospect};
+
+/// The log-odds by which it wins less than the shipped net expects, with one, two and four suits.
+/// They were fitted to its results on validation deals, and shrink to nothing by the endgame.
+const EDGE: [f64; 3] = [-0.22, -0.28, -0.44];
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
@@ -19,7 +22,7 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
         Heuristic(Planner::new(modes.of(suits)).into(), Patience::HEURISTIC.times(effort))
     };
     let mut bot = Follower::bot("heuristic", start).with_setting("effort", effort);
-    bot.is_calibrated = effort == 1.0 && options.weights_file.is_none();
+    bot.is_calibrated = effort == 1.0 && options.files().is_empty();
     Ok(bot
         .with_weights_hash_of(&file)
         .with_value_function(move |suits| Rescoring::by(own.of(suits))))
@@ -38,12 +41,13 @@ impl Strategy for Heuristic {
         let estimates = HandMade.evaluate(&position).map_err(|cause| cause.to_string())?;
         // The hand-made evaluation knows the chance of winning only where a deal is due.
         let judged = NetValue::shipped(view.suits()).estimates(&position);
+        let edge = EDGE[mode_index(view.suits())] * view.deals_left().min(2) as f64 / 2.0;
         let found = |((candidate, estimate), judged): (_, Estimate)| AnalysedCandidate {
             candidate,
             estimate,
             rollouts: 0,
             rollout_mean: None,
-            chance: shifted(judged.chance(), calibration::heuristic(view)),
+            chance: shifted(judged.chance(), edge),
         };
         Ok(position[0].iter().zip(estimates).zip(judged).map(found).collect())
     }

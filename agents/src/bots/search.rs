@@ -1,20 +1,77 @@
-//! `search`: the search, with the hand-made evaluation as its value function.
+//! `search`, and what all bots that search share.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::json;
+use spider_gym_env::Suits;
+use spider_gym_io::expand_home;
 
 use super::follower::Follower;
-use crate::hand_made::Modes;
-use crate::search::{Config, Search};
-use crate::value::{HandMade, Rescoring};
+use crate::hand_made::{Modes, Weights};
+use crate::search::{Search, SearchParams};
+use crate::value::{HandMade, Rescoring, ValueFunction};
 use crate::{Bot, BotError, Options};
 
+/// The search, with the hand-made evaluation as its value function.
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
-    let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
+    let usual = SearchParams::default().with_toml(include_str!("search.toml"));
+    let usual = usual.expect("it is tested");
+    let (params, modes) = (take_params(options, usual)?, Modes::from_options(options)?);
     let (file, own) = (modes.file(), modes.clone());
-    let start = move |suits, seed| {
-        Search::with(HandMade, modes.of(suits), &Config::ROLLOUTS_TO_THE_DEAL, effort, seed)
-    };
-    let mut bot = Follower::bot("search", start).with_setting("effort", effort);
-    bot.is_calibrated = effort == 1.0 && options.weights_file.is_none();
+    let mut bot = bot("search", params, usual, move |suits| (HandMade, modes.of(suits)));
+    bot.is_calibrated = params == usual && options.files().is_empty();
     Ok(bot
         .with_weights_hash_of(&file)
         .with_value_function(move |suits| Rescoring::by(own.of(suits))))
+}
+
+/// Takes `params=FILE`, and then the settings that a name can give directly.
+pub fn take_params(
+    options: &mut Options,
+    mut params: SearchParams,
+) -> Result<SearchParams, BotError> {
+    if let Some(path) = options.take::<String>("params")? {
+        params =
+            options.read_text(&expand_home(Path::new(&path)), |text| params.with_toml(text))?;
+    }
+    params.effort = options.take_within("effort", Options::MAX_EFFORT)?.unwrap_or(params.effort);
+    for key in ["endgame", "perturbations", "local_search", "noise"] {
+        if let Some(value) = options.take::<f64>(key)? {
+            // As text, what is not finite is refused.
+            let number = if value.is_finite() { json!(value) } else { json!(value.to_string()) };
+            params = params.with_json(json!({ key: number })).map_err(BotError::Other)?;
+        }
+    }
+    Ok(params)
+}
+
+/// `start` gives a mode's value function, and the weights that guide its planner.
+pub fn bot<V: ValueFunction + 'static>(
+    name: &str,
+    params: SearchParams,
+    usual: SearchParams,
+    start: impl Fn(Suits) -> (V, Weights) + Send + Sync + 'static,
+) -> Bot {
+    let start = Arc::new(start);
+    let own = Arc::clone(&start);
+    let mut bot = Follower::bot(name, move |suits, seed| {
+        let (value, guide) = start(suits);
+        Search::guided(value, guide, params, seed)
+    });
+    bot.identity.settings = params.changes_from(&usual);
+    bot.with_value_function(move |suits| own(suits).0)
+}
+
+impl Bot {
+    /// A bot that plays by [`Search`], with a value function that is made for each game. `params`
+    /// may be just an effort.
+    pub fn searching<V: ValueFunction + 'static>(
+        name: &str,
+        params: impl Into<SearchParams>,
+        new_value: impl Fn(Suits) -> V + Send + Sync + 'static,
+    ) -> Self {
+        let start = move |suits| (new_value(suits), Weights::shipped(suits));
+        bot(name, params.into(), SearchParams::default(), start)
+    }
 }

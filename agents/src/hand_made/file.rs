@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use spider_gym_env::Suits;
-use spider_gym_io::{expand_home, from_toml, read_text};
+use spider_gym_io::{expand_home, from_toml};
 
 use super::{Tapered, Terms, Weights};
 use crate::{BotError, Options};
@@ -33,12 +33,7 @@ impl Weights {
 
     /// Reads a weights file.
     pub fn read(path: &Path) -> Result<Self, BotError> {
-        Self::named_by(&mut Options::default(), path)
-    }
-
-    fn named_by(options: &mut Options, path: &Path) -> Result<Self, BotError> {
-        let read = |path: &Path| read_text(path).map(String::into_bytes);
-        options.read(path, read, |text| String::from_utf8_lossy(text).parse())
+        Options::default().read_text(path, str::parse)
     }
 
     fn built_in(text: &str) -> Self {
@@ -99,7 +94,7 @@ impl Modes {
     /// The file in the setting `weights` for all modes, or else the shipped ones.
     pub fn from_options(options: &mut Options) -> Result<Self, BotError> {
         Ok(Self(match options.take::<String>("weights")? {
-            Some(path) => [Weights::named_by(options, &expand_home(Path::new(&path)))?; 3],
+            Some(path) => [options.read_text(&expand_home(Path::new(&path)), str::parse)?; 3],
             None => Suits::ALL.map(Weights::shipped),
         }))
     }

@@ -6,8 +6,8 @@ use rand::RngCore;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::ndarray::{Array1, Array2};
 use spider_gym_env::{
-    Action, Compact, DealId, Env, FinishedStart, Game, Info, MaskSettings, Move, Resign, Settings,
-    Start, Suits, View,
+    Action, Compact, DealId, Env, Environment, Episode, FinishedStart, Game, Info, MaskSettings,
+    Move, Resign, Settings, Start, Suits, View,
 };
 
 use super::plans::with_short_moves;
@@ -105,11 +105,6 @@ impl PlanEnv {
         self.env.set_next_suits(suits);
     }
 
-    /// Takes its next random deals from those that a batch with this seed gives that slot.
-    pub fn set_next_seed(&mut self, seed: u64, slot: usize) {
-        self.env.set_next_seed(seed, slot);
-    }
-
     /// A copy whose unseen cards are dealt at random: the honest way to look ahead.
     #[must_use]
     pub fn sample(&self, rng: &mut (impl RngCore + ?Sized)) -> Self {
@@ -200,6 +195,24 @@ impl PlanEnv {
     /// The settings that it plays by.
     pub fn settings(&self) -> (&Settings, &PlanSettings) {
         (self.env.settings(), &self.settings)
+    }
+}
+
+impl Environment for PlanEnv {
+    type Shared = ();
+    type Observation = Compact;
+
+    fn episode(&self) -> &Episode<Compact> {
+        self.env.episode()
+    }
+
+    fn episode_mut(&mut self) -> &mut Episode<Compact> {
+        self.env.episode_mut()
+    }
+
+    fn restart(&mut self, start: Start, (): &()) {
+        self.env.restart(start, &());
+        self.find_plans();
     }
 }
 

@@ -24,7 +24,7 @@ use carry::moves_along;
 pub use carry::{has_uncovered, view_after_moves, views_after_turn};
 pub use macros::MacroMove;
 pub(crate) use picking::Packed;
-pub use picking::{Breadth, Limits, PlanEnd};
+pub use picking::{Breadth, Limits, Perturbation, PlanEnd};
 pub(crate) use piles::{PileId, Piles};
 pub(crate) use shortcuts::shortened;
 pub use shortcuts::{shortened_in_any_order, without_loops};
@@ -38,7 +38,8 @@ use crate::hand_made::{Phase, Terms, Weights};
 pub type Plan = Vec<Move>;
 
 /// How many nodes in a row may lead to nothing better before a search ends.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Patience {
     /// In most searches.
     pub usual: usize,

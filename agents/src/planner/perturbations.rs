@@ -9,18 +9,9 @@ use spider_gym_env::View;
 
 use super::Planner;
 use super::macros::MacroMove;
-use super::picking::{Breadth, Limits, Packed, PlanEnd};
+use super::picking::{Breadth, Limits, Packed, Perturbation, PlanEnd};
 use super::tree::ROOT;
 use crate::hand_made::{Flat, Terms};
-
-/// Each has this share of the main search's patience, and gives so many candidates.
-const PATIENCE: f64 = 0.1;
-const BREADTH: Breadth = Breadth { candidates: 8, turns: 4, ..Breadth::FAVOURITE };
-/// With this share of its patience, the main search goes on from what they found.
-const FURTHER_PATIENCE: f64 = 0.3;
-/// A term moves by at most this percentage of itself, and this much more.
-const NOISE_PERCENT: i32 = 55;
-const LEAST_NOISE: i32 = 24;
 
 impl Planner {
     /// The paths of their best candidates. The noise depends only on the view.
@@ -31,18 +22,21 @@ impl Planner {
         lead: &[MacroMove],
     ) -> Vec<Vec<MacroMove>> {
         let mut rng = ChaCha8Rng::seed_from_u64(view.fingerprint());
+        let each @ Perturbation { candidates, turns, .. } = breadth.perturbation;
+        let few = Breadth { candidates, turns, ..Breadth::FAVOURITE };
         let paths = |nth: usize| {
             // Free splits reach more positions, but use up the patience sooner.
             let free = breadth.free_splits(nth % 2 == 1);
-            self.search(view, patience.times(PATIENCE), lead, free, |terms| {
-                perturbed(terms, &mut rng)
+            self.search(view, patience.times(each.patience), lead, free, |terms| {
+                perturbed(terms, each, &mut rng)
             });
-            self.best_candidates(view, BREADTH).into_iter().map(|candidate| candidate.path)
+            self.best_candidates(view, few).into_iter().map(|candidate| candidate.path)
         };
         (0..breadth.perturbations).flat_map(paths).collect()
     }
 
-    /// Adds to the last search's candidates those along the paths, which its own weights score, and
+    /// Adds to the last search's candidates those along the paths, which its own weights score (the
+    /// net takes that score as an input), and
     /// the best that it finds from there.
     pub(super) fn adopt(
         &mut self,
@@ -56,7 +50,7 @@ impl Planner {
         // A candidate that shows no card and makes no run may be a step back, and plans could then cycle.
         found.retain(|candidate| candidate.end != PlanEnd::Replan || candidate.beyond.runs > 0);
         found.retain(|candidate| self.tree.meets_goal(&candidate.beyond));
-        self.tree.grow(limits.patience.times(FURTHER_PATIENCE).usual);
+        self.tree.grow(limits.patience.times(limits.breadth.perturbation.further_patience).usual);
         for candidate in found.into_iter().chain(self.best_candidates(view, limits.breadth)) {
             match packed.iter_mut().find(|known| known.key() == candidate.key()) {
                 Some(known) if known.beyond.score < candidate.beyond.score => *known = candidate,
@@ -67,11 +61,12 @@ impl Planner {
     }
 }
 
-fn perturbed(terms: Terms, rng: &mut impl Rng) -> Terms {
+fn perturbed(terms: Terms, each: Perturbation, rng: &mut impl Rng) -> Terms {
     let mut noise = [0i8; Terms::COUNT];
     rng.fill(&mut noise[..]);
     let shifted = |(term, noise): (i16, i8)| {
-        let most = i32::from(term).abs() * NOISE_PERCENT / 100 + LEAST_NOISE;
+        let most = i32::from(term).abs() * i32::from(each.noise_percent) / 100
+            + i32::from(each.least_noise);
         term.saturating_add((most * i32::from(noise) / 128) as i16)
     };
     Terms::from_numbers(&mut iter::zip(terms.numbers(), noise).map(shifted))

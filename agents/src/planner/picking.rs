@@ -19,6 +19,8 @@ pub struct Breadth {
     pub patience: usize,
     /// How many short searches by perturbed weights add candidates of their own.
     pub perturbations: usize,
+    /// What each of those does.
+    pub perturbation: Perturbation,
     /// Whether a block may be split where that joins nothing: in half of those searches, in a
     /// candidate's neighbours, and along any path that is retraced.
     pub free_splits: bool,
@@ -26,8 +28,14 @@ pub struct Breadth {
 
 impl Breadth {
     /// Only the planner's favourite.
-    pub const FAVOURITE: Self =
-        Self { candidates: 1, turns: 1, patience: 0, perturbations: 0, free_splits: false };
+    pub const FAVOURITE: Self = Self {
+        candidates: 1,
+        turns: 1,
+        patience: 0,
+        perturbations: 0,
+        perturbation: Perturbation::USUAL,
+        free_splits: false,
+    };
     /// For rollouts.
     pub const QUICK: Self = Self { candidates: 12, turns: 5, patience: 4, ..Self::FAVOURITE };
 
@@ -45,6 +53,36 @@ impl Breadth {
             .map(|most| (most as f64 * factor).ceil() as usize);
         Self { candidates, turns, patience, ..self }
     }
+}
+
+/// A short search by perturbed weights.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Perturbation {
+    /// A weight moves by at most this percentage of itself.
+    pub noise_percent: u8,
+    /// It moves by at most this much more.
+    pub least_noise: u8,
+    /// Its patience, as a share of the main search's.
+    pub patience: f64,
+    /// The most candidates that it gives.
+    pub candidates: usize,
+    /// The most of them that turn a card.
+    pub turns: usize,
+    /// With this share of its patience, the main search goes on from them.
+    pub further_patience: f64,
+}
+
+impl Perturbation {
+    /// The size of the noise hardly matters within a factor of two.
+    pub const USUAL: Self = Self {
+        noise_percent: 55,
+        least_noise: 24,
+        patience: 0.1,
+        candidates: 8,
+        turns: 4,
+        further_patience: 0.3,
+    };
 }
 
 /// How hard the planner looks for candidates.

@@ -22,7 +22,7 @@ struct Rival {
 
 /// At most `most` plans, the best first. The favourite is one. Each other had the best advantage
 /// when it was picked, with a bonus of `diversity` times the root of its novelty.
-pub fn diverse_arms(
+pub fn pick(
     candidates: &Candidates,
     estimates: &[Estimate],
     most: usize,
@@ -67,8 +67,7 @@ mod tests {
 
     use super::*;
     use crate::hand_made::Weights;
-    use crate::search::Config;
-    use crate::search::lookahead::{Lookahead, best_of};
+    use crate::search::{Lookahead, SearchParams};
     use crate::value::net::ValueNet;
 
     /// The positions of one game that have many candidates, with their estimates.
@@ -76,11 +75,12 @@ mod tests {
         let net = ValueNet::shipped(Suits::Two);
         let mut lookahead = Lookahead::new(Weights::shipped(Suits::Two), net.value_function());
         let mut game = Game::new(DealId::Own(1_000_000), Suits::Two, Dealing::Strict);
-        let (limits, mut choices) = (Config::SHORT_ROLLOUTS.proposals.limits, Vec::new());
+        let (limits, mut choices) =
+            (SearchParams::default().budget(game.view(), 0.5).planner, Vec::new());
         while choices.len() < 8 {
             let (candidates, estimates) =
                 lookahead.judged(&[(game.view(), &[])], limits).unwrap().remove(0);
-            for &planned in &best_of(&candidates, &estimates, 1)[0].moves {
+            for &planned in &pick(&candidates, &estimates, 1, 0.0)[0].moves {
                 game.play(planned).unwrap();
             }
             if candidates.len() > 12 {
@@ -97,10 +97,12 @@ mod tests {
     #[test]
     fn with_no_bonus_the_arms_are_the_best_candidates() {
         for (candidates, estimates) in choices() {
-            assert_eq!(
-                places(&diverse_arms(&candidates, &estimates, 5, 0.0)),
-                places(&best_of(&candidates, &estimates, 5))
-            );
+            let (arms, best) =
+                (places(&pick(&candidates, &estimates, 5, 0.0)), ranking(&estimates));
+            let moves = |&at: &usize| JudgedPlan::new(&candidates, at, estimates[at]).moves;
+            let passed_over =
+                best.iter().take_while(|at| **at != arms[4]).filter(|at| !arms.contains(at));
+            assert!(passed_over.map(moves).all(|own| arms.iter().any(|arm| moves(arm) == own)));
         }
     }
 
@@ -109,7 +111,7 @@ mod tests {
         let mut passed_over = 0;
         for (candidates, estimates) in choices() {
             let rival = |place| Rival { place, columns: candidates.columns(place), novelty: 0 };
-            let (best, arms) = (ranking(&estimates), diverse_arms(&candidates, &estimates, 2, 1e6));
+            let (best, arms) = (ranking(&estimates), pick(&candidates, &estimates, 2, 1e6));
             let distance = |place| rival(place).distance(&rival(best[0]));
             assert_eq!((arms[0].place, distance(best[0])), (best[0], 0));
             assert_eq!(Some(distance(arms[1].place)), (0..candidates.len()).map(distance).max());

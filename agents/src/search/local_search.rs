@@ -4,11 +4,6 @@ use super::lookahead::{Lookahead, Query};
 use crate::planner::{Candidates, Limits, PlanEnd};
 use crate::value::{Estimate, ValueError, ValueFunction, ranking};
 
-/// So many of a plan's best neighbours join the candidates. More would crowd out the other plans.
-const KEPT: usize = 3;
-/// A neighbour must gain this much, in log-odds, for the search to go on from it.
-const LEAST_GAIN: f64 = 0.003;
-
 /// How far a local search goes.
 #[derive(Clone, Copy)]
 pub struct LocalSearch {
@@ -20,17 +15,10 @@ pub struct LocalSearch {
     pub neighbours: usize,
     /// The planner's patience past each of them.
     pub patience: usize,
-}
-
-impl LocalSearch {
-    pub(super) const NONE: Self = Self { starts: 0, rounds: 0, neighbours: 0, patience: 0 };
-
-    /// Each number but the neighbours scaled, and rounded.
-    pub(super) fn times(self, factor: f64) -> Self {
-        let [starts, rounds, patience] = [self.starts, self.rounds, self.patience]
-            .map(|most| (most as f64 * factor).round() as usize);
-        Self { starts, rounds, patience, ..self }
-    }
+    /// So many of the best join the candidates.
+    pub kept: usize,
+    /// A neighbour must gain this much, in log-odds, for the search to go on from it.
+    pub least_gain: f64,
 }
 
 impl<V: ValueFunction> Lookahead<V> {
@@ -53,14 +41,16 @@ impl<V: ValueFunction> Lookahead<V> {
                 // Advantages from two calls need not be on one level.
                 let shift = estimates[at].advantage - judged[0].advantage;
                 let (next, best) = (known.len(), ranking(&judged[1..]));
-                for place in best.iter().take(KEPT).map(|place| place + 1) {
+                for place in best.iter().take(search.kept).map(|place| place + 1) {
                     let Estimate { value, advantage } = judged[place];
                     known.push(around.packed[place].clone());
                     estimates.push(Estimate { value, advantage: advantage + shift });
                 }
                 candidates = around.with_packed(known);
                 match estimates.get(next) {
-                    Some(new) if new.advantage > estimates[at].advantage + LEAST_GAIN => at = next,
+                    Some(new) if new.advantage > estimates[at].advantage + search.least_gain => {
+                        at = next
+                    }
                     _ => break,
                 }
             }

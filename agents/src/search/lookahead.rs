@@ -1,4 +1,4 @@
-//! One step of lookahead: the planner proposes candidates, and a value function ranks them.
+//! Lookahead by one plan: the planner proposes candidates, and a value function ranks them.
 
 use std::sync::Arc;
 
@@ -86,18 +86,19 @@ impl<V: ValueFunction> Lookahead<V> {
         view: &View,
         limits: Limits,
     ) -> Result<Option<JudgedPlan>, ValueError> {
-        Ok(self.best_plans(&[(view, &[])], limits, 1)?.remove(0).pop())
+        Ok(self.best_plans(&[(view, &[])], limits)?.remove(0))
     }
 
-    /// Each query's best `most` plans. It calls the value function once.
+    /// The same for each query. It calls the value function once.
     pub(super) fn best_plans(
         &mut self,
         queries: &[Query<'_>],
         limits: Limits,
-        most: usize,
-    ) -> Result<Vec<Vec<JudgedPlan>>, ValueError> {
-        let judged = self.judged(queries, limits)?;
-        Ok(judged.iter().map(|(candidates, own)| best_of(candidates, own, most)).collect())
+    ) -> Result<Vec<Option<JudgedPlan>>, ValueError> {
+        let best = |(candidates, estimates): &(Candidates, Vec<Estimate>)| {
+            ranking(estimates).first().map(|&at| JudgedPlan::new(candidates, at, estimates[at]))
+        };
+        Ok(self.judged(queries, limits)?.iter().map(best).collect())
     }
 
     /// Each query's candidates, and their estimates.
@@ -139,20 +140,4 @@ impl<V: ValueFunction> Lookahead<V> {
         };
         Ok(positions.into_iter().map(with_own).collect())
     }
-}
-
-/// The `most` best candidates, as plans.
-pub fn best_of(candidates: &Candidates, estimates: &[Estimate], most: usize) -> Vec<JudgedPlan> {
-    let mut plans: Vec<JudgedPlan> = Vec::new();
-    for at in ranking(estimates) {
-        let plan = JudgedPlan::new(candidates, at, estimates[at]);
-        // Moves stop where a run leaves, so candidates that part only after that are one choice.
-        if plans.iter().all(|better| better.moves != plan.moves) {
-            plans.push(plan);
-        }
-        if plans.len() == most {
-            break;
-        }
-    }
-    plans
 }

@@ -22,7 +22,7 @@ pub struct Prior {
 
 /// What a race may spend. Work is counted in the planner's nodes.
 #[derive(Clone, Copy)]
-pub struct Budget {
+pub struct RaceBudget {
     /// The winning chance that a node must be expected to gain.
     pub price: f64,
     /// The most nodes.
@@ -75,7 +75,7 @@ impl Race {
     /// still running, and returns each one's chance of winning it, and the work that this took.
     pub fn run<W, E>(
         &mut self,
-        budget: Budget,
+        budget: RaceBudget,
         mut worlds: impl Iterator<Item = W>,
         mut play: impl FnMut(W, &[usize]) -> Result<(Vec<f64>, u64), E>,
     ) -> Result<(), E> {
@@ -186,7 +186,7 @@ mod tests {
     fn race(chances: [f64; 3], price: f64, nodes: f64, min_samples: f64) -> Race {
         let (mut race, mut rng) =
             (Race::new(PRIOR, 0.5, &[0.0, -0.05, -0.1]), ChaCha8Rng::seed_from_u64(0));
-        let Ok(()) = race.run(Budget { price, nodes, min_samples }, 0.., |_: u64, running| {
+        let Ok(()) = race.run(RaceBudget { price, nodes, min_samples }, 0.., |_: u64, running| {
             let luck = rng.random_range(-0.2..0.2);
             let result = |&at: &usize| chances[at] + luck + rng.random_range(-0.1..0.1);
             Ok::<_, std::convert::Infallible>((

@@ -91,8 +91,8 @@ impl<'a, V: ValueFunction> Rollouts<'a, V> {
                 queries.push((rollout.world.view(), lead));
             }
         }
-        let found = self.lookahead.best_plans(&queries, self.limits, 1)?;
-        self.cache.extend(keys.into_iter().zip(found.into_iter().map(|mut plans| plans.pop())));
+        let found = self.lookahead.best_plans(&queries, self.limits)?;
+        self.cache.extend(keys.into_iter().zip(found));
         Ok(!queries.is_empty())
     }
 }

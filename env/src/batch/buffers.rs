@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ndarray::{Array1, Array2, ArrayView2};
 
-use super::BatchError;
+use super::slots::{BatchError, check_size};
 use crate::prefetch::CACHE_LINE;
 use crate::{Action, Info, Observation};
 
@@ -202,8 +202,4 @@ impl<O: Observation> BuffersMut<'_, O> {
             final_masks: take(&mut self.final_masks, slots * Action::COUNT),
         }
     }
-}
-
-pub fn check_size(name: &'static str, found: usize, expected: usize) -> Result<(), BatchError> {
-    if found == expected { Ok(()) } else { Err(BatchError::Size { name, expected, found }) }
 }

@@ -2,9 +2,10 @@
 
 use std::num::NonZeroU32;
 
-use super::{Autoreset, BuffersMut, Slot};
+use super::buffers::BuffersMut;
+use super::slots::{Autoreset, Slot};
 use crate::gym::successors::Successors;
-use crate::{Action, Compact, Observation, RefusedAction, Settings, prefetch};
+use crate::{Action, Compact, Episode, Observation, RefusedAction, Settings, prefetch};
 
 /// A group's games fit in the first-level cache.
 const GROUP: usize = 8;
@@ -12,7 +13,7 @@ const GROUP: usize = 8;
 /// One thread's share of a step. All that it calls is inlined, so that it is compiled once for
 /// each set of vector instructions.
 pub struct Stepping<'a, 'b, O: Observation> {
-    pub slots: &'a mut [Slot<O>],
+    pub slots: &'a mut [Slot<Episode<O>>],
     pub actions: &'a [Action],
     pub settings: &'a Settings,
     pub autoreset: Autoreset,
@@ -50,7 +51,7 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
             for index in group.clone() {
                 if let Some(ahead) = masks.get(index + GROUP) {
                     prefetch::for_writing(ahead);
-                    let episode = &slots[index + GROUP].episode;
+                    let episode = &slots[index + GROUP].env;
                     prefetch::for_writing(episode.game.view().tableau());
                     if successors.is_some() {
                         prefetch::for_writing(&episode.masker);
@@ -58,25 +59,20 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                 }
                 fetch_third::<O>(observations, index, 0, is_current);
                 let (slot, info) = (&mut slots[index], &mut infos[index]);
-                match slot.episode.act(actions[index], info) {
+                match slot.env.act(actions[index], info) {
                     Ok(()) => {}
-                    Err(RefusedAction::EpisodeOver) => {
-                        match autoreset {
-                            Autoreset::Disabled => info.refused = true,
-                            _ => slot.restart(settings, &mut masks[index]),
-                        }
-                        // This step is no episode's.
-                        slot.steps = u32::MAX;
-                    }
+                    Err(RefusedAction::EpisodeOver) => slot.pass(settings, autoreset, info),
                     Err(_) => info.refused = true,
                 }
             }
             if let Some(successors) = &mut successors {
-                for (Slot { episode, .. }, listed) in slots[group.clone()].iter().zip(successors) {
+                for (Slot { env: episode, .. }, listed) in
+                    slots[group.clone()].iter().zip(successors)
+                {
                     episode.masker.list(episode.game.view(), listed);
                 }
                 let next = slots[group.end..].iter().zip(&actions[group.end..]).take(GROUP);
-                for (Slot { episode, .. }, &action) in next {
+                for (Slot { env: episode, .. }, &action) in next {
                     episode.masker.prefetch(episode.game.view(), action);
                 }
             }
@@ -84,30 +80,30 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                 fetch_third::<O>(observations, index, 1, is_current);
                 let (slot, info, mask) = (&mut slots[index], &mut infos[index], &mut masks[index]);
                 if is_current {
-                    slot.episode.prefetch(&observations[index * O::LEN..]);
+                    slot.env.prefetch(&observations[index * O::LEN..]);
                 }
                 let listed = successors.as_ref().map(|all| &all[index % GROUP]);
-                rewards[index] = slot.episode.conclude(settings, info, mask, listed);
-                info.is_at_step_limit = step_limit.is_some_and(|limit| slot.count_step(limit));
-                info.ending = slot.episode.ending;
+                rewards[index] = slot.env.conclude(settings, info, mask, listed);
+                let is_due = slot.count_step(autoreset, step_limit, info);
                 terminated[index] = info.terminated();
                 truncated[index] = info.truncated();
-                if info.ending.is_some() && autoreset == Autoreset::SameStep {
-                    slot.episode.observe(&mut out.final_observations[index * O::LEN..]);
+                if is_due {
+                    slot.env.observe(&mut out.final_observations[index * O::LEN..]);
                     out.final_masks.as_chunks_mut().0[index] = *mask;
-                    slot.restart(settings, mask);
+                    slot.restart(settings);
+                    slot.env.write_mask(mask);
                 }
             }
             for index in group.clone() {
                 fetch_third::<O>(observations, index, 2, is_current);
-                slots[index].episode.prepare();
+                slots[index].env.prepare();
             }
             let rows = observations[first * O::LEN..].chunks_exact_mut(O::LEN);
             for (slot, observation) in slots[group].iter_mut().zip(rows) {
                 if is_current {
-                    slot.episode.observe_again(observation);
+                    slot.env.observe_again(observation);
                 } else {
-                    slot.episode.observe(observation);
+                    slot.env.observe(observation);
                 }
             }
         }

@@ -5,7 +5,9 @@ use rand::RngCore;
 use serde::{Deserialize, Serialize};
 
 use super::episode::{Episode, FinishedStart, Info, RefusedAction, Start};
-use crate::{Action, DealId, Features, Game, Mask, Move, Observation, Settings, Suits, View};
+use crate::{
+    Action, DealId, Environment, Features, Game, Mask, Move, Observation, Settings, Suits, View,
+};
 
 /// A Gym-style environment with observations of kind `O`. Serde carries its whole state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,7 +41,7 @@ impl<O: Observation> Env<O> {
 
     /// Starts an episode, and returns its first observation.
     pub fn reset(&mut self, start: Start) -> Result<Array1<O::Value>, FinishedStart> {
-        self.episode.restart(start.checked()?, &self.settings, &mut [false; _]);
+        self.episode.restart(start.checked()?, &self.settings);
         Ok(self.observe())
     }
 
@@ -128,5 +130,22 @@ impl<O: Observation> Env<O> {
     /// The settings that it was made with.
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+}
+
+impl<O: Observation> Environment for Env<O> {
+    type Shared = ();
+    type Observation = O;
+
+    fn episode(&self) -> &Episode<O> {
+        &self.episode
+    }
+
+    fn episode_mut(&mut self) -> &mut Episode<O> {
+        &mut self.episode
+    }
+
+    fn restart(&mut self, start: Start, (): &()) {
+        self.episode.restart(start, &self.settings);
     }
 }

@@ -119,19 +119,20 @@ pub enum RefusedAction {
     EarlyResign,
 }
 
+/// One game under an environment's settings, as [`Slots`](crate::Slots) hold it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Episode<O: Observation> {
     format: Format<1>,
-    pub game: Game,
+    pub(crate) game: Game,
     /// The mode of the next game.
-    pub suits: Suits,
-    pub deal: Option<DealId>,
-    pub moves_left: u16,
-    pub ending: Option<Ending>,
+    pub(crate) suits: Suits,
+    pub(crate) deal: Option<DealId>,
+    pub(crate) moves_left: u16,
+    pub(crate) ending: Option<Ending>,
     /// The value whose change is the reward.
     value: f32,
-    pub masker: Masker,
+    pub(crate) masker: Masker,
     /// Seeds the next random deal.
     seed: u64,
     #[serde(skip)]
@@ -140,7 +141,7 @@ pub struct Episode<O: Observation> {
 
 impl<O: Observation> Episode<O> {
     /// Each `stream` of a seed has deals of its own.
-    pub fn new(settings: &Settings, seed: u64, stream: u64) -> Self {
+    pub(crate) fn new(settings: &Settings, seed: u64, stream: u64) -> Self {
         let mut episode = Self {
             format: Format::LATEST,
             game: Game::new(DealId::Own(0), settings.suits, settings.dealing),
@@ -153,22 +154,22 @@ impl<O: Observation> Episode<O> {
             seed: first_seed(seed, stream),
             encoder: O::default(),
         };
-        episode.restart(Start::Next, settings, &mut [false; _]);
+        episode.restart(Start::Next, settings);
         episode
     }
 
     /// Takes the next random deals from that stream.
-    pub fn reseed(&mut self, seed: u64, stream: u64) {
+    pub(crate) fn reseed(&mut self, seed: u64, stream: u64) {
         self.seed = first_seed(seed, stream);
     }
 
     /// Replaces the hidden cards, and all that could give them away.
-    pub fn redeal(&mut self, rng: &mut (impl RngCore + ?Sized)) {
+    pub(crate) fn redeal(&mut self, rng: &mut (impl RngCore + ?Sized)) {
         (self.game, self.deal, self.seed) = (self.game.view().sample(rng), None, rng.next_u64());
     }
 
     /// `start` has been checked.
-    pub fn restart(&mut self, start: Start, settings: &Settings, mask: &mut Flags) {
+    pub(crate) fn restart(&mut self, start: Start, settings: &Settings) {
         let dealt = |deal| (Some(deal), Game::new(deal, self.suits, settings.dealing));
         let mut move_limit = settings.move_limit;
         (self.deal, self.game) = match start {
@@ -188,13 +189,12 @@ impl<O: Observation> Episode<O> {
         self.value = settings.reward.value(self.game.view(), &settings.potential);
         self.encoder = O::default();
         self.masker.restart(self.game.view(), usize::from(self.moves_left) + 1);
-        self.masker.write(self.game.view(), mask);
     }
 
     /// The first half of a step, which [`conclude`](Self::conclude) must follow. A refused action
     /// changes nothing.
     #[inline(always)]
-    pub fn act(&mut self, action: Action, info: &mut Info) -> Result<(), RefusedAction> {
+    pub(crate) fn act(&mut self, action: Action, info: &mut Info) -> Result<(), RefusedAction> {
         *info = Info::default();
         if self.ending.is_some() {
             return Err(RefusedAction::EpisodeOver);
@@ -209,7 +209,7 @@ impl<O: Observation> Episode<O> {
 
     /// The same for a legal move, in an episode that goes on.
     #[inline(always)]
-    pub fn play(&mut self, played: Move, info: &mut Info) -> Result<(), RefusedAction> {
+    pub(crate) fn play(&mut self, played: Move, info: &mut Info) -> Result<(), RefusedAction> {
         if self.masker.forbids(self.game.view(), played) {
             return Err(RefusedAction::Repeats(played));
         }
@@ -223,7 +223,7 @@ impl<O: Observation> Episode<O> {
 
     /// Fills in `info`, writes the new mask, and returns the reward.
     #[inline(always)]
-    pub fn conclude(
+    pub(crate) fn conclude(
         &mut self,
         settings: &Settings,
         info: &mut Info,
@@ -270,14 +270,14 @@ impl<O: Observation> Episode<O> {
         if mask[action.index()] { Ok(()) } else { Err(RefusedAction::EarlyResign) }
     }
 
-    pub fn info(&self) -> Info {
+    pub(crate) fn info(&self) -> Info {
         let view = self.game.view();
         let (runs, moves) = (view.runs() as u8, view.moves());
         Info { ending: self.ending, runs, moves, ..Info::default() }
     }
 
     /// After truncation it is the one that the game would have had.
-    pub fn write_mask(&self, mask: &mut Flags) {
+    pub(crate) fn write_mask(&self, mask: &mut Flags) {
         if self.ending == Some(Ending::Resigned) {
             mask.fill(false);
         } else {
@@ -287,24 +287,24 @@ impl<O: Observation> Episode<O> {
 
     /// Optional, well before `observe_again`.
     #[inline(always)]
-    pub fn prefetch(&self, out: &[O::Value]) {
+    pub(crate) fn prefetch(&self, out: &[O::Value]) {
         self.encoder.prefetch(out);
     }
 
     /// Optional before `observe`, which is faster if some other work comes between the two.
     #[inline(always)]
-    pub fn prepare(&mut self) {
+    pub(crate) fn prepare(&mut self) {
         self.encoder.prepare(self.game.view());
     }
 
     #[inline(always)]
-    pub fn observe(&mut self, out: &mut [O::Value]) {
+    pub(crate) fn observe(&mut self, out: &mut [O::Value]) {
         self.encoder.write(self.game.view(), self.moves_left, out);
     }
 
     /// The same, where `out` still holds the last observation, of this game or the one before.
     #[inline(always)]
-    pub fn observe_again(&mut self, out: &mut [O::Value]) {
+    pub(crate) fn observe_again(&mut self, out: &mut [O::Value]) {
         self.encoder.rewrite(self.game.view(), self.moves_left, out);
     }
 }

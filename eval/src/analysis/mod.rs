@@ -9,8 +9,10 @@ mod grades;
 mod judge;
 mod luck;
 mod luck_store;
+mod replies;
 mod review;
 mod suite;
+pub mod text_game;
 pub mod words;
 
 use std::path::Path;

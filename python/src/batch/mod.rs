@@ -1,21 +1,28 @@
 //! Many environments, stepped without the interpreter's lock.
 
-mod games;
+mod moves;
+mod plans;
 
 use std::num::NonZeroU32;
 use std::sync::{Mutex, MutexGuard};
 
-use games::Games;
-use numpy::prelude::*;
-use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
+use moves::Games;
+use numpy::{PyArray1, PyReadonlyArray1};
+use plans::PlanGames;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use serde::{Deserialize, Serialize};
-use spider_gym_env::{Action, Autoreset, Compact, FeatureBytes, Features, Settings, Suits, View};
+use serde_json::Value;
+use spider_gym_agents::{Candidate, PlanBatch, PlanEnv, PlanSettings};
+use spider_gym_env::{
+    Autoreset, Compact, Environment, FeatureBytes, Features, Observation, Settings, Slots, Suits,
+    View,
+};
 
-use crate::arrays::{self, Array, Kind};
+use crate::arrays::{Array, Kind};
 use crate::data::{Data, Pickled, bad_value, busy, decode, pickled, reserve, within};
 use crate::env::Turn;
+use crate::plans::env::described;
 use crate::reset::Reset;
 
 /// Their `features` take 700 MiB.
@@ -32,6 +39,7 @@ enum AnyGames {
     Compact(Games<Compact>),
     Features(Games<Features>),
     FeatureBytes(Games<FeatureBytes>),
+    Plans(PlanGames),
 }
 
 /// Does the same with any kind of games.
@@ -41,12 +49,13 @@ macro_rules! with_games {
             AnyGames::Compact($games) => $work,
             AnyGames::Features($games) => $work,
             AnyGames::FeatureBytes($games) => $work,
+            AnyGames::Plans($games) => $work,
         }
     };
 }
 
 /// Checks `num_envs` and `max_episode_steps`.
-pub fn sizes(
+fn sizes(
     slots: &Array<'_>,
     step_limit: Option<Array<'_>>,
 ) -> PyResult<(usize, Option<NonZeroU32>)> {
@@ -65,35 +74,85 @@ impl Batch {
     }
 
     pub fn turns(&self) -> PyResult<Vec<Turn>> {
-        Ok(with_games!(&*self.games()?, games => games.turns()))
+        Ok(match &*self.games()? {
+            AnyGames::Compact(games) => games.turns(),
+            AnyGames::Features(games) => games.turns(),
+            AnyGames::FeatureBytes(games) => games.turns(),
+            AnyGames::Plans(_) => Vec::new(),
+        })
     }
+
+    /// What `of` makes of each plan environment.
+    pub fn each_plan_env<T>(&self, of: impl Fn(&PlanEnv) -> T) -> PyResult<Vec<T>> {
+        let AnyGames::Plans(games) = &*self.games()? else { return Ok(Vec::new()) };
+        Ok(games.envs().into_iter().map(of).collect())
+    }
+}
+
+fn reset<E: Environment>(
+    py: Python<'_>,
+    slots: &mut Slots<E>,
+    reset: &Reset,
+    settings: Settings,
+) -> PyResult<()>
+where
+    Slots<E>: Send,
+{
+    let mut starts = reset.starts(slots.slots(), settings.dealing)?;
+    for &slot in &reset.slots {
+        reset.suits.iter().for_each(|suits| slots.set_next_suits(slot, suits.0));
+        reset.seed.into_iter().for_each(|seed| slots.set_next_seed(slot, seed));
+    }
+    for turn in 0..2 {
+        let mut is_due = vec![false; slots.slots()];
+        for (&slot, starts) in reset.slots.iter().zip(&mut starts) {
+            if let Some(start) = starts[turn].take() {
+                slots.set_next_start(slot, start).map_err(bad_value)?;
+                is_due[slot] = true;
+            }
+        }
+        py.detach(|| slots.reset_each(&is_due));
+    }
+    Ok(())
 }
 
 #[pymethods]
 impl Batch {
+    /// With `plans`, an action is a plan.
     #[new]
+    #[pyo3(signature = (settings, kind, slots, autoreset, step_limit, plans = None))]
     fn new(
         settings: Data<Settings>,
         kind: Data<Kind>,
         slots: Array<'_>,
         autoreset: Data<Autoreset>,
         step_limit: Option<Array<'_>>,
+        plans: Option<Data<PlanSettings>>,
     ) -> PyResult<Self> {
-        let (slots, steps) = sizes(&slots, step_limit)?;
-        let (settings, autoreset) = (settings.0, autoreset.0);
-        Ok(Self(Mutex::new(match kind.0 {
-            Kind::Compact => AnyGames::Compact(Games::new(settings, slots, autoreset, steps)),
-            Kind::Features => AnyGames::Features(Games::new(settings, slots, autoreset, steps)),
-            Kind::FeatureBytes => {
-                AnyGames::FeatureBytes(Games::new(settings, slots, autoreset, steps))
+        let ((slots, steps), settings) = (sizes(&slots, step_limit)?, settings.0);
+        let mut games = match (plans, kind.0) {
+            (Some(Data(plans)), kind) => {
+                reserve(&mut Vec::<Candidate>::new(), slots * plans.plans)?;
+                AnyGames::Plans(PlanGames::new(PlanBatch::new(settings, plans, slots, 0), kind))
             }
-        })))
+            (_, Kind::Compact) => AnyGames::Compact(Games::new(settings, slots)),
+            (_, Kind::Features) => AnyGames::Features(Games::new(settings, slots)),
+            (_, Kind::FeatureBytes) => AnyGames::FeatureBytes(Games::new(settings, slots)),
+        };
+        with_games!(&mut games, games => {
+            games.batch.set_autoreset(autoreset.0);
+            games.batch.set_step_limit(steps);
+        });
+        Ok(Self(Mutex::new(games)))
     }
 
     fn set_threads(&self, threads: Array<'_>) -> PyResult<()> {
         let threads = within("threads", &threads, spider_gym_io::MAX_THREADS)?;
-        with_games!(&mut *self.games()?, games => games.batch.set_threads(threads))
-            .map_err(bad_value)
+        let mut games = self.games()?;
+        if let AnyGames::Plans(games) = &mut *games {
+            games.threads = threads;
+        }
+        with_games!(&mut *games, games => games.batch.set_threads(threads)).map_err(bad_value)
     }
 
     fn set_next_suits(&self, slots: Vec<usize>, suits: Data<Suits>) -> PyResult<()> {
@@ -103,19 +162,28 @@ impl Batch {
         Ok(())
     }
 
-    fn reset(&self, reset: Reset) -> PyResult<()> {
-        with_games!(&mut *self.games()?, games => games.reset(reset))
+    fn reset(&self, py: Python<'_>, wanted: Reset) -> PyResult<()> {
+        with_games!(&mut *self.games()?, games => {
+            let settings = *games.settings();
+            reset(py, &mut games.batch, &wanted, settings)
+        })
     }
 
     fn compact<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u8>>> {
-        Ok(PyArray1::from_vec(py, with_games!(&*self.games()?, games => games.compact())))
+        with_games!(&*self.games()?, games => {
+            let observe = |slot| Compact::of(games.batch.view(slot), games.batch.moves_left(slot));
+            Ok(PyArray1::from_vec(py, (0..games.batch.slots()).flat_map(observe).collect()))
+        })
     }
 
     /// Names the first action that the mask forbids in a game that goes on.
     fn refusal(&self, actions: PyReadonlyArray1<'_, i64>) -> PyResult<Option<String>> {
-        for (slot, (turn, &index)) in self.turns()?.iter().zip(actions.as_slice()?).enumerate() {
-            let action = arrays::action(index).map_err(bad_value)?;
-            if !turn.is_over && !turn.mask.allows(action) {
+        let games = self.games()?;
+        for (slot, &index) in actions.as_slice()?.iter().enumerate() {
+            let is_fine = with_games!(&*games, games => {
+                games.allows(slot, index).map_err(bad_value)? || games.batch.info(slot).ending.is_some()
+            });
+            if !is_fine {
                 return Ok(Some(format!("the mask forbids action {index} in environment {slot}")));
             }
         }
@@ -135,15 +203,17 @@ impl Batch {
         with_games!(&mut *self.games()?, games => games.step(py, actions, out))
     }
 
-    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
-        let flags = with_games!(&*self.games()?, games => games.masks());
-        let rows = flags.len();
-        PyArray1::from_vec(py, flags.into_flattened()).reshape([rows, Action::COUNT])
+    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        with_games!(&*self.games()?, games => games.masks(py))
+    }
+
+    fn plans(&self) -> PyResult<Data<Vec<Vec<Value>>>> {
+        self.each_plan_env(described).map(Data)
     }
 
     /// The last observation and mask of the episode that a slot has just ended and replaced.
     fn last_of<'py>(&self, py: Python<'py>, slot: usize) -> PyResult<(Array<'py>, Array<'py>)> {
-        Ok(with_games!(&*self.games()?, games => games.last_of(py, slot)))
+        with_games!(&*self.games()?, games => games.last_of(py, slot))
     }
 
     fn view(&self, slot: usize) -> PyResult<Data<View>> {
@@ -160,6 +230,8 @@ impl Batch {
 
     #[staticmethod]
     fn load(state: &str) -> PyResult<Self> {
-        decode(state).map(Self)
+        // A stored batch of plans may have no tag.
+        let tagged = state.starts_with(r#"{"batch""#).then(|| format!(r#"{{"plans":{state}}}"#));
+        decode(tagged.as_deref().unwrap_or(state)).map(Self)
     }
 }

@@ -8,6 +8,7 @@ mod teacher;
 mod value;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use agent::{PythonAgent, Raised};
@@ -16,9 +17,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Value, json};
 use spider_gym_agents::{
-    self as agents, Identity, PlanSettings, Registry, SharedValue, ValueError, in_lock_step,
+    self as agents, Identity, Registry, SearchParams, SharedValue, ValueError, in_lock_step,
 };
-use spider_gym_io::for_each_on;
+use spider_gym_io::{expand_home, for_each_on, read_text};
 pub use suite::score_on_suite;
 use teacher::Adviser;
 use value::PythonValue;
@@ -27,7 +28,7 @@ use crate::arrays::Kind;
 use crate::batch::Batch;
 use crate::data::{Data, Header, bad_value};
 use crate::env::{Env, Turn};
-use crate::plans::{PlanBatch, PlanEnv};
+use crate::plans::PlanEnv;
 use crate::reset::Views;
 
 #[pyclass(frozen, module = "spider_gym._native")]
@@ -81,27 +82,40 @@ fn raised(cause: ValueError) -> PyErr {
 
 #[pymethods]
 impl Bot {
-    /// Any `weights` stand for the contents of the file that the name points to.
+    /// Any `files` stand for the contents of those that the name points to.
     #[new]
-    #[pyo3(signature = (name, seed, weights = None))]
-    fn new(name: &str, seed: Data<u64>, weights: Option<&[u8]>) -> PyResult<Self> {
-        let bot = Registry::standard().bot_with(name, weights).map_err(bad_value)?;
+    #[pyo3(signature = (name, seed, files = Vec::new()))]
+    fn new(name: &str, seed: Data<u64>, files: Vec<Vec<u8>>) -> PyResult<Self> {
+        let files = files.into_iter().map(Into::into).collect();
+        let bot = Registry::standard().bot_with(name, files).map_err(bad_value)?;
         Ok(Self::with(bot, seed.0, Code::None))
     }
 
-    /// Our search with a value function. Of the settings it reads the effort and the hints.
+    /// Our search with a value function, and these changes to its usual settings.
     #[staticmethod]
     fn searching(
         player: Player,
         value: Py<PyAny>,
         kind: Data<Kind>,
-        settings: Data<PlanSettings>,
-    ) -> Self {
-        let ((name, seed), PlanSettings { effort, hints, .. }) = (player.0, settings.0);
-        let bot = agents::Bot::searching(&name, effort, |_| SharedValue)
+        hints: Data<bool>,
+        changes: Data<Value>,
+    ) -> PyResult<Self> {
+        let (name, seed) = player.0;
+        let params = SearchParams::default().with_json(changes.0).map_err(bad_value)?;
+        let bot = agents::Bot::searching(&name, params, |_| SharedValue)
             .with_setting("observation", json!(kind.0))
-            .with_setting("hints", hints);
-        Self::with(bot, seed, Code::Value(PythonValue::new(value, kind.0, hints)))
+            .with_setting("hints", hints.0);
+        Ok(Self::with(bot, seed, Code::Value(PythonValue::new(value, kind.0, hints.0))))
+    }
+
+    /// The changes that a file makes to the search's usual settings.
+    #[staticmethod]
+    fn read_params(path: PathBuf) -> PyResult<Data<BTreeMap<String, Value>>> {
+        let (usual, failure) =
+            (SearchParams::default(), |cause| format!("{}: {cause}", path.display()));
+        let text = read_text(&expand_home(&path)).map_err(|cause| cause.to_string());
+        let params = text.and_then(|text| usual.with_toml(&text)).map_err(failure);
+        Ok(Data(params.map_err(bad_value)?.changes_from(&usual)))
     }
 
     /// `make` is given a seed, and makes an object with a method `choose`.
@@ -120,8 +134,8 @@ impl Bot {
     }
 
     #[getter]
-    fn weights(&self) -> Option<&[u8]> {
-        self.bot.weights_file()
+    fn files(&self) -> Vec<&[u8]> {
+        self.bot.files().iter().map(|file| &file[..]).collect()
     }
 
     fn identity(&self) -> Data<Identity> {
@@ -155,10 +169,11 @@ impl Bot {
     fn pick_all<'py>(
         &self,
         py: Python<'py>,
-        batch: &PlanBatch,
+        batch: &Batch,
         threads: usize,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        Ok(PyArray1::from_vec(py, self.pick_plans(py, batch.choices()?, threads)?))
+        let choices = batch.each_plan_env(|env| (*env.view(), env.plans().to_vec()))?;
+        Ok(PyArray1::from_vec(py, self.pick_plans(py, choices, threads)?))
     }
 
     /// The fields of an `Analysis`.

@@ -44,14 +44,21 @@ impl SelfPlayConfig {
             turns: 10,
             patience: 2,
             perturbations: self.perturbations,
-            free_splits: false,
+            ..Breadth::FAVOURITE
         };
         let lateness = LATENESS[deals_left] * LATENESS[deals_left];
         Limits { patience: Patience::QUICK.times(4.0 * self.effort * lateness), breadth }
     }
 
     pub(crate) fn local_search(&self) -> LocalSearch {
-        LocalSearch { starts: 1, rounds: self.local_search, neighbours: 32, patience: 2 }
+        LocalSearch {
+            starts: 1,
+            rounds: self.local_search,
+            neighbours: 32,
+            patience: 2,
+            kept: 3,
+            least_gain: 0.003,
+        }
     }
 
     /// Most of the time goes into these.

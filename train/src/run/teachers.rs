@@ -33,7 +33,9 @@ pub fn check(config: &Config, first_hashes: &[Option<String>], steps: u64) -> Re
 fn hash(teacher: &Teacher) -> Option<String> {
     let mut hasher = Sha256::new();
     match teacher {
-        Teacher::Bot(bot) => hasher.update(bot.weights_file()?),
+        Teacher::Bot(bot) => {
+            hasher.update(Some(bot.files().concat()).filter(|all| !all.is_empty())?)
+        }
         Teacher::Records(path) => {
             let path = Some(expand_home(path)).filter(|path| path.is_file())?;
             io::copy(&mut File::open(path).ok()?, &mut hasher).ok()?;

@@ -1,6 +1,4 @@
-//! A batch with one kind of observation, and the arrays that it writes.
-
-use std::num::NonZeroU32;
+//! A batch of move environments with one kind of observation, and the arrays that it writes.
 
 use bytemuck::Pod;
 use numpy::prelude::*;
@@ -8,13 +6,12 @@ use numpy::{Element, PyArray1, PyArray2, PyReadwriteArray2, dtype};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use serde::{Deserialize, Serialize};
-use spider_gym_env::{Action, Autoreset, Batch, BuffersMut, Compact, Info, Observation, Settings};
+use spider_gym_env::{Action, Batch, BuffersMut, Info, Observation, Settings};
 
 use crate::arrays::{self, Array, info_dict};
 use crate::data::bad_value;
 use crate::env::Turn;
 use crate::pool::Pool;
-use crate::reset::Reset;
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "", transparent)]
@@ -53,32 +50,17 @@ impl<Value: Clone + Default> Scratch<Value> {
 }
 
 impl<O: Observation<Value: Pod + Element>> Games<O> {
-    pub fn new(
-        settings: Settings,
-        slots: usize,
-        autoreset: Autoreset,
-        steps: Option<NonZeroU32>,
-    ) -> Self {
-        let batch = Batch::new(settings, slots, 0).with_autoreset(autoreset).with_step_limit(steps);
+    pub fn new(settings: Settings, slots: usize) -> Self {
+        let batch = Batch::new(settings, slots, 0);
         Self { batch, scratch: Scratch::default(), pools: Default::default() }
     }
 
-    pub fn reset(&mut self, reset: Reset) -> PyResult<()> {
-        let starts = reset.starts(self.batch.slots(), self.batch.settings().dealing)?;
-        for (&slot, starts) in reset.slots.iter().zip(starts) {
-            reset.suits.iter().for_each(|suits| self.batch.set_next_suits(slot, suits.0));
-            reset.seed.into_iter().for_each(|seed| self.batch.set_next_seed(slot, seed));
-            for start in starts.into_iter().flatten() {
-                self.batch.set_next_start(slot, start).map_err(bad_value)?;
-                self.batch.reset(slot);
-            }
-        }
-        Ok(())
+    pub fn settings(&self) -> &Settings {
+        self.batch.settings()
     }
 
-    pub fn compact(&self) -> Vec<u8> {
-        let observe = |slot| Compact::of(self.batch.view(slot), self.batch.moves_left(slot));
-        (0..self.batch.slots()).flat_map(observe).collect()
+    pub fn allows(&self, slot: usize, index: i64) -> Result<bool, String> {
+        Ok(self.batch.mask(slot).allows(arrays::action(index)?))
     }
 
     pub fn turns(&self) -> Vec<Turn> {
@@ -89,8 +71,10 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
         (0..batch.slots()).map(turn).collect()
     }
 
-    pub fn masks(&self) -> Vec<[i8; Action::COUNT]> {
-        (0..self.batch.slots()).map(|slot| arrays::flags(&self.batch.mask(slot))).collect()
+    pub fn masks<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        let slots = self.batch.slots();
+        let flags = (0..slots).flat_map(|slot| arrays::flags(&self.batch.mask(slot))).collect();
+        Ok(PyArray1::from_vec(py, flags).reshape([slots, Action::COUNT])?.into_any())
     }
 
     fn new_arrays<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py>, Array<'py>)> {
@@ -169,12 +153,12 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
         Ok(())
     }
 
-    pub fn last_of<'py>(&self, py: Python<'py>, slot: usize) -> (Array<'py>, Array<'py>) {
+    pub fn last_of<'py>(&self, py: Python<'py>, slot: usize) -> PyResult<(Array<'py>, Array<'py>)> {
         let Scratch { final_observations, final_masks, terminated, .. } = &self.scratch;
         let mut mask = final_masks.as_chunks::<{ Action::COUNT }>().0[slot].map(i8::from);
         mask[Action::RESIGN.index()] |= i8::from(terminated[slot]);
         let observation = PyArray1::from_slice(py, &final_observations[slot * O::LEN..][..O::LEN]);
-        (observation.into_any(), PyArray1::from_slice(py, &mask).into_any())
+        Ok((observation.into_any(), PyArray1::from_slice(py, &mask).into_any()))
     }
 }
 

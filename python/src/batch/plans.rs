@@ -1,0 +1,75 @@
+//! A batch of plan environments, and the arrays that it gives.
+
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+use serde::{Deserialize, Serialize};
+use spider_gym_agents::{PlanBatch, PlanEnv};
+use spider_gym_env::{Info, Settings};
+
+use crate::arrays::{Array, Kind, column, info_dict};
+use crate::data::bad_value;
+use crate::plans::rows::{self, Observer};
+
+#[derive(Serialize, Deserialize)]
+pub struct PlanGames {
+    pub batch: PlanBatch,
+    kind: Kind,
+    #[serde(skip)]
+    pub threads: usize,
+    #[serde(skip)]
+    observer: Observer,
+}
+
+impl PlanGames {
+    pub fn new(batch: PlanBatch, kind: Kind) -> Self {
+        Self { batch, kind, threads: 1, observer: Observer::default() }
+    }
+
+    pub fn envs(&self) -> Vec<&PlanEnv> {
+        (0..self.batch.slots()).map(|slot| self.batch.env(slot)).collect()
+    }
+
+    pub fn settings(&self) -> &Settings {
+        self.batch.env(0).settings().0
+    }
+
+    pub fn allows(&self, slot: usize, index: i64) -> Result<bool, String> {
+        let env = self.batch.env(slot);
+        Ok(rows::action(index, env)? < env.plan_count().max(1))
+    }
+
+    pub fn masks<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        Ok(rows::masks(py, &self.envs())?.into_any())
+    }
+
+    /// Only moves can be written into the caller's arrays.
+    pub fn step<'py>(
+        &mut self,
+        py: Python<'py>,
+        actions: Option<&[i64]>,
+        _: Option<(Array<'py>, Array<'py>)>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let (rewards, infos): (Vec<f32>, Vec<Info>) = match actions {
+            Some(indices) => {
+                let actions = indices.iter().map(|&index| rows::action(index, self.batch.env(0)));
+                let actions = actions.collect::<Result<Vec<_>, _>>().map_err(bad_value)?;
+                let steps = py.detach(|| self.batch.step(&actions)).map_err(bad_value)?;
+                steps.into_iter().map(|step| (step.reward, step.info)).unzip()
+            }
+            None => (0..self.batch.slots()).map(|slot| (0.0, self.batch.info(slot))).unzip(),
+        };
+        let observations = self.observer.observe(py, self.kind, &self.envs(), self.threads)?;
+        let info = info_dict(py, self.masks(py)?, &infos)?;
+        let terminated = column(py, &infos, Info::terminated);
+        let truncated = column(py, &infos, |info| info.truncated() | info.is_at_step_limit);
+        (observations, PyArray1::from_vec(py, rewards), terminated, truncated, info)
+            .into_pyobject(py)
+    }
+
+    pub fn last_of<'py>(&self, py: Python<'py>, slot: usize) -> PyResult<(Array<'py>, Array<'py>)> {
+        let env = self.batch.ended(slot).ok_or_else(|| bad_value("its episode goes on"))?;
+        let observation = Observer::default().observe_one(py, self.kind, env)?;
+        Ok((observation, PyArray1::from_iter(py, rows::mask(env)).into_any()))
+    }
+}
