@@ -34,8 +34,12 @@ pub fn run_eval(registry: &agents::Registry) -> ExitCode {
     exit_status(commands::EvalAlone::parse().args.run(registry))
 }
 
-/// The manual's examples run as tests.
+/// The examples run as tests, and so does the manual's code.
 #[cfg(doctest)]
+#[doc = concat!("```\n", include_str!("../examples/one_game.rs"), "```")]
+#[doc = concat!("```\n", include_str!("../examples/batch.rs"), "```")]
+#[doc = concat!("```\n", include_str!("../examples/value_function.rs"), "```")]
+#[doc = concat!("```\n", include_str!("../examples/evaluate.rs"), "```")]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/environment.md")]
 #[doc = include_str!("../docs/agents.md")]

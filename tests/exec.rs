@@ -56,7 +56,7 @@ fn assert_all_gone(folder: &Path) {
 }
 
 #[test]
-fn the_example_bot_plays_the_same_on_any_number_of_threads() {
+fn the_example_bot_plays_the_same_on_any_number_of_threads_with_python() {
     let agent = format!("exec:python3 '{}/examples/bot.py'", env!("CARGO_MANIFEST_DIR"));
     let [alone, together] = ["1", "3"].map(|threads| {
         let folder = tempdir().unwrap();
@@ -214,7 +214,7 @@ fn our_own_lack_of_files_is_never_a_forfeit() {
 }
 
 #[test]
-fn check_names_what_is_wrong_with_a_bot() {
+fn check_names_what_is_wrong_with_a_bot_with_python() {
     let bot = r#"
 import json, random, sys, time
 fault, rng = sys.argv[1], random.Random(0)

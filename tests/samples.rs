@@ -85,6 +85,7 @@ fn an_environment_of_either_format_still_forbids_its_repeats() {
         let mut env: Env<Compact> = serde_json::from_str(&text(name)).unwrap();
         let mut twin = fresh.get_or_insert_with(|| env.clone()).clone();
         assert!(env.mask().allowed().count() < env.view().legal_moves().count());
+        assert_eq!(json!(env)["episode"]["masker"]["format"], 2);
         let unseen = env.view().unseen_count();
         for _ in 0..60 {
             env = serde_json::from_value(json!(env)).unwrap();

@@ -74,7 +74,7 @@ fn quit_at(bot: &str, cue: &str) -> [String; 2] {
 }
 
 #[test]
-fn q_does_not_wait_for_a_bot_and_a_bot_s_panic_leaves_the_screen_up() {
+fn q_does_not_wait_for_a_bot_and_a_bot_s_panic_leaves_the_screen_up_with_python() {
     for (bot, cue) in [("thinks", "thinking"), ("panics", "forfeit")] {
         let [before, after] = quit_at(bot, cue);
         assert!(!before.contains(GIVEN_BACK) && after.contains(GIVEN_BACK), "{bot}");

@@ -1,5 +1,5 @@
-# A tag such as v0.1.1 publishes the wheels, the `spider` binaries and the static page. Started by
-# hand, it only builds and tries them.
+# A tag such as v0.2.0 publishes the wheels, the `spider` binaries and the static page. Started by
+# hand, it only builds and tries them. docs/contributing.md says what to set up first.
 name: release
 
 on:
@@ -19,10 +19,9 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux binary needs the glibc that it was built with, so those runners are old ones.
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { runner: macos-15, target: aarch64-apple-darwin }
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
           - { runner: windows-2025, target: x86_64-pc-windows-msvc }
@@ -36,9 +35,19 @@ jobs:
           python-version: "3.10"
       - name: Check that deals and the bots' games are the same here
         run: cargo test --locked --package spider-gym-env --package spider-gym-agents pinned
-      - name: Build the binary
+      - run: tools/absolute-links "$GITHUB_REPOSITORY" "$GITHUB_SHA"
+      - name: Build the binary for old Linux systems too
+        if: runner.os == 'Linux'
         run: |
-          cargo install --locked --path . --bin spider --root installed
+          python -m pip install cargo-zigbuild
+          cargo zigbuild --locked --release --bin spider --target "$TARGET.2.17"
+          install -D "target/$TARGET/release/spider" installed/bin/spider
+      - name: Build the binary
+        if: runner.os != 'Linux'
+        run: cargo install --locked --path . --bin spider --root installed
+      - name: Pack it
+        run: |
+          installed/bin/spider eval --agent neural:effort=0.01 --deals 1
           cp README.md LICENSE-* installed/bin/
           mkdir dist
           format=gztar
@@ -66,6 +75,7 @@ jobs:
       - name: Check that the tag names this version
         if: github.ref_type == 'tag'
         run: grep --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      - run: tools/absolute-links "$GITHUB_REPOSITORY" "$GITHUB_SHA"
       - uses: PyO3/maturin-action@v1
         with:
           command: sdist

@@ -50,7 +50,7 @@ class Bot:
     """
 
     def __init__(self, name: str, *, seed: int = 0) -> None:
-        self._bot = _native.Bot(name, seed, None)
+        self._bot = _native.Bot(name, seed)
         self._seed = seed
 
     @property

@@ -18,6 +18,7 @@ __all__ = [
     "FEATURES",
     "FEATURES_PLAN",
     "FEATURE_ONE",
+    "MAX_REPLY",
     "MOVE_LIMIT",
     "VERSION",
     "Batch",
@@ -25,10 +26,8 @@ __all__ = [
     "Driver",
     "Env",
     "Net",
-    "TextTurn",
-    "MAX_REPLY",
-    "without_thinking",
     "PlanEnv",
+    "TextTurn",
     "Transitions",
     "expand",
     "expand_plans",
@@ -45,6 +44,7 @@ __all__ = [
     "score_on_suite",
     "thread_count",
     "views_of_record",
+    "without_thinking",
 ]
 
 VERSION: str
@@ -120,7 +120,7 @@ class Batch:
     def plans(self) -> list[list[dict[str, Any]]]: ...
     def set_threads(self, threads: int) -> None: ...
     def set_next_suits(self, slots: list[int], suits: int) -> None: ...
-    def reset(self, reset: Reset) -> None: ...
+    def reset(self, wanted: Reset) -> None: ...
     def compact(self) -> NDArray[np.uint8]: ...
     def refusal(self, actions: NDArray[np.int64]) -> str | None: ...
     def step(

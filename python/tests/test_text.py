@@ -27,7 +27,7 @@ def test_the_text_has_the_rules_the_table_and_the_plans():
     view = env.view()
     assert f"\n1: ## ## ## ## ## {view['face_up'][0][0]}\n" in text
     assert all(words in text for words in ["eight runs", "while a column is empty", *view["legal"]])
-    assert len(re.findall(r"^\d+\. .*\((turns a card|deals)", text, re.MULTILINE)) == len(
+    assert len(re.findall(r"^\d+\. .*\(.*(turns a card|deals)", text, re.MULTILINE)) == len(
         env.plans()
     )
     assert "plan" not in started(plans=0)[1].lower()

@@ -121,7 +121,7 @@ pub enum RefusedAction {
 
 /// One game under an environment's settings, as [`Slots`](crate::Slots) hold it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(bound = "")]
+#[serde(bound = "", remote = "Self")]
 pub struct Episode<O: Observation> {
     format: Format<1>,
     pub(crate) game: Game,
@@ -137,6 +137,20 @@ pub struct Episode<O: Observation> {
     seed: u64,
     #[serde(skip)]
     encoder: O,
+}
+
+impl<O: Observation> Serialize for Episode<O> {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, out)
+    }
+}
+
+impl<'de, O: Observation> Deserialize<'de> for Episode<O> {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let mut episode = Self::deserialize(input)?;
+        episode.masker.convert(episode.game.view());
+        Ok(episode)
+    }
 }
 
 impl<O: Observation> Episode<O> {

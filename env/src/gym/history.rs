@@ -61,8 +61,7 @@ impl Block {
 
 #[derive(Clone, Debug)]
 pub struct History {
-    /// Format 1 stored [`Tableau::fingerprint`]s, which can't be converted. A history that was read
-    /// from it goes on with those, slowly, until it starts afresh.
+    /// Format 1 only between being read and being [converted](Self::convert).
     pub format: Format<2>,
     /// The unseen cards and the runs. No position recurs once either has changed.
     pub progress: (usize, usize),
@@ -85,13 +84,12 @@ impl History {
 
     /// Adds any position.
     pub fn visit(&mut self, view: &View) {
-        let tableau = view.tableau();
+        self.convert(view);
         if std::mem::replace(&mut self.progress, progress(view)) != progress(view) {
-            self.format = Format::LATEST;
             self.visited.clear();
         }
-        self.columns = std::array::from_fn(|index| hash(tableau.column(index)));
-        self.current = if self.is_old() { tableau.fingerprint() } else { self.sum() };
+        self.columns = hashes(view.tableau());
+        self.current = sum(self.columns);
         if !self.visited.contains(self.current) {
             self.visited.insert(self.current);
         }
@@ -100,7 +98,7 @@ impl History {
     /// The same for a new position, which `played` has made of the last one.
     #[inline(always)]
     pub fn follow(&mut self, view: &View, played: Move) {
-        if (view.runs() != self.progress.1) | self.is_old() {
+        if view.runs() != self.progress.1 {
             return self.visit(view);
         }
         let tableau = view.tableau();
@@ -121,7 +119,7 @@ impl History {
                 *hash = with_card(*hash, column.card_from_end(0));
             }
         }
-        (self.progress, self.current) = (progress(view), self.sum());
+        (self.progress, self.current) = (progress(view), sum(self.columns));
         self.visited.clear();
         self.visited.insert(self.current);
     }
@@ -129,10 +127,7 @@ impl History {
     /// The hash of the position that a legal move leads to from the last one.
     #[inline(always)]
     pub fn hash_after(&self, tableau: &Tableau, from: usize, to: usize, count: u8) -> u64 {
-        match self.is_old() {
-            true => fingerprint_after(tableau, from, to, count),
-            false => self.after(from, to, count, tableau.column(from).card_from_end(0)).1,
-        }
+        self.after(from, to, count, tableau.column(from).card_from_end(0)).1
     }
 
     /// The hashes of the two columns and of the position, once a block has moved.
@@ -145,15 +140,39 @@ impl History {
         ([left, landed], others.wrapping_add(left).wrapping_add(landed))
     }
 
-    #[inline(always)]
-    fn sum(&self) -> u64 {
-        self.columns.into_iter().fold(0, u64::wrapping_add)
+    /// Format 1 stored [`Tableau::fingerprint`]s. Only those of positions that can recur matter, and
+    /// those are found again by taking moves back from the game's view.
+    pub fn convert(&mut self, view: &View) {
+        if std::mem::replace(&mut self.format, Format::LATEST) == Format::LATEST {
+            return;
+        }
+        let stored = std::mem::replace(&mut self.visited, HashSet::new());
+        let mut open = vec![*view.tableau()];
+        (self.columns, self.current) = (hashes(&open[0]), sum(hashes(&open[0])));
+        self.visited.insert(self.current);
+        while let Some(tableau) = open.pop() {
+            for shift in tableau.shifts() {
+                let (Move::Shift { from, to, count }, mut next) = (shift, tableau) else {
+                    continue;
+                };
+                next.carry(from.into(), to.into(), count.into());
+                let hash = sum(hashes(&next));
+                if stored.contains(next.fingerprint()) && !self.visited.contains(hash) {
+                    self.visited.insert(hash);
+                    open.push(next);
+                }
+            }
+        }
     }
+}
 
-    #[inline(always)]
-    pub fn is_old(&self) -> bool {
-        self.format != Format::LATEST
-    }
+fn hashes(tableau: &Tableau) -> [u64; COLUMNS] {
+    std::array::from_fn(|index| hash(tableau.column(index)))
+}
+
+#[inline(always)]
+fn sum(columns: [u64; COLUMNS]) -> u64 {
+    columns.into_iter().fold(0, u64::wrapping_add)
 }
 
 #[inline(always)]
@@ -169,11 +188,4 @@ fn hash(column: Column<'_>) -> u64 {
 #[inline(always)]
 fn with_card(hash: u64, card: Card) -> u64 {
     Block::of(1, card).onto(hash)
-}
-
-#[cold]
-fn fingerprint_after(tableau: &Tableau, from: usize, to: usize, count: u8) -> u64 {
-    let mut after = *tableau;
-    after.carry(from, to, count.into());
-    after.fingerprint()
 }

@@ -109,6 +109,11 @@ impl Masker {
         Mask(flags)
     }
 
+    /// Converts what was read from an older format. `view` is the position last visited.
+    pub(crate) fn convert(&mut self, view: &View) {
+        self.history.convert(view);
+    }
+
     /// Visits the start of another game, and makes room for its `positions`.
     pub(crate) fn restart(&mut self, view: &View, positions: usize) {
         if self.settings.forbid_repeats {
@@ -171,9 +176,7 @@ impl Masker {
     /// Starts to fetch what playing an action will need.
     #[inline(always)]
     pub(crate) fn prefetch(&self, view: &View, action: Action) {
-        if let Some(Move::Shift { from, to, count }) = action.meaning(view)
-            && !self.history.is_old()
-        {
+        if let Some(Move::Shift { from, to, count }) = action.meaning(view) {
             let hash = self.history.hash_after(view.tableau(), from.into(), to.into(), count);
             self.history.visited.prefetch(hash);
         }
