@@ -43,6 +43,5 @@ pub fn run_eval(registry: &agents::Registry) -> ExitCode {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/environment.md")]
 #[doc = include_str!("../docs/agents.md")]
-#[doc = include_str!("../docs/evaluating.md")]
-#[doc = include_str!("../docs/solving.md")]
+#[doc = include_str!("../docs/analysis.md")]
 struct Manual;

@@ -35,6 +35,7 @@ spider() {
   echo >> "$HOME/count"
   "$SPIDER" "${args[@]}"
 }
+pip() { :; }
 cargo() {
   case $1 in spider) shift; spider "$@" ;; eval) spider "$@" ;; esac
 }
@@ -42,11 +43,11 @@ cargo() {
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|file| file.unwrap().path());
-    docs.filter(|path| path.is_file()).chain([Path::new(ROOT).join("README.md")]).collect()
+    docs.filter(|path| path.is_file()).chain(["README.md", "CHANGELOG.md"].map(|name| Path::new(ROOT).join(name))).collect()
 }
 
 #[test]
-fn the_commands_on_each_page_work() {
+fn the_commands_on_each_page_work_with_python() {
     let mut count = 0;
     for page in pages().iter().filter(|page| !page.ends_with("results.md")) {
         let text = fs::read_to_string(page).unwrap();

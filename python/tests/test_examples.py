@@ -66,7 +66,7 @@ def test_the_tree_search_plays_a_game():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/learning.md", "docs/language-models.md"]
+    "page", ["README.md", "docs/python.md", "docs/learning.md"]
 )
 def test_the_manuals_code_runs(page, ray_home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

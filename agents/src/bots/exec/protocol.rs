@@ -1,4 +1,4 @@
-//! What is said to a program, and what it may answer. `docs/exec.md` describes it.
+//! What is said to a program, and what it may answer. `docs/agents.md` describes it.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
