@@ -43,7 +43,9 @@ cargo() {
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|file| file.unwrap().path());
-    docs.filter(|path| path.is_file()).chain(["README.md", "CHANGELOG.md"].map(|name| Path::new(ROOT).join(name))).collect()
+    docs.filter(|path| path.is_file())
+        .chain(["README.md", "CHANGELOG.md"].map(|name| Path::new(ROOT).join(name)))
+        .collect()
 }
 
 #[test]

@@ -9,11 +9,10 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
 from . import _native
-from ._env import SpiderEnv
-from ._plans import SpiderPlanEnv, SpiderPlanVectorEnv
+from ._many import ManyEnvs
 from ._resets import native_views
 from ._settings import ObservationKind, Views
-from ._vector import SpiderVectorEnv
+from ._single import SingleEnv
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -72,14 +71,10 @@ class Bot:
         In a plan environment it picks the listed plan that is most like its own.
         """
         games = env.unwrapped
-        if isinstance(games, SpiderEnv):
+        if isinstance(games, SingleEnv):
             return self._bot.act(games._games)
-        if isinstance(games, SpiderVectorEnv):
+        if isinstance(games, ManyEnvs):
             return self._bot.act_all(games._games, games._threads)
-        if isinstance(games, SpiderPlanEnv):
-            return self._bot.pick(games._games)
-        if isinstance(games, SpiderPlanVectorEnv):
-            return self._bot.pick_all(games._games, games._threads)
         raise TypeError(
             "expected a SpiderEnv, a SpiderPlanEnv or a native vector of either, "
             f"not {type(games).__name__}"

@@ -19,7 +19,7 @@ class _ActionOfMove(int):
     move: str
 
 
-class SpiderEnv(SingleEnv[NDArray[Any], _native.Env]):
+class SpiderEnv(SingleEnv[NDArray[Any]]):
     """Spider Solitaire. `gymnasium.make("spider_gym:Spider-v0")` makes one.
 
     An action that the mask forbids changes nothing, and sets `info["illegal_action"]`. With
@@ -40,9 +40,6 @@ class SpiderEnv(SingleEnv[NDArray[Any], _native.Env]):
         super().__init__(_native.Env(settings, observation), render_mode, strict_actions)
         self.observation_space = _spaces.observation_space(observation)
         self.action_space = _spaces.action_space()
-
-    def _play(self, action: SupportsIndex) -> tuple[float, str | None]:
-        return self._games.step(operator.index(action), getattr(action, "move", None))
 
     def action_of(self, move: str) -> int:
         """The action for "resign", or for a legal move such as "4>8:3" or "deal".

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import operator
-from typing import Any, SupportsIndex
+from typing import Any
 
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
@@ -18,7 +17,7 @@ from ._single import SingleEnv
 PlanObservation = dict[str, NDArray[Any]]
 
 
-class SpiderPlanEnv(SingleEnv[PlanObservation, _native.PlanEnv]):
+class SpiderPlanEnv(SingleEnv[PlanObservation]):
     """An action picks a plan, and a step plays it through to the next new card.
 
     `gymnasium.make("spider_gym:SpiderPlans-v0")` makes one. Where the planner finds no way on, the
@@ -44,15 +43,10 @@ class SpiderPlanEnv(SingleEnv[PlanObservation, _native.PlanEnv]):
     ) -> None:
         check_names(settings, "SpiderPlanEnv")
         planner = _spaces.plan_settings(plans, effort, hints, settings)
-        games = _native.PlanEnv(
-            {"move_limit": _native.MOVE_LIMIT, **settings}, planner, observation
-        )
+        games = _native.Env({"move_limit": _native.MOVE_LIMIT, **settings}, observation, planner)
         super().__init__(games, render_mode, strict_actions)
         self.observation_space = _spaces.plan_space(observation, int(plans))
         self.action_space = _spaces.action_space(int(plans))
-
-    def _play(self, action: SupportsIndex) -> tuple[float, str | None]:
-        return self._games.step(operator.index(action))
 
     def plans(self) -> list[dict[str, Any]]:
         """For each allowed action, its `moves`, their `end`, and the views that they lead to."""

@@ -116,10 +116,9 @@ class Player:
     def _policy(self) -> Any:
         return self.agent.policy if isinstance(self.agent, PlanPolicy) else self.agent
 
-    def _environment(self) -> _native.Env | _native.PlanEnv:
-        if isinstance(self.agent, PlanPolicy):
-            return _native.PlanEnv(self._terms, _planner(self.agent), self._kind)
-        return _native.Env(self._terms, self._kind)
+    def _environment(self) -> _native.Env:
+        planner = _planner(self.agent) if isinstance(self.agent, PlanPolicy) else None
+        return _native.Env(self._terms, self._kind, planner)
 
     def play(self, headers: list[Header], keep: Callable[[Ended], object]) -> None:
         """`keep` gets each game as it ends."""

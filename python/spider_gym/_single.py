@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import operator
-from typing import Any, Generic, SupportsIndex, TypeVar
+from typing import Any, SupportsIndex, TypeVar
 
 import gymnasium
 import numpy as np
@@ -25,14 +25,13 @@ from ._resets import (
 from ._settings import Views
 
 Observation = TypeVar("Observation")
-Games = TypeVar("Games", _native.Env, _native.PlanEnv)
 
 
-class SingleEnv(gymnasium.Env[Observation, SupportsIndex], Generic[Observation, Games]):
+class SingleEnv(gymnasium.Env[Observation, SupportsIndex]):
     metadata = _rendering.METADATA
 
-    def __init__(self, games: Games, render_mode: str | None, strict_actions: bool) -> None:
-        self._games: Games = games
+    def __init__(self, games: _native.Env, render_mode: str | None, strict_actions: bool) -> None:
+        self._games = games
         self._strict_actions = strict_actions
         self._is_seeded = False
         self.render_mode = _rendering.checked(render_mode)
@@ -74,14 +73,10 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex], Generic[Observation, 
         """Plays an action."""
         if not self._is_seeded or any(self._games.progress()[:2]):
             raise ResetNeeded("no game is going on: call reset")
-        refusal: str | None
-        reward, refusal = self._play(action)
+        reward, refusal = self._games.step(operator.index(action), getattr(action, "move", None))
         if refusal and self._strict_actions:
             raise InvalidAction(f"action {action}: {refusal}")
         return self.observe(), reward, *self._outcome(is_illegal=refusal is not None)
-
-    def _play(self, action: SupportsIndex) -> tuple[float, str | None]:
-        raise NotImplementedError
 
     def observe(self) -> Observation:
         """The current observation."""

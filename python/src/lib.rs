@@ -36,7 +36,7 @@ mod _native {
     #[pymodule_export]
     use crate::net::{Net, net_inputs};
     #[pymodule_export]
-    use crate::plans::{PlanEnv, expand_plans};
+    use crate::plans::expand_plans;
     #[pymodule_export]
     use crate::policy::{play_moves, play_plans};
     #[pymodule_export]
@@ -72,7 +72,8 @@ mod _native {
 
     #[pymodule_init]
     fn name_stored_classes(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        // Pickles of plan environments look their batch up by this name.
+        // Pickles of plan environments look their classes up by these names.
+        module.setattr("PlanEnv", module.py().get_type::<Env>())?;
         module.setattr("PlanBatch", module.py().get_type::<Batch>())
     }
 }

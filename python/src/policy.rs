@@ -10,7 +10,7 @@ use spider_gym_io::for_each_on;
 
 use crate::arrays::{self, Kind, Rows};
 use crate::data::{Data, Header, bad_value, encode, read_header};
-use crate::plans::rows::{self, Observer};
+use crate::plans::{self, Observer};
 
 /// A game that goes on, with its place and what its player keeps of it.
 struct Open<T>(usize, Referee, T);
@@ -67,7 +67,7 @@ fn move_of(index: i64, view: &View, mask: &Mask) -> Choice {
 pub fn play_plans(
     choose: Bound<'_, PyAny>,
     headers: Vec<Header>,
-    plans: Data<PlanSettings>,
+    settings: Data<PlanSettings>,
     kind: Data<Kind>,
     threads: usize,
     keep: Bound<'_, PyAny>,
@@ -89,7 +89,7 @@ pub fn play_plans(
         if envs.is_empty() {
             return Ok(());
         }
-        let seen = (observer.observe(py, kind.0, &envs, threads)?, rows::masks(py, &envs)?);
+        let seen = (observer.observe(py, kind.0, &envs, threads)?, plans::masks(py, &envs)?);
         let actions: PyReadonlyArray1<'_, i64> = choose.call1(seen)?.extract()?;
         for (Open(_, referee, env), &index) in games.into_iter().zip(actions.as_slice()?) {
             let heard = match usize::try_from(index).ok().and_then(|at| env.moves_of(at)) {
@@ -105,7 +105,7 @@ pub fn play_plans(
         }
         Ok(())
     };
-    play(headers, PlanEnv::new(Settings::default(), plans.0, 0), step, &keep)
+    play(headers, PlanEnv::new(Settings::default(), settings.0, 0), step, &keep)
 }
 
 fn play<T: Clone>(

@@ -65,9 +65,7 @@ def test_the_tree_search_plays_a_game():
     assert re.search(r"with [1-8] runs", run("ismcts.py", "--iterations", 30))
 
 
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/learning.md"]
-)
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/learning.md"])
 def test_the_manuals_code_runs(page, ray_home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))

@@ -6,8 +6,8 @@ use rand::RngCore;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::ndarray::{Array1, Array2};
 use spider_gym_env::{
-    Action, Compact, DealId, Env, Environment, Episode, FinishedStart, Game, Info, MaskSettings,
-    Move, Resign, Settings, Start, Suits, View,
+    Action, Compact, Env, Environment, Episode, FinishedStart, Info, MaskSettings, Move, Resign,
+    Settings, Start, Suits,
 };
 
 use super::plans::with_short_moves;
@@ -15,7 +15,7 @@ use super::{PlanObservation, PlanSettings};
 use crate::planner::{Candidate, shortened};
 
 /// An environment in which an action picks a plan, and a step plays it through to the next new
-/// card. Serde carries its whole state.
+/// card. It dereferences to the [`Env`] that plays the moves. Serde carries its whole state.
 ///
 /// ```
 /// use spider_gym_agents::{PlanEnv, PlanSettings};
@@ -28,9 +28,10 @@ use crate::planner::{Candidate, shortened};
 /// assert!(env.view().unseen_count() < 94 && !step.moves.is_empty());
 /// # Ok::<(), spider_gym_agents::RefusedPlan>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, derive_more::Deref)]
 #[serde(try_from = "Saved", into = "Saved")]
 pub struct PlanEnv {
+    #[deref]
     env: Env<Compact>,
     settings: PlanSettings,
     /// Their moves are long. Observations don't need them, and a step needs only one plan's.
@@ -165,31 +166,6 @@ impl PlanEnv {
             O::fill_plan(plan, self.settings.hints, row);
         }
         rows.for_each(|row| row.fill(Default::default()));
-    }
-
-    /// What the player knows.
-    pub fn view(&self) -> &View {
-        self.env.view()
-    }
-
-    /// How many moves remain before the move limit.
-    pub fn moves_left(&self) -> u16 {
-        self.env.moves_left()
-    }
-
-    /// Where the episode stands: its ending, runs and moves.
-    pub fn info(&self) -> Info {
-        self.env.info()
-    }
-
-    /// The true game, for showing and saving it. An honest agent isn't given this.
-    pub fn game(&self) -> &Game {
-        self.env.game()
-    }
-
-    /// The episode's deal, if it has a number. An honest agent isn't given this.
-    pub fn deal(&self) -> Option<DealId> {
-        self.env.deal()
     }
 
     /// The settings that it plays by.

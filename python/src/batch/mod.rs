@@ -22,7 +22,7 @@ use spider_gym_env::{
 use crate::arrays::{Array, Kind};
 use crate::data::{Data, Pickled, bad_value, busy, decode, pickled, reserve, within};
 use crate::env::Turn;
-use crate::plans::env::described;
+use crate::plans::described;
 use crate::reset::Reset;
 
 /// Their `features` take 700 MiB.

@@ -9,7 +9,7 @@ use spider_gym_env::{Info, Settings};
 
 use crate::arrays::{Array, Kind, column, info_dict};
 use crate::data::bad_value;
-use crate::plans::rows::{self, Observer};
+use crate::plans::{self, Observer};
 
 #[derive(Serialize, Deserialize)]
 pub struct PlanGames {
@@ -36,11 +36,11 @@ impl PlanGames {
 
     pub fn allows(&self, slot: usize, index: i64) -> Result<bool, String> {
         let env = self.batch.env(slot);
-        Ok(rows::action(index, env)? < env.plan_count().max(1))
+        Ok(plans::action(index, env)? < env.plan_count().max(1))
     }
 
     pub fn masks<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
-        Ok(rows::masks(py, &self.envs())?.into_any())
+        Ok(plans::masks(py, &self.envs())?.into_any())
     }
 
     /// Only moves can be written into the caller's arrays.
@@ -52,7 +52,7 @@ impl PlanGames {
     ) -> PyResult<Bound<'py, PyTuple>> {
         let (rewards, infos): (Vec<f32>, Vec<Info>) = match actions {
             Some(indices) => {
-                let actions = indices.iter().map(|&index| rows::action(index, self.batch.env(0)));
+                let actions = indices.iter().map(|&index| plans::action(index, self.batch.env(0)));
                 let actions = actions.collect::<Result<Vec<_>, _>>().map_err(bad_value)?;
                 let steps = py.detach(|| self.batch.step(&actions)).map_err(bad_value)?;
                 steps.into_iter().map(|step| (step.reward, step.info)).unzip()
@@ -70,6 +70,6 @@ impl PlanGames {
     pub fn last_of<'py>(&self, py: Python<'py>, slot: usize) -> PyResult<(Array<'py>, Array<'py>)> {
         let env = self.batch.ended(slot).ok_or_else(|| bad_value("its episode goes on"))?;
         let observation = Observer::default().observe_one(py, self.kind, env)?;
-        Ok((observation, PyArray1::from_iter(py, rows::mask(env)).into_any()))
+        Ok((observation, PyArray1::from_iter(py, plans::mask(env)).into_any()))
     }
 }

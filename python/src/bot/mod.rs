@@ -28,7 +28,6 @@ use crate::arrays::Kind;
 use crate::batch::Batch;
 use crate::data::{Data, Header, bad_value};
 use crate::env::{Env, Turn};
-use crate::plans::PlanEnv;
 use crate::reset::Views;
 
 #[pyclass(frozen, module = "spider_gym._native")]
@@ -73,6 +72,10 @@ impl Bot {
             }
         })
     }
+}
+
+fn choice(env: &agents::PlanEnv) -> (spider_gym_env::View, Vec<agents::Candidate>) {
+    (*env.view(), env.plans().to_vec())
 }
 
 /// What a Python value function raised, or else what was wrong with its answer.
@@ -145,10 +148,14 @@ impl Bot {
     }
 
     fn act(&self, py: Python<'_>, env: PyRef<'_, Env>) -> PyResult<i64> {
-        let turn = Turn::new(env.env.view(), env.env.mask(), env.env.info(), env.env.settings());
+        let (inner, choice) = (env.env(), env.plan_env().map(choice));
+        let turn = Turn::new(inner.view(), inner.mask(), inner.info(), inner.settings());
         // Other threads may use the environment while the bot thinks.
         drop(env);
-        Ok(self.advise(py, vec![turn], 1)?[0])
+        Ok(match choice {
+            Some(choice) => self.pick_plans(py, vec![choice], 1)?[0],
+            None => self.advise(py, vec![turn], 1)?[0],
+        })
     }
 
     fn act_all<'py>(
@@ -157,23 +164,11 @@ impl Bot {
         batch: &Batch,
         threads: usize,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        Ok(PyArray1::from_vec(py, self.advise(py, batch.turns()?, threads)?))
-    }
-
-    fn pick(&self, py: Python<'_>, env: PyRef<'_, PlanEnv>) -> PyResult<i64> {
-        let choice = (*env.env.view(), env.env.plans().to_vec());
-        drop(env);
-        Ok(self.pick_plans(py, vec![choice], 1)?[0])
-    }
-
-    fn pick_all<'py>(
-        &self,
-        py: Python<'py>,
-        batch: &Batch,
-        threads: usize,
-    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let choices = batch.each_plan_env(|env| (*env.view(), env.plans().to_vec()))?;
-        Ok(PyArray1::from_vec(py, self.pick_plans(py, choices, threads)?))
+        let actions = match batch.each_plan_env(choice)? {
+            choices if choices.is_empty() => self.advise(py, batch.turns()?, threads)?,
+            choices => self.pick_plans(py, choices, threads)?,
+        };
+        Ok(PyArray1::from_vec(py, actions))
     }
 
     /// The fields of an `Analysis`.

@@ -7,6 +7,7 @@ use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
+use serde_json::{Value, json};
 use spider_gym_agents::{Candidate, PlanEnv, PlanObservation};
 use spider_gym_env::{Compact, Features};
 use spider_gym_io::for_each_on;
@@ -130,4 +131,21 @@ pub fn expand_plans<'py>(
     py.detach(|| rows.try_for_each(|(row, out)| Candidate::expand_row(row, out)))
         .map_err(bad_value)?;
     Ok(features)
+}
+
+/// One for each action that the mask allows.
+pub fn described(env: &PlanEnv) -> Vec<Value> {
+    let describe = |Candidate { moves, end, afterstate, beyond, score, .. }: &Candidate| {
+        let moves = spider_gym_eval::words::notation(moves);
+        let mut plan =
+            json!({ "moves": moves, "end": end, "afterstate": afterstate, "beyond": beyond });
+        if env.settings().1.hints {
+            plan["score"] = json!(score);
+        }
+        plan
+    };
+    match env.plans() {
+        [] => vec![json!({ "moves": [], "end": "resign" })],
+        plans => plans.iter().map(describe).collect(),
+    }
 }
