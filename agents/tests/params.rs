@@ -73,6 +73,21 @@ fn any_number_may_be_zero_or_is_refused() {
 }
 
 #[test]
+fn no_effort_means_no_work_and_no_rollouts_leave_the_value_function_s_chance() {
+    let view = *dealt(1_000_000, Suits::Four).view();
+    let plans = |text: &str| {
+        let params = SearchParams::from(0.01).with_toml(text).unwrap();
+        Search::new(NetValue::shipped(Suits::Four), Suits::Four, params, 0).rank(&view).unwrap()
+    };
+    assert_eq!(
+        plans("perturbations = 0\nperturbed.searches.power = -1"),
+        plans("perturbations = 0")
+    );
+    let unrolled = plans("race.price.base.four = 1e9\nrollouts.turning.earlier.confidence = 0");
+    assert!(unrolled[0].chance > 0.2, "{unrolled:?}");
+}
+
+#[test]
 fn the_endgame_s_effort_holds_once_the_stock_is_gone() {
     let [more, plain] =
         ["effort=0.01,endgame=0.3", "effort=0.01"].map(|own| named(&format!("neural:{own}")));

@@ -214,3 +214,15 @@ fn an_ended_episode_waits_for_the_next_step_or_for_a_reset() {
     let [_, waiting] = run(Autoreset::Disabled);
     assert_eq!((waiting.0, waiting.1), ((0.0, true, true), last));
 }
+
+#[test]
+fn a_step_limit_that_is_set_later_counts_from_each_episode_s_start() {
+    let mut settings = Settings::default();
+    settings.mask.resign = Resign::Always;
+    let mut batch = Batch::<Compact>::new(settings, 2, 0).with_autoreset(Autoreset::NextStep);
+    for first in [Action::RESIGN, Action::DEAL, Action::DEAL] {
+        batch.step(&[first, Action::DEAL], &mut Buffers::new(2)).unwrap();
+    }
+    let batch = batch.with_step_limit(3.try_into().ok());
+    assert_eq!([0, 1].map(|slot| batch.info(slot).ending), [None, Some(Ending::Truncated)]);
+}

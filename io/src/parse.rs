@@ -39,7 +39,12 @@ pub fn from_toml_over<T: DeserializeOwned>(
         let cause = later_format("it", excerpt(&text[found.span()]), format);
         return Err(error(Some(found.span().start), cause));
     }
-    serde_path_to_error::deserialize(Input(overlay(base, value)))
+    let input = Input(overlay(base, value));
+    // A page reads only built-in TOML, and finding a fault's place would make its download much larger.
+    if cfg!(target_family = "wasm") {
+        return T::deserialize(input).map_err(|fault| error(None, fault.to_string()));
+    }
+    serde_path_to_error::deserialize(input)
         .map_err(|fault| error(start_of(fault.path(), &spans), fault.inner().to_string()))
 }
 

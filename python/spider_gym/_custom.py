@@ -1,5 +1,6 @@
 """Bots made of your own code: a value function in our search, or an object for each game."""
 
+import copy
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -87,7 +88,7 @@ class Search(CustomBot):
             raise TypeError(f"`value` must be a function, not {value!r}")
         if isinstance(params, str | os.PathLike):
             params = _native.Bot.read_params(params)
-        self._params = {**(params or {}), **settings}
+        self._params = copy.deepcopy({**(params or {}), **settings})
         self._value = value
         self._effort = self._params.get("effort", 1.0) if effort is None else effort
         self._observation = observation or getattr(value, "observation", "features")

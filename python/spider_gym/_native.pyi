@@ -163,7 +163,7 @@ def play_moves(
 def play_plans(
     choose: Callable[..., object],
     headers: list[Header],
-    plans: Mapping[str, object],
+    settings: Mapping[str, object],
     kind: str,
     threads: int,
     keep: _Keep,

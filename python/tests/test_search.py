@@ -1,5 +1,6 @@
 """A value function in our search, what the bots know, and the shipped net."""
 
+import copy
 import json
 import pickle
 
@@ -148,3 +149,20 @@ def test_the_encoder_gives_bags_of_inputs_and_refuses_other_rows():
     for rows, words in (unhinted, "hints"), (plans / 2, "compact"):
         with pytest.raises(ValueError, match=words):
             net(rows)
+
+
+def test_it_takes_the_settings_of_neural_and_keeps_its_own_copy(tmp_path):
+    net, path = ValueNet(), tmp_path / "idea.toml"
+    path.write_text("effort = 0.02\nrace.diversity = 2")
+    changes = {"effort": 0.02, "race": {"diversity": 2}}
+    bots = [Search(net, params=params, local_search=0) for params in (path, changes)]
+    changes["race"]["diversity"] = 3
+    path.unlink()
+    from_file, from_dict = (copy.deepcopy(bot)._bot.identity()["settings"] for bot in bots)
+    assert from_file == from_dict
+    assert (from_file["effort"], from_file["local_search"]) == (0.02, 0)
+    assert from_file["race"]["diversity"] == 2
+    with pytest.raises(ValueError, match="did you mean `arms`"):
+        Search(net, params={"race": {"arm": 1}})
+    with pytest.raises(TypeError, match="perturbation"):
+        Search(net, perturbation=1)

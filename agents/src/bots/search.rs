@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::json;
 use spider_gym_env::Suits;
 use spider_gym_io::expand_home;
 
@@ -36,14 +35,18 @@ pub fn take_params(
             options.read_text(&expand_home(Path::new(&path)), |text| params.with_toml(text))?;
     }
     params.effort = options.take_within("effort", Options::MAX_EFFORT)?.unwrap_or(params.effort);
-    for key in ["endgame", "perturbations", "local_search", "noise"] {
-        if let Some(value) = options.take::<f64>(key)? {
-            // As text, what is not finite is refused.
-            let number = if value.is_finite() { json!(value) } else { json!(value.to_string()) };
-            params = params.with_json(json!({ key: number })).map_err(BotError::Other)?;
+    for (key, setting) in [
+        ("endgame", &mut params.endgame),
+        ("perturbations", &mut params.perturbations),
+        ("local_search", &mut params.local_search),
+        ("noise", &mut params.noise),
+    ] {
+        *setting = options.take(key)?.or(*setting);
+        if setting.is_some_and(|number| !number.is_finite()) {
+            return Err(BotError::Other(format!("`{key}` must be a finite number")));
         }
     }
-    Ok(params)
+    params.checked().map_err(BotError::Other)
 }
 
 /// `start` gives a mode's value function, and the weights that guide its planner.

@@ -32,7 +32,7 @@ pub enum Splits {
     Any,
 }
 
-/// Replaces `macro moves` with those worth trying. Without `parking`, each is a single move.
+/// Replaces `macros` with those worth trying. Without `parking`, each is a single move.
 pub fn generate(
     piles: &Piles,
     columns: &[PileId; COLUMNS],

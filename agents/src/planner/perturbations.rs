@@ -35,9 +35,8 @@ impl Planner {
         (0..breadth.perturbations).flat_map(paths).collect()
     }
 
-    /// Adds to the last search's candidates those along the paths, which its own weights score (the
-    /// net takes that score as an input), and
-    /// the best that it finds from there.
+    /// Adds the candidates along the paths to the last search's, and the best that it finds from there.
+    /// Its own weights must score them, since the net takes that score as an input.
     pub(super) fn adopt(
         &mut self,
         view: &View,

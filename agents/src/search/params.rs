@@ -270,13 +270,17 @@ impl SearchParams {
     /// The same with the keys that some TOML gives, such as `race.arms.base.four = 20`.
     pub fn with_toml(&self, text: &str) -> Result<Self, String> {
         let params: Self = from_toml_over(json!(self), text, FORMAT).map_err(|e| e.to_string())?;
-        check("", &json!(params)).map(|()| params)
+        params.checked()
     }
 
     /// The same for JSON.
     pub fn with_json(&self, changes: Value) -> Result<Self, String> {
         let params: Self = from_json(overlay(json!(self), changes))?;
-        check("", &json!(params)).map(|()| params)
+        params.checked()
+    }
+
+    pub(crate) fn checked(self) -> Result<Self, String> {
+        check("", &json!(self)).map(|()| self)
     }
 
     /// What records state: its effort, and each key that differs from `usual`.
@@ -286,10 +290,13 @@ impl SearchParams {
     }
 }
 
-/// Refuses numbers with which the search would have nothing to choose from, or never end.
+/// Refuses numbers with which the search would make no sense.
 fn check(path: &str, value: &Value) -> Result<(), String> {
     let (least, most) = match path.rsplit('.').next().unwrap_or_default() {
+        "format" => (FORMAT.into(), FORMAT.into()),
         "power" | "power_above_1" => (-3.0, 3.0),
+        _ if path == ".edge.base" => (-10.0, 10.0),
+        _ if path == ".noise" => (0.0, Options::MAX_EFFORT),
         "effort" | "endgame" | "noise" | "doubt" => (f64::MIN_POSITIVE, Options::MAX_EFFORT),
         "perturbations" | "local_search" => (0.0, Options::MAX_EFFORT),
         "candidates" | "turns" | "open_risk" => (f64::MIN_POSITIVE, 1e6),
@@ -301,8 +308,11 @@ fn check(path: &str, value: &Value) -> Result<(), String> {
         }
         Value::Array(list) => list.iter().try_for_each(|value| check(path, value)),
         _ if value.as_f64().is_some_and(|number| !(least..=most).contains(&number)) => {
-            let from =
-                if least > 0.0 { "above 0 and at most" } else { &format!("from {least} to") };
+            let from = if least == f64::MIN_POSITIVE {
+                "above 0 and at most"
+            } else {
+                &format!("from {least} to")
+            };
             Err(format!("`{}` must be {from} {most}, not {value}", &path[1..]))
         }
         _ => Ok(()),
@@ -322,9 +332,10 @@ impl<T> Scaled<T> {
         Self { power_above_1: Some(power), ..self }
     }
 
-    /// What its base is multiplied by.
+    /// What its base is multiplied by. No effort means no work, whatever the power.
     pub(super) fn factor(&self, effort: f64) -> f64 {
-        libm::pow(effort, self.power_above_1.filter(|_| effort > 1.0).unwrap_or(self.power))
+        let power = self.power_above_1.filter(|_| effort > 1.0).unwrap_or(self.power);
+        if effort > 0.0 { libm::pow(effort, power) } else { 0.0 }
     }
 }
 

@@ -139,7 +139,8 @@ impl Race {
     pub fn standings(&self) -> Vec<Standing> {
         let (chance, confidence) = (self.chance, self.prior.confidence);
         let total = self.arms[self.leader].total + confidence * chance;
-        let best = total / (self.samples() as f64 + confidence);
+        let weight = self.samples() as f64 + confidence;
+        let best = if weight > 0.0 { total / weight } else { chance };
         let standing = |(arm, &Arm { gap, samples, total, .. })| Standing {
             arm,
             chance: (best - gap).max(0.0),

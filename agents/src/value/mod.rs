@@ -87,6 +87,6 @@ pub fn ranking(estimates: &[Estimate]) -> Vec<usize> {
 /// The chance whose log-odds are greater by `edge`.
 pub(crate) fn shifted(chance: f64, edge: f64) -> f64 {
     // More would make certainty no number.
-    let gain = libm::exp(edge.min(100.0));
+    let gain = libm::exp(edge.clamp(-100.0, 100.0));
     gain * chance / (1.0 + (gain - 1.0) * chance)
 }

@@ -116,8 +116,8 @@ impl<E: Environment> Slot<E> {
         info: &mut Info,
     ) -> bool {
         let ending = &mut self.env.episode_mut().ending;
+        self.steps = self.steps.wrapping_add(1);
         if let Some(limit) = limit {
-            self.steps = self.steps.wrapping_add(1);
             info.is_at_step_limit = self.steps == limit.get();
             *ending = ending.or(info.is_at_step_limit.then_some(Ending::Truncated));
         }

@@ -13,7 +13,7 @@ use crate::weights::{self, Style};
 
 /// What a search needs to know of a position, or one column's share of that.
 #[derive(Clone, Copy, Default)]
-pub struct AnalysedCandidate {
+pub struct Appraisal {
     /// Lower is better.
     pub cost: i32,
     /// Tells the positions of a stage apart.
@@ -34,11 +34,11 @@ pub struct Evaluation {
     /// How many moves had been played when the search began.
     moves_before: u32,
     /// Columns, and what moves make of them. A search meets the same few over and over.
-    columns: Memo<AnalysedCandidate>,
+    columns: Memo<Appraisal>,
 }
 
 impl Evaluation {
-    pub const BYTES: usize = Memo::<AnalysedCandidate>::BYTES;
+    pub const BYTES: usize = Memo::<Appraisal>::BYTES;
 
     pub fn new(start: &Game, stage: Stage, round: u32) -> Self {
         let stock = start.position().stock;
@@ -55,21 +55,16 @@ impl Evaluation {
         }
     }
 
-    pub fn position(&self, view: &View) -> AnalysedCandidate {
+    pub fn position(&self, view: &View) -> Appraisal {
         self.total(view, &self.columns(view))
     }
 
-    pub fn columns(&self, view: &View) -> [AnalysedCandidate; COLUMNS] {
+    pub fn columns(&self, view: &View) -> [Appraisal; COLUMNS] {
         array::from_fn(|at| self.column(at, view.tableau().column(at)))
     }
 
     /// The position that a move makes of a game with these columns.
-    pub fn after(
-        &self,
-        game: &Game,
-        columns: &[AnalysedCandidate; COLUMNS],
-        played: Move,
-    ) -> AnalysedCandidate {
+    pub fn after(&self, game: &Game, columns: &[Appraisal; COLUMNS], played: Move) -> Appraisal {
         let view = game.view();
         let Move::Shift { from, to, count } = played else {
             return self.position(after(game, played).view());
@@ -92,16 +87,15 @@ impl Evaluation {
         let mut columns = *columns;
         (columns[from], columns[to]) = (left, landed);
         let total = self.total(view, &columns);
-        AnalysedCandidate { cost: total.cost + weights::MOVE, ..total }
+        Appraisal { cost: total.cost + weights::MOVE, ..total }
     }
 
-    pub fn total(&self, view: &View, columns: &[AnalysedCandidate; COLUMNS]) -> AnalysedCandidate {
+    pub fn total(&self, view: &View, columns: &[Appraisal; COLUMNS]) -> Appraisal {
         // A run that has left still counts as a block of full length.
         let cost = self.style.length_squared * (view.runs() * RANKS * RANKS) as i32
             + weights::MOVE * (view.moves() - self.moves_before) as i32;
-        let table =
-            AnalysedCandidate { cost, family: view.runs() as u64, ..AnalysedCandidate::default() };
-        let mut total = columns.iter().fold(table, |sum, column| AnalysedCandidate {
+        let table = Appraisal { cost, family: view.runs() as u64, ..Appraisal::default() };
+        let mut total = columns.iter().fold(table, |sum, column| Appraisal {
             cost: sum.cost + column.cost,
             key: sum.key.wrapping_add(column.key),
             family: sum.family.wrapping_add(column.family),
@@ -113,12 +107,12 @@ impl Evaluation {
         total
     }
 
-    fn column(&self, at: usize, column: Column<'_>) -> AnalysedCandidate {
+    fn column(&self, at: usize, column: Column<'_>) -> Appraisal {
         let hash = scramble((at, column.fingerprint()));
-        self.columns.get(hash).unwrap_or_else(|| self.columns.put(hash, self.analyse(at, column)))
+        self.columns.get(hash).unwrap_or_else(|| self.columns.put(hash, self.appraise(at, column)))
     }
 
-    fn analyse(&self, at: usize, column: Column<'_>) -> AnalysedCandidate {
+    fn appraise(&self, at: usize, column: Column<'_>) -> Appraisal {
         // A stray block lies out of order on a face-up card.
         let (face_down, mut strays, mut above) = (column.face_down(), 0, None::<Card>);
         let mut cost = self.style.face_down[at] * face_down as i32;
@@ -131,7 +125,7 @@ impl Evaluation {
             + self.last_card(at, column.top(), face_down == 0 && strays == 0);
         // A column's place says which cards it hides, and which it will be dealt.
         let place = if face_down > 0 || self.coming.is_some() { at } else { COLUMNS };
-        AnalysedCandidate {
+        Appraisal {
             cost,
             key: scramble((place, column.fingerprint())),
             family: scramble((at, face_down, strays)),

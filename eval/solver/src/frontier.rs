@@ -10,7 +10,7 @@ use std::collections::binary_heap::PeekMut;
 use derive_where::derive_where;
 use spider_gym_env::Move;
 
-use crate::evaluation::AnalysedCandidate;
+use crate::evaluation::Appraisal;
 use crate::tree::Node;
 
 /// A position that is in the tree, or one move from it.
@@ -61,10 +61,10 @@ impl Frontier {
         self.visits.fill(0);
     }
 
-    pub fn push(&mut self, lead: Lead, found: AnalysedCandidate) {
-        let family = found.family as u32 % self.visits.len() as u32;
+    pub fn push(&mut self, lead: Lead, appraisal: Appraisal) {
+        let family = appraisal.family as u32 % self.visits.len() as u32;
         let toll = self.toll * doublings(self.visits[family as usize]);
-        self.waiting.push(Waiting { lead, cost: Reverse(found.cost + toll), toll, family });
+        self.waiting.push(Waiting { lead, cost: Reverse(appraisal.cost + toll), toll, family });
     }
 
     pub fn pop(&mut self) -> Option<Lead> {

@@ -58,8 +58,8 @@ impl Sweep {
             next_frontier: Frontier::new(self.room(), toll),
         };
         let first = Stage::first(start.view().deals_left());
-        let found = Evaluation::new(start, first, self.round).position(start.view());
-        search.frontier.push(Lead { node: ROOT, step: None }, found);
+        let appraisal = Evaluation::new(start, first, self.round).position(start.view());
+        search.frontier.push(Lead { node: ROOT, step: None }, appraisal);
 
         let mut ending = if is_thorough { Ending::DeadEnd } else { Ending::TooNarrow };
         for stage in first.onwards() {
@@ -137,9 +137,9 @@ impl Search<'_> {
                 if self.is_full() {
                     return Ending::TooNarrow;
                 }
-                let found = evaluation.after(game, &columns, shift);
-                if self.seen.insert(found.key) {
-                    self.frontier.push(Lead { node, step: Some(shift) }, found);
+                let appraisal = evaluation.after(game, &columns, shift);
+                if self.seen.insert(appraisal.key) {
+                    self.frontier.push(Lead { node, step: Some(shift) }, appraisal);
                 }
             }
         }
@@ -162,8 +162,8 @@ fn pass_on(node: Node, game: &Game, aim: Aim, next: &Evaluation, frontier: &mut 
     match aim {
         Aim::Dig => frontier.push(Lead { node, step: None }, next.position(game.view())),
         Aim::Deal if game.view().check(Move::Deal).is_ok() => {
-            let found = next.position(after(game, Move::Deal).view());
-            frontier.push(Lead { node, step: Some(Move::Deal) }, found);
+            let appraisal = next.position(after(game, Move::Deal).view());
+            frontier.push(Lead { node, step: Some(Move::Deal) }, appraisal);
         }
         Aim::Deal => {}
     }

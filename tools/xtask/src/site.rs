@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::{self, Write};
+use std::io;
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
+use zopfli::{Format, Options};
 
 use crate::fetch::{PYTHON, root, run};
 
@@ -78,8 +78,9 @@ fn write(folder: &Path) -> io::Result<()> {
     files.iter().try_for_each(|(name, contents)| fs::write(folder.join(name), contents))
 }
 
+/// Zopfli's gzip is a few percent smaller than the usual one.
 fn packed(path: &Path) -> io::Result<Vec<u8>> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
-    encoder.write_all(&fs::read(path)?)?;
-    encoder.finish()
+    let options = Options { iteration_count: NonZeroU64::MIN, ..Options::default() };
+    let mut packed = Vec::new();
+    zopfli::compress(options, Format::Gzip, &fs::read(path)?[..], &mut packed).map(|()| packed)
 }

@@ -46,7 +46,7 @@ pub fn episode_scalars(rollouts: &[Rollout]) -> Vec<(&'static str, f64)> {
 }
 
 /// The net's view of some games, and its verdict on them.
-struct AnalysedCandidate {
+struct Appraisal {
     positions: Positions,
     /// A row of `positions.width` for each game.
     log_policy: Vec<f32>,
@@ -116,7 +116,7 @@ impl Worker {
         let played = (0..config.horizon.get()).map(|_| self.step(&mut scratch));
         let (steps, transitions): (Vec<_>, Vec<_>) = played.collect::<Result<_>>()?;
 
-        let last_values = scratch.analyse(0..slots, false)?.values;
+        let last_values = scratch.appraise(0..slots, false)?.values;
         let (discount, lambda) = (config.discount.0 as f32, config.gae_lambda.0 as f32);
         let advantages = advantages(&transitions, &last_values, discount, lambda);
         let normalise = normaliser(&advantages.concat());
@@ -144,8 +144,7 @@ impl Worker {
 
     fn step(&mut self, scratch: &mut Scratch<'_>) -> Result<(Step, Vec<Transition>)> {
         let slots = self.games.slots();
-        let AnalysedCandidate { positions, log_policy, values } =
-            scratch.analyse(0..slots, false)?;
+        let Appraisal { positions, log_policy, values } = scratch.appraise(0..slots, false)?;
         let views = || (0..slots).map(|slot| self.games.view(slot));
         let advice: Vec<Option<Action>> = match &mut scratch.teachers {
             Some(agents) => agents
@@ -194,11 +193,7 @@ impl Worker {
 
 impl Scratch<'_> {
     /// Runs the net on these slots' observations, or on the last ones of their ended games.
-    fn analyse(
-        &mut self,
-        slots: impl Iterator<Item = usize>,
-        ended: bool,
-    ) -> Result<AnalysedCandidate> {
+    fn appraise(&mut self, slots: impl Iterator<Item = usize>, ended: bool) -> Result<Appraisal> {
         let (observations, masks) = match ended {
             true => (self.buffers.final_observations(), self.buffers.final_masks()),
             false => (self.buffers.observations(), self.buffers.masks()),
@@ -212,7 +207,7 @@ impl Scratch<'_> {
         let positions = Positions::new(&self.inputs, self.net.device);
         let output = self.net.forward(&positions);
         let log_policy = output.logits.log_softmax(1, Kind::Float).view(-1).try_into()?;
-        Ok(AnalysedCandidate { positions, log_policy, values: output.values.try_into()? })
+        Ok(Appraisal { positions, log_policy, values: output.values.try_into()? })
     }
 
     /// What came of the step in `buffers`, from positions of these values.
@@ -227,7 +222,7 @@ impl Scratch<'_> {
         let cut: Vec<_> =
             (0..values.len()).filter(|&slot| self.buffers.truncated()[slot]).collect();
         if !cut.is_empty() {
-            for (&slot, value) in cut.iter().zip(self.analyse(cut.iter().copied(), true)?.values) {
+            for (&slot, value) in cut.iter().zip(self.appraise(cut.iter().copied(), true)?.values) {
                 transitions[slot].next = Next::Cut(value);
             }
         }

@@ -64,7 +64,7 @@ impl Tuner {
             self.leaf.add(sample);
         }
         // It remembers about the last third of the rounds.
-        self.leaf.plan(1.0 - 3.0 / (f64::from(self.played) + 6.0));
+        self.leaf.step(1.0 - 3.0 / (f64::from(self.played) + 6.0));
         self.played += 1;
         evidence.iter().filter(|game| game.won).count()
     }

@@ -56,15 +56,15 @@ impl Regression {
     }
 
     /// Moves the weights to where the evidence puts them, and keeps a share `memory` of it.
-    pub fn plan(&mut self, memory: f64) {
+    pub fn step(&mut self, memory: f64) {
         let size = self.weights.len();
         let (mut matrix, mut slope) = (self.curvature.clone(), self.slope.clone());
         for (at, &(mean, firmness)) in self.prior.iter().enumerate() {
             matrix[at * size + at] += firmness;
             slope[at] += self.faded * firmness * (mean - self.weights[at]);
         }
-        let plan = solve(&mut matrix, slope);
-        self.weights.iter_mut().zip(plan).for_each(|(weight, plan)| *weight += plan);
+        let step = solve(&mut matrix, slope);
+        self.weights.iter_mut().zip(step).for_each(|(weight, step)| *weight += step);
         self.slope.fill(0.0);
         self.curvature.iter_mut().for_each(|bend| *bend *= memory);
         self.faded = 1.0 - memory;
@@ -104,7 +104,7 @@ mod tests {
                 let chance = chance(0.7 * a - 1.2 * b + 3.0 * c);
                 regression.add(&Sample { amounts: vec![(0, a), (1, b), (2, c)], chance });
             }
-            regression.plan(0.2);
+            regression.step(0.2);
         }
         for (found, true_weight) in regression.weights.iter().zip([0.7, -1.2, 3.0]) {
             assert!((found - true_weight).abs() < 0.01, "{:?}", regression.weights);
