@@ -10,7 +10,8 @@ use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 use spider_gym_agents::Identity;
-use spider_gym_env::{Dealing, Move, Suits};
+use spider_gym_env::{Dealing, Suits};
+use spider_gym_eval::words::notation;
 use spider_gym_eval::{self as eval, Deal, DealSet, Evaluation, Played, Record, Round, Sprt};
 
 use crate::analysis::{Analysing, Reported, for_each};
@@ -108,7 +109,7 @@ impl Driver {
             for (_, moves) in
                 round.games.iter().flatten().filter(|game| !store.knows(&start, &game.1))
             {
-                record.moves = moves.iter().map(Move::to_string).collect();
+                record.moves = notation(moves);
                 records.push(encode(&record)?);
             }
         }

@@ -1,5 +1,5 @@
-//! Shortens plans. Each play parks its blocks and puts them back with no thought of the next, which
-//! often moves them again, and every move costs score.
+//! Shortens plans. Each macro move parks its blocks and puts them back with no thought of the next,
+//! which often moves them again, and every move costs score.
 
 use std::array;
 

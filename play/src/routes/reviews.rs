@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use spider_gym_env::Move;
+use spider_gym_eval::words::notation;
 use spider_gym_eval::{Judge, Record, RecordReader, Replay, ReviewedChoice};
 
 use crate::core::{coach, words};
@@ -64,7 +64,7 @@ pub fn review(record: &Record) -> Result<Value> {
             "better": {
                 "chance": choice.rival_chance,
                 "words": words::with_symbols(&choice.rival_in_words()),
-                "moves": choice.rival.iter().map(Move::to_string).collect::<Vec<_>>(),
+                "moves": notation(&choice.rival),
             },
         })
     };

@@ -1,7 +1,7 @@
 //! A game's review on the screen, from which each costly choice can be seen and tried again.
 
 use anyhow::{Context, Result};
-use spider_gym_env::Move;
+use spider_gym_eval::words::notation;
 use spider_gym_eval::{GameReview, Played, Record};
 
 use crate::Session;
@@ -54,7 +54,7 @@ impl Reviewed {
             self.played.review.as_ref().map(|review| review.costliest()).unwrap_or_default();
         let choice =
             choices.get(place).filter(|_| place < CHOICES).context("there is no such choice")?;
-        let instead = choice.rival.iter().map(Move::to_string).collect();
+        let instead = notation(&choice.rival);
         let (better, played) = (100.0 * choice.rival_chance, 100.0 * choice.chance);
         let words = format!(
             "{better:.0}% to win, not {played:.0}%. Space plays it, p retries, v goes back."

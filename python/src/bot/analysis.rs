@@ -4,7 +4,8 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 use spider_gym_agents::AnalysedCandidate;
-use spider_gym_env::{Move, Status};
+use spider_gym_env::Status;
+use spider_gym_eval::words::notation;
 
 use super::Bot;
 use crate::arrays::{Kind, with_kind};
@@ -43,9 +44,7 @@ pub fn arrays(
     let all = || found.iter().flatten();
     let numbers =
         |of: fn(&AnalysedCandidate) -> f64| PyArray1::from_iter(py, all().map(of)).into_any();
-    let texts = |plan: &AnalysedCandidate| {
-        plan.candidate.moves.iter().map(Move::to_string).collect::<Vec<_>>()
-    };
+    let texts = |plan: &AnalysedCandidate| notation(&plan.candidate.moves);
     let group = vec![(all().count(), all().map(|plan| plan.candidate.clone()))];
     let fields = [
         (

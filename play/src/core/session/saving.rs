@@ -1,7 +1,7 @@
 //! What is saved of a game, and the time that a person has spent on it.
 
 use anyhow::{Context, Result};
-use spider_gym_env::Move;
+use spider_gym_eval::words::notation;
 use spider_gym_eval::{Outcome, Record};
 
 use super::Session;
@@ -22,7 +22,7 @@ impl Session {
         let ((moves, ending), mut end) = (self.standing(), self.game.clone());
         self.line[self.cursor..moves].iter().for_each(|&next| drop(end.play(next)));
         let mut record = self.record.clone();
-        record.moves = self.line[..moves].iter().map(Move::to_string).collect();
+        record.moves = notation(&self.line[..moves]);
         record.stints.retain(|stint| stint.first_move <= moves + usize::from(ending.is_some()));
         record.result = Outcome::of(end.view()).or(ending).or(Some(Outcome::Unfinished));
         record
