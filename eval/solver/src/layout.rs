@@ -1,6 +1,6 @@
 //! A position written out card by card, so that comparing two owes nothing to the luck of a hash.
 
-use spider_gym_env::{COLUMNS, Card, View};
+use spider_gym_env::{COLUMNS, View};
 
 const CARDS: usize = 104;
 
@@ -28,14 +28,10 @@ impl Layout {
         for (at, column) in columns {
             let hidden = column.face_down() as u8;
             write(Self::COLUMN | if hidden > 0 { (at as u8) << 3 | hidden } else { 0 });
-            column.face_up().iter().for_each(|&card| write(byte_of(card)));
+            column.face_up().iter().for_each(|card| write((card.suit() as u8) << 4 | card.rank()));
         }
         Self(layout)
     }
-}
-
-fn byte_of(card: Card) -> u8 {
-    (card.suit() as u8) << 4 | card.rank()
 }
 
 #[cfg(test)]

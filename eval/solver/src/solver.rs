@@ -8,7 +8,7 @@ use std::time::Duration;
 use smart_default::SmartDefault;
 use spider_gym_env::{Game, Move};
 
-use crate::attempts::Attempts;
+use crate::attempts::first_verdict;
 use crate::clock::Clock;
 use crate::detours::without_detours;
 use crate::tree::Tree;
@@ -55,8 +55,8 @@ impl Solver {
     pub fn solve(&self, game: &Game) -> Verdict {
         let clock = Clock::start(self.time_limit, &self.stop);
         let threads = self.threads.get();
-        let attempts = Attempts::new(game, (self.memory / threads).saturating_sub(OVERHEAD), clock);
-        match attempts.map_or(Verdict::Unknown, |attempts| attempts.run(threads)) {
+        let memory = (self.memory / threads).saturating_sub(OVERHEAD);
+        match first_verdict(game, memory, threads, &clock) {
             Verdict::Won(line) => Verdict::Won(without_detours(game, line)),
             other => other,
         }

@@ -68,7 +68,9 @@ impl Sweep {
                 Ending::TooNarrow => ending = Ending::TooNarrow,
                 last @ (Ending::Won(_) | Ending::OutOfTime) => return last,
             }
-            search.begin_next_stage();
+            std::mem::swap(&mut search.frontier, &mut search.next_frontier);
+            search.next_frontier.clear();
+            search.seen.clear();
         }
         ending
     }
@@ -108,7 +110,7 @@ impl Search<'_> {
             let Some(lead) = self.frontier.pop() else { return ending };
             let node = lead.step.map_or(lead.node, |step| self.tree.add(lead.node, step));
             self.tree.visit(node);
-            let game = self.tree.game();
+            let game = &self.tree.game;
             let view = game.view();
             match view.status() {
                 Status::Won => return Ending::Won(self.tree.line_to(node)),
@@ -148,12 +150,6 @@ impl Search<'_> {
 
     fn is_full(&self) -> bool {
         self.seen.len() == self.sweep.room() || self.frontier.is_full()
-    }
-
-    fn begin_next_stage(&mut self) {
-        std::mem::swap(&mut self.frontier, &mut self.next_frontier);
-        self.next_frontier.clear();
-        self.seen.clear();
     }
 }
 

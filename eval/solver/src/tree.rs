@@ -20,7 +20,8 @@ struct Branch {
 
 pub struct Tree {
     branches: Vec<Branch>,
-    game: Game,
+    /// At the position last visited.
+    pub game: Game,
     /// The way from the root to where `game` stands.
     path: Vec<(Node, Undo)>,
     /// The part of a walk that is still to be played, last step first.
@@ -81,11 +82,6 @@ impl Tree {
             let undo = self.game.play(self.branch(next).played);
             self.path.push((next, undo.expect("the tree holds only legal moves")));
         }
-        &self.game
-    }
-
-    /// The game at the position last visited.
-    pub fn game(&self) -> &Game {
         &self.game
     }
 
