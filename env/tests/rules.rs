@@ -54,7 +54,6 @@ fn assert_plain(game: &Game) {
 }
 
 fn assert_columns(tableau: &Tableau, position: &Position) {
-    let mut top_ranks = 0;
     for (index, column) in tableau.columns().enumerate() {
         let face_up = &position.columns[index][position.face_down[index]..];
         let blocks = face_up.chunk_by(|under, card| card.joins(*under)).rev();
@@ -65,9 +64,7 @@ fn assert_columns(tableau: &Tableau, position: &Position) {
             (column.top(), column.is_empty()),
             (face_up.last().copied(), face_up.is_empty())
         );
-        top_ranks |= face_up.last().map_or(0, |top| 1 << top.rank());
     }
-    assert_eq!(tableau.top_ranks(), top_ranks);
 }
 
 proptest! {
@@ -240,19 +237,19 @@ fn an_impossible_position_is_refused_with_its_cause() {
     assert!(refusal(|p| p.stock.truncate(49)).contains("not 49 cards"));
     assert!(refusal(|p| p.stock.truncate(40)).contains("full deck less whole runs"));
     assert!(refusal(|p| p.stock[..3].fill(cards("KS")[0])).contains("of KS"));
-    let mut kings = Position::dealt(DealId::PySol(1), Suits::Four);
-    kings.stock[..3].fill(cards("KS")[0]);
-    let copies = Game::from_position(&kings, Dealing::Strict);
-    assert!(matches!(copies, Err(PositionError::TooManyCopies { most: 2, .. })), "{copies:?}");
+    assert!(refusal(|p| p.stock[..3].fill(cards("KS")[0])).contains("the deck has only 2"));
     assert!(refusal(|p| p.suits = Suits::Two).contains("more suits"));
     assert!(refusal(|p| p.face_down[0] = 6).contains("at most 5"));
     assert!(refusal(|p| p.face_down[1] = 5).contains("column 2 must end in a face-up"));
     assert!(refusal(|p| p.face_down[0] = 4).contains("column 1 breaks descending order"));
     let run = position(Suits::One, &[&descending(13, 1, Spades)], "");
-    assert_eq!(
-        Game::from_position(&run, Dealing::Strict).err(),
-        Some(PositionError::CompleteRun(1))
-    );
+    let refusal = Game::from_position(&run, Dealing::Strict).unwrap_err().to_string();
+    assert!(refusal.contains("column 1 holds a complete run"));
+}
+
+#[test]
+fn modes_line_up_in_a_table() {
+    assert_eq!(format!("{:>3}{:>8}", Suits::Two, Dealing::Strict), "  2  strict");
 }
 
 #[test]

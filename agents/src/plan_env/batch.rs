@@ -55,8 +55,7 @@ impl PlanBatch {
     /// Plays one plan in each slot, and starts new episodes as its autoreset says. An action that
     /// names no plan changes nothing in its slot, and is flagged in its info.
     pub fn step(&mut self, actions: &[usize]) -> Result<Vec<PlanStep>, BatchError> {
-        let keep = |env: &PlanEnv| Box::new(env.clone());
-        let stepped = self.step_each(actions, |env, &action| env.step(action).ok(), keep)?;
+        let stepped = self.step_each(actions, |env, &action| env.step(action).ok())?;
         let split = |Stepped { played, info, ended }: Stepped<PlanStep, _>| {
             (PlanStep { info, ..played.unwrap_or_default() }, ended)
         };

@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use rand::RngCore;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use spider_gym_env::ndarray::{Array1, Array2};
 use spider_gym_env::{
     Action, Compact, Env, Environment, Episode, FinishedStart, Info, MaskSettings, Move, Resign,
@@ -29,13 +30,16 @@ use crate::planner::{Candidate, shortened};
 /// # Ok::<(), spider_gym_agents::RefusedPlan>(())
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize, derive_more::Deref)]
-#[serde(try_from = "Saved", into = "Saved")]
 pub struct PlanEnv {
+    #[serde(deserialize_with = "this_version")]
+    planner: u32,
     #[deref]
     env: Env<Compact>,
     settings: PlanSettings,
     /// Their moves are long. Observations don't need them, and a step needs only one plan's.
-    plans: Vec<Candidate>,
+    #[serde(skip)]
+    plans: OnceLock<Vec<Candidate>>,
+    #[serde(skip)]
     shown: OnceLock<Vec<Candidate>>,
 }
 
@@ -79,21 +83,24 @@ impl PlanEnv {
         settings.mask.resign = Resign::Always;
         let mut env = Env::new(settings, seed);
         env.set_next_seed(seed, slot);
-        env.reset(Start::Next).expect("a new deal is not over");
-        Self::around(env, plans)
-    }
-
-    fn around(env: Env<Compact>, settings: PlanSettings) -> Self {
-        let mut around = Self { env, settings, plans: Vec::new(), shown: OnceLock::new() };
-        around.find_plans();
-        around
+        let (planner, unfound) = (PlanSettings::VERSION, OnceLock::new);
+        let mut env = Self { planner, env, settings: plans, plans: unfound(), shown: unfound() };
+        env.restart(Start::Next, &());
+        env
     }
 
     /// After truncation they are those that the game would have had.
+    fn long_plans(&self) -> &[Candidate] {
+        self.plans.get_or_init(|| match self.info().terminated() {
+            true => Vec::new(),
+            false => self.settings.long_plans_in(self.view()),
+        })
+    }
+
+    /// It doesn't wait to be asked, so that a batch does this work on all its threads.
     fn find_plans(&mut self) {
-        let is_over = self.info().terminated();
-        self.plans = if is_over { Vec::new() } else { self.settings.long_plans_in(self.view()) };
-        self.shown.take();
+        (self.plans, self.shown) = Default::default();
+        self.long_plans();
     }
 
     /// Starts an episode.
@@ -110,7 +117,7 @@ impl PlanEnv {
     #[must_use]
     pub fn sample(&self, rng: &mut (impl RngCore + ?Sized)) -> Self {
         let (plans, shown) = (self.plans.clone(), self.shown.clone());
-        Self { env: self.env.sample(rng), settings: self.settings, plans, shown }
+        Self { env: self.env.sample(rng), plans, shown, ..*self }
     }
 
     /// Plays the plan at this place in [`plans`](Self::plans), and resigns if the next position has
@@ -118,8 +125,8 @@ impl PlanEnv {
     pub fn step(&mut self, action: usize) -> Result<PlanStep, RefusedPlan> {
         if self.info().ending.is_some() {
             return Err(RefusedPlan::EpisodeOver);
-        } else if action >= self.plans.len().max(1) {
-            return Err(RefusedPlan::NoSuchPlan(self.plans.len().max(1)));
+        } else if action >= self.plan_count().max(1) {
+            return Err(RefusedPlan::NoSuchPlan(self.plan_count().max(1)));
         }
         let mut step = PlanStep::default();
         for planned in self.moves_of(action).unwrap_or_default() {
@@ -129,7 +136,7 @@ impl PlanEnv {
             step.reward += played.reward;
         }
         self.find_plans();
-        if self.plans.is_empty() {
+        if self.plan_count() == 0 {
             let _ = self.env.step(Action::RESIGN);
         }
         Ok(PlanStep { info: self.info(), ..step })
@@ -137,23 +144,23 @@ impl PlanEnv {
 
     /// The plans to choose from.
     pub fn plans(&self) -> &[Candidate] {
-        self.shown.get_or_init(|| with_short_moves(self.view(), self.plans.clone()))
+        self.shown.get_or_init(|| with_short_moves(self.view(), self.long_plans().to_vec()))
     }
 
     /// How many those are. It is quicker than listing them.
     pub fn plan_count(&self) -> usize {
-        self.plans.len()
+        self.long_plans().len()
     }
 
     /// The moves of one of them.
     pub fn moves_of(&self, action: usize) -> Option<Vec<Move>> {
-        Some(shortened(self.view(), &self.plans.get(action)?.moves))
+        Some(shortened(self.view(), &self.long_plans().get(action)?.moves))
     }
 
     /// The observation of the view, and a row for each plan.
     pub fn observe<O: PlanObservation>(&self) -> (Array1<O::Value>, Array2<O::Value>) {
         let (mut view, mut plans) =
-            (vec![Default::default(); O::LEN], Array2::default((self.plans.len(), O::PLAN_LEN)));
+            (vec![Default::default(); O::LEN], Array2::default((self.plan_count(), O::PLAN_LEN)));
         self.observe_into::<O>(&mut view, plans.as_slice_mut().unwrap_or_default());
         (view.into(), plans)
     }
@@ -162,7 +169,7 @@ impl PlanEnv {
     pub fn observe_into<O: PlanObservation>(&self, view: &mut [O::Value], plans: &mut [O::Value]) {
         O::fill(self.view(), self.moves_left(), view);
         let mut rows = plans.chunks_exact_mut(O::PLAN_LEN);
-        for (plan, row) in self.plans.iter().zip(&mut rows) {
+        for (plan, row) in self.long_plans().iter().zip(&mut rows) {
             O::fill_plan(plan, self.settings.hints, row);
         }
         rows.for_each(|row| row.fill(Default::default()));
@@ -179,40 +186,20 @@ impl Environment for PlanEnv {
     type Observation = Compact;
 
     fn episode(&self) -> &Episode<Compact> {
-        self.env.episode()
+        &self.env.episode
     }
 
     fn episode_mut(&mut self) -> &mut Episode<Compact> {
-        self.env.episode_mut()
+        &mut self.env.episode
     }
 
     fn restart(&mut self, start: Start, (): &()) {
-        self.env.restart(start, &());
-        self.find_plans();
+        self.reset(start).expect("the start has been checked");
     }
 }
 
-/// The plans follow from the rest.
-#[derive(Serialize, Deserialize)]
-struct Saved {
-    planner: u32,
-    env: Env<Compact>,
-    settings: PlanSettings,
-}
-
-impl From<PlanEnv> for Saved {
-    fn from(PlanEnv { env, settings, .. }: PlanEnv) -> Self {
-        Self { planner: PlanSettings::VERSION, env, settings }
-    }
-}
-
-impl TryFrom<Saved> for PlanEnv {
-    type Error = String;
-
-    fn try_from(Saved { planner, env, settings }: Saved) -> Result<Self, String> {
-        match planner {
-            PlanSettings::VERSION => Ok(Self::around(env, settings)),
-            _ => Err(format!("the state has planner {planner}, which only a later version has")),
-        }
-    }
+fn this_version<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
+    let found = u32::deserialize(input)?;
+    let refusal = || format!("the state has planner {found}, which only a later version has");
+    (found == PlanSettings::VERSION).then_some(found).ok_or_else(|| Error::custom(refusal()))
 }

@@ -89,9 +89,7 @@ impl<O: Observation> Batch<O> {
 
     /// The actions allowed in a slot.
     pub fn mask(&self, slot: usize) -> Mask {
-        let mut flags = [false; _];
-        self.env(slot).write_mask(&mut flags);
-        Mask(flags)
+        self.env(slot).mask()
     }
 
     /// Writes every slot's current observation and mask.

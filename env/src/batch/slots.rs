@@ -236,50 +236,47 @@ impl<E: Environment> Slots<E> {
     }
 
     /// A step of an environment that is slow enough to be stepped one slot at a time. `act` plays an
-    /// action in an episode that goes on, and gives `None` if it is refused. `keep` gets the end of
-    /// an episode that the step replaces.
-    pub fn step_each<A: Sync, T: Send, K: Send>(
+    /// action in an episode that goes on, and gives `None` if it is refused.
+    pub fn step_each<A: Sync, T: Send>(
         &mut self,
         actions: &[A],
         act: impl Fn(&mut E, &A) -> Option<T> + Sync,
-        keep: impl Fn(&E) -> K + Sync,
-    ) -> Result<Vec<Stepped<T, K>>, BatchError> {
+    ) -> Result<Vec<Stepped<T, E>>, BatchError>
+    where
+        E: Clone,
+    {
         check_size("actions", actions.len(), self.slots())?;
         let Self { settings, autoreset, step_limit, slots, thread_pool } = self;
         let blank = |_| Stepped { played: None, info: Info::default(), ended: None };
         let mut steps: Vec<_> = actions.iter().map(blank).collect();
         let jobs = slots.iter_mut().zip(actions).zip(&mut steps);
-        share(
-            thread_pool,
-            actions.len(),
-            jobs,
-            |((slot, action), Stepped { played, info, ended })| {
-                if slot.env.episode().ending.is_some() {
-                    slot.pass(settings, *autoreset, info);
-                } else {
-                    *played = act(&mut slot.env, action);
-                    info.refused = played.is_none();
-                }
-                *info = Info { refused: info.refused, ..slot.env.episode().info() };
-                if slot.count_step(*autoreset, *step_limit, info) {
-                    *ended = Some(keep(&slot.env));
-                    slot.restart(settings);
-                }
-            },
-        );
+        share(thread_pool, actions.len(), jobs, |((slot, action), step)| {
+            let Stepped { played, info, ended } = step;
+            if slot.env.episode().ending.is_some() {
+                slot.pass(settings, *autoreset, info);
+            } else {
+                *played = act(&mut slot.env, action);
+                info.refused = played.is_none();
+            }
+            *info = Info { refused: info.refused, ..slot.env.episode().info() };
+            if slot.count_step(*autoreset, *step_limit, info) {
+                *ended = Some(Box::new(slot.env.clone()));
+                slot.restart(settings);
+            }
+        });
         Ok(steps)
     }
 }
 
 /// What [`Slots::step_each`] did in one slot.
 #[derive(Debug)]
-pub struct Stepped<T, K> {
+pub struct Stepped<T, E> {
     /// What `act` gave, if the action was played.
     pub played: Option<T>,
     /// Where the step left the episode.
     pub info: Info,
-    /// What `keep` gave, if the episode was replaced.
-    pub ended: Option<K>,
+    /// The end of the episode, if the step replaced it.
+    pub ended: Option<Box<E>>,
 }
 
 /// Each thread takes the next job as soon as it is free, whatever its share of the slots.

@@ -5,16 +5,15 @@ use rand::RngCore;
 use serde::{Deserialize, Serialize};
 
 use super::episode::{Episode, FinishedStart, Info, RefusedAction, Start};
-use crate::{
-    Action, DealId, Environment, Features, Game, Mask, Move, Observation, Settings, Suits, View,
-};
+use crate::{Action, DealId, Features, Game, Mask, Move, Observation, Settings, Suits, View};
 
 /// A Gym-style environment with observations of kind `O`. Serde carries its whole state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Env<O: Observation = Features> {
     settings: Settings,
-    episode: Episode<O>,
+    /// For an [`Environment`](crate::Environment) that is built on this one.
+    pub episode: Episode<O>,
 }
 
 /// The result of [`Env::step`].
@@ -90,9 +89,7 @@ impl<O: Observation> Env<O> {
 
     /// The actions allowed now. After truncation they are those that the game would have allowed.
     pub fn mask(&self) -> Mask {
-        let mut flags = [false; _];
-        self.episode.write_mask(&mut flags);
-        Mask(flags)
+        self.episode.mask()
     }
 
     /// The current observation.
@@ -130,22 +127,5 @@ impl<O: Observation> Env<O> {
     /// The settings that it was made with.
     pub fn settings(&self) -> &Settings {
         &self.settings
-    }
-}
-
-impl<O: Observation> Environment for Env<O> {
-    type Shared = ();
-    type Observation = O;
-
-    fn episode(&self) -> &Episode<O> {
-        &self.episode
-    }
-
-    fn episode_mut(&mut self) -> &mut Episode<O> {
-        &mut self.episode
-    }
-
-    fn restart(&mut self, start: Start, (): &()) {
-        self.episode.restart(start, &self.settings);
     }
 }

@@ -10,7 +10,7 @@ use super::action::Flags;
 use super::format::Format;
 use super::successors::Successors;
 use crate::observation::Observation;
-use crate::{Action, DealId, Game, IllegalMove, Masker, Move, Settings, Status, Suits, View};
+use crate::{Action, DealId, Game, IllegalMove, Mask, Masker, Move, Settings, Status, Suits, View};
 
 /// Where an episode starts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -148,7 +148,7 @@ impl<O: Observation> Serialize for Episode<O> {
 impl<'de, O: Observation> Deserialize<'de> for Episode<O> {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let mut episode = Self::deserialize(input)?;
-        episode.masker.convert(episode.game.view());
+        episode.masker.history.convert(episode.game.view());
         Ok(episode)
     }
 }
@@ -157,7 +157,7 @@ impl<O: Observation> Episode<O> {
     /// Each `stream` of a seed has deals of its own.
     pub(crate) fn new(settings: &Settings, seed: u64, stream: u64) -> Self {
         let mut episode = Self {
-            format: Format::LATEST,
+            format: Format::default(),
             game: Game::new(DealId::Own(0), settings.suits, settings.dealing),
             suits: settings.suits,
             deal: None,
@@ -249,7 +249,7 @@ impl<O: Observation> Episode<O> {
         if self.ending.is_some() {
             return self.stay_over(info, mask);
         }
-        self.ending = match self.masker.write_given(view, mask, listed) {
+        self.ending = match self.masker.write(view, mask, listed) {
             Status::Playing => (self.moves_left == 0).then_some(Ending::Truncated),
             Status::Won => Some(Ending::Won),
             Status::Lost(_) => Some(Ending::Lost),
@@ -279,9 +279,7 @@ impl<O: Observation> Episode<O> {
             }
             view.check(meant)?;
         }
-        let mut mask = [false; _];
-        self.write_mask(&mut mask);
-        if mask[action.index()] { Ok(()) } else { Err(RefusedAction::EarlyResign) }
+        if self.mask().allows(action) { Ok(()) } else { Err(RefusedAction::EarlyResign) }
     }
 
     pub(crate) fn info(&self) -> Info {
@@ -290,12 +288,18 @@ impl<O: Observation> Episode<O> {
         Info { ending: self.ending, runs, moves, ..Info::default() }
     }
 
+    pub(crate) fn mask(&self) -> Mask {
+        let mut flags = [false; _];
+        self.write_mask(&mut flags);
+        Mask(flags)
+    }
+
     /// After truncation it is the one that the game would have had.
     pub(crate) fn write_mask(&self, mask: &mut Flags) {
         if self.ending == Some(Ending::Resigned) {
             mask.fill(false);
         } else {
-            self.masker.write(self.game.view(), mask);
+            self.masker.write(self.game.view(), mask, None);
         }
     }
 

@@ -1,15 +1,12 @@
 //! The version of an environment's saved state.
 
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
-/// It refuses to read one that is later than `LATEST`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// It is `LATEST` by default, and refuses to read one that is later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, SmartDefault)]
 #[serde(try_from = "u32")]
-pub struct Format<const LATEST: u32>(u32);
-
-impl<const LATEST: u32> Format<LATEST> {
-    pub const LATEST: Self = Self(LATEST);
-}
+pub struct Format<const LATEST: u32>(#[default(LATEST)] u32);
 
 impl<const LATEST: u32> TryFrom<u32> for Format<LATEST> {
     type Error = String;

@@ -16,7 +16,7 @@ const LOAD: usize = 5;
 #[repr(align(64))]
 struct Bucket([u64; SLOTS]);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<u64>", into = "Vec<u64>")]
 pub struct HashSet {
     len: usize,
@@ -25,10 +25,6 @@ pub struct HashSet {
 }
 
 impl HashSet {
-    pub const fn new() -> Self {
-        Self { len: 0, buckets: Vec::new() }
-    }
-
     /// Makes room, so that so many entries need no allocation.
     pub fn reserve(&mut self, entries: usize) {
         self.buckets.reserve(entries.div_ceil(LOAD).next_power_of_two() * 3 / 2);
@@ -108,7 +104,7 @@ fn next(buckets: &[Bucket], at: usize) -> usize {
 
 impl From<Vec<u64>> for HashSet {
     fn from(entries: Vec<u64>) -> Self {
-        let mut set = Self::new();
+        let mut set = Self::default();
         entries.into_iter().for_each(|hash| set.insert(hash));
         set
     }

@@ -3,6 +3,8 @@
 //! Each card changes its column's hash by a multiplication and an addition of its own, so a whole
 //! block joins or leaves by one of each. A position's hash is the sum over its columns.
 
+use serde::{Deserialize, Serialize};
+
 use super::format::Format;
 use super::hash_set::HashSet;
 use crate::rules::{COLUMNS, mix};
@@ -59,24 +61,19 @@ impl Block {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct History {
     /// Format 1 only between being read and being [converted](Self::convert).
-    pub format: Format<2>,
+    format: Format<2>,
     /// The unseen cards and the runs. No position recurs once either has changed.
-    pub progress: (usize, usize),
+    progress: (usize, usize),
     pub visited: HashSet,
     /// The hashes of the last position's columns, and its own.
-    pub columns: [u64; COLUMNS],
-    pub current: u64,
+    columns: [u64; COLUMNS],
+    current: u64,
 }
 
 impl History {
-    pub const fn new() -> Self {
-        let visited = HashSet::new();
-        Self { format: Format::LATEST, progress: (0, 0), visited, columns: [0; _], current: 0 }
-    }
-
     pub fn restart(&mut self, view: &View) {
         self.progress = (usize::MAX, 0);
         self.visit(view);
@@ -143,10 +140,10 @@ impl History {
     /// Format 1 stored [`Tableau::fingerprint`]s. Only those of positions that can recur matter, and
     /// those are found again by taking moves back from the game's view.
     pub fn convert(&mut self, view: &View) {
-        if std::mem::replace(&mut self.format, Format::LATEST) == Format::LATEST {
+        if std::mem::take(&mut self.format) == Format::default() {
             return;
         }
-        let stored = std::mem::replace(&mut self.visited, HashSet::new());
+        let stored = std::mem::take(&mut self.visited);
         let mut open = vec![*view.tableau()];
         (self.columns, self.current) = (hashes(&open[0]), sum(hashes(&open[0])));
         self.visited.insert(self.current);

@@ -4,8 +4,6 @@ use ndarray::{ArrayView1, ErrorKind, ShapeError};
 use serde::{Deserialize, Serialize};
 
 use super::action::{Action, Flags, LONGEST_BLOCK, TO_EMPTY};
-use super::format::Format;
-use super::hash_set::HashSet;
 use super::history::History;
 use super::successors::Successors;
 use crate::rules::COLUMNS;
@@ -87,16 +85,16 @@ pub struct MaskSettings {
 
 /// Makes the masks of one game, remembering its positions if repeats are forbidden.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(from = "Saved", into = "Saved")]
 pub struct Masker {
     settings: MaskSettings,
-    history: History,
+    #[serde(flatten)]
+    pub(super) history: History,
 }
 
 impl Masker {
     /// A masker for a new game.
     pub fn new(settings: MaskSettings) -> Self {
-        Self { settings, history: History::new() }
+        Self { settings, history: History::default() }
     }
 
     /// The mask of the game's next position. Call it for each position in turn.
@@ -105,13 +103,8 @@ impl Masker {
             self.history.visit(view);
         }
         let mut flags = [false; _];
-        self.write(view, &mut flags);
+        self.write(view, &mut flags, None);
         Mask(flags)
-    }
-
-    /// Converts what was read from an older format. `view` is the position last visited.
-    pub(crate) fn convert(&mut self, view: &View) {
-        self.history.convert(view);
     }
 
     /// Visits the start of another game, and makes room for its `positions`.
@@ -130,15 +123,10 @@ impl Masker {
         }
     }
 
-    /// Writes the mask of the position last visited. The status comes almost free with it.
+    /// Writes the mask of the position last visited, whose successors may have been `listed`. The
+    /// status comes almost free with it.
     #[inline(always)]
-    pub(crate) fn write(&self, view: &View, flags: &mut Flags) -> Status {
-        self.write_given(view, flags, None)
-    }
-
-    /// The same, where its successors may have been listed.
-    #[inline(always)]
-    pub(crate) fn write_given(
+    pub(crate) fn write(
         &self,
         view: &View,
         flags: &mut Flags,
@@ -195,29 +183,6 @@ impl Masker {
                 to.into(),
                 count,
             ))
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Saved {
-    format: Format<2>,
-    settings: MaskSettings,
-    progress: (usize, usize),
-    visited: HashSet,
-    columns: [u64; COLUMNS],
-    current: u64,
-}
-
-impl From<Masker> for Saved {
-    fn from(Masker { settings, history }: Masker) -> Self {
-        let History { format, progress, visited, columns, current } = history;
-        Self { format, settings, progress, visited, columns, current }
-    }
-}
-
-impl From<Saved> for Masker {
-    fn from(Saved { format, settings, progress, visited, columns, current }: Saved) -> Self {
-        Self { settings, history: History { format, progress, visited, columns, current } }
     }
 }
 

@@ -23,32 +23,27 @@ pub enum Reward {
 /// What each good thing in a position is worth to [`Reward::Shaped`].
 ///
 /// A game that ends keeps its potential, so progress pays even when it is lost.
+#[serde_with::apply(f32 => #[serde(deserialize_with = "finite")])]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Potential {
     /// Each face-down card fewer.
-    #[serde(deserialize_with = "finite")]
     #[default(0.02)]
     pub turned_card: f32,
     /// Each card on the next higher one of its suit.
-    #[serde(deserialize_with = "finite")]
     #[default(0.01)]
     pub suited_link: f32,
     /// Each card on a next higher one of another suit.
-    #[serde(deserialize_with = "finite")]
     #[default(0.004)]
     pub mixed_link: f32,
     /// Each empty column.
-    #[serde(deserialize_with = "finite")]
     #[default(0.02)]
     pub empty_column: f32,
     /// Each run that has left. It takes twelve suited links with it.
-    #[serde(deserialize_with = "finite")]
     #[default(0.2)]
     pub run: f32,
     /// The win.
-    #[serde(deserialize_with = "finite")]
     #[default(1.0)]
     pub win: f32,
 }

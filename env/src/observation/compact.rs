@@ -37,8 +37,8 @@ impl Encoder<u8> for Compact {
         let (out, tableau) = (&mut out[..Self::LEN], view.tableau());
         let mut put = |at: usize, bytes: &[u8]| out[at..at + bytes.len()].copy_from_slice(bytes);
         // These two are a vector wide, and what follows covers what they spill.
-        put(FACE_DOWN, &tableau.face_down_lanes());
-        put(FACE_UP, &tableau.face_up_lanes());
+        put(FACE_DOWN, &tableau.face_down);
+        put(FACE_UP, &tableau.face_up);
         put(SUITS, &[view.suits().into(), view.dealing as u8, view.deals_left, view.runs() as u8]);
         put(RUNS_BY_SUIT, &view.runs);
         put(MOVES, &u16::try_from(view.moves).unwrap_or(u16::MAX).to_le_bytes());

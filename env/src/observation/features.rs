@@ -212,7 +212,7 @@ fn describe_column(column: Column<'_>, deck: Deck, row: &mut Row) {
 
 #[inline(always)]
 fn describe_table(view: &View, row: &mut Row) {
-    for (number, suit) in view.deck.order().into_iter().enumerate() {
+    for (number, suit) in view.deck.order.into_iter().enumerate() {
         let unseen = u128::from_le_bytes(view.unseen.as_chunks().0[suit as usize]);
         // Without the byte for rank 0. No count is large enough to carry into its neighbour.
         let eighths = (unseen >> 8) * u128::from(ONE / 8);

@@ -1,10 +1,7 @@
 //! What a legal move does to a view, given the cards that it brings to light.
 
-use super::card::{Card, Suit};
-use super::moves::Move;
-use super::tableau::Tableau;
-use super::view::View;
 use super::{COLUMNS, DEALS};
+use crate::{Card, Move, Suit, Tableau, View};
 
 /// The last deal comes first.
 pub type Stock = [[Card; COLUMNS]; DEALS];

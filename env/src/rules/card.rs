@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use super::RANKS;
 
@@ -41,6 +41,8 @@ impl Suit {
 // The byte is 16 × suit + rank, so the next higher card of a suit is the next higher byte.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::NoUninit)]
 #[repr(transparent)]
+#[derive(SerializeDisplay, DeserializeFromStr, derive_more::Debug)]
+#[debug("{self}")]
 pub struct Card(u8);
 
 impl Card {
@@ -117,12 +119,6 @@ impl fmt::Display for Card {
     }
 }
 
-impl fmt::Debug for Card {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self}")
-    }
-}
-
 /// Text that is not a card.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0:?} is not a card: write a rank (A23456789TJQK) and a suit (CDHS), such as TS")]
@@ -143,17 +139,5 @@ impl FromStr for Card {
             Self::new(rank as u8, suit)
         });
         card.ok_or_else(|| ParseCardError(text.to_owned()))
-    }
-}
-
-impl Serialize for Card {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Card {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        String::deserialize(input)?.parse().map_err(serde::de::Error::custom)
     }
 }

@@ -6,7 +6,8 @@ use super::mix;
 use super::strip::Strip;
 
 /// A column's face-up cards, and how many lie face down under them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, derive_more::Debug)]
+#[debug("{face_down} face down, {:?}", self.face_up())]
 pub struct Column<'a> {
     pub(super) strip: &'a Strip,
     /// Where its face-up cards end in the strip.
@@ -117,11 +118,5 @@ impl<'a> Column<'a> {
     #[inline(always)]
     fn last(self, count: usize) -> &'a [Card] {
         self.strip.cards(usize::from(self.end) - count..self.end.into())
-    }
-}
-
-impl std::fmt::Debug for Column<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} face down, {:?}", self.face_down, self.face_up())
     }
 }

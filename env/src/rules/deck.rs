@@ -1,15 +1,14 @@
 //! Which suits a game is played with.
 
 use super::RUNS;
-use super::card::{Card, Suit};
-use super::mode::Suits;
+use crate::{Card, Suit, Suits};
 
 /// The suits of one game, numbered from 0 in the order of [`Suit::ALL`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Deck {
     pub suits: Suits,
     /// The suits in play, then the others.
-    order: [Suit; 4],
+    pub order: [Suit; 4],
     /// Each suit's place in `order`.
     numbers: [u8; 4],
 }
@@ -42,12 +41,6 @@ impl Deck {
 
     pub fn in_play(&self) -> &[Suit] {
         &self.order[..self.suits.count()]
-    }
-
-    /// All four suits by their numbers, in play or not.
-    #[inline(always)]
-    pub fn order(self) -> [Suit; 4] {
-        self.order
     }
 
     #[inline(always)]

@@ -1,14 +1,15 @@
-//! A view as other programs write it, and the checks that it must pass.
+//! A view as data for programs in other languages, and the checks that it must pass to be read.
 
-use std::iter;
+use std::{array, iter};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::deck::Deck;
-use super::{CARDS, COLUMNS, DEALS, MAX_FACE_DOWN, RANKS, RUNS};
-use crate::{Card, Dealing, Game, Position, PositionError, Suit, Suits, View};
+use super::position::{check_column, check_shape, check_suits};
+use super::{CARDS, COLUMNS, DEALS, RANKS, RUNS};
+use crate::{Card, Dealing, Suit, Suits, Tableau, View};
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Described {
     suits: Suits,
     #[serde(default)]
@@ -16,34 +17,54 @@ pub struct Described {
     face_up: Vec<Vec<Card>>,
     face_down: Vec<usize>,
     deals_left: Option<usize>,
+    #[serde(skip_deserializing)]
+    runs: usize,
     run_suits: Option<Vec<String>>,
     #[serde(default)]
     moves: u32,
+    #[serde(skip_deserializing)]
+    legal: Vec<String>,
 }
 
-/// It makes up the hidden cards, so that a view passes the very checks that a position does.
+impl From<View> for Described {
+    fn from(view: View) -> Self {
+        let runs = |&suit: &Suit| iter::repeat_n(suit.letter().to_string(), view.runs_of(suit));
+        Self {
+            suits: view.suits(),
+            dealing: view.dealing,
+            face_up: view.tableau.columns().map(|column| column.face_up().to_vec()).collect(),
+            face_down: view.tableau.columns().map(|column| column.face_down()).collect(),
+            deals_left: Some(view.deals_left()),
+            runs: view.runs(),
+            run_suits: Some(view.deck.in_play().iter().flat_map(runs).collect()),
+            moves: view.moves,
+            legal: view.legal_moves().map(|legal| legal.to_string()).collect(),
+        }
+    }
+}
+
 impl TryFrom<Described> for View {
     type Error = String;
 
     fn try_from(described: Described) -> Result<Self, String> {
-        described.check_shape().map_err(|cause| cause.to_string())?;
-        let named = described.named_runs()?;
-        let shown = || described.face_up.iter().flatten();
-        let in_play = |suit| named.contains(&suit) || shown().any(|card| card.suit() == suit);
-        let cards = described.face_up.iter().map(Vec::len).chain(described.face_down.clone()).sum();
-        let stated = described.run_suits.as_ref().map(Vec::len);
-        let runs = Self::check_count(cards, described.deals_left, stated)?;
-        let hidden = described.hidden(Deck::with(described.suits, in_play), &named, runs)?;
+        let Described { suits, dealing, face_up, face_down, run_suits, moves, .. } = described;
+        check_shape("face_up", &face_up, &face_down)?;
+        let named = run_suits.iter().flatten().map(|text| parse_suit(text));
+        let (named, shown) = (named.collect::<Result<Vec<_>, _>>()?, face_up.concat());
+        let cards = shown.len() + face_down.iter().sum::<usize>();
+        let runs = Self::check_count(cards, described.deals_left, run_suits.map(|all| all.len()))?;
+        let deals_left = (CARDS - cards - RANKS * runs) / COLUMNS;
 
-        let (mut hidden, Described { suits, face_down, .. }) = (hidden.into_iter(), &described);
-        let column = |(up, &down): (&Vec<Card>, &usize)| {
-            hidden.by_ref().take(down).chain(up.iter().copied()).collect()
-        };
-        let columns = described.face_up.iter().zip(face_down).map(column).collect();
-        let (suits, face_down, stock) = (*suits, face_down.clone(), hidden.collect());
-        let position = Position { deal: None, suits, columns, face_down, stock };
-        let game = Game::from_position_with(&position, described.dealing, in_play);
-        Ok(Self { moves: described.moves, ..*game.map_err(|cause| cause.to_string())?.view() })
+        let present = || named.iter().copied().chain(shown.iter().map(|card| card.suit()));
+        let deck = Deck::with(suits, |suit| present().any(|own| own == suit));
+        check_suits(deck, present())?;
+        let runs = runs_by_suit(deck, &shown, &named, runs)?;
+        for (column, (up, &down)) in (1..).zip(face_up.iter().zip(&face_down)) {
+            check_column(column, down, up, deals_left)?;
+        }
+        let face_down = array::from_fn(|at| face_down[at] as u8);
+        let tableau = Tableau::new(face_down, array::from_fn(|at| &face_up[at][..]));
+        Ok(Self { moves, ..Self::new(tableau, deck, dealing, runs, deals_left as u8) })
     }
 }
 
@@ -78,69 +99,42 @@ impl View {
     }
 }
 
-impl Described {
-    fn check_shape(&self) -> Result<(), PositionError> {
-        for (field, found) in [("face_up", self.face_up.len()), ("face_down", self.face_down.len())]
-        {
-            if found != COLUMNS {
-                return Err(PositionError::NotTenColumns { field, found });
-            }
-        }
-        match (1..).zip(&self.face_down).find(|(_, count)| **count > MAX_FACE_DOWN) {
-            Some((column, &found)) => Err(PositionError::TooManyFaceDown { column, found }),
-            None => Ok(()),
-        }
-    }
+fn parse_suit(text: &str) -> Result<Suit, String> {
+    let king = format!("K{}", text.trim()).parse::<Card>();
+    king.map(Card::suit).map_err(|_| format!("{text:?} is not a suit: write C, D, H or S"))
+}
 
-    fn named_runs(&self) -> Result<Vec<Suit>, String> {
-        let suit = |text: &String| {
-            let king = format!("K{}", text.trim()).parse::<Card>();
-            king.map(Card::suit).map_err(|_| format!("{text:?} is not a suit: write C, D, H or S"))
-        };
-        self.run_suits.iter().flatten().map(suit).collect()
-    }
-
-    fn too_many(&self, card: Card, deck: Deck, named: &[Suit]) -> String {
+/// Shares out the runs that have left, if the deck has the cards for them and for those `shown`.
+/// A run whose suit is not `named` is taken from the suit that has the most cards hidden.
+fn runs_by_suit(
+    deck: Deck,
+    shown: &[Card],
+    named: &[Suit],
+    runs: usize,
+) -> Result<[u8; 4], String> {
+    let (copies, mut gone) = (usize::from(deck.copies()), [0; 4]);
+    named.iter().for_each(|&suit| gone[suit as usize] += 1);
+    let seen = |card: Card, gone: [usize; 4]| {
+        gone[card.suit() as usize] + shown.iter().filter(|&&own| own == card).count()
+    };
+    if let Some(card) =
+        shown.iter().copied().chain(deck.cards()).find(|&card| seen(card, gone) > copies)
+    {
         const WORDS: [&str; 10] =
             ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
         let word = |count: usize| WORDS.get(count).map_or(count.to_string(), |&word| word.into());
-        let in_runs = named.iter().filter(|&&suit| suit == card.suit()).count();
-        let shown = self.face_up.iter().flatten().filter(|&&own| own == card).count();
-        format!(
-            "there are {} {card:#} in a {}-suit game, which has {}{}",
-            word(shown + in_runs),
-            word(self.suits.count()),
-            word(deck.copies().into()),
-            if in_runs > 0 { ", counting the runs that have left" } else { "" }
-        )
+        let [found, suits, most] = [seen(card, gone), deck.suits.count(), copies].map(word);
+        let note =
+            if gone[card.suit() as usize] > 0 { ", counting the runs that have left" } else { "" };
+        return Err(format!(
+            "there are {found} {card:#} in a {suits}-suit game, which has {most}{note}"
+        ));
     }
-
-    /// A run whose suit is not named is taken from the suit that shows the fewest cards.
-    fn hidden(&self, deck: Deck, named: &[Suit], runs: usize) -> Result<Vec<Card>, String> {
-        let mut hidden: Vec<_> =
-            iter::repeat_n(deck, deck.copies().into()).flat_map(Deck::cards).collect();
-        let gone = named.iter().flat_map(|&suit| Card::set(suit));
-        for card in gone.chain(self.face_up.iter().flatten().copied()) {
-            if !deck.in_play().contains(&card.suit()) {
-                return Err(PositionError::TooManySuits(self.suits).to_string());
-            }
-            let too_many = || self.too_many(card, deck, named);
-            hidden.swap_remove(hidden.iter().position(|&own| own == card).ok_or_else(too_many)?);
-        }
-        for _ in named.len()..runs {
-            let whole = deck
-                .in_play()
-                .iter()
-                .filter(|&&suit| Card::set(suit).all(|card| hidden.contains(&card)));
-            let suit =
-                whole.max_by_key(|&&suit| hidden.iter().filter(|card| card.suit() == suit).count());
-            let mut run: Vec<_> =
-                Card::set(*suit.ok_or("too many cards show for so many runs to have left")?)
-                    .collect();
-            hidden.retain(|card| {
-                run.iter().position(|own| own == card).map(|at| run.swap_remove(at)).is_none()
-            });
-        }
-        Ok(hidden)
+    for _ in named.len()..runs {
+        let hidden = |suit| Card::set(suit).map(|card| copies - seen(card, gone));
+        let whole = deck.in_play().iter().filter(|&&suit| hidden(suit).all(|count| count > 0));
+        let suit = whole.max_by_key(|&&suit| hidden(suit).sum::<usize>());
+        gone[*suit.ok_or("too many cards show for so many runs to have left")? as usize] += 1;
     }
+    Ok(deck.order.map(|suit| gone[suit as usize] as u8))
 }

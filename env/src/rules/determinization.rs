@@ -3,12 +3,9 @@
 use rand::RngCore;
 
 use super::advance::Stock;
-use super::card::Card;
-use super::moves::{IllegalMove, Move};
-use super::tableau::Tableau;
-use super::view::View;
 use super::{CARDS, COLUMNS, DEALS};
 use crate::deal::shuffle;
+use crate::{Card, IllegalMove, Move, Tableau, View};
 
 /// How far each of the next three turns, and each card of the next deal, moves through the unseen
 /// cards from one determinization to the next. They come from unrelated square roots, as fractions of 2³²,

@@ -6,15 +6,11 @@ use rand::RngCore;
 use serde::{Deserialize, Serialize};
 
 use super::advance::Stock;
-use super::card::{Card, Suit};
 use super::deck::Deck;
-use super::mode::{Dealing, Suits};
-use super::moves::{IllegalMove, Move};
 use super::position::{Position, PositionError};
-use super::tableau::Tableau;
-use super::view::View;
 use super::{CARDS, COLUMNS, DEALS, MAX_FACE_DOWN};
 use crate::deal::{DealId, shuffle};
+use crate::{Card, Dealing, IllegalMove, Move, Suit, Suits, Tableau, View};
 
 /// A game in progress, hidden cards and all. Cloning one copies a few hundred bytes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,7 +40,8 @@ impl Game {
 
     /// A game that goes on from a position, if play could have reached it.
     pub fn from_position(position: &Position, dealing: Dealing) -> Result<Self, PositionError> {
-        Self::from_position_with(position, dealing, |suit| position.holds(suit))
+        let in_play = |suit| position.cards().any(|card| card.suit() == suit);
+        Self::from_position_with(position, dealing, in_play)
     }
 
     /// What an honest player knows.
@@ -91,13 +88,13 @@ impl Game {
         self.view.advance(chosen, &self.stock, turned);
     }
 
-    pub(super) fn from_position_with(
+    fn from_position_with(
         position: &Position,
         dealing: Dealing,
         in_play: impl Fn(Suit) -> bool,
     ) -> Result<Self, PositionError> {
         let deck = Deck::with(position.suits, in_play);
-        let runs = position.check(deck)?;
+        let runs = position.check(deck).map_err(PositionError)?;
         let columns = array::from_fn(|index| &position.columns[index][..]);
         let face_down = array::from_fn(|index| position.face_down[index] as u8);
         Ok(Self::assemble(columns, face_down, &position.stock, deck, runs, dealing))

@@ -1,6 +1,5 @@
 //! The two choices that vary the game: how many suits, and when a deal is allowed.
 
-use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +7,8 @@ use serde::{Deserialize, Serialize};
 /// How many suits the deck has. Written as the number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "i64", into = "u8")]
+#[derive(derive_more::Display)]
+#[display("{}", self.count())]
 pub enum Suits {
     /// Eight sets of one suit.
     One = 1,
@@ -56,29 +57,11 @@ impl FromStr for Suits {
     }
 }
 
-impl fmt::Display for Suits {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.count().fmt(f)
-    }
-}
-
 /// Whether the stock may be dealt while a column is empty.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    strum::Display,
-)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
 #[strum(serialize_all = "lowercase")]
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Dealing {
     /// It may not.
     #[default]

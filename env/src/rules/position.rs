@@ -1,12 +1,11 @@
-//! A position as it is stored, and the checks that it must pass to become a game.
+//! A position as it is stored, and the checks that it must pass to become a game. A view that is
+//! read passes the same.
 
 use serde::{Deserialize, Serialize};
 
-use super::card::{Card, Suit};
 use super::deck::Deck;
-use super::mode::{Dealing, Suits};
 use super::{COLUMNS, DEALS, MAX_FACE_DOWN, RANKS};
-use crate::{DealId, Game};
+use crate::{Card, DealId, Dealing, Game, Suit, Suits};
 
 /// Every card's place, unchecked. [`Game::from_position`] checks it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,75 +23,10 @@ pub struct Position {
     pub stock: Vec<Card>,
 }
 
-/// Why play could not have reached a position. Columns are numbered from 1.
+/// Why play could not have reached a position, in words. Columns are numbered from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum PositionError {
-    /// A list has more or fewer entries than there are columns.
-    #[error("`{field}` must have 10 entries, not {found}")]
-    NotTenColumns {
-        /// The list.
-        field: &'static str,
-        /// Its length.
-        found: usize,
-    },
-    /// The stock is not whole deals.
-    #[error("the stock must hold 0 to 5 deals of 10 cards, not {0} cards")]
-    StockSize(usize),
-    /// The cards are of more suits than the mode has.
-    #[error("the cards have more suits than the {0} that `suits` gives")]
-    TooManySuits(Suits),
-    /// A card is there too often.
-    #[error("there are {found} of {card}, but the deck has only {most}")]
-    TooManyCopies {
-        /// The card.
-        card: Card,
-        /// How often it is there.
-        found: usize,
-        /// How often a deck has it.
-        most: usize,
-    },
-    /// Two cards of one suit are not there equally often.
-    #[error(
-        "the cards are not a full deck less whole runs: {fewest} of {scarce}, but {most} of {common}"
-    )]
-    BrokenDeck {
-        /// The suit's rarest card.
-        scarce: Card,
-        /// How often it is there.
-        fewest: usize,
-        /// Its commonest card.
-        common: Card,
-        /// How often that is there.
-        most: usize,
-    },
-    /// A column has more face-down cards than a deal gives it.
-    #[error("column {column} has {found} face-down cards, but at most 5 are dealt")]
-    TooManyFaceDown {
-        /// The column.
-        column: usize,
-        /// How many it has.
-        found: usize,
-    },
-    /// A column's last card is face down.
-    #[error("column {0} must end in a face-up card")]
-    EndsFaceDown(usize),
-    /// A column holds a whole run.
-    #[error("column {0} holds a complete run, which would have left")]
-    CompleteRun(usize),
-    /// A column is more out of order than dealing could have made it.
-    #[error(
-        "column {column} breaks descending order {breaks} time(s), but only {deals} deal(s) have been made"
-    )]
-    TooManyBreaks {
-        /// The column.
-        column: usize,
-        /// How often its order breaks.
-        breaks: usize,
-        /// How many deals have been made.
-        deals: usize,
-    },
-}
+#[error("{0}")]
+pub struct PositionError(pub(super) String);
 
 impl Position {
     /// The start of a numbered deal, with its id.
@@ -100,69 +34,82 @@ impl Position {
         Self { deal: Some(deal), ..Game::new(deal, suits, Dealing::Strict).position() }
     }
 
-    pub(crate) fn holds(&self, suit: Suit) -> bool {
-        self.cards().any(|card| card.suit() == suit)
+    pub(super) fn cards(&self) -> impl Iterator<Item = Card> {
+        self.columns.iter().flatten().chain(&self.stock).copied()
     }
 
     /// Returns how many runs of each of the deck's suits have left.
-    pub(crate) fn check(&self, deck: Deck) -> Result<[u8; 4], PositionError> {
-        for (field, found) in [("columns", self.columns.len()), ("face_down", self.face_down.len())]
-        {
-            if found != COLUMNS {
-                return Err(PositionError::NotTenColumns { field, found });
-            }
+    pub(super) fn check(&self, deck: Deck) -> Result<[u8; 4], String> {
+        check_shape("columns", &self.columns, &self.face_down)?;
+        let stock = self.stock.len();
+        if !stock.is_multiple_of(COLUMNS) || stock > DEALS * COLUMNS {
+            return Err(format!("the stock must hold 0 to 5 deals of 10 cards, not {stock} cards"));
         }
-        if !self.stock.len().is_multiple_of(COLUMNS) || self.stock.len() > DEALS * COLUMNS {
-            return Err(PositionError::StockSize(self.stock.len()));
-        }
-        if self.cards().any(|card| !deck.in_play().contains(&card.suit())) {
-            return Err(PositionError::TooManySuits(self.suits));
-        }
+        check_suits(deck, self.cards().map(Card::suit))?;
         let mut runs = [0; 4];
         for (gone, &suit) in runs.iter_mut().zip(deck.in_play()) {
             *gone = deck.copies() - self.sets_of(suit, deck.copies().into())? as u8;
         }
-        (0..COLUMNS).try_for_each(|index| self.check_column(index))?;
+        for (column, (cards, &down)) in (1..).zip(self.columns.iter().zip(&self.face_down)) {
+            check_column(column, down, cards.get(down..).unwrap_or_default(), stock / COLUMNS)?;
+        }
         Ok(runs)
     }
 
-    fn cards(&self) -> impl Iterator<Item = Card> {
-        self.columns.iter().flatten().chain(&self.stock).copied()
-    }
-
     /// How many whole sets the suit's cards make.
-    fn sets_of(&self, suit: Suit, most: usize) -> Result<usize, PositionError> {
+    fn sets_of(&self, suit: Suit, in_deck: usize) -> Result<usize, String> {
         let copies = |card| self.cards().filter(|&other| other == card).count();
         let mut counts: Vec<_> = Card::set(suit).map(|card| (copies(card), card)).collect();
         counts.sort_unstable();
-        match (counts[0], counts[RANKS - 1]) {
-            (_, (found, card)) if found > most => {
-                Err(PositionError::TooManyCopies { card, found, most })
-            }
-            ((fewest, scarce), (most, common)) if fewest < most => {
-                Err(PositionError::BrokenDeck { scarce, fewest, common, most })
-            }
-            ((sets, _), _) => Ok(sets),
+        let ((fewest, scarce), (most, common)) = (counts[0], counts[RANKS - 1]);
+        if most > in_deck {
+            Err(format!("there are {most} of {common}, but the deck has only {in_deck}"))
+        } else if fewest < most {
+            let found = format!("{fewest} of {scarce}, but {most} of {common}");
+            Err(format!("the cards are not a full deck less whole runs: {found}"))
+        } else {
+            Ok(most)
         }
     }
+}
 
-    fn check_column(&self, index: usize) -> Result<(), PositionError> {
-        let (cards, face_down, column) = (&self.columns[index], self.face_down[index], index + 1);
-        if face_down > MAX_FACE_DOWN {
-            return Err(PositionError::TooManyFaceDown { column, found: face_down });
+/// `name` is that of the field that holds the columns.
+pub fn check_shape(name: &str, columns: &[Vec<Card>], face_down: &[usize]) -> Result<(), String> {
+    for (field, found) in [(name, columns.len()), ("face_down", face_down.len())] {
+        if found != COLUMNS {
+            return Err(format!("`{field}` must have 10 entries, not {found}"));
         }
-        if face_down > 0 && face_down >= cards.len() {
-            return Err(PositionError::EndsFaceDown(column));
-        }
-        let face_up = &cards[face_down..];
-        if face_up.chunk_by(|&under, card| card.joins(under)).any(|block| block.len() == RANKS) {
-            return Err(PositionError::CompleteRun(column));
-        }
-        let breaks = face_up.windows(2).filter(|pair| !pair[1].goes_on(pair[0])).count();
-        let deals = DEALS - self.stock.len() / COLUMNS;
-        if breaks > deals {
-            return Err(PositionError::TooManyBreaks { column, breaks, deals });
-        }
-        Ok(())
     }
+    match (1..).zip(face_down).find(|(_, count)| **count > MAX_FACE_DOWN) {
+        Some((column, found)) => {
+            Err(format!("column {column} has {found} face-down cards, but at most 5 are dealt"))
+        }
+        None => Ok(()),
+    }
+}
+
+pub fn check_suits(deck: Deck, mut suits: impl Iterator<Item = Suit>) -> Result<(), String> {
+    match suits.all(|suit| deck.in_play().contains(&suit)) {
+        true => Ok(()),
+        false => {
+            Err(format!("the cards have more suits than the {} that `suits` gives", deck.suits))
+        }
+    }
+}
+
+pub fn check_column(column: u8, down: usize, up: &[Card], deals_left: usize) -> Result<(), String> {
+    let breaks = up.windows(2).filter(|pair| !pair[1].goes_on(pair[0])).count();
+    let deals = DEALS - deals_left;
+    let fault = if down > 0 && up.is_empty() {
+        "must end in a face-up card"
+    } else if up.chunk_by(|&under, card| card.joins(under)).any(|block| block.len() == RANKS) {
+        "holds a complete run, which would have left"
+    } else if breaks > deals {
+        &format!(
+            "breaks descending order {breaks} time(s), but only {deals} deal(s) have been made"
+        )
+    } else {
+        return Ok(());
+    };
+    Err(format!("column {column} {fault}"))
 }

@@ -1,10 +1,8 @@
-//! A view as text for people, and as data for programs in other languages.
+//! A view as text for people.
 
-use std::{fmt, iter};
+use std::fmt;
 
-use serde::{Serialize, Serializer};
-
-use crate::{COLUMNS, Card, Dealing, Suit, Suits, View};
+use crate::{COLUMNS, View};
 
 /// The table as plain text, with `##` for a face-down card.
 impl fmt::Display for View {
@@ -23,38 +21,5 @@ impl fmt::Display for View {
         }
         let (deals, runs, moves) = (self.deals_left, self.runs(), self.moves);
         write!(f, "\ndeals left {deals}, runs {runs}, moves {moves}")
-    }
-}
-
-#[derive(Serialize)]
-struct Shown<'a> {
-    suits: Suits,
-    dealing: Dealing,
-    face_up: Vec<&'a [Card]>,
-    face_down: Vec<usize>,
-    deals_left: u8,
-    runs: usize,
-    run_suits: Vec<char>,
-    moves: u32,
-    legal: Vec<String>,
-}
-
-/// Writes `suits`, `dealing`, `face_up`, `face_down`, `deals_left`, `runs`, `run_suits`, `moves`
-/// and `legal`. To be read again it needs only `suits`, `face_up` and `face_down`.
-impl Serialize for View {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let runs = |&suit: &Suit| iter::repeat_n(suit.letter(), self.runs_of(suit));
-        let shown = Shown {
-            suits: self.suits(),
-            dealing: self.dealing,
-            face_up: self.tableau.columns().map(|column| column.face_up()).collect(),
-            face_down: self.tableau.columns().map(|column| column.face_down()).collect(),
-            deals_left: self.deals_left,
-            runs: self.runs(),
-            run_suits: self.deck.in_play().iter().flat_map(runs).collect(),
-            moves: self.moves,
-            legal: self.legal_moves().map(|legal| legal.to_string()).collect(),
-        };
-        shown.serialize(serializer)
     }
 }

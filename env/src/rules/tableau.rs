@@ -5,25 +5,24 @@ use std::hint::select_unpredictable;
 
 use wide::u8x16;
 
-use super::card::{Card, Suit};
-use super::column::Column;
 use super::lanes::{LANE_NUMBERS, Lanes, SetBits, from_lane, lanes_equal};
-use super::moves::{IllegalMove, Move};
 use super::strip::{FIRST, Strip};
 use super::{CARDS, COLUMNS, RANKS};
+use crate::{Card, Column, IllegalMove, Move, Suit};
 
 /// The ten columns: their face-up cards, and how many lie face down.
 ///
 /// It is small and `Copy`, so a bot can plan on copies of it with [`carry`](Self::carry). It knows
 /// no hidden card: in such a copy an uncovered one stays face down, and blocks its column.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, derive_more::Debug)]
+#[debug("{:?}", self.columns().collect::<Vec<_>>())]
 pub struct Tableau {
     /// The face-up cards, column after column.
     strip: Strip,
     /// Where each column ends in `strip`.
     ends: Lanes,
-    face_up: Lanes,
-    face_down: Lanes,
+    pub(crate) face_up: Lanes,
+    pub(crate) face_down: Lanes,
     face_down_count: u8,
     /// The rank of each column's last card, or 0.
     top_ranks: Lanes,
@@ -65,17 +64,6 @@ impl Tableau {
     #[inline(always)]
     pub fn columns_ending_in(&self, rank: u8) -> impl ExactSizeIterator<Item = usize> + use<> {
         SetBits(if rank == 0 { 0 } else { lanes_equal(self.top_ranks.into(), rank) })
-    }
-
-    /// The ranks that columns end in: bit 1 for an Ace, up to bit 13 for a King.
-    #[inline(always)]
-    #[doc(hidden)]
-    pub fn top_ranks(&self) -> u16 {
-        let mut ranks = 0u32;
-        for rank in &self.top_ranks[..COLUMNS] {
-            ranks |= 1 << (rank % 16);
-        }
-        ranks as u16 & !1
     }
 
     /// How many cards are on the table, face up or down.
@@ -213,16 +201,6 @@ impl Tableau {
         self.end(COLUMNS - 1) - FIRST
     }
 
-    #[inline(always)]
-    pub(crate) fn face_up_lanes(&self) -> Lanes {
-        self.face_up
-    }
-
-    #[inline(always)]
-    pub(crate) fn face_down_lanes(&self) -> Lanes {
-        self.face_down
-    }
-
     /// Whether the column ends in a face-down card.
     #[inline(always)]
     pub(crate) fn is_uncovered(&self, index: usize) -> bool {
@@ -283,11 +261,5 @@ impl Tableau {
     #[inline(always)]
     fn end(&self, index: usize) -> usize {
         self.ends[index].into()
-    }
-}
-
-impl std::fmt::Debug for Tableau {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.columns()).finish()
     }
 }

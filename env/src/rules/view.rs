@@ -1,11 +1,12 @@
 //! What an honest player knows, and which moves that makes legal.
 
-use super::card::{Card, Suit};
+use serde::{Deserialize, Serialize};
+
 use super::deck::Deck;
-use super::mode::{Dealing, Suits};
-use super::moves::{IllegalMove, Move, parse_shift};
-use super::tableau::Tableau;
+use super::described::Described;
+use super::moves::parse_shift;
 use super::{COLUMNS, RUNS, mix};
+use crate::{Card, Dealing, IllegalMove, Move, Suit, Suits, Tableau};
 
 /// Whether a game goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -32,8 +33,11 @@ pub enum Loss {
 ///
 /// A view that cards have been [carried](Self::carry) on may be an *afterstate*: it can have a
 /// column that ends in a face-down card, which is about to turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
-#[serde(try_from = "super::described::Described")]
+///
+/// Serde writes `suits`, `dealing`, `face_up`, `face_down`, `deals_left`, `runs`, `run_suits`, `moves`
+/// and `legal`. To be read again it needs only `suits`, `face_up` and `face_down`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Described", into = "Described")]
 pub struct View {
     pub(crate) tableau: Tableau,
     /// How many of each card are face down or in the stock, by [`Card::index`].
