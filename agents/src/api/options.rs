@@ -19,7 +19,7 @@ pub struct Options {
     spelling: Vec<String>,
     asked_for: Vec<&'static str>,
     /// The contents of the files that they name, in the order in which the bot reads them.
-    files: Vec<Arc<[u8]>>,
+    pub(crate) files: Vec<Arc<[u8]>>,
     files_read: usize,
 }
 
@@ -33,10 +33,6 @@ impl Options {
         Self { spelling: parts.clone(), parts, files, ..Self::default() }
     }
 
-    pub(crate) fn files(&self) -> &[Arc<[u8]>] {
-        &self.files
-    }
-
     pub(crate) fn knows_next_file(&self) -> bool {
         self.files_read < self.files.len()
     }
@@ -48,12 +44,12 @@ impl Options {
         read: impl FnOnce(&Path) -> io::Result<Vec<u8>>,
         parse: impl FnOnce(&[u8]) -> Result<T, E>,
     ) -> Result<T, BotError> {
-        let failure = |cause: String| BotError::Weights { path: path.to_owned(), cause };
+        let failure = |cause: &dyn Display| BotError::Other(format!("{}: {cause}", path.display()));
         if !self.knows_next_file() {
-            self.files.push(read(path).map_err(|cause| failure(cause.to_string()))?.into());
+            self.files.push(read(path).map_err(|cause| failure(&cause))?.into());
         }
         self.files_read += 1;
-        parse(&self.files[self.files_read - 1]).map_err(|cause| failure(cause.to_string()))
+        parse(&self.files[self.files_read - 1]).map_err(|cause| failure(&cause))
     }
 
     /// The same for a file of text.
@@ -88,11 +84,6 @@ impl Options {
         value.trim().parse().map(Some).map_err(|cause| bad_setting(key, value, cause))
     }
 
-    /// Takes `effort`, which scales an agent's work and is 1 by default.
-    pub fn take_effort(&mut self) -> Result<f64, BotError> {
-        Ok(self.take_within("effort", Self::MAX_EFFORT)?.unwrap_or(1.0))
-    }
-
     /// Takes a number above 0, if it is there.
     pub(crate) fn take_within(
         &mut self,
@@ -115,26 +106,26 @@ impl Options {
 
     /// Returns the bot's full name, in which letter case and spaces make no difference.
     pub(crate) fn finish(self, agent: &str) -> Result<String, BotError> {
-        let mut untaken = self.parts.iter().filter(|part| !part.trim().is_empty());
-        untaken.try_for_each(|part| self.refuse(agent, part))?;
+        if let Some(untaken) = self.parts.iter().find(|part| !part.trim().is_empty()) {
+            return Err(self.refusal(agent, untaken));
+        }
         Ok(match self.spelling.join(",").trim_end_matches(',') {
             "" => agent.to_owned(),
             settings => format!("{agent}:{settings}"),
         })
     }
 
-    /// Always fails, since `part` is no setting of the agent's.
-    pub(crate) fn refuse(&self, agent: &str, part: &str) -> Result<(), BotError> {
-        let setting = part.split_once('=').map_or(part, |(key, _)| key).trim().to_owned();
-        let advice = if self.asked_for.contains(&&setting[..]) {
-            format!("write `{setting}=VALUE`")
-        } else {
-            advise(&setting, &self.asked_for)
+    /// The error for a `part` that is no setting of the agent's.
+    pub(crate) fn refusal(&self, agent: &str, part: &str) -> BotError {
+        let setting = part.split_once('=').map_or(part, |(key, _)| key).trim();
+        let advice = match self.asked_for.contains(&setting) {
+            true => format!("write `{setting}=VALUE`"),
+            false => advise(setting, &self.asked_for),
         };
-        Err(BotError::UnknownSetting { agent: agent.to_owned(), setting, advice })
+        BotError::Other(format!("`{agent}` has no setting {setting:?}: {advice}"))
     }
 }
 
 fn bad_setting(key: &str, value: impl Display, cause: impl Display) -> BotError {
-    BotError::BadSetting { key: key.to_owned(), value: value.to_string(), cause: cause.to_string() }
+    BotError::Other(format!("bad setting `{key}={value}`: {cause}"))
 }

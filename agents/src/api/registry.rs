@@ -16,14 +16,10 @@ static THIS_PROGRAM: LazyLock<Option<String>> =
 
 /// The bots that `--agent` can name.
 pub struct Registry {
-    makers: BTreeMap<String, Maker>,
+    pub(crate) makers: BTreeMap<String, Maker>,
 }
 
 impl Registry {
-    pub(crate) fn empty() -> Self {
-        Self { makers: BTreeMap::new() }
-    }
-
     /// Adds or replaces a bot that has no settings. `new_agent` gets a seed for each game.
     #[must_use]
     pub fn with<A: Agent + 'static>(
@@ -92,7 +88,7 @@ impl Registry {
         };
         let mut options = Options::new(settings, files);
         let mut bot = make(&mut options)?;
-        bot.files = options.files().to_vec();
+        bot.files = options.files.clone();
         bot.identity.name = options.finish(&name)?;
         Ok(bot)
     }

@@ -30,8 +30,6 @@ impl Bot {
 struct Ahead(Box<dyn Agent>);
 
 impl Strategy for Ahead {
-    const SKIPS_LOOPS: bool = true;
-
     fn plan(&mut self, view: &View, prospects: &mut Vec<Prospect>) -> Result<Plan, Choice> {
         let plan = moves_ahead(view, |view| self.0.choose(view));
         *prospects = self.0.prospects().to_vec();

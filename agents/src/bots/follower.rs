@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use spider_gym_env::{Move, Suits, View};
 
 use super::strategy::{Direct, Strategy};
-use crate::planner::{Plan, after, shortened_in_any_order, without_loops};
+use crate::planner::{Plan, shortened_in_any_order, view_after_moves, without_loops};
 use crate::{Agent, AnalysedCandidate, Bot, Choice, Prospect};
 
 pub struct Follower<S> {
@@ -29,18 +29,14 @@ impl<S: Strategy> Follower<S> {
         Self { strategy, prospects: Vec::new(), shown: None, steps: VecDeque::new() }
     }
 
-    fn adopt(&mut self, plan: Plan, view: &View) {
-        let mut tableau = *view.tableau();
+    /// Leaves out the moves that only lead back to where they began.
+    fn adopt(&mut self, plan: Plan, mut view: View) {
         let step = |planned| {
-            let before = tableau.fingerprint();
-            tableau = after(tableau, planned);
-            (planned, [before, tableau.fingerprint()])
+            let before = view.tableau().fingerprint();
+            view = view_after_moves(&view, &[planned]);
+            (planned, [before, view.tableau().fingerprint()])
         };
-        let steps = plan.into_iter().map(step);
-        self.steps = match S::SKIPS_LOOPS {
-            true => without_loops(steps, |&(_, [before, _])| before).into(),
-            false => steps.collect(),
-        };
+        self.steps = without_loops(plan.into_iter().map(step), |&(_, [before, _])| before).into();
     }
 
     /// There is none if the plan is over, or the game has left it.
@@ -49,7 +45,8 @@ impl<S: Strategy> Follower<S> {
         let (planned, [_, end]) =
             self.steps.pop_front().filter(|(_, [start, _])| *start == tableau.fingerprint())?;
         let fits = |&chosen: &Move| {
-            view.check(chosen).is_ok() && after(*tableau, chosen).fingerprint() == end
+            view.check(chosen).is_ok()
+                && view_after_moves(view, &[chosen]).tableau().fingerprint() == end
         };
         std::iter::once(planned).chain(tableau.shifts()).find(fits)
     }
@@ -62,7 +59,7 @@ impl<S: Strategy> Agent for Follower<S> {
         }
         self.shown = Some((*view, OnceCell::new()));
         match self.strategy.plan(view, &mut self.prospects) {
-            Ok(plan) => self.adopt(plan, view),
+            Ok(plan) => self.adopt(plan, *view),
             Err(given_up) => return given_up,
         }
         self.next_move(view).into()

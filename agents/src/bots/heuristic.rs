@@ -8,7 +8,7 @@ use super::follower::Follower;
 use super::strategy::Strategy;
 use crate::hand_made::{Modes, mode_index};
 use crate::planner::{Breadth, Limits, Patience, Plan, Planner};
-use crate::value::{Estimate, HandMade, Rescoring, ValueFunction, shifted};
+use crate::value::{Estimate, HandMade, ValueFunction, shifted};
 use crate::{AnalysedCandidate, Bot, BotError, Choice, NetValue, Options, Prospect};
 
 /// The log-odds by which it wins less than the shipped net expects, with one, two and four suits.
@@ -16,16 +16,14 @@ use crate::{AnalysedCandidate, Bot, BotError, Choice, NetValue, Options, Prospec
 const EDGE: [f64; 3] = [-0.22, -0.28, -0.44];
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
-    let (effort, modes) = (options.take_effort()?, Modes::from_options(options)?);
-    let (file, own) = (modes.file(), modes.clone());
+    let effort = options.take_within("effort", Options::MAX_EFFORT)?.unwrap_or(1.0);
+    let modes = Modes::from_options(options)?;
     let start = move |suits, _seed| {
         Heuristic(Planner::new(modes.of(suits)).into(), Patience::HEURISTIC.times(effort))
     };
     let mut bot = Follower::bot("heuristic", start).with_setting("effort", effort);
-    bot.is_calibrated = effort == 1.0 && options.files().is_empty();
-    Ok(bot
-        .with_weights_hash_of(&file)
-        .with_value_function(move |suits| Rescoring::by(own.of(suits))))
+    bot.is_calibrated = effort == 1.0 && options.files.is_empty();
+    Ok(modes.attach_to(bot))
 }
 
 struct Heuristic(Arc<Planner>, Patience);

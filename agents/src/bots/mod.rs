@@ -20,7 +20,7 @@ use crate::api::{Bot, Registry};
 impl Registry {
     /// `random`, `greedy`, `random_plan`, `heuristic`, `search`, `neural` and `exec`.
     pub fn standard() -> Self {
-        Self::empty()
+        Self { makers: Default::default() }
             .with_built_in("random", |_| Ok(Bot::new("random", Random::new)))
             .with_built_in("greedy", |_| Ok(Bot::new("greedy", |_| Greedy::default())))
             .with_built_in("random_plan", |_| Ok(Bot::new("random_plan", random_plan::agent)))

@@ -29,7 +29,7 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
         _ => weights_path(Path::new(start)).exists(),
     };
     if is_setting && !options.knows_next_file() && !Path::new(&path).exists() {
-        options.refuse("neural", setting)?;
+        return Err(options.refusal("neural", setting));
     }
 
     let bot = options.read(&weights_path(Path::new(&path)), read_binary, |bytes| {

@@ -8,7 +8,7 @@ use spider_gym_env::View;
 use super::follower::Follower;
 use super::strategy::{Direct, Strategy};
 use crate::planner::Plan;
-use crate::{Agent, AnalysedCandidate, Choice, PlanSettings, Prospect};
+use crate::{Agent, Choice, PlanSettings, Prospect};
 
 /// Plays each of a default `PlanEnv`'s plans with equal chance.
 struct RandomPlan(ChaCha8Rng);
@@ -21,9 +21,5 @@ impl Strategy for RandomPlan {
     fn plan(&mut self, view: &View, _: &mut Vec<Prospect>) -> Result<Plan, Choice> {
         let plans = PlanSettings::default().long_plans_in(view);
         plans.into_iter().choose(&mut self.0).map(|plan| plan.moves).ok_or(Choice::Resign)
-    }
-
-    fn analyse(&mut self, _: &View) -> Result<Vec<AnalysedCandidate>, String> {
-        Err("it weighs no plans".to_owned())
     }
 }

@@ -9,7 +9,7 @@ use spider_gym_io::expand_home;
 use super::follower::Follower;
 use crate::hand_made::{Modes, Weights};
 use crate::search::{Search, SearchParams};
-use crate::value::{HandMade, Rescoring, ValueFunction};
+use crate::value::{HandMade, ValueFunction};
 use crate::{Bot, BotError, Options};
 
 /// The search, with the hand-made evaluation as its value function.
@@ -17,12 +17,9 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let usual = SearchParams::default().with_toml(include_str!("search.toml"));
     let usual = usual.expect("it is tested");
     let (params, modes) = (take_params(options, usual)?, Modes::from_options(options)?);
-    let (file, own) = (modes.file(), modes.clone());
     let mut bot = bot("search", params, usual, move |suits| (HandMade, modes.of(suits)));
-    bot.is_calibrated = params == usual && options.files().is_empty();
-    Ok(bot
-        .with_weights_hash_of(&file)
-        .with_value_function(move |suits| Rescoring::by(own.of(suits))))
+    bot.is_calibrated = params == usual && options.files.is_empty();
+    Ok(modes.attach_to(bot))
 }
 
 /// Takes `params=FILE`, and then the settings that a name can give directly.

@@ -1,22 +1,21 @@
 //! Where a bot's plans come from.
 
-use spider_gym_env::{Move, View};
+use spider_gym_env::View;
 
-use crate::planner::{Plan, has_uncovered, shortened_in_any_order, view_after_moves};
+use crate::planner::{Plan, PlanEnd, shortened_in_any_order, view_after_moves};
 use crate::search::Search;
 use crate::value::{ValueError, ValueFunction};
 use crate::{AnalysedCandidate, Choice, Prospect};
 
 pub trait Strategy: Send + 'static {
-    /// Whether to leave out the moves of a plan that only lead back to where they began.
-    const SKIPS_LOOPS: bool = false;
-
     /// It leaves what it made of the plan and its rivals in `prospects`. With no plan, it says how
     /// the game is given up.
     fn plan(&mut self, view: &View, prospects: &mut Vec<Prospect>) -> Result<Plan, Choice>;
 
-    /// See [`Agent::analyse`].
-    fn analyse(&mut self, view: &View) -> Result<Vec<AnalysedCandidate>, String>;
+    /// See [`Agent::analyse`](crate::Agent::analyse).
+    fn analyse(&mut self, _: &View) -> Result<Vec<AnalysedCandidate>, String> {
+        Err("it weighs no plans".to_owned())
+    }
 }
 
 impl<V: ValueFunction + 'static> Strategy for Search<V> {
@@ -43,19 +42,14 @@ impl<S: Strategy> Strategy for Direct<S> {
         let mut plan = self.0.plan(view, prospects)?;
         loop {
             let end = view_after_moves(view, &plan);
-            if plan.last() == Some(&Move::Deal)
-                || has_uncovered(end.tableau())
-                || end.runs() > view.runs()
-            {
+            if PlanEnd::of(&plan, &end) != PlanEnd::Replan || end.runs() > view.runs() {
                 break;
             }
             let mut later = Vec::new();
             plan.extend(self.0.plan(&end, &mut later).inspect_err(|_| prospects.clear())?);
-            prospects
-                .iter_mut()
-                .zip(later)
-                .take(1)
-                .for_each(|(best, next)| best.chance = next.chance);
+            if let (Some(best), Some(next)) = (prospects.first_mut(), later.first()) {
+                best.chance = next.chance;
+            }
         }
         let plan = shortened_in_any_order(view, &plan);
         prospects.iter_mut().take(1).for_each(|best| best.plan.clone_from(&plan));

@@ -10,7 +10,9 @@ use spider_gym_env::Suits;
 use spider_gym_io::{expand_home, from_toml};
 
 use super::{Tapered, Terms, Weights};
-use crate::{BotError, Options};
+use crate::planner::Planner;
+use crate::value::Rescoring;
+use crate::{Bot, BotError, Options};
 
 const FORMAT: u32 = 1;
 const SHIPPED: [&str; 3] = [
@@ -87,7 +89,7 @@ pub fn mode_index(suits: Suits) -> usize {
 }
 
 /// Weights for one, two and four suits.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Modes([Weights; 3]);
 
 impl Modes {
@@ -103,10 +105,12 @@ impl Modes {
         self.0[mode_index(suits)]
     }
 
-    /// What records give the hash of. It is the file itself, if `spider tune` wrote that.
-    pub fn file(&self) -> Vec<u8> {
+    /// Gives a bot that plays by them their value function and their hash. That is the hash of the
+    /// file itself, if `spider tune` wrote it.
+    pub fn attach_to(self, bot: Bot) -> Bot {
         let mut texts = self.0.map(|weights| weights.to_string()).to_vec();
         texts.dedup();
-        texts.concat().into_bytes()
+        let bot = bot.with_weights_hash_of(texts.concat().as_bytes());
+        bot.with_value_function(move |suits| Rescoring(Planner::new(self.of(suits)).into()))
     }
 }

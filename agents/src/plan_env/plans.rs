@@ -66,11 +66,9 @@ impl PlanSettings {
 
     /// The same as the planner gives them, for a value function.
     pub fn candidates_in(&self, view: &View) -> Candidates {
-        let breadth = Breadth {
-            candidates: self.plans,
-            turns: self.plans,
-            ..Breadth::QUICK.times(self.effort.sqrt())
-        };
+        let patience = (Breadth::QUICK.patience as f64 * self.effort.sqrt()).ceil() as usize;
+        let breadth =
+            Breadth { candidates: self.plans, turns: self.plans, patience, ..Breadth::QUICK };
         let limits = Limits { patience: self.patience(), breadth };
         with_planner(view, |planner| planner.candidates(view, limits, &[]))
     }

@@ -45,7 +45,7 @@ impl Candidate {
 }
 
 impl PlanEnd {
-    pub(super) fn of(moves: &[Move], afterstate: &View) -> Self {
+    pub(crate) fn of(moves: &[Move], afterstate: &View) -> Self {
         match moves.last() {
             Some(Move::Deal) => Self::Deal,
             _ if has_uncovered(afterstate.tableau()) => Self::Turn,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use spider_gym_env::{COLUMNS, View};
 
-use super::carry::{moves_along, moves_through, view_after_macros, view_after_moves};
+use super::carry::{moves_through, view_after_macros, view_after_moves};
 use super::macros::MacroMove;
 use super::picking::{Limits, Packed, PlanEnd};
 use super::piles::{PileId, Piles};
@@ -56,7 +56,7 @@ impl Planner {
     pub(crate) fn rescore(self: &mut Arc<Self>, theirs: &Candidates) -> Candidates {
         let (planner, view) = (Arc::make_mut(self), theirs.view());
         let terms = planner.weights.terms(theirs.phase(), view.deals_left());
-        planner.tree.plant(view, terms, theirs.planner.tree.goal(), FreeSplits::Never);
+        planner.tree.plant(view, terms, theirs.planner.tree.goal, FreeSplits::Never);
         let rescore = |candidate: &Packed| {
             let end = planner.tree.follow(&candidate.path);
             planner.pack(view, end)
@@ -166,11 +166,6 @@ impl Candidates {
         }
     }
 
-    /// They stop where a run leaves, since a new search does better from there.
-    pub(crate) fn moves_of(&self, candidate: &Packed) -> Plan {
-        moves_along(&self.view, &candidate.path)
-    }
-
     /// The fingerprint of each column of one's afterstate, and of its `beyond`.
     pub(crate) fn columns(&self, place: usize) -> [[u64; COLUMNS]; 2] {
         let Packed { afterstate, beyond, .. } = &self.packed[place];
@@ -178,7 +173,7 @@ impl Candidates {
     }
 
     pub(crate) fn piles(&self) -> &Piles {
-        self.planner.tree.piles()
+        &self.planner.tree.piles
     }
 
     pub(crate) fn phase(&self) -> Phase {

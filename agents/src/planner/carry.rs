@@ -35,14 +35,6 @@ pub fn moves_through(view: &View, path: &[MacroMove], deals: bool) -> Plan {
     carrier.moves
 }
 
-/// The table after a move, with no new card in sight.
-pub fn after(mut tableau: Tableau, played: Move) -> Tableau {
-    if let Move::Shift { from, to, count } = played {
-        tableau.carry(from.into(), to.into(), count.into());
-    }
-    tableau
-}
-
 /// Whether a face-down card is about to turn.
 pub fn has_uncovered(tableau: &Tableau) -> bool {
     tableau.columns().any(|column| column.top().is_none() && !column.is_empty())

@@ -19,8 +19,7 @@ mod tree;
 pub use candidate::Candidate;
 pub use candidates::Candidates;
 pub(crate) use candidates::LeafScorer;
-pub(crate) use carry::after;
-use carry::moves_along;
+pub(crate) use carry::moves_along;
 pub use carry::{has_uncovered, view_after_moves, views_after_turn};
 pub use macros::MacroMove;
 pub(crate) use picking::Packed;
@@ -76,12 +75,12 @@ impl Planner {
 
     /// The nodes that it has expanded so far.
     pub fn work(&self) -> u64 {
-        self.tree.work()
+        self.tree.work
     }
 
     /// The terms that its last search went by.
     pub fn phase(&self) -> Phase {
-        if self.tree.goal() == Goal::Deal { Phase::Deal } else { Phase::Play }
+        if self.tree.goal == Goal::Deal { Phase::Deal } else { Phase::Play }
     }
 
     /// The best plan found. There is none if the game is best given up.
@@ -105,7 +104,7 @@ impl Planner {
         self.tree.plant(view, terms(Phase::Play), Goal::Improve, free);
         self.tree.retrace(ROOT, lead);
         self.tree.grow(patience.usual);
-        let best = self.tree.best()?;
+        let best = self.tree.best?;
         let node = &self.tree[best];
         if node.turn().is_some() || node.runs > 0 || view.deals_left() == 0 && best != ROOT {
             return Some(best);
@@ -123,6 +122,6 @@ impl Planner {
             self.tree.retrace(ROOT, lead);
             self.tree.grow(patience.usual);
         }
-        self.tree.best()
+        self.tree.best
     }
 }

@@ -9,7 +9,7 @@ use spider_gym_env::View;
 use super::Planner;
 use super::macros::MacroMove;
 use super::picking::{Packed, PlanEnd};
-use super::tree::{NodeId, ROOT};
+use super::tree::{NodeId, ROOT, Tree};
 
 impl Planner {
     /// The `most` that score best, of those whose afterstates are not `known`. The candidate must come
@@ -22,7 +22,7 @@ impl Planner {
         most: usize,
         patience: usize,
     ) -> Vec<Packed> {
-        if self.tree.piles().is_full() {
+        if self.tree.piles.is_full() {
             return Vec::new();
         }
         let root = self.tree.node_of(view.tableau());
@@ -65,19 +65,15 @@ impl Planner {
             macros.retain(|macro_move| {
                 *macro_move != next && (macro_move.meets(next) || !later.contains(macro_move))
             });
-            ends.extend(
-                macros.iter().map(|&macro_move| tree.retrace(id, &starting_with(macro_move, rest))),
-            );
+            ends.extend(inserted(tree, id, &macros, rest));
             (id, macros) = (child, later);
         }
-        let rest = &candidate.path[last..];
-        ends.extend(
-            macros.iter().map(|&macro_move| tree.retrace(id, &starting_with(macro_move, rest))),
-        );
+        ends.extend(inserted(tree, id, &macros, &candidate.path[last..]));
         ends
     }
 }
 
-fn starting_with(first: MacroMove, rest: &[MacroMove]) -> Vec<MacroMove> {
-    [&[first], rest].concat()
+/// The ends of the paths from a node that make one of `macros`, and then `rest`.
+fn inserted(tree: &mut Tree, id: NodeId, macros: &[MacroMove], rest: &[MacroMove]) -> Vec<NodeId> {
+    macros.iter().map(|&first| tree.retrace(id, &[&[first], rest].concat())).collect()
 }

@@ -46,13 +46,6 @@ impl Breadth {
             (true, true) => FreeSplits::Always,
         }
     }
-
-    /// Its first three numbers scaled, and rounded up.
-    pub fn times(self, factor: f64) -> Self {
-        let [candidates, turns, patience] = [self.candidates, self.turns, self.patience]
-            .map(|most| (most as f64 * factor).ceil() as usize);
-        Self { candidates, turns, patience, ..self }
-    }
 }
 
 /// A short search by perturbed weights.
@@ -123,11 +116,6 @@ pub struct Packed {
 }
 
 impl Packed {
-    /// The macro moves from its afterstate onwards.
-    pub fn continuation(&self) -> &[MacroMove] {
-        &self.path[self.afterstate.depth.into()..]
-    }
-
     /// Whether `beyond` is another position than the afterstate.
     pub fn goes_on(&self) -> bool {
         self.afterstate.sums.fingerprint != self.beyond.sums.fingerprint
@@ -184,7 +172,7 @@ impl Planner {
         self.tree.replant(candidate.afterstate);
         self.tree.retrace(ROOT, favourite);
         self.tree.grow(patience);
-        let best = self.tree.best().unwrap_or(ROOT);
+        let best = self.tree.best.unwrap_or(ROOT);
         if self.tree[best].score > candidate.beyond.score {
             candidate.beyond = self.tree[best];
             candidate.path.truncate(candidate.afterstate.depth.into());
@@ -194,12 +182,12 @@ impl Planner {
 
     /// The best node of the tree for each candidate.
     pub(super) fn best_candidates(&self, view: &View, breadth: Breadth) -> Vec<Packed> {
-        let (tree, nodes) = (&self.tree, self.tree.nodes());
+        let (tree, nodes) = (&self.tree, &self.tree.nodes);
         let mut best: Vec<Option<NodeId>> = vec![None; nodes.len()];
         for (id, node) in nodes.iter().enumerate().filter(|(_, node)| tree.meets_goal(node)) {
             // Positions that reveal nothing and can still be improved on are all one candidate.
             let candidate =
-                node.turn().unwrap_or(if tree.goal() == Goal::Improve { ROOT } else { id });
+                node.turn().unwrap_or(if tree.goal == Goal::Improve { ROOT } else { id });
             if best[candidate].is_none_or(|known| node.score > nodes[known].score) {
                 best[candidate] = Some(id);
             }
@@ -222,7 +210,7 @@ impl Planner {
         let end = match beyond.turn() {
             Some(_) => PlanEnd::Turn,
             // Only a search for a deal knows how to prepare one.
-            None if tree.goal() == Goal::Deal && view.deals_left() > 0 => PlanEnd::Deal,
+            None if tree.goal == Goal::Deal && view.deals_left() > 0 => PlanEnd::Deal,
             None => PlanEnd::Replan,
         };
         let afterstate = tree[beyond.turn().unwrap_or(id)];

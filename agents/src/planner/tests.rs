@@ -35,7 +35,7 @@ fn each_node_is_reached_by_legal_moves_and_valued_as_if_from_scratch() {
             Weights::shipped(start.view().suits()).terms(Phase::Play, start.view().deals_left());
         tree.plant(start.view(), terms, goal, FreeSplits::Never);
         tree.grow(30);
-        for (id, node) in tree.nodes().iter().enumerate() {
+        for (id, node) in tree.nodes.iter().enumerate() {
             let mut game = start.clone();
             for planned in moves_along(start.view(), &tree.path(id)) {
                 if planned != Move::Deal {

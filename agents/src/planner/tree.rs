@@ -70,14 +70,16 @@ impl Node {
 
 #[derive(Clone, Default)]
 pub struct Tree {
-    nodes: Vec<Node>,
-    goal: Goal,
+    pub nodes: Vec<Node>,
+    pub goal: Goal,
     /// For the macro moves that it grows by, and for those that it retraces.
     splits: Splits,
     retracing_splits: Splits,
-    best: Option<NodeId>,
-    work: u64,
-    piles: Piles,
+    /// The best node that meets the goal.
+    pub best: Option<NodeId>,
+    /// Nodes expanded in all searches so far.
+    pub work: u64,
+    pub piles: Piles,
     attempts: Attempts,
     /// A priority in the upper half, and under it the complement of a node's number, so that the
     /// older of two equals goes first. One word is quicker to compare than a pair.
@@ -97,28 +99,6 @@ impl Index<NodeId> for Tree {
 }
 
 impl Tree {
-    pub fn nodes(&self) -> &[Node] {
-        &self.nodes
-    }
-
-    pub fn goal(&self) -> Goal {
-        self.goal
-    }
-
-    /// The best node that meets the goal.
-    pub fn best(&self) -> Option<NodeId> {
-        self.best
-    }
-
-    /// Nodes expanded in all searches so far.
-    pub fn work(&self) -> u64 {
-        self.work
-    }
-
-    pub fn piles(&self) -> &Piles {
-        &self.piles
-    }
-
     /// Forgets its piles, and values the next ones so.
     pub fn clear(&mut self, evaluator: Evaluator, goal: Goal) {
         self.goal = goal;

@@ -4,7 +4,7 @@ use spider_gym_env::View;
 
 use super::local_search::LocalSearch;
 use super::params::{ChoiceParams, SearchParams};
-use super::race::{Prior, RaceBudget};
+use super::race::RaceBudget;
 use super::rollouts::Horizon;
 use crate::planner::{Breadth, Limits, Patience};
 
@@ -27,7 +27,7 @@ pub struct Budget {
 pub struct RolloutBudget {
     pub limits: Limits,
     pub horizon: Horizon,
-    pub prior: Prior,
+    pub prior: ChoiceParams,
 }
 
 impl SearchParams {
@@ -60,16 +60,10 @@ impl SearchParams {
                 free_splits: rollouts.free_splits,
                 ..Breadth::FAVOURITE
             };
-            let ChoiceParams { noise, doubt, trust, confidence, .. } = choice;
             RolloutBudget {
                 limits: Limits { patience: rollouts.patience.at(effort).times(extra), breadth },
                 horizon: Horizon { deals_left, turns: (cards > 0.0).then_some(cards as usize) },
-                prior: Prior {
-                    rollouts: (noise / doubt) * (noise / doubt),
-                    noise,
-                    trust,
-                    confidence,
-                },
+                prior: choice,
             }
         };
         let (turning, after_deal) = (rollouts.turning.of(deals_left), deals_left.saturating_sub(1));

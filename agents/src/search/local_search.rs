@@ -36,8 +36,9 @@ impl<V: ValueFunction> Lookahead<V> {
                     break;
                 }
                 let mut known = candidates.packed.to_vec();
-                let (around, judged) =
-                    self.judged_neighbours(candidates, at, search.neighbours, search.patience)?;
+                let around =
+                    self.planners[0].around(candidates, at, search.neighbours, search.patience);
+                let (around, judged) = self.judge(vec![around])?.remove(0);
                 // Advantages from two calls need not be on one level.
                 let shift = estimates[at].advantage - judged[0].advantage;
                 let (next, best) = (known.len(), ranking(&judged[1..]));

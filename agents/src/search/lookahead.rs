@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use rand::Rng;
+use rand::distr::Open01;
+use rand_chacha::ChaCha8Rng;
 use spider_gym_env::{Move, View};
 
 use crate::hand_made::Weights;
-use crate::planner::{Candidates, Limits, MacroMove, Plan, PlanEnd, Planner};
+use crate::planner::{Candidates, Limits, MacroMove, Plan, PlanEnd, Planner, moves_along};
 use crate::value::{Estimate, ValueError, ValueFunction, checked, ranking};
 
 /// What it costs to start the planner and to judge a candidate, in the planner's nodes.
@@ -31,8 +34,9 @@ impl JudgedPlan {
     /// One of the candidates, with its estimate.
     pub fn new(candidates: &Candidates, at: usize, estimate: Estimate) -> Self {
         let candidate = &candidates.packed[at];
-        let (moves, continuation) =
-            (candidates.moves_of(candidate), candidate.continuation().to_vec());
+        // They stop where a run leaves, since a new search does better from there.
+        let moves = moves_along(candidates.view(), &candidate.path);
+        let continuation = candidate.path[candidate.afterstate.depth.into()..].to_vec();
         Self { moves, end: candidate.end, estimate, continuation, place: at }
     }
 
@@ -54,8 +58,10 @@ pub type Query<'a> = (&'a View, &'a [MacroMove]);
 pub struct Lookahead<V> {
     weights: Weights,
     /// One for each position of a batch, since candidates live in their planner's memory.
-    planners: Vec<Arc<Planner>>,
-    value: V,
+    pub(super) planners: Vec<Arc<Planner>>,
+    pub(super) value: V,
+    /// Gumbel noise of this size goes on each advantage, so that the favourite is drawn from a softmax.
+    pub(super) noise: Option<(f64, ChaCha8Rng)>,
     /// Its work beside expanding nodes.
     overhead: u64,
 }
@@ -63,16 +69,12 @@ pub struct Lookahead<V> {
 impl<V: ValueFunction> Lookahead<V> {
     /// `weights` guide the planners.
     pub fn new(weights: Weights, value: V) -> Self {
-        Self { weights, planners: Vec::new(), value, overhead: 0 }
+        Self { weights, planners: Vec::new(), value, noise: None, overhead: 0 }
     }
 
     /// Its value function.
     pub fn value(&mut self) -> &mut V {
         &mut self.value
-    }
-
-    pub(super) fn batch_size(&self) -> usize {
-        self.value.batch_size().max(1)
     }
 
     /// What it has cost so far, in nodes.
@@ -115,25 +117,19 @@ impl<V: ValueFunction> Lookahead<V> {
         self.judge(positions)
     }
 
-    /// The same for one of the last query's candidates, followed by its neighbours.
-    pub(super) fn judged_neighbours(
-        &mut self,
-        candidates: Candidates,
-        at: usize,
-        most: usize,
-        patience: usize,
-    ) -> Result<(Candidates, Vec<Estimate>), ValueError> {
-        let around = self.planners[0].around(candidates, at, most, patience);
-        Ok(self.judge(vec![around])?.remove(0))
-    }
-
-    fn judge(
+    pub(super) fn judge(
         &mut self,
         positions: Vec<Candidates>,
     ) -> Result<Vec<(Candidates, Vec<Estimate>)>, ValueError> {
         let total: usize = positions.iter().map(Candidates::len).sum();
         self.overhead += SEARCH_COST * positions.len() as u64 + JUDGING_COST * total as u64;
-        let mut estimates = checked(&mut self.value, &positions)?.into_iter();
+        let mut estimates = checked(&mut self.value, &positions)?;
+        if let Some((size, rng)) = &mut self.noise {
+            for estimate in &mut estimates {
+                estimate.advantage -= *size * libm::log(-libm::log(rng.sample(Open01)));
+            }
+        }
+        let mut estimates = estimates.into_iter();
         let with_own = |candidates: Candidates| {
             let own = estimates.by_ref().take(candidates.len()).collect();
             (candidates, own)

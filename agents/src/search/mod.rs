@@ -23,7 +23,7 @@ use spider_gym_env::{Suits, View};
 use crate::api::{AnalysedCandidate, Prospect};
 use crate::hand_made::Weights;
 use crate::planner::{Candidates, MacroMove, PlanEnd};
-use crate::value::{Noisy, ValueError, ValueFunction, shifted};
+use crate::value::{ValueError, ValueFunction, shifted};
 
 /// What a rollout costs beside its lookahead, and about what a short one costs in all, in nodes.
 const OVERHEAD: u64 = 8;
@@ -35,7 +35,7 @@ const USUAL_COST: f64 = 100.0;
 /// `search` and `neural` are this search with two value functions. [`Bot::searching`](crate::Bot::searching)
 /// makes a bot of it with yours.
 pub struct Search<V> {
-    lookahead: Lookahead<Noisy<V>>,
+    lookahead: Lookahead<V>,
     params: SearchParams,
     rng: ChaCha8Rng,
     /// What its last plan meant to do next, which the planner might not find again.
@@ -50,8 +50,11 @@ impl<V: ValueFunction> Search<V> {
 
     /// `guide` leads the planner.
     pub(crate) fn guided(value: V, guide: Weights, params: SearchParams, seed: u64) -> Self {
-        let lookahead = Lookahead::new(guide, Noisy::new(value, params.noise.unwrap_or(0.0), seed));
-        Self { lookahead, params, rng: ChaCha8Rng::seed_from_u64(seed), continuation: Vec::new() }
+        let (mut lookahead, rng) = (Lookahead::new(guide, value), ChaCha8Rng::seed_from_u64(seed));
+        let mut noise_rng = rng.clone();
+        noise_rng.set_stream(1);
+        lookahead.noise = params.noise.filter(|&size| size > 0.0).map(|size| (size, noise_rng));
+        Self { lookahead, params, rng, continuation: Vec::new() }
     }
 
     /// The plans that it compared, each with its chance of winning, the best first. There are none

@@ -9,6 +9,7 @@ use spider_gym_env::Suits;
 use spider_gym_io::{from_json, from_toml_over, overlay};
 
 use crate::Options;
+use crate::hand_made::mode_index;
 use crate::planner::{Patience, Perturbation};
 
 const FORMAT: u32 = 1;
@@ -359,11 +360,7 @@ impl Scaled<BySuits> {
 
 impl BySuits {
     pub(super) fn of(&self, suits: Suits) -> f64 {
-        match suits {
-            Suits::One => self.one,
-            Suits::Two => self.two,
-            Suits::Four => self.four,
-        }
+        [self.one, self.two, self.four][mode_index(suits)]
     }
 }
 

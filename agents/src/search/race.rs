@@ -4,21 +4,10 @@
 //! them. An arm drops out once the winning chance that more rollouts could gain by it is not worth
 //! their price.
 
+use super::params::ChoiceParams;
+
 /// The usual noise counts for as much as this many measured differences.
 const NOISE_WEIGHT: f64 = 4.0;
-
-/// What is known of a kind of choice before any rollout.
-#[derive(Clone, Copy)]
-pub struct Prior {
-    /// The share of a lead in advantage that is real.
-    pub trust: f64,
-    /// The advantages tell as much as this many rollouts.
-    pub rollouts: f64,
-    /// The usual spread of the difference between two plans' rollouts, in log-odds.
-    pub noise: f64,
-    /// In the standings, the guess at the chance of winning counts as this many rollouts.
-    pub confidence: f64,
-}
 
 /// What a race may spend. Work is counted in the planner's nodes.
 #[derive(Clone, Copy)]
@@ -54,7 +43,8 @@ pub struct Standing {
 }
 
 pub struct Race {
-    prior: Prior,
+    /// What is known of this kind of choice before any rollout.
+    prior: ChoiceParams,
     /// A guess at the chance of winning.
     chance: f64,
     arms: Vec<Arm>,
@@ -63,7 +53,7 @@ pub struct Race {
 
 impl Race {
     /// There must be one arm at least.
-    pub fn new(prior: Prior, chance: f64, advantages: &[f64]) -> Self {
+    pub fn new(prior: ChoiceParams, chance: f64, advantages: &[f64]) -> Self {
         let arm = |&advantage| {
             let squares = vec![0.0; advantages.len()];
             Arm { advantage, total: 0.0, squares, samples: 0, is_running: true, gap: 0.0 }
@@ -112,7 +102,9 @@ impl Race {
 
     /// Finds the leader, and drops each arm whose next rollout is worth less than `price`.
     pub fn eliminate(&mut self, price: f64) {
-        let Prior { trust, rollouts, noise, .. } = self.prior;
+        let ChoiceParams { trust, doubt, noise, .. } = self.prior;
+        // The advantages tell as much as this many rollouts.
+        let rollouts = (noise / doubt) * (noise / doubt);
         let (samples, slope) = (self.samples() as f64, self.slope());
         let known = samples + rollouts;
         let mean = |arm: &Arm| (arm.total + rollouts * trust * slope * arm.advantage) / known;
@@ -180,7 +172,14 @@ mod tests {
 
     use super::*;
 
-    const PRIOR: Prior = Prior { trust: 0.5, rollouts: 20.0, noise: 0.4, confidence: 0.0 };
+    const PRIOR: ChoiceParams = ChoiceParams {
+        cards: 1,
+        patience: 1.0,
+        noise: 0.4,
+        doubt: 0.0894427191,
+        trust: 0.5,
+        confidence: 0.0,
+    };
 
     /// Races plans with these true chances, which the advantages rank the wrong way round. A
     /// rollout costs one node.

@@ -65,7 +65,7 @@ impl<'a, V: ValueFunction> Rollouts<'a, V> {
             self.cache.clear();
         }
         let mut chances = Vec::with_capacity(firsts.len());
-        for batch in firsts.chunks(self.lookahead.batch_size()) {
+        for batch in firsts.chunks(self.lookahead.value.batch_size().max(1)) {
             let start = |first: &&JudgedPlan| Rollout::new(world.clone(), first, self.horizon);
             let mut rollouts: Vec<_> = batch.iter().map(start).collect();
             while self.advance(&mut rollouts)? {}

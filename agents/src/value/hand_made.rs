@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Estimate, ValueError, ValueFunction};
-use crate::hand_made::{Weights, log_odds};
+use crate::hand_made::log_odds;
 use crate::planner::{Candidates, Planner};
 
 /// Ranks candidates by the planner's own scores, and values them by its weights' leaf value. That
@@ -28,13 +28,7 @@ impl ValueFunction for HandMade {
 }
 
 /// The same by its own weights, for candidates that some other planner found.
-pub struct Rescoring(Arc<Planner>);
-
-impl Rescoring {
-    pub fn by(weights: Weights) -> Self {
-        Self(Planner::new(weights).into())
-    }
-}
+pub struct Rescoring(pub Arc<Planner>);
 
 impl ValueFunction for Rescoring {
     fn evaluate(&mut self, positions: &[Candidates]) -> Result<Vec<Estimate>, ValueError> {

@@ -2,14 +2,12 @@
 
 mod hand_made;
 pub mod net;
-mod noisy;
 mod shared;
 
 use std::error::Error;
 
 pub use hand_made::HandMade;
 pub(crate) use hand_made::Rescoring;
-pub(crate) use noisy::Noisy;
 pub use shared::{SharedValue, in_lock_step};
 
 use crate::planner::Candidates;

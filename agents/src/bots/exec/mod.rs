@@ -102,16 +102,20 @@ impl ExecAgent {
     fn call(&mut self) -> Result<Program, String> {
         loop {
             let idle = self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-            let mut program =
-                idle.filter(Program::is_ours).map_or_else(|| self.pool.launch(), Ok)?;
-            let has_played = program.has_answered();
-            let start = Message::start(self.seed);
+            let idle = idle.filter(|program| program.process.is_ours());
+            let mut program = idle.map_or_else(|| self.pool.launch(), Ok)?;
+            let has_played = program.is_sound;
+            let start = Message::Start { protocol: protocol::VERSION, seed: self.seed };
             match program.ask(&start, &mut self.waited, protocol::read_greeting) {
                 Ok(()) => return Ok(program),
                 // What a program did after its last game is no fault of this one.
                 Err(_) if has_played && program.has_left() => {}
-                Err(cause) if has_played => self.mishap = Some(cause + &program.last_words()),
-                Err(cause) => return Err(format!("no greeting: {cause}{}", program.last_words())),
+                Err(cause) if has_played => {
+                    self.mishap = Some(cause + &program.process.last_words())
+                }
+                Err(cause) => {
+                    return Err(format!("no greeting: {cause}{}", program.process.last_words()));
+                }
             }
         }
     }

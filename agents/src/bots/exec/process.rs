@@ -13,7 +13,7 @@ pub struct Process {
     child: Child,
     watchdog: Option<Watchdog>,
     owner: u32,
-    pub log: Option<Log>,
+    log: Option<Log>,
 }
 
 impl Process {
@@ -40,6 +40,13 @@ impl Process {
         // These fail only if it is gone already.
         let _ = self.child.kill().and_then(|()| self.child.wait());
         self.watchdog = None;
+    }
+
+    /// Ends it, and quotes the end of its standard error, if it wrote any.
+    pub fn last_words(&mut self) -> String {
+        self.kill();
+        let lines = self.log.as_ref().map(Log::last_lines).filter(|lines| !lines.is_empty());
+        lines.map(|lines| format!(". Its standard error ends: {lines}")).unwrap_or_default()
     }
 
     pub fn exit_within(&mut self, wait: Duration) -> Option<ExitStatus> {

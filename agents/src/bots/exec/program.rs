@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 
 use spider_gym_io::Stopwatch;
 
-use super::log::Log;
 use super::process::Process;
 use super::protocol::Message;
 
@@ -23,20 +22,16 @@ const IN_FLIGHT: Duration = Duration::from_millis(250);
 
 type Input = Arc<Mutex<Option<ChildStdin>>>;
 
-enum Fault {
-    Closed,
-    EndlessLine,
-}
-
 pub struct Program {
     questions: Sender<Vec<u8>>,
     input: Input,
     hung_up: Option<Instant>,
-    answers: Receiver<Result<String, Fault>>,
-    process: Process,
+    /// It disconnects when the program's output ends.
+    answers: Receiver<Result<String, String>>,
+    pub process: Process,
     patience: Duration,
     /// Its last answer was a good one.
-    is_sound: bool,
+    pub is_sound: bool,
 }
 
 impl Program {
@@ -48,17 +43,10 @@ impl Program {
         // A pipe has no time limit, for writing or for reading, but a channel does.
         thread::Builder::new().spawn(move || {
             let mut output = BufReader::new(output);
-            asked.iter().try_for_each(|line| answered.send(exchange(line, &shared, &mut output)))
+            let mut lines = asked.iter().map_while(|line| exchange(line, &shared, &mut output));
+            lines.try_for_each(|line| answered.send(line))
         })?;
         Ok(Self { questions, input, hung_up: None, answers, process, patience, is_sound: false })
-    }
-
-    pub fn has_answered(&self) -> bool {
-        self.is_sound
-    }
-
-    pub fn is_ours(&self) -> bool {
-        self.process.is_ours()
     }
 
     /// Whether it has exited with no sign of an error.
@@ -71,14 +59,6 @@ impl Program {
         // The lock is held only by a write that the program leaves unread.
         let _ = self.input.try_lock().map(|mut input| input.take());
         self.hung_up.get_or_insert_with(Instant::now).elapsed()
-    }
-
-    /// Ends the program, and quotes the end of its standard error, if it wrote any.
-    pub fn last_words(mut self) -> String {
-        self.process.kill();
-        let lines =
-            self.process.log.as_ref().map(Log::last_lines).filter(|lines| !lines.is_empty());
-        lines.map(|lines| format!(". Its standard error ends: {lines}")).unwrap_or_default()
     }
 
     /// Adds its time to `waited`. After an error, the program must be asked nothing more.
@@ -112,16 +92,10 @@ impl Program {
                 return Err(self.why_silent());
             }
         };
-        match answer {
-            Ok(Ok(line)) => Ok(line),
-            Ok(Err(Fault::EndlessLine)) => {
-                Err(format!("the program wrote a line of over {} KiB", MAX_LINE >> 10))
-            }
-            Ok(Err(Fault::Closed)) | Err(_) => Err(match self.process.exit_within(GRACE) {
-                Some(status) => format!("the program ended ({status})"),
-                None => "the program closed its output".to_owned(),
-            }),
-        }
+        answer.map_err(|_| match self.process.exit_within(GRACE) {
+            Some(status) => format!("the program ended ({status})"),
+            None => "the program closed its output".to_owned(),
+        })?
     }
 
     /// A program that holds its answer in a buffer writes it out when its input ends.
@@ -147,29 +121,28 @@ impl Drop for Program {
     }
 }
 
-/// Writes a line, and reads the next that is not blank.
+/// Writes a line, and reads the next that is not blank. There is none if the output ends.
 fn exchange(
     mut question: Vec<u8>,
     input: &Input,
     output: &mut BufReader<ChildStdout>,
-) -> Result<String, Fault> {
+) -> Option<Result<String, String>> {
     question.push(b'\n');
     // What a program wrote before it exited counts, whether it exited before this write or after.
-    let _ = input
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .as_mut()
-        .map(|pipe| pipe.write_all(&question));
+    if let Some(pipe) = &mut *input.lock().unwrap_or_else(PoisonError::into_inner) {
+        let _ = pipe.write_all(&question);
+    }
     loop {
         let mut line = Vec::new();
-        match output.take(MAX_LINE + 1).read_until(b'\n', &mut line) {
-            Ok(0) | Err(_) => return Err(Fault::Closed),
-            Ok(length) if length as u64 > MAX_LINE => return Err(Fault::EndlessLine),
-            Ok(_) => {}
+        let Ok(length @ 1..) = output.take(MAX_LINE + 1).read_until(b'\n', &mut line) else {
+            return None;
+        };
+        if length as u64 > MAX_LINE {
+            return Some(Err(format!("the program wrote a line of over {} KiB", MAX_LINE >> 10)));
         }
         match String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim() {
             "" => {}
-            answer => return Ok(answer.to_owned()),
+            answer => return Some(Ok(answer.to_owned())),
         }
     }
 }

@@ -7,19 +7,13 @@ use spider_gym_io::excerpt;
 
 use crate::{Choice, Note};
 
-const VERSION: u64 = 1;
+pub const VERSION: u64 = 1;
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Message<'a> {
     Start { protocol: u64, seed: u32 },
     Turn(&'a View),
-}
-
-impl Message<'_> {
-    pub fn start(seed: u32) -> Self {
-        Self::Start { protocol: VERSION, seed }
-    }
 }
 
 /// Checks the answer to [`Message::Start`].
@@ -53,16 +47,11 @@ pub fn read_choice(line: &str, view: &View) -> Result<(Choice, Note), String> {
 
 fn read<T: DeserializeOwned>(line: &str, example: &str) -> Result<T, String> {
     // Serde would take an array for the fields in order.
-    let answer = serde_json::from_str(line).ok().filter(|_| line.starts_with('{'));
-    answer.ok_or_else(|| {
-        let advice = if line.starts_with('{') {
-            ""
-        } else {
-            ": logs go to standard error, not standard output"
-        };
-        format!(
-            "the program wrote `{}`, but a line such as {example} was due{advice}",
-            excerpt(line)
-        )
+    let is_object = line.starts_with('{');
+    serde_json::from_str(line).ok().filter(|_| is_object).ok_or_else(|| {
+        let advice =
+            if is_object { "" } else { ": logs go to standard error, not standard output" };
+        let line = excerpt(line);
+        format!("the program wrote `{line}`, but a line such as {example} was due{advice}")
     })
 }
