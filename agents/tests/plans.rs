@@ -274,3 +274,12 @@ fn a_row_gives_a_net_the_inputs_that_it_had_in_the_search() {
         }
     }
 }
+
+#[test]
+fn a_state_from_a_later_planner_is_refused() {
+    let mut state =
+        serde_json::json!(PlanEnv::new(Settings::default(), PlanSettings::default(), 0));
+    state["planner"] = (PlanSettings::VERSION + 1).into();
+    let refusal = serde_json::from_value::<PlanEnv>(state).unwrap_err().to_string();
+    assert!(refusal.contains("only a later version"), "{refusal}");
+}
