@@ -87,6 +87,11 @@ fn it_listens_on_loopback_and_answers_only_its_own_page() {
     for (headers, status) in cases {
         assert_eq!(server.request("/", &headers, "").0, status, "{headers}");
     }
+    let files = ["/app.js", "/deck.svg", "/nothing.js", "/../Cargo.toml"];
+    assert_eq!(
+        files.map(|path| server.request(path, "Host: localhost", "").0),
+        [200, 200, 404, 404]
+    );
 }
 
 #[test]
@@ -135,7 +140,8 @@ fn requests_games_and_agents_are_bounded() {
 fn a_thinking_bot_blocks_no_other_request() {
     let server = Server::start("--agent search:effort=10000");
     let game = server.new_game(json!({"mode": "play", "suits": 4, "deal": "1"}));
-    let mut thinking = server.send(&format!("{game}/rivals"), "Host: localhost", "{}");
+    let record = server.post(&format!("{game}/record"), json!({})).to_string();
+    let mut thinking = server.send("/api/rivals", "Host: localhost", &record);
     for _ in 0..10 {
         assert_eq!(
             server.post(&game, json!({"do": "select", "column": 0}))["selection"]["count"],

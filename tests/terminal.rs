@@ -40,7 +40,7 @@ fn watch() {
     let deals = Deals { set: "1".parse().unwrap(), suits: Suits::One, dealing: Dealing::Strict };
     terminal::run(
         &controller,
-        deals.starts().map(|start| controller.watch(start, None)),
+        deals.starts().map(|start| controller.watch(&start, None)),
         Showing::default(),
     )
     .unwrap();

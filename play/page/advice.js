@@ -2,16 +2,11 @@
 
 import { corner, spoken } from "./cards.js";
 import { button, byId, capital, element, percent } from "./dom.js";
-import { inTurn, onChange, open, readFile, send } from "./game.js";
+import { game, inTurn, onChange, onFile, open, readFile, send } from "./game.js";
 
 const RANKS = [..."A23456789TJQK"];
 
-function advise(file) {
-  return inTurn(async () => {
-    const tables = await readFile("views", file);
-    await open({ mode: "advice", ...tables.at(-1), agent: byId("agent").value });
-  });
-}
+const advise = (tables) => open({ mode: "advice", ...tables.at(-1), agent: byId("agent").value });
 
 function planItem({ chance, words, steps }, at) {
   const list = element("ol", {}, ...steps.map((step) => element("li", {}, capital(step))));
@@ -41,7 +36,8 @@ function picker(possible) {
   );
 }
 
-onChange(({ advice, plans, asking, remarks = [] }) => {
+onChange(({ advice, plans, asking, remark }) => {
+  const remarks = [game.source.assumed, remark].filter(Boolean);
   const hadFocus = byId("advice").contains(document.activeElement) && document.activeElement !== byId("cards");
   byId("advice").hidden = !advice;
   Object.assign(byId("remarks"), { hidden: !remarks.length, textContent: remarks.join(" ") });
@@ -58,9 +54,6 @@ byId("reveal").onsubmit = (event) => {
 };
 byId("asking").querySelector("form").onsubmit = (event) => {
   event.preventDefault();
-  advise(new File([byId("typed").value], "Your table"));
+  inTurn(() => readFile("views", new File([byId("typed").value], "Your table")).then(advise));
 };
-byId("save").onchange = ({ target }) => {
-  advise(target.files[0]);
-  target.value = "";
-};
+onFile("save", "views", advise);

@@ -17,8 +17,8 @@ export function say(text, isRefusal = false) {
 }
 
 export function secondsPlayed() {
-  const { played = 0, idle = null, most_idle: most } = game.state?.clock ?? {};
-  return (played + (idle === null ? 0 : Math.min(most, idle + performance.now() - shownAt))) / 1000;
+  const { played = 0, runs_for: most = 0 } = game.state?.clock ?? {};
+  return (played + Math.min(most, performance.now() - shownAt)) / 1000;
 }
 
 function showTimer() {

@@ -51,6 +51,15 @@ export async function readFile(job, file) {
   return request(`files/${job}/${file.name}`, await file.arrayBuffer());
 }
 
+/** Reads each file that is chosen in the input with this `id`, and gives `use` the answer. */
+export function onFile(id, job, use) {
+  byId(id).onchange = ({ target }) => {
+    const [file] = target.files;
+    target.value = "";
+    inTurn(() => readFile(job, file).then(use));
+  };
+}
+
 /** Opens a game as it stood, after a restart of the server or a reload of the static page. */
 async function reopen(state, source) {
   const { advice, asking, saved_as: saved, suits, deal, dealing, cursor, selection } = state;

@@ -3,7 +3,7 @@
 import { request, think } from "./backend.js";
 import { lineChart } from "./chart.js";
 import { button, byId, capital, counted, element, figure, minutes, openDialog, percent, warn } from "./dom.js";
-import { inTurn, open, readFile, start } from "./game.js";
+import { inTurn, onFile, open, start } from "./game.js";
 import { reviewOpenGame } from "./review.js";
 
 /** Each game's analysis takes seconds, so this browser keeps them by the games' ids. */
@@ -93,27 +93,18 @@ async function analyse(waiting) {
   isAnalysing = false;
 }
 
-export function showMine() {
-  inTurn(async () => {
-    const waiting = await refresh(true);
-    openDialog("mine");
-    analyse(waiting);
-  });
+export async function showMine() {
+  const waiting = await refresh(true);
+  openDialog("mine");
+  analyse(waiting);
 }
 
-export function exportMine() {
-  inTurn(async () => {
-    const href = URL.createObjectURL(new Blob([await request("export", "")], { type: "application/jsonl" }));
-    element("a", { href, download: "spider-games.jsonl" }).click();
-  });
+export async function exportMine() {
+  const href = URL.createObjectURL(new Blob([await request("export", "")], { type: "application/jsonl" }));
+  element("a", { href, download: "spider-games.jsonl" }).click();
 }
 
-byId("import").onchange = ({ target }) => {
-  const [file] = target.files;
-  target.value = "";
-  inTurn(async () => {
-    const { text, warning } = await readFile("import", file);
-    analyse(await refresh(true));
-    warn([text, warning].filter(Boolean).join(" "));
-  });
-};
+onFile("import", "import", async ({ text, warning }) => {
+  analyse(await refresh(true));
+  warn([text, warning].filter(Boolean).join(" "));
+});

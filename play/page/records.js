@@ -1,22 +1,17 @@
 // A record file's games, and the list to pick them from.
 
 import { byId, warn } from "./dom.js";
-import { game, inTurn, onChange, open, readFile, start } from "./game.js";
+import { game, onChange, onFile, open, start } from "./game.js";
 
 let games = [];
 
-byId("file").onchange = ({ target }) => {
-  const [file] = target.files;
-  target.value = "";
-  inTurn(async () => {
-    const read = await readFile("records", file);
-    games = read.games;
-    byId("record").replaceChildren();
-    games.forEach(({ label }) => byId("record").add(new Option(label)));
-    await open({ mode: "replay", record: games[0].record, place: 0 });
-    warn(read.warning);
-  });
-};
+onFile("file", "records", async (read) => {
+  games = read.games;
+  byId("record").replaceChildren();
+  games.forEach(({ label }) => byId("record").add(new Option(label)));
+  await open({ mode: "replay", record: games[0].record, place: 0 });
+  warn(read.warning);
+});
 
 byId("record").onchange = ({ target: { selectedIndex: place } }) => start({ mode: "replay", record: games[place].record, place });
 

@@ -47,7 +47,7 @@ function choiceItem({ at, by, error, played, better }) {
         "div",
         { className: "group" },
         button("Play it out", () => showBetter(at + better.moves.length), "main"),
-        played.length > 0 && button("As played", () => start(replay({ at }), at + played.length)),
+        played.moves.length > 0 && button("As played", () => start(replay({ at }), at + played.moves.length)),
         button("Retry", retry),
       ),
     ),

@@ -70,18 +70,17 @@ function layOut() {
 function mark(column, index, state) {
   const { face_down: down, cards, block } = state.columns[index];
   const { selection, last, asking } = state;
-  const hint = arrow;
   const counts = {
     movable: block,
     held: selection?.column === index ? selection.count : 0,
-    hinted: hint?.from === index ? hint.count : Number(hint?.to === index),
+    hinted: arrow?.from === index ? arrow.count : Number(arrow?.to === index),
     moved: !state.persons_turn && last?.to === index ? Math.min(last.count, block) : 0,
   };
   [...column.children].reverse().forEach((card, depth) => {
     for (const [name, count] of Object.entries(counts)) card.classList.toggle(name, depth < count);
   });
   column.classList.toggle("destination", state.destinations.includes(index));
-  column.classList.toggle("hinted", hint?.to === index);
+  column.classList.toggle("hinted", arrow?.to === index);
   column.classList.toggle("asked", asking?.column === index);
   column.ariaPressed = String(selection?.column === index);
   const contents = [down && `${down} face down`, ...cards.map(spoken)].filter(Boolean);

@@ -18,7 +18,7 @@ pub use routes::{Failure, Routes};
 #[cfg(not(target_family = "wasm"))]
 pub use saves::Saves;
 
-pub use crate::core::controller::{Controller, Earlier};
+pub use crate::core::controller::Controller;
 pub use crate::core::deals::Deals;
 pub use crate::core::session::Session;
-pub use crate::core::store::{Saved, Store};
+pub use crate::core::store::{Store, new_game_id};

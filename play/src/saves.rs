@@ -1,48 +1,25 @@
 //! A person's games, each saved after every move.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use spider_gym_eval::{Record, RecordReader, RecordWriter};
 use spider_gym_io::{lock_folder_of, replace};
 
-use crate::{Saved, Store};
+use crate::{Store, new_game_id};
 
 /// A record file in which a game's line is replaced as the game goes on.
 pub struct Saves {
     path: PathBuf,
     /// The folder is the program's own, to create when it is needed.
     is_usual: bool,
-}
-
-impl Saved {
-    /// Where its line is now. It searches the file only if another program has moved that.
-    fn find(&self, file: &mut File) -> io::Result<Option<Range<u64>>> {
-        let mut line = Vec::new();
-        if let Some(place) = &self.place {
-            file.seek(SeekFrom::Start(place.start))?;
-            BufReader::new(Read::take(&*file, place.end - place.start))
-                .read_until(b'\n', &mut line)?;
-            if line.ends_with(b"\n")
-                && place_in(&line, &self.record) == Some(0..place.end - place.start)
-            {
-                return Ok(Some(place.clone()));
-            }
-        }
-        file.rewind()?;
-        let (mut lines, mut start, mut found) = (BufReader::new(file), 0, None);
-        loop {
-            line.clear();
-            let length @ 1.. = lines.read_until(b'\n', &mut line)? as u64 else { return Ok(found) };
-            found =
-                place_in(&line, &self.record).map(|at| start + at.start..start + at.end).or(found);
-            start += length;
-        }
-    }
+    /// Where the last game was saved. A search starts there, so most read only one line.
+    last_place: AtomicU64,
 }
 
 impl Saves {
@@ -55,7 +32,7 @@ impl Saves {
 
     /// Only the usual file's folder is created if it is missing.
     pub fn new(path: PathBuf, is_usual: bool) -> Self {
-        Self { path, is_usual }
+        Self { path, is_usual, last_place: 0.into() }
     }
 
     /// The real file, ready to be added to, and a lock that makes other writers wait. There is
@@ -64,12 +41,8 @@ impl Saves {
         if self.path == Path::new("/dev/null") {
             return Ok(None);
         }
-        let is_special = self.path.metadata().is_ok_and(|kind| !kind.is_file());
-        ensure!(
-            !is_special,
-            "{} is not a plain file, so games can't be saved in it",
-            self.path.display()
-        );
+        let (is_plain, name) = (!self.path.exists() || self.path.is_file(), self.name());
+        ensure!(is_plain, "{name} is not a plain file, so games can't be saved in it");
         if let Some(folder) = self.path.parent().filter(|_| self.is_usual) {
             fs::create_dir_all(folder)
                 .with_context(|| format!("can't create {}", folder.display()))?;
@@ -94,38 +67,36 @@ impl Store for Saves {
         Ok(games)
     }
 
-    fn save(&self, mut record: Record, known: Option<&Saved>, new_id: String) -> Result<Saved> {
-        let Some((path, _lock)) = self.open()? else { return Ok(Saved { record, place: None }) };
+    fn save(&self, record: &mut Record, known: Option<&Record>) -> Result<()> {
+        let Some((path, _lock)) = self.open()? else { return Ok(()) };
         let mut file = File::options().read(true).write(true).open(&path)?;
-        let end = file.metadata()?.len();
-        let old = known.map(|known| known.find(&mut file)).transpose()?.flatten();
+        let (end, mut old) = (file.metadata()?.len(), None);
+        for from in [self.last_place.load(Ordering::Relaxed), 0] {
+            if let (None, Some(known)) = (&old, known) {
+                old = find(&mut file, from, known)?;
+            }
+        }
         if old.is_none() {
-            record.game_id = Some(new_id);
+            record.game_id = Some(new_game_id());
         }
         let Range { start, end: old_end } = old.unwrap_or(end..end);
-        let mut line = serde_json::to_vec(&record)?;
-        let (room, needed) = ((old_end - start) as usize, line.len() + 1);
+        self.last_place.store(start, Ordering::Relaxed);
+        let mut line = serde_json::to_vec(record)?;
+        let (room, is_last) = ((old_end - start) as usize, old_end == end);
+        let fits = is_last || line.len() < room;
         // A line in the middle is padded to keep its length, or else gets room to double.
-        let is_last = old_end == end;
-        let length = if is_last {
-            needed
-        } else if needed <= room {
-            room
-        } else {
-            2 * needed
-        };
-        line.resize(length - 1, b' ');
-        line.push(b'\n');
-        if is_last || length == room {
-            overwrite(&mut file, start, room, &line)
-                .with_context(|| format!("can't write {}", path.display()))?;
-        } else {
-            // Windows replaces no file that is open.
-            drop(file);
-            let old = fs::read(&path)?;
-            replace(&path, &[&old[..start as usize], &line, &old[old_end as usize..]].concat())?;
+        if !is_last {
+            line.resize(if fits { room - 1 } else { 2 * line.len() }, b' ');
         }
-        Ok(Saved { record, place: Some(start..start + length as u64) })
+        line.push(b'\n');
+        if fits {
+            let written = overwrite(&mut file, start, room, &line);
+            return written.with_context(|| format!("can't write {}", path.display()));
+        }
+        // Windows replaces no file that is open.
+        drop(file);
+        let old = fs::read(&path)?;
+        Ok(replace(&path, &[&old[..start as usize], &line, &old[old_end as usize..]].concat())?)
     }
 
     fn now(&self) -> u64 {
@@ -150,6 +121,20 @@ fn overwrite(file: &mut File, start: u64, room: usize, line: &[u8]) -> io::Resul
         file.set_len(start + line.len() as u64)?;
     }
     file.sync_data()
+}
+
+/// The first place from `start` on that holds this game.
+fn find(file: &mut File, mut start: u64, record: &Record) -> io::Result<Option<Range<u64>>> {
+    file.seek(SeekFrom::Start(start))?;
+    let (mut lines, mut line) = (BufReader::new(file), Vec::new());
+    while lines.read_until(b'\n', &mut line)? > 0 {
+        if let Some(at) = place_in(&line, record) {
+            return Ok(Some(start + at.start..start + at.end));
+        }
+        start += line.len() as u64;
+        line.clear();
+    }
+    Ok(None)
 }
 
 /// Where a line holds this game. Joining files may have left it beside a fragment or another game.

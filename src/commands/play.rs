@@ -4,9 +4,10 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use spider_gym_agents::Registry;
+use spider_gym_env::Dealing;
 use spider_gym_io::command::note;
 use spider_gym_play::terminal::{Showing, plain};
-use spider_gym_play::{Deals, Earlier, terminal};
+use spider_gym_play::{Controller, Deals, Session, terminal};
 
 use super::flags::{People, Which};
 
@@ -35,24 +36,23 @@ impl Args {
     pub fn run(mut self, registry: &Registry) -> Result<()> {
         let controller = self.people.controller(registry, &self.agents)?;
         let on_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
-        let earlier = match (&self.which.deal, &self.which.deals) {
-            _ if self.new => Earlier::Ignore,
-            (_, Some(_)) => Earlier::SkipFinished,
-            // A script's moves are meant for the start of its deal.
-            (Some(_), _) if !on_screen && !self.resume => Earlier::Ignore,
-            _ => Earlier::Resume,
-        };
-        let saved = controller.saved_games()?;
-        let mut last = None;
-        if !self.new && self.which.deal.is_none() && self.which.deals.is_none() {
-            last = controller.resume_last(&saved, self.which.suits, self.which.relaxed);
-            self.which.suits =
-                self.which.suits.or(last.as_ref().map(|session| session.view().suits()));
-        }
+        let Which { deal, deals, suits, relaxed } = &self.which;
+        // A script's moves are meant for the start of its deal.
+        let is_fresh = self.new || deal.is_some() && !on_screen && !self.resume;
+        let mut saved = controller.saved_games()?;
+        saved.retain(|_| !is_fresh);
+        let fitting = saved.iter().filter(|game| {
+            suits.is_none_or(|suits| suits == game.suits)
+                && (!relaxed || game.dealing == Dealing::Relaxed)
+        });
+        let (is_set, is_named) = (deals.is_some(), deals.is_some() || deal.is_some());
+        let last = Session::resume_last(fitting.filter(|_| !is_named)).and_then(Result::ok);
+        self.which.suits = suits.or(last.as_ref().map(|session| session.view().suits()));
         let deals = self.which.deals(Deals::random_id(), on_screen)?;
         let is_enough = last.is_some() && !on_screen;
         let more = deals.starts().take_while(|_| !is_enough);
-        let more = more.filter_map(|start| controller.play(start, &saved, earlier).transpose());
+        let more = more.filter(|start| !(is_set && Controller::has_finished(start, &saved)));
+        let more = more.map(|start| controller.play(&start, &saved));
         let mut sessions = last.map(Ok).into_iter().chain(more).peekable();
         if sessions.peek().is_none() {
             note(

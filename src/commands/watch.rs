@@ -32,7 +32,7 @@ impl Args {
         let (controller, on_screen) =
             (self.people.controller(registry, &self.agents)?, io::stdout().is_terminal());
         let deals = self.which.deals(DealId::Own(1), on_screen)?;
-        let sessions = deals.starts().map(|start| controller.watch(start, None));
+        let sessions = deals.starts().map(|start| controller.watch(&start, None));
         if on_screen {
             terminal::run(&controller, sessions, self.checks.into())
         } else {

@@ -1,32 +1,12 @@
 //! Advice on a game that is being played elsewhere. Only its player knows which cards turn up.
 
-use anyhow::{Context, Result, anyhow, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use spider_gym_agents::{Bot, Prospect};
 use spider_gym_env::{Card, Move, RevealError, Status, View};
 
-use crate::core::selection::{Handled, Handling, Selection};
+use crate::core::command::{Command, Handled};
+use crate::core::selection::Selection;
 use crate::core::words;
-
-/// Something that the player did there, or wants to take back here.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(tag = "do", rename_all = "snake_case")]
-pub enum Report {
-    /// Played one of the plans, counted from 0, to its end.
-    Follow {
-        plan: usize,
-    },
-    /// Played the best plan's next move.
-    Forward,
-    /// Saw these cards, in the order in which they are asked for.
-    Reveal {
-        cards: String,
-    },
-    Deselect,
-    Back,
-    #[serde(untagged)]
-    Handle(Handling),
-}
 
 /// A move that has been made, and the cards that it has shown so far.
 #[derive(Clone)]
@@ -37,6 +17,14 @@ pub struct Pending {
     pub column: usize,
 }
 
+impl Pending {
+    /// The cards that the next one could be.
+    pub fn possible_cards(&self, view: &View) -> Vec<Card> {
+        let named = |card| self.cards.iter().filter(|&&own| own == card).count();
+        view.odds().map(|(card, _)| card).filter(|&card| view.unseen(card) > named(card)).collect()
+    }
+}
+
 #[derive(Clone)]
 pub struct Standing {
     pub view: View,
@@ -45,33 +33,19 @@ pub struct Standing {
 }
 
 pub struct Consultation {
-    bot: Bot,
+    pub bot: Bot,
     seed: u64,
     most: usize,
     pub now: Standing,
-    earlier: Vec<Standing>,
+    pub earlier: Vec<Standing>,
     pub selection: Option<Selection>,
-    /// What was guessed in reading the first table.
-    pub assumed: Option<String>,
 }
 
 impl Consultation {
     /// It offers at most so many plans.
     pub fn new(view: View, bot: &Bot, seed: u64, most: usize) -> Result<Self> {
         let now = Standing { view, plans: advise(bot, &view, seed, most)?, pending: None };
-        Ok(Self {
-            bot: bot.clone(),
-            seed,
-            most,
-            now,
-            earlier: Vec::new(),
-            selection: None,
-            assumed: None,
-        })
-    }
-
-    pub fn adviser(&self) -> &str {
-        self.bot.name()
+        Ok(Self { bot: bot.clone(), seed, most, now, earlier: Vec::new(), selection: None })
     }
 
     /// Says whose chances those of the plans are, if they are not the adviser's own.
@@ -81,36 +55,30 @@ impl Consultation {
             .then(|| format!("Each chance is that of winning if {player} plays on after the plan."))
     }
 
-    /// How many reports can be taken back.
-    pub fn depth(&self) -> usize {
-        self.earlier.len()
-    }
-
-    /// A report that is refused changes nothing.
-    pub fn hear(&mut self, report: Report) -> Result<()> {
+    /// Hears what the player did there. What is refused changes nothing.
+    pub fn hear(&mut self, command: Command) -> Result<()> {
         let (mut next, held) = (self.now.clone(), self.selection.take());
-        let plan = |at: usize| {
-            self.now.plans.get(at).map(|known| &known.plan[..]).context("there is no such plan")
-        };
-        match (report, next.pending.take()) {
-            (Report::Deselect, _) => return Ok(()),
-            (Report::Back, _) => {
+        let plan = |at: usize| self.now.plans.get(at).context("there is no such plan");
+        match (command, next.pending.take()) {
+            (Command::Deselect, _) => return Ok(()),
+            (Command::Back, _) => {
                 self.now = self.earlier.pop().context("this is the table that you began with")?;
                 return Ok(());
             }
-            (Report::Reveal { cards }, Some(mut pending)) => {
-                let words = cards.split([' ', ',', ';', '\t']).filter(|word| !word.is_empty());
-                pending.cards.extend(
-                    words.map(|word| card_in(&next.view, word)).collect::<Result<Vec<_>>>()?,
-                );
+            (Command::Reveal { cards }, Some(mut pending)) => {
+                for word in cards.split([' ', ',', ';', '\t']).filter(|word| !word.is_empty()) {
+                    pending.cards.push(card_in(&next.view, word)?);
+                }
                 next.play(pending.chosen, pending.cards)?;
             }
-            (_, Some(pending)) => return Err(RevealError::Unnamed(pending.column).into()),
-            (Report::Reveal { .. }, None) => return Err(anyhow!("no card has turned")),
-            (Report::Follow { plan: at }, None) => next.play_all(plan(at)?)?,
-            (Report::Forward, None) => next.play_all(&plan(0)?[..1])?,
-            (Report::Handle(handling), None) => match handling.in_view(&next.view, held)? {
-                Handled::Plays(chosen) => next.play_all(&[chosen])?,
+            (_, Some(pending)) => bail!(RevealError::Unnamed(pending.column)),
+            (Command::Reveal { .. }, None) => bail!("no card has turned"),
+            (Command::Follow { plan: at }, None) => {
+                plan(at)?.plan.iter().try_for_each(|&chosen| next.play(chosen, Vec::new()))?
+            }
+            (Command::Forward, None) => next.play(plan(0)?.plan[0], Vec::new())?,
+            (command, None) => match command.handle(&next.view, held)? {
+                Handled::Plays(chosen) => next.play(chosen, Vec::new())?,
                 Handled::Holds(selection) => {
                     self.selection = selection;
                     return Ok(());
@@ -136,9 +104,7 @@ impl Consultation {
             (Some(Pending { column, .. }), ..) => format!("Which card turned in column {column}?"),
             (_, Status::Won, _) => "The game is won!".to_owned(),
             (_, Status::Lost(_), _) => "The game is lost: no move is legal.".to_owned(),
-            (.., None) => {
-                format!("{} finds no way to make progress, and would resign.", self.adviser())
-            }
+            (.., None) => words::would_resign(self.bot.name()),
             _ if self.selection.is_some() => words::selection(view, self.selection),
             (.., Some(best)) => format!("Next: {}.", words::spelt_out(best.plan[0], view)),
         }
@@ -146,10 +112,6 @@ impl Consultation {
 }
 
 impl Standing {
-    fn play_all(&mut self, moves: &[Move]) -> Result<()> {
-        moves.iter().try_for_each(|&chosen| self.play(chosen, Vec::new()))
-    }
-
     /// Plans that begin with the move are kept, so that following one is never advised against.
     fn play(&mut self, chosen: Move, cards: Vec<Card>) -> Result<()> {
         match self.view.revealing(chosen, &cards) {
@@ -162,22 +124,6 @@ impl Standing {
         self.plans.retain(|known| known.plan.len() > 1 && known.plan[0] == chosen);
         self.plans.iter_mut().for_each(|known| _ = known.plan.remove(0));
         Ok(())
-    }
-
-    /// The cards that the next one could be.
-    pub fn possible_cards(&self) -> Vec<Card> {
-        let named = |card| {
-            self.pending
-                .iter()
-                .flat_map(|pending| &pending.cards)
-                .filter(|&&own| own == card)
-                .count()
-        };
-        self.view
-            .odds()
-            .map(|(card, _)| card)
-            .filter(|&card| self.view.unseen(card) > named(card))
-            .collect()
     }
 }
 

@@ -1,91 +1,46 @@
-//! What all front ends share: the bots on offer, the saved games, and the commands.
+//! What all front ends share: the bots on offer, the saved games, and the commands' effects.
+
+use std::sync::Mutex;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use itertools::Itertools;
+use serde::Serialize;
 use spider_gym_agents::{Bot, Registry};
-use spider_gym_env::{Dealing, Status, Suits};
-use spider_gym_eval::Record;
+use spider_gym_env::{Game, Move, View};
+use spider_gym_eval::{Outcome, Record};
+use spider_gym_solver::{Solver, Verdict};
 
-use crate::core::deals::Start;
-use crate::core::oracle::Oracle;
-use crate::core::selection::{Handled, Handling};
+use crate::core::command::{Command, Handled};
+use crate::core::deals::{anew, start_alike};
+use crate::core::player::Player;
 use crate::core::session::Session;
-use crate::core::store::{Store, is_unfinished, played_last};
+use crate::core::store::{Store, is_unfinished};
 use crate::core::words;
 
 const USUAL_BOT: &str = "heuristic";
-
-/// Something that a person asks for. A missing `agent` is the controller's first.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(tag = "do", rename_all = "snake_case")]
-pub enum Command {
-    Deselect,
-    Back,
-    Forward,
-    Seek {
-        to: usize,
-    },
-    Hint {
-        agent: Option<String>,
-    },
-    /// Asks the solver whether the game can still be won.
-    Winnable,
-    /// Notes that the hidden cards are being shown.
-    Peek,
-    Resign,
-    TakeOver,
-    HandOver {
-        agent: Option<String>,
-    },
-    #[serde(untagged)]
-    Handle(Handling),
-}
-
-impl Command {
-    pub fn deal() -> Self {
-        Self::Handle(Handling::Move { text: "deal".to_owned() })
-    }
-}
-
-/// What to tell the person.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Reply {
-    pub text: String,
-    pub refused: bool,
-}
-
-impl From<Result<String>> for Reply {
-    fn from(result: Result<String>) -> Self {
-        let refused = result.is_err();
-        Self { text: result.unwrap_or_else(|cause| format!("{cause:#}")), refused }
-    }
-}
-
-/// What a deal's earlier game means for playing it now.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Earlier {
-    /// The deal starts afresh.
-    Ignore,
-    /// An unfinished game goes on.
-    Resume,
-    /// The same, and a deal with a finished game is passed over.
-    SkipFinished,
-}
+const SOLVER_MILLISECONDS: u64 = 3000;
+const SOLVER_MEMORY: usize = 256 << 20;
 
 /// How a bot did on a deal.
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 pub struct Rival {
     pub agent: String,
     pub result: String,
+    /// There is none if it could not play.
+    pub outcome: Option<Outcome>,
 }
 
 /// The bots on offer, and the person with their saved games.
 pub struct Controller {
-    bots: Vec<Bot>,
+    pub(crate) bots: Vec<Bot>,
     pub(crate) name: String,
     pub(crate) seed: u64,
     pub(crate) store: Box<dyn Store>,
-    oracle: Oracle,
+    /// Puts a move into the front end's words.
+    pub(crate) describe: fn(Move, &View) -> String,
+    /// The solver takes one question at a time, so that a server's many games share one memory cap.
+    solving: Mutex<()>,
 }
 
 impl Controller {
@@ -97,26 +52,21 @@ impl Controller {
         seed: u64,
         store: impl Store + 'static,
     ) -> Result<Self> {
-        let mut bots =
-            agents.iter().map(|name| registry.bot(name)).collect::<Result<Vec<_>, _>>()?;
-        for bot in
-            [USUAL_BOT].into_iter().chain(registry.names()).flat_map(|name| registry.bot(name))
-        {
-            if bots.iter().all(|known| known.name() != bot.name()) {
-                bots.push(bot);
-            }
-        }
-        Ok(Self {
-            bots,
-            name: name.to_owned(),
-            seed,
-            store: Box::new(store),
-            oracle: Oracle::default(),
-        })
+        let named: Vec<_> = agents.iter().map(|name| registry.bot(name)).try_collect()?;
+        let others = [USUAL_BOT].into_iter().chain(registry.names());
+        let bots = named.into_iter().chain(others.flat_map(|name| registry.bot(name)));
+        let bots = bots.unique_by(|bot| bot.name().to_owned()).collect();
+        let (name, store) = (name.to_owned(), Box::new(store));
+        Ok(Self { bots, name, seed, store, describe: words::describe, solving: Mutex::default() })
     }
 
-    pub(crate) fn bot_names(&self) -> Vec<&str> {
-        self.bots.iter().map(Bot::name).collect()
+    /// With no name, it is the first on offer.
+    pub(crate) fn bot(&self, name: Option<&str>) -> Result<&Bot> {
+        let is_named = |bot: &&Bot| name.is_none_or(|name| bot.name().eq_ignore_ascii_case(name));
+        self.bots.iter().find(is_named).with_context(|| {
+            let names = self.bots.iter().map(Bot::name).join(", ");
+            format!("the bots here are {names}: add others with --agent")
+        })
     }
 
     /// The person's games, oldest first.
@@ -124,167 +74,112 @@ impl Controller {
         self.store.games_of(&self.name)
     }
 
-    /// The unfinished game that fits the flags, and was played last.
-    pub fn resume_last(
-        &self,
-        saved: &[Record],
-        suits: Option<Suits>,
-        relaxed: bool,
-    ) -> Option<Session> {
-        let fits = |game: &&Record| {
-            is_unfinished(game)
-                && suits.is_none_or(|suits| suits == game.suits)
-                && (!relaxed || game.dealing == Dealing::Relaxed)
-        };
-        Session::resume(played_last(saved.iter().filter(fits))?.clone()).ok()
+    /// The person's game from this start: an unfinished one among `saved`, or else a new one.
+    pub fn play(&self, start: &Record, saved: &[Record]) -> Result<Session> {
+        Session::resume_last(saved.iter().filter(|game| start_alike(game, start)))
+            .unwrap_or_else(|| Session::resume(anew(start, &self.name)))
     }
 
-    /// The person's game from this start, unless it is to be skipped.
-    pub fn play(
-        &self,
-        start: Start,
-        saved: &[Record],
-        earlier: Earlier,
-    ) -> Result<Option<Session>> {
-        let games =
-            || saved.iter().filter(|game| earlier != Earlier::Ignore && Start::of(game) == start);
-        // The first game on a deal is the one that counts.
-        if earlier == Earlier::SkipFinished
-            && games().next().is_some_and(|game| !is_unfinished(game))
-        {
-            return Ok(None);
-        }
-        let unfinished = played_last(games().filter(|game| is_unfinished(game))).cloned();
-        Session::resume(unfinished.unwrap_or_else(|| start.record(&self.name))).map(Some)
+    /// Whether the first game from this start, which is the one that counts, is finished.
+    pub fn has_finished(start: &Record, saved: &[Record]) -> bool {
+        saved.iter().find(|game| start_alike(game, start)).is_some_and(|game| !is_unfinished(game))
     }
 
-    /// A bot's game from this start. With no `agent`, it is the first on offer.
-    pub fn watch(&self, start: Start, agent: Option<&str>) -> Result<Session> {
-        Session::watch(start, self.bot(agent)?, self.seed)
+    /// A bot's game from the start of this one, just as `eval` would play it.
+    pub fn watch(&self, start: &Record, agent: Option<&str>) -> Result<Session> {
+        let (bot, record) = (self.bot(agent)?, anew(start, ""));
+        let mut session = Session::replay(record.clone(), record.replay()?);
+        session.hand_over(Player::new(bot, self.seed));
+        Ok(session)
     }
 
-    /// Lets each bot play the deal.
-    pub(crate) fn rivals(&self, start: &Start) -> Result<Vec<Rival>> {
-        let rival = |bot: &Bot| {
-            let mut session = Session::watch(start.clone(), bot, self.seed)?;
-            let played = session.play_out().map(|()| words::result(&session));
-            let result = played.unwrap_or_else(|cause| format!("could not play ({cause})"));
-            Ok(Rival { agent: bot.name().to_owned(), result })
-        };
-        self.bots.iter().map(rival).collect()
-    }
-
-    /// Carries out a command, and saves the game if it is the person's and has changed.
-    pub(crate) fn obey(&self, session: &mut Session, command: Command) -> Reply {
-        let reply = self.obey_unsaved(session, command);
-        self.save(session).map_or_else(|cause| Err(cause).into(), |()| reply)
-    }
-
-    /// The same, for a caller that will [`save`](Self::save) before it shows the reply.
-    pub(crate) fn obey_unsaved(&self, session: &mut Session, command: Command) -> Reply {
-        Self::change(session, |session| self.carry_out(session, command))
-    }
-
-    pub(crate) fn save(&self, session: &mut Session) -> Result<()> {
-        if session.is_unsaved { session.save(&*self.store) } else { Ok(()) }
-    }
-
-    /// Hands the game to a bot, which plays it to its end. The caller saves it.
-    pub(crate) fn let_bot_finish(&self, session: &mut Session, agent: Option<String>) -> Reply {
-        Self::change(session, |session| {
-            let said = self.carry_out(session, Command::HandOver { agent })?;
-            session.play_out().map(|()| said)
+    /// Lets each bot in turn play from the start of this game.
+    pub(crate) fn rivals(&self, start: &Record) -> impl Iterator<Item = Rival> {
+        self.bots.iter().map(|bot| {
+            let played = self.watch(start, Some(bot.name()));
+            let played = played.and_then(|mut game| game.play_to(usize::MAX).map(|()| game));
+            let (outcome, result) = match played {
+                Ok(game) => (game.outcome(), words::result(&game)),
+                Err(cause) => (None, format!("could not play ({cause})")),
+            };
+            Rival { agent: bot.name().to_owned(), result, outcome }
         })
     }
 
-    fn change(session: &mut Session, work: impl FnOnce(&mut Session) -> Result<String>) -> Reply {
-        let state = |session: &Session| {
-            session.is_personal().then(|| (session.header().clone(), session.standing()))
-        };
-        let before = state(session);
-        let said = work(session);
-        session.is_unsaved |= state(session) != before;
-        said.into()
+    /// Saves the game if it is the person's and has changed.
+    pub(crate) fn save(&self, session: &mut Session) -> Result<()> {
+        if session.is_unsaved() { session.save(&*self.store) } else { Ok(()) }
     }
 
-    fn carry_out(&self, session: &mut Session, command: Command) -> Result<String> {
-        let (view, held) = (*session.view(), session.selection.take());
+    /// The game's record, which gives its hidden cards away. That is saved as a peek first.
+    pub(crate) fn peek(&self, session: &mut Session) -> Result<Record> {
+        session.note_peek();
+        self.save(session).map(|()| session.record())
+    }
+
+    /// Carries out a command, saves the game, and gives what to tell the person.
+    pub(crate) fn obey(&self, session: &mut Session, command: Command) -> Result<String> {
+        let reply = self.obey_unsaved(session, command);
+        self.save(session).and(reply)
+    }
+
+    /// The same, for a caller that will [`save`](Self::save) before it shows the reply.
+    pub(crate) fn obey_unsaved(&self, session: &mut Session, command: Command) -> Result<String> {
+        let (view, held, before) = (*session.view(), session.selection.take(), session.cursor);
+        let player = |agent: Option<String>| {
+            self.bot(agent.as_deref()).map(|bot| Player::new(bot, self.seed))
+        };
         match command {
-            Command::Handle(handling) => {
-                session.expect_person()?;
-                match handling.in_view(&view, held)? {
-                    Handled::Plays(chosen) => session.play(chosen)?,
-                    Handled::Holds(selection) => {
-                        session.selection = selection;
-                        return Ok(words::selection(&view, selection));
-                    }
-                }
-            }
+            Command::Deselect => return Ok(String::new()),
             Command::Back if session.has_given_up() => {
-                session.seek(session.cursor());
+                session.seek(before);
                 return Ok("You have not given up after all.".to_owned());
             }
             Command::Back => {
-                let cursor =
-                    session.cursor().checked_sub(1).context("this is the start of the game")?;
-                return Ok(seek(session, cursor));
+                session.seek(before.checked_sub(1).context("this is the start of the game")?)
             }
             Command::Forward => {
                 ensure!(session.can_go_forward(), "there is no later move");
                 session.forward()?;
             }
-            Command::Seek { to } => return Ok(seek(session, to)),
-            Command::Hint { agent } => {
-                let bot = self.bot(agent.as_deref())?;
-                return Ok(words::hint(bot.name(), session.ask_for_hint(bot, self.seed)?, &view));
-            }
+            Command::Seek { to } => session.seek(to),
+            Command::Hint { agent } => return session.ask_for_hint(player(agent)?),
             Command::Winnable => {
                 session.expect_person()?;
                 session.note_peek();
-                return Ok(words::verdict(&self.oracle.ask(session.game(), || self.store.now()))
-                    .to_owned());
-            }
-            Command::Deselect => return Ok(String::new()),
-            Command::Peek => {
-                session.note_peek();
-                return Ok(String::new());
+                return Ok(words::verdict(&self.solve(&session.game)));
             }
             Command::Resign => return session.resign().map(|()| String::new()),
             Command::TakeOver => {
-                ensure!(view.status() == Status::Playing, "the game is over: step back first");
+                ensure!(Outcome::of(&view).is_none(), "the game is over: step back first");
                 session.take_over(&self.name);
                 return Ok("Your turn.".to_owned());
             }
             Command::HandOver { agent } => {
-                ensure!(view.status() == Status::Playing, "the game is over");
-                session.hand_over(self.bot(agent.as_deref())?, self.seed);
+                ensure!(Outcome::of(&view).is_none(), "the game is over");
+                session.hand_over(player(agent)?);
                 return Ok(format!("{} plays on from here.", session.player()));
             }
+            command => match session.expect_person().and_then(|()| command.handle(&view, held))? {
+                Handled::Plays(chosen) => session.play(chosen)?,
+                Handled::Holds(selection) => {
+                    session.selection = selection;
+                    return Ok(words::selection(&view, selection));
+                }
+            },
         }
-        Ok(words::last_move(session))
-    }
-
-    pub(crate) fn bot(&self, name: Option<&str>) -> Result<&Bot> {
-        let found = self
-            .bots
-            .iter()
-            .find(|bot| name.is_none_or(|name| bot.name().eq_ignore_ascii_case(name)));
-        found.with_context(|| {
-            format!("the bots here are {}: add others with --agent", self.bot_names().join(", "))
+        Ok(match before.saturating_sub(session.cursor) {
+            moves @ 1.. if session.is_persons_turn() => words::took_back(moves),
+            _ => words::last_move(session, self.describe),
         })
     }
-}
 
-fn seek(session: &mut Session, cursor: usize) -> String {
-    let taken_back = session.cursor().saturating_sub(cursor);
-    session.seek(cursor);
-    match taken_back {
-        1 if session.is_persons_turn() => "Took back 1 move.".to_owned(),
-        2.. if session.is_persons_turn() => {
-            format!(
-                "Took back {taken_back} moves. Each undo costs 2 points, and redo brings the moves back."
-            )
-        }
-        _ => words::last_move(session),
+    /// Waiting for a turn counts towards the time.
+    fn solve(&self, game: &Game) -> Verdict {
+        let (deadline, mut solver) = (self.store.now() + SOLVER_MILLISECONDS, Solver::default());
+        let _turn = self.solving.lock();
+        solver.time_limit = Duration::from_millis(deadline.saturating_sub(self.store.now()));
+        solver.memory = SOLVER_MEMORY;
+        solver.solve(game)
     }
 }

@@ -1,39 +1,17 @@
 //! Which games to offer.
 
 use spider_gym_env::{DealId, Dealing, Suits};
-use spider_gym_eval::{Deal, DealSet, Record};
+use spider_gym_eval::{DealSet, Record};
 
-/// All that fixes a game's first position.
-#[derive(Clone, Debug)]
-pub struct Start {
-    pub(crate) deal: Deal,
-    pub(crate) suits: Suits,
-    pub(crate) dealing: Dealing,
-    /// See [`Record::picked`]. It is the same start either way.
-    pub(crate) picked: bool,
+/// The record of a new game that starts as this one does.
+pub fn anew(game: &Record, player: &str) -> Record {
+    let mut record = Record::new(game.deal.clone(), game.suits, game.dealing, player);
+    record.picked = game.picked;
+    record
 }
 
-impl PartialEq for Start {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.deal, self.suits, self.dealing) == (&other.deal, other.suits, other.dealing)
-    }
-}
-
-impl Start {
-    pub(crate) fn of(record: &Record) -> Self {
-        Self {
-            deal: record.deal.clone(),
-            suits: record.suits,
-            dealing: record.dealing,
-            picked: record.picked,
-        }
-    }
-
-    pub(crate) fn record(self, player: &str) -> Record {
-        let mut record = Record::new(self.deal, self.suits, self.dealing, player);
-        record.picked = self.picked;
-        record
-    }
+pub fn start_alike(a: &Record, b: &Record) -> bool {
+    (&a.deal, a.suits, a.dealing) == (&b.deal, b.suits, b.dealing)
 }
 
 /// The games to offer, in order.
@@ -69,13 +47,12 @@ impl Deals {
         }
     }
 
-    /// Where each starts.
-    pub fn starts(&self) -> impl Iterator<Item = Start> {
-        self.set.deals(self.suits).map(|deal| Start {
-            deal,
-            suits: self.suits,
-            dealing: self.dealing,
-            picked: self.set.has_graded_deals(),
+    /// A record for each, with no player and no move.
+    pub fn starts(&self) -> impl Iterator<Item = Record> {
+        self.set.deals(self.suits).map(|deal| {
+            let mut start = Record::new(deal, self.suits, self.dealing, "");
+            start.picked = self.set.has_graded_deals();
+            start
         })
     }
 }

@@ -1,11 +1,11 @@
 //! What all front ends share: a game, the commands that change it, and words for what happens.
 
-mod adviser;
 pub mod coach;
+pub mod command;
 pub mod consultation;
 pub mod controller;
 pub mod deals;
-mod oracle;
+pub mod player;
 pub mod selection;
 pub mod session;
 pub mod store;

@@ -1,7 +1,6 @@
 //! The cards that a person has picked up, and where they may go.
 
-use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use spider_gym_env::{COLUMNS, IllegalMove, Move, View};
 
 /// The last `count` cards of a column.
@@ -9,63 +8,6 @@ use spider_gym_env::{COLUMNS, IllegalMove, Move, View};
 pub struct Selection {
     pub column: usize,
     pub count: usize,
-}
-
-/// Something that a person does with the cards on the table.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(tag = "do", rename_all = "snake_case")]
-pub enum Handling {
-    /// A move as text.
-    Move {
-        text: String,
-    },
-    /// Picks cards up; or, with cards in hand, puts them down here.
-    Touch {
-        column: usize,
-        count: Option<usize>,
-    },
-    Select {
-        column: usize,
-        count: Option<usize>,
-    },
-    /// Sends cards to the best place for them.
-    Send {
-        column: usize,
-        count: Option<usize>,
-    },
-}
-
-/// What comes of that.
-pub enum Handled {
-    Holds(Option<Selection>),
-    Plays(Move),
-}
-
-impl Handling {
-    /// `held` are the cards that were in hand.
-    pub fn in_view(self, view: &View, held: Option<Selection>) -> Result<Handled> {
-        Ok(match (self, held) {
-            (Self::Move { text }, _) => Handled::Plays(view.parse_move(&text)?),
-            (Self::Touch { column, .. }, Some(held)) if column != held.column => {
-                Handled::Plays(held.to(view, column)?)
-            }
-            (Self::Touch { column, count }, _) => {
-                let picked = Selection::new(view, column, count)?;
-                // Touching what is in hand puts it back.
-                Handled::Holds(
-                    Some(picked)
-                        .filter(|_| held.is_none_or(|held| count.is_some() && held != picked)),
-                )
-            }
-            (Self::Select { column, count }, _) => {
-                Handled::Holds(Some(Selection::new(view, column, count)?))
-            }
-            (Self::Send { column, count }, _) => {
-                let best = Selection::new(view, column, count)?.best_move(view);
-                Handled::Plays(best.context("those cards have nowhere to go")?)
-            }
-        })
-    }
 }
 
 impl Selection {

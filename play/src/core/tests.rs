@@ -5,11 +5,11 @@ use spider_gym_agents::Registry;
 use spider_gym_env::{DealId, Dealing, Status, Suits};
 use spider_gym_eval::{Deal, Record, RecordReader, RecordWriter};
 
-use crate::core::controller::Command;
-use crate::core::deals::Start;
+use crate::core::command::Command;
+use crate::core::player::Player;
 use crate::core::selection::Selection;
 use crate::core::words;
-use crate::{Controller, Earlier, Saves, Session};
+use crate::{Controller, Saves, Session};
 
 fn new_game(number: u64, suits: Suits) -> Session {
     Session::resume(Record::new(Deal::Id(DealId::Own(number)), suits, Dealing::Strict, "me"))
@@ -24,10 +24,11 @@ proptest! {
     fn undo_and_redo_restore_each_position_exactly(number: u64) {
         let bot = Registry::standard().bot("heuristic:effort=0.2").unwrap();
         let mut session = new_game(number, Suits::ALL[(number % 2) as usize]);
-        let state = |session: &Session| (*session.view(), session.game().position());
+        let state = |session: &Session| (*session.view(), session.game.position());
         let mut states = vec![state(&session)];
         while session.view().status() == Status::Playing {
-            let Some(advice) = session.ask_for_hint(&bot, 0).unwrap() else { break };
+            session.ask_for_hint(Player::new(&bot, 0)).unwrap();
+            let Some(advice) = session.hint else { break };
             session.play(advice).unwrap();
             states.push(state(&session));
             prop_assert!(states.len() < 2000, "following the hints goes round in circles");
@@ -55,7 +56,7 @@ fn a_new_move_after_an_undo_replaces_the_rest_of_the_line() {
     session.play(first).unwrap();
     session.seek(0);
     session.play(second).unwrap();
-    assert_eq!((session.line(), session.can_go_forward()), (&[second][..], false));
+    assert_eq!((&session.line[..], session.can_go_forward()), (&[second][..], false));
 }
 
 #[test]
@@ -92,7 +93,7 @@ fn a_move_is_saved_in_place_wherever_the_game_s_line_is() {
         let next = session.view().legal_moves().next();
         match next.filter(|_| step % 7 > 0) {
             Some(next) => session.play(next).unwrap(),
-            None => session.seek(session.cursor().saturating_sub(2)),
+            None => session.seek(session.cursor.saturating_sub(2)),
         }
         session.save(&saves).unwrap();
         rewrites += usize::from(before.metadata().unwrap().ino() != path.metadata().unwrap().ino());
@@ -119,8 +120,8 @@ fn undoing_a_resignation_takes_back_no_move() {
         (Command::Resign, 1),
         (Command::Back, 1),
     ] {
-        assert!(!controller.obey(&mut session, command).refused);
-        assert_eq!(session.cursor(), cursor);
+        assert!(controller.obey(&mut session, command).is_ok());
+        assert_eq!(session.cursor, cursor);
     }
     assert_eq!(session.outcome(), None);
 }
@@ -129,15 +130,15 @@ fn undoing_a_resignation_takes_back_no_move() {
 fn of_two_windows_on_one_game_the_one_played_last_goes_on() {
     let folder = tempfile::tempdir().unwrap();
     let (controller, mut first) = (controller(&folder), new_game(1, Suits::One));
-    controller.obey(&mut first, Command::deal());
+    controller.obey(&mut first, Command::deal()).unwrap();
     let mut windows = [Session::resume(first.record()).unwrap(), first];
     for (window, moves) in [(0, 2), (1, 2), (1, 3), (0, 3), (0, 4), (1, 4), (1, 5)] {
         std::thread::sleep(std::time::Duration::from_millis(2));
-        controller.obey(&mut windows[window], Command::deal());
-        let (saved, start) = (controller.saved_games().unwrap(), Start::of(windows[0].header()));
-        let by_deal = controller.play(start, &saved, Earlier::Resume).unwrap();
-        for resumed in [by_deal, controller.resume_last(&saved, None, false)].map(Option::unwrap) {
-            assert_eq!((resumed.saved_as(), resumed.cursor()), (windows[window].saved_as(), moves));
+        controller.obey(&mut windows[window], Command::deal()).unwrap();
+        let saved = controller.saved_games().unwrap();
+        let by_deal = controller.play(&windows[0].header, &saved);
+        for resumed in [by_deal, Session::resume_last(saved.iter()).unwrap()].map(Result::unwrap) {
+            assert_eq!((resumed.saved_as(), resumed.cursor), (windows[window].saved_as(), moves));
         }
     }
 }
@@ -146,8 +147,7 @@ fn of_two_windows_on_one_game_the_one_played_last_goes_on() {
 fn each_move_is_credited_to_whoever_made_it() {
     let folder = tempfile::tempdir().unwrap();
     let controller = controller(&folder);
-    let mut session =
-        controller.watch(Start::of(new_game(1, Suits::One).header()), Some("greedy")).unwrap();
+    let mut session = controller.watch(&new_game(1, Suits::One).header, Some("greedy")).unwrap();
     let (forward, hand_over) = (Command::Forward, Command::HandOver { agent: None });
     let commands = [
         forward.clone(),
@@ -162,11 +162,11 @@ fn each_move_is_credited_to_whoever_made_it() {
     ];
     commands
         .into_iter()
-        .for_each(|command| assert!(!controller.obey(&mut session, command).refused));
+        .for_each(|command| assert!(controller.obey(&mut session, command).is_ok()));
     let saved = controller.saved_games().unwrap().remove(0);
     assert_eq!([1, 2, 3, 4].map(|number| saved.mover(number)), ["greedy", "me", "heuristic", "me"]);
     session.seek(3);
-    assert!(words::last_move(&session).starts_with("Move 3, by heuristic: "));
+    assert!(words::last_move(&session, words::describe).starts_with("Move 3, by heuristic: "));
 }
 
 #[test]

@@ -1,24 +1,25 @@
 //! What the front ends say of a session.
 
+use itertools::Itertools;
 use serde_json::Value;
 use spider_gym_agents::{Note, Prospect};
 use spider_gym_env::{COLUMNS, Card, Dealing, Loss, Move, Status, Suit, View};
-use spider_gym_eval::Outcome;
 pub use spider_gym_eval::words::*;
+use spider_gym_eval::{Outcome, Record};
 use spider_gym_io::printable;
 use spider_gym_solver::Verdict;
 
 use crate::core::selection::Selection;
 use crate::core::session::Session;
 
-pub const SHOWN_RIVALS: usize = 2;
+/// A bot's own plan and its rivals.
+pub const SHOWN_PLANS: usize = 3;
 /// As many as fit on a line.
 const SHOWN_MOVES: usize = 6;
 
-pub fn title(session: &Session) -> String {
-    let header = session.header();
-    let relaxed = if header.dealing == Dealing::Relaxed { ", relaxed" } else { "" };
-    format!("{}, {}{relaxed}", header.deal, count(header.suits.count(), "suit"))
+pub fn title(game: &Record) -> String {
+    let relaxed = if game.dealing == Dealing::Relaxed { ", relaxed" } else { "" };
+    format!("{}, {}{relaxed}", game.deal, count(game.suits.count(), "suit"))
 }
 
 /// Writes each card in a message as it looks on the table: `TS` as `10♠`.
@@ -33,27 +34,22 @@ pub fn with_symbols(text: &str) -> String {
     text.split_inclusive([' ', '-']).map(piece).collect()
 }
 
-pub fn rank(card: Card) -> String {
-    card.to_string()[..1].replace('T', "10")
+pub fn last_move(session: &Session, describe: fn(Move, &View) -> String) -> String {
+    let Session { last: Some((played, before)), cursor, header, .. } = session else {
+        return String::new();
+    };
+    let by = header.stints.first().map(|_| format!(", by {}", header.mover(*cursor)));
+    let said = format!("Move {cursor}{}: {}.", by.unwrap_or_default(), describe(*played, before));
+    match session.view().runs() - before.runs() {
+        0 => said,
+        runs => format!("{said} That completes {}.", count(runs, "run")),
+    }
 }
 
-pub fn last_move(session: &Session) -> String {
-    last_move_by(session, describe)
-}
-
-pub fn last_move_by(session: &Session, describe: fn(Move, &View) -> String) -> String {
-    let Some((played, before)) = session.last() else { return String::new() };
-    let runs = match session.view().runs() - before.runs() {
-        0 => String::new(),
-        runs => format!(" That completes {}.", count(runs, "run")),
-    };
-    let (number, header) = (session.cursor(), session.header());
-    let by = if header.stints.is_empty() {
-        String::new()
-    } else {
-        format!(", by {}", header.mover(number))
-    };
-    format!("Move {number}{by}: {}.{runs}", describe(played, before))
+pub fn took_back(moves: usize) -> String {
+    let cost =
+        if moves > 1 { " Each undo costs 2 points, and redo brings the moves back." } else { "" };
+    format!("Took back {}.{cost}", count(moves, "move"))
 }
 
 /// Where the cards in hand can go, and then each part of them that can go elsewhere.
@@ -72,7 +68,7 @@ pub fn selection(view: &View, held: Option<Selection>) -> String {
             }
         }
     };
-    (1..=held.count).rev().filter_map(sentence).collect::<Vec<_>>().join(" ")
+    (1..=held.count).rev().filter_map(sentence).join(" ")
 }
 
 /// The suit of each run that has left.
@@ -82,7 +78,7 @@ pub fn runs(view: &View) -> impl Iterator<Item = Suit> {
 
 /// How the score comes about.
 pub fn score(session: &Session) -> String {
-    let (view, undos) = (session.view(), session.header().undos.unwrap_or(0));
+    let (view, undos) = (session.view(), session.header.undos.unwrap_or(0));
     format!(
         "500 to start, less 1 for each of {} and 2 for each of {}, plus 100 for each of {}.",
         count(view.moves() as usize, "move"),
@@ -92,95 +88,82 @@ pub fn score(session: &Session) -> String {
 }
 
 pub fn hint(agent: &str, advice: Option<Move>, view: &View) -> String {
-    match advice {
-        Some(chosen) => format!("Hint from {agent}: {}.", describe(chosen, view)),
-        None => format!("{agent} finds no way to make progress, and would resign."),
-    }
+    let Some(chosen) = advice else { return would_resign(agent) };
+    format!("Hint from {agent}: {}.", describe(chosen, view))
 }
 
-/// What a bot had to say of its choice, and its best plans.
-pub fn prospects(session: &Session) -> Vec<String> {
-    session.note().map(note).into_iter().chain(plans(session)).collect()
+pub fn would_resign(agent: &str) -> String {
+    format!("{agent} finds no way to make progress, and would resign.")
 }
 
-pub fn note(note: Note) -> String {
-    let field = |(name, value): (String, Value)| match value {
-        Value::String(text) => {
-            format!("{name}: {}", text.split_whitespace().collect::<Vec<_>>().join(" "))
-        }
+/// What a bot had to say of its choice, and a line for each of its best plans.
+pub fn thought(session: &Session) -> Vec<String> {
+    let Some(thought) = session.thought() else { return Vec::new() };
+    let plans = thought.weighed.iter().flat_map(|weighed| plans(&weighed.0));
+    thought.note.iter().map(note).chain(plans).collect()
+}
+
+pub fn note(note: &Note) -> String {
+    let field = |(name, value): (&String, &Value)| match value {
+        Value::String(text) => format!("{name}: {}", text.split_whitespace().join(" ")),
         value => format!("{name}: {value}"),
     };
-    printable(&note.into_iter().map(field).collect::<Vec<_>>().join("; "))
+    printable(&note.iter().map(field).join("; "))
 }
 
-/// A line for each. A rival is shown from where it differs from the first.
-fn plans(session: &Session) -> Vec<String> {
-    let Some((best, rivals)) =
-        session.weighed().and_then(|weighed| weighed.prospects.split_first())
-    else {
-        return Vec::new();
-    };
-    let line = |lead: &str, prospect: &Prospect, skipped: usize| {
-        let (percent, gap) = (100.0 * prospect.chance, if skipped > 0 { "… " } else { "" });
-        format!(
-            "{lead}: {percent:.1}% to win by {gap}{}",
-            brief(&prospect.plan[skipped..], SHOWN_MOVES)
-        )
-    };
-    let rival = |rival: &Prospect| {
-        let shared = best.plan.iter().zip(&rival.plan).take_while(|(a, b)| a == b).count();
-        line("Rival", rival, shared.min(rival.plan.len().saturating_sub(1)))
-    };
-    let mut lines = vec![line("Plan", best, 0)];
-    for rival in rivals.iter().map(rival) {
-        // Two may differ only in moves that there is no room for.
-        let moves = |line: &str| line.split_once(" by ").map(|(_, moves)| moves.to_owned());
-        if lines.len() <= SHOWN_RIVALS && lines.iter().all(|known| moves(known) != moves(&rival)) {
-            lines.push(rival);
-        }
-    }
-    lines
+/// A rival is shown from where it differs from the first.
+fn plans(plans: &[Prospect]) -> impl Iterator<Item = String> {
+    let parts = plans.iter().enumerate().map(|(at, Prospect { plan, chance, .. })| {
+        let shared = plans[0].plan.iter().zip(plan).take_while(|(a, b)| at > 0 && a == b).count();
+        let skipped = shared.min(plan.len().saturating_sub(1));
+        let gap = if skipped > 0 { "… " } else { "" };
+        let moves = format!("{gap}{}", brief(&plan[skipped..], SHOWN_MOVES));
+        (if at == 0 { "Plan" } else { "Rival" }, 100.0 * chance, moves)
+    });
+    // Two may differ only in moves that there is no room for.
+    let shown = parts.unique_by(|(.., moves)| moves.clone()).take(SHOWN_PLANS);
+    shown.map(|(lead, percent, moves)| format!("{lead}: {percent:.1}% to win by {moves}"))
 }
 
 /// The verdict alone: a winning line would give the hidden cards away.
-pub fn verdict(verdict: &Verdict) -> &'static str {
-    match verdict {
-        Verdict::Won(_) => "The solver, which sees every card, says this can still be won.",
-        Verdict::Unwinnable => "The solver, which sees every card, says this can't be won.",
-        Verdict::Unknown => {
-            "The solver, which sees every card, can't tell whether this can be won."
-        }
-    }
+pub fn verdict(verdict: &Verdict) -> String {
+    let finding = match verdict {
+        Verdict::Won(_) => "says this can still be won",
+        Verdict::Unwinnable => "says this can't be won",
+        Verdict::Unknown => "can't tell whether this can be won",
+    };
+    format!("The solver, which sees every card, {finding}.")
 }
 
 /// The announcement of the game's end.
 pub fn ending(session: &Session) -> Option<String> {
-    let finisher = session.header().finisher(session.cursor(), session.outcome()?);
-    let who =
-        if session.is_personal() && finisher == session.header().agent { "You" } else { finisher };
-    let moves = count(session.cursor(), "move");
-    Some(match (session.outcome()?, session.view().status(), &session.header().forfeit) {
+    let (header, outcome) = (&session.header, session.outcome()?);
+    let finisher = header.finisher(session.cursor, outcome);
+    let who = if session.is_personal() && finisher == header.agent { "You" } else { finisher };
+    let moves = count(session.cursor, "move");
+    let how = match (outcome, session.view().status(), &header.forfeit) {
         (_, Status::Won, _) => {
-            let stint = session.header().stints.last().filter(|stint| stint.first_move > 1);
-            let share = stint
-                .map_or(String::new(), |stint| format!(", playing from move {}", stint.first_move));
-            format!("{who} won in {moves}{share}, with a score of {}!", session.score())
+            let first = header.stints.last().map_or(1, |stint| stint.first_move);
+            let share =
+                if first > 1 { format!(", playing from move {first}") } else { String::new() };
+            format!("won in {moves}{share}, with a score of {}!", session.score())
         }
         (_, Status::Lost(Loss::NoMoves), _) => {
-            format!("{who} lost: the stock is gone, and no card can move.")
+            "lost: the stock is gone, and no card can move.".into()
         }
-        (_, Status::Lost(Loss::TooFewCards), _) => {
-            format!("{who} lost: too few cards are left to fill ten columns and deal.")
+        (_, Status::Lost(_), _) => {
+            "lost: too few cards are left to fill ten columns and deal.".into()
         }
-        (Outcome::Truncated, ..) => format!("{who} reached the limit of {moves}."),
-        (.., Some(cause)) => format!("{who} forfeited: {cause}"),
-        _ => format!("{who} resigned after {moves}."),
-    })
+        (Outcome::Truncated, ..) => format!("reached the limit of {moves}."),
+        (.., Some(cause)) => format!("forfeited: {cause}"),
+        _ => format!("resigned after {moves}."),
+    };
+    Some(format!("{who} {how}"))
 }
 
 /// The game's end in a few words, to set beside others.
 pub fn result(session: &Session) -> String {
     let outcome = session.outcome().unwrap_or(Outcome::Unfinished);
-    let (runs, moves) = (count(session.view().runs(), "run"), count(session.cursor(), "move"));
+    let (runs, moves) = (count(session.view().runs(), "run"), count(session.cursor, "move"));
     format!("{outcome}: {runs}, {moves}, score {}", session.score())
 }

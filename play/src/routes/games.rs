@@ -1,8 +1,10 @@
 //! The games that are open on a page.
 
-use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use anyhow::Result;
+
+use super::Failure;
 use crate::Session;
 use crate::core::consultation::Consultation;
 
@@ -19,34 +21,40 @@ pub enum Open {
 
 /// The last used comes last.
 #[derive(Default)]
-pub struct Games(Mutex<VecDeque<(String, Arc<Mutex<Open>>)>>);
+pub struct Games(Mutex<Vec<(String, Arc<Mutex<Open>>)>>);
 
 impl Games {
     /// Gives it an id that nobody can guess.
     pub fn add(&self, game: Open) -> String {
         let (id, mut games) = (format!("{:032x}", rand::random::<u128>()), lock(&self.0));
         if games.len() == MAX_GAMES {
-            games.pop_front();
+            games.remove(0);
         }
-        games.push_back((id.clone(), Arc::new(game.into())));
+        games.push((id.clone(), Arc::new(game.into())));
         id
     }
 
     /// Waits for any other request on the same game.
-    pub fn with<T>(&self, id: &str, work: impl FnOnce(&mut Open) -> T) -> Option<T> {
-        let game = {
-            let mut games = lock(&self.0);
-            let place = games.iter().position(|(known, _)| known == id)?;
-            let held = games.remove(place)?;
-            games.push_back(held.clone());
-            for (_, game) in games.iter().rev().skip(WITH_PROGRAMS) {
-                if let Ok(Open::Here(session)) = game.try_lock().as_deref_mut() {
-                    session.release_programs();
-                }
+    pub fn with<T>(
+        &self,
+        id: &str,
+        work: impl FnOnce(&mut Open) -> Result<T>,
+    ) -> Result<T, Failure> {
+        let game =
+            self.find(id).ok_or_else(|| Failure(404, "this game is no longer open".into()))?;
+        Ok(work(&mut lock(&game))?)
+    }
+
+    fn find(&self, id: &str) -> Option<Arc<Mutex<Open>>> {
+        let mut games = lock(&self.0);
+        let place = games.iter().position(|(known, _)| known == id)?;
+        games[place..].rotate_left(1);
+        for (_, game) in games.iter().rev().skip(WITH_PROGRAMS) {
+            if let Ok(Open::Here(session)) = game.try_lock().as_deref_mut() {
+                session.release_programs();
             }
-            held.1
-        };
-        Some(work(&mut lock(&game)))
+        }
+        Some(games.last()?.1.clone())
     }
 }
 

@@ -1,9 +1,9 @@
 //! The person's own games: their list, their statistics, and their way in and out.
 
 use std::collections::HashMap;
-use std::ptr;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use spider_gym_env::Suits;
@@ -11,8 +11,8 @@ use spider_gym_eval::{Adjusted, Luck, Outcome, Played, Record};
 
 use super::reviews;
 use crate::Controller;
-use crate::core::deals::Start;
-use crate::core::store::{is_unfinished, new_game_id};
+use crate::core::deals::start_alike;
+use crate::core::store::is_unfinished;
 use crate::core::{coach, words};
 
 /// The person is set beside the first bots on offer.
@@ -28,20 +28,15 @@ pub struct Analysis {
     bots: Vec<(String, bool)>,
 }
 
-pub fn analysis(controller: &Controller, record: &Record) -> Result<Value> {
-    let review = coach::review(record)?.review.context("no review was made")?;
-    let result = |name: &str| {
-        let mut session = controller.watch(Start::of(record), Some(name)).ok()?;
-        session.play_out().ok()?;
-        Some((name.to_owned(), session.outcome() == Some(Outcome::Won)))
-    };
-    let bots = controller.bot_names().into_iter().take(RIVALS).filter_map(result).collect();
-    Ok(json!(Analysis {
-        luck: review.luck.total,
-        variance: review.luck.variance,
-        error: review.error(),
-        bots
-    }))
+impl Analysis {
+    pub fn of(controller: &Controller, record: &Record) -> Result<Self> {
+        let ((_, review), rivals) =
+            (coach::review(record)?, controller.rivals(record).take(RIVALS));
+        let bots =
+            rivals.filter_map(|bot| Some((bot.agent, bot.outcome? == Outcome::Won))).collect();
+        let (luck, variance) = (review.luck.total, review.luck.variance);
+        Ok(Self { luck, variance, error: review.error(), bots })
+    }
 }
 
 struct Mine<'a> {
@@ -66,74 +61,59 @@ pub fn overview(controller: &Controller, known: &HashMap<String, Analysis>) -> R
     let listed = games.into_iter().rev().map(|Mine { record, played, analysis }| {
         json!({
             "id": record.game_id,
-            "title": format!("{}, {}", record.deal, words::count(record.suits.count(), "suit")),
+            "title": words::title(&record),
             "outcome": played.outcome,
             "moves": played.moves,
-            "runs": played.runs,
             "helped": !record.is_honest(),
             "played_at": record.played_at,
             "seconds": record.seconds_played,
             "to_analyse": (analysis.is_none() && !is_unfinished(&record)).then(|| reviews::for_page(record)),
         })
     });
-    Ok(
-        json!({ "games": listed.collect::<Value>(), "modes": modes, "kept_in": controller.store.name() }),
-    )
+    let (games, place) = (listed.collect::<Value>(), controller.store.name());
+    Ok(json!({ "games": games, "modes": modes, "kept_in": place }))
 }
 
 fn statistics(games: &[Mine<'_>], suits: Suits) -> Option<Value> {
-    let games: Vec<_> = games.iter().filter(|game| game.record.suits == suits).collect();
-    let is_own_end = |Mine { record, played, .. }: &Mine<'_>| {
-        !is_unfinished(record)
-            && record.finisher(record.moves.len(), played.outcome) == record.agent
-    };
-    let on_deal_of = |game: &Mine<'_>| {
-        let start = (game.record.deal.clone(), game.record.dealing);
-        games
-            .iter()
-            .copied()
-            .filter(move |other| (&other.record.deal, other.record.dealing) == (&start.0, start.1))
-    };
-    // A deal counts once, by the last game that the person ended on it.
-    let counts = |game: &&Mine<'_>| {
-        on_deal_of(game).rfind(|other| is_own_end(other)).is_some_and(|last| ptr::eq(last, *game))
-    };
-    let finished: Vec<_> = games.iter().copied().filter(counts).collect();
-    let streaks = || finished.split(|game| !game.played.won()).map(<[_]>::len);
-    let unaided = || {
-        finished.iter().filter(|game| {
-            game.record.is_honest()
-                && on_deal_of(game).next().is_some_and(|first| ptr::eq(first, **game))
-        })
-    };
-    // Undos, hints and earlier games show hidden cards, and luck is fair only to those who saw none.
-    // Nor is it fair on deals of a chosen difficulty.
-    let adjustable = unaided().filter(|game| game.analysis.is_some() && !game.played.picked);
-    let adjustable: Vec<_> = adjustable.map(|game| game.played.clone()).collect();
-    let analyses = || finished.iter().filter_map(|game| game.analysis);
-    let mut bots: Vec<(&str, usize, usize)> = Vec::new();
-    for (name, won) in analyses().flat_map(|analysis| &analysis.bots) {
-        match bots.iter_mut().find(|(known, ..)| known == name) {
-            Some((_, wins, games)) => (*wins, *games) = (*wins + usize::from(*won), *games + 1),
-            None => bots.push((name, usize::from(*won), 1)),
+    let (mut finished, mut unaided) = (Vec::<&Mine<'_>>::new(), Vec::<&Mine<'_>>::new());
+    for (at, game @ Mine { record, played, .. }) in games.iter().enumerate() {
+        let is_own_end = record.finisher(record.moves.len(), played.outcome) == record.agent;
+        if record.suits == suits && !is_unfinished(record) && is_own_end {
+            // A deal counts once, by the last game that the person ended on it.
+            let is_other_deal = |other: &Mine<'_>| !start_alike(&other.record, record);
+            finished.retain(|other| is_other_deal(other));
+            unaided.retain(|other| is_other_deal(other));
+            finished.push(game);
+            unaided.extend(
+                (record.is_honest() && games[..at].iter().all(is_other_deal)).then_some(game),
+            );
         }
     }
+    let streaks = || finished.split(|game| !game.played.won()).map(<[_]>::len);
+    // Undos, hints and earlier games show hidden cards, and luck is fair only to those who saw none.
+    // Nor is it fair on deals of a chosen difficulty.
+    let adjustable = unaided.iter().filter(|game| game.analysis.is_some() && !game.played.picked);
+    let adjustable: Vec<_> = adjustable.map(|game| game.played.clone()).collect();
     let rates =
         (1..=adjustable.len()).filter_map(|games| Adjusted::of(&adjustable[..games])?.win_rate);
-    (!finished.is_empty()).then(|| {
-        json!({
-            "suits": suits,
-            "games": finished.len(),
-            "wins": streaks().sum::<usize>(),
-            "streak": streaks().next_back(),
-            "best_streak": streaks().max(),
-            "unaided": { "games": unaided().count(), "wins": unaided().filter(|game| game.played.won()).count() },
-            "adjusted": Adjusted::of(&adjustable),
-            "adjusted_rates": rates.collect::<Vec<_>>(),
-            "errors": analyses().map(|analysis| analysis.error).collect::<Vec<_>>(),
-            "bots": bots.iter().map(|(agent, wins, games)| json!({ "agent": agent, "wins": wins, "games": games })).collect::<Value>(),
-        })
-    })
+    let analyses = || finished.iter().filter_map(|game| game.analysis);
+    let results = || analyses().flat_map(|analysis| &analysis.bots);
+    let bots = results().map(|(agent, _)| agent).unique().map(|agent| {
+        let own = || results().filter(|(name, _)| name == agent);
+        json!({ "agent": agent, "wins": own().filter(|(_, won)| *won).count(), "games": own().count() })
+    });
+    (!finished.is_empty()).then_some(json!({
+        "suits": suits,
+        "games": finished.len(),
+        "wins": streaks().sum::<usize>(),
+        "streak": streaks().next_back(),
+        "best_streak": streaks().max(),
+        "unaided": { "games": unaided.len(), "wins": unaided.iter().filter(|game| game.played.won()).count() },
+        "adjusted": Adjusted::of(&adjustable),
+        "adjusted_rates": rates.collect::<Vec<_>>(),
+        "errors": analyses().map(|analysis| analysis.error).collect::<Vec<_>>(),
+        "bots": bots.collect::<Value>(),
+    }))
 }
 
 /// The text of a record file.
@@ -150,15 +130,17 @@ pub fn import(controller: &Controller, name: &str, bytes: Vec<u8>) -> Result<Val
         record.agent.clone_from(&controller.name);
         record.result = Some(replay.outcome);
         let is_same = |own: &Record| {
-            (Start::of(own), &own.moves, own.result, own.played_at)
-                == (Start::of(&record), &record.moves, record.result, record.played_at)
+            start_alike(own, &record)
+                && (&own.moves, own.result, own.played_at)
+                    == (&record.moves, record.result, record.played_at)
         };
         if record.game_id.is_none() {
             others += 1;
         } else if known.iter().any(is_same) {
             repeated += 1;
         } else {
-            known.push(controller.store.save(record, None, new_game_id())?.record);
+            controller.store.save(&mut record, None)?;
+            known.push(record);
             added += 1;
         }
     }

@@ -1,11 +1,12 @@
 //! Record files and reviews, as the page shows them.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::{Value, json};
-use spider_gym_eval::words::notation;
+use spider_gym_env::Move;
 use spider_gym_eval::{Judge, Record, RecordReader, Replay, ReviewedChoice};
 
-use crate::core::{coach, words};
+use crate::core::coach;
+use crate::core::words::{notation, with_symbols};
 
 const CHOICES_SHOWN: usize = 5;
 
@@ -49,23 +50,15 @@ pub fn chances(record: &Record) -> Result<Value> {
 }
 
 pub fn review(record: &Record) -> Result<Value> {
-    let played = coach::review(record)?;
-    let review = played.review.as_ref().context("no review was made")?;
+    let (_, review) = coach::review(record)?;
+    let plan = |moves: &[Move], chance: f64, words: String| json!({ "moves": notation(moves), "chance": chance, "words": with_symbols(&words) });
     let choice = |choice: &ReviewedChoice| {
         json!({
             "at": choice.at,
             "by": record.mover(choice.at + 1),
             "error": choice.error(),
-            "played": {
-                "chance": choice.chance,
-                "words": words::with_symbols(&choice.played_in_words()),
-                "length": choice.played.len(),
-            },
-            "better": {
-                "chance": choice.rival_chance,
-                "words": words::with_symbols(&choice.rival_in_words()),
-                "moves": notation(&choice.rival),
-            },
+            "played": plan(&choice.played, choice.chance, choice.played_in_words()),
+            "better": plan(&choice.rival, choice.rival_chance, choice.rival_in_words()),
         })
     };
     Ok(json!({

@@ -6,7 +6,8 @@ use axum::extract::{Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
+use subtle::ConstantTimeEq;
 
 const POLICY: &str =
     "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -41,11 +42,7 @@ impl Guard {
     /// The token comes in the first address, and from then on in a cookie.
     fn admits(&self, request: &Request) -> bool {
         let Some((token, cookie)) = self.token.as_ref().zip(self.cookie()) else { return true };
-        // It takes as long however much of a guess is right.
-        let is_equal = |given: &str, wanted: &str| {
-            given.len() == wanted.len()
-                && given.bytes().zip(wanted.bytes()).fold(0, |all, (a, b)| all | (a ^ b)) == 0
-        };
+        let is_equal = |given: &str, wanted: &str| given.as_bytes().ct_eq(wanted.as_bytes()).into();
         let query = request.uri().query().unwrap_or_default().split('&');
         let cookies =
             request.headers().get_all(header::COOKIE).into_iter().flat_map(HeaderValue::to_str);
@@ -55,14 +52,12 @@ impl Guard {
 
     /// Another site can point a name of its own at this machine, so only known names pass.
     fn knows(&self, host: &str) -> bool {
-        let Some(authority) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else {
-            return false;
-        };
+        let Ok(authority) = host.parse::<Authority>() else { return false };
+        let is_named = |name: &str| name.eq_ignore_ascii_case(authority.host());
         match authority.host().trim_matches(['[', ']']).parse::<IpAddr>() {
+            _ if host.contains('@') => false,
             Ok(address) => address.is_loopback() || !self.address.ip().is_loopback(),
-            Err(_) => ["localhost", &self.name]
-                .iter()
-                .any(|name| name.eq_ignore_ascii_case(authority.host())),
+            Err(_) => is_named("localhost") || is_named(&self.name),
         }
     }
 }
@@ -71,28 +66,21 @@ pub async fn check(State(guard): State<Guard>, request: Request, next: Next) -> 
     let [host, origin] = [header::HOST, header::ORIGIN]
         .map(|name| Some(request.headers().get(name)?.to_str().unwrap_or_default().to_owned()));
     let host = host.unwrap_or_default();
+    let refuse = |advice: &'static str| (StatusCode::FORBIDDEN, advice).into_response();
     if !guard.knows(&host) {
-        return (StatusCode::FORBIDDEN, "this server doesn't answer to that Host").into_response();
+        return refuse("this server doesn't answer to that Host");
+    } else if origin.is_some_and(|origin| !origin.eq_ignore_ascii_case(&format!("http://{host}"))) {
+        return refuse("this server answers only its own page");
+    } else if !guard.admits(&request) {
+        return refuse("open the whole address that `spider serve` printed, with its token");
     }
-    if origin.is_some_and(|origin| !origin.eq_ignore_ascii_case(&format!("http://{host}"))) {
-        return (StatusCode::FORBIDDEN, "this server answers only its own page").into_response();
-    }
-    if !guard.admits(&request) {
-        let advice = "open the whole address that `spider serve` printed, with its token";
-        return (StatusCode::FORBIDDEN, advice).into_response();
-    }
-    let mut response = next.run(request).await;
-    let cookie = guard
-        .cookie()
-        .and_then(|cookie| format!("{cookie}; Path=/; HttpOnly; SameSite=Strict").parse().ok());
-    response.headers_mut().extend(cookie.map(|cookie: HeaderValue| (header::SET_COOKIE, cookie)));
+    let cookie =
+        guard.cookie().map(|cookie| format!("{cookie}; Path=/; HttpOnly; SameSite=Strict"));
+    let cookie = AppendHeaders(cookie.map(|cookie| (header::SET_COOKIE, cookie)));
     let headers = [
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-store"),
     ];
-    response
-        .headers_mut()
-        .extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
-    response
+    (cookie, headers, next.run(request).await).into_response()
 }

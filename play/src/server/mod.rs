@@ -8,10 +8,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, State};
-use axum::http::{StatusCode, header};
+use axum::http::{StatusCode, Uri, header};
+use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router, middleware};
 use guard::Guard;
+use include_dir::{Dir, include_dir};
 use serde_json::Value;
 use spider_gym_io::command::note;
 
@@ -20,19 +22,7 @@ use crate::{Controller, Failure, Routes};
 /// Bots think on these threads, so the one that answers requests never waits for them.
 const MAX_THINKERS: usize = 32;
 
-macro_rules! page_files {
-    ($($kind:literal: $($name:literal)*;)*) => {
-        &[$($((concat!("/", $name), $kind, include_str!(concat!("../../page/", $name))),)*)*]
-    };
-}
-
-const FILES: &[(&str, &str, &str)] = page_files![
-    "text/html; charset=utf-8": "index.html";
-    "text/css": "style.css" "cards.css";
-    "image/svg+xml": "icon.svg" "deck.svg";
-    "text/javascript": "advice.js" "app.js" "backend.js" "cards.js" "chart.js" "controls.js" "dom.js"
-        "ending.js" "game.js" "input.js" "mine.js" "motion.js" "records.js" "review.js" "table.js";
-];
+static PAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/page");
 
 /// Prints its address, and serves until the program is ended.
 pub fn serve(controller: Controller, host: &str, port: u16) -> Result<()> {
@@ -46,23 +36,26 @@ pub fn serve(controller: Controller, host: &str, port: u16) -> Result<()> {
         let listener = listener.with_context(|| format!("can't listen on {host}, port {port}"))?;
         let guard = Guard::new(host, listener.local_addr()?);
         writeln!(io::stdout(), "{}", guard.url())?;
-        note(format_args!(
-            "Your games are saved in {}. Ctrl-C stops the server.",
-            controller.store.name()
-        ));
-        let guard = middleware::from_fn_with_state(guard, guard::check);
-        Ok(axum::serve(listener, router(controller).layer(guard)).await?)
+        let place = controller.store.name();
+        note(format_args!("Your games are saved in {place}. Ctrl-C stops the server."));
+        let api = get(answer).post(answer).layer(DefaultBodyLimit::max(Routes::LIMITS[1] + 1));
+        let router = Router::new().route("/api/{*path}", api).fallback(get(file));
+        let router = router.layer(middleware::from_fn_with_state(guard, guard::check));
+        Ok(axum::serve(listener, router.with_state(Arc::new(Routes::new(controller)))).await?)
     })
 }
 
-fn router(controller: Controller) -> Router {
-    let api = get(answer).post(answer).layer(DefaultBodyLimit::max(Routes::LIMITS[1] + 1));
-    let mut router = Router::new().route("/api/{*path}", api);
-    for &(path, kind, contents) in FILES {
-        let file = get(move || async move { ([(header::CONTENT_TYPE, kind)], contents) });
-        router = router.route(path.strip_suffix("index.html").unwrap_or(path), file);
-    }
-    router.with_state(Arc::new(Routes::new(controller)))
+async fn file(address: Uri) -> Result<impl IntoResponse, StatusCode> {
+    let name = address.path().strip_prefix('/').filter(|name| !name.is_empty());
+    let name = name.unwrap_or("index.html");
+    let kind = match name.rsplit('.').next() {
+        Some("js") => "text/javascript",
+        Some("css") => "text/css",
+        Some("svg") => "image/svg+xml",
+        _ => "text/html; charset=utf-8",
+    };
+    let file = PAGE.get_file(name).ok_or(StatusCode::NOT_FOUND)?;
+    Ok(([(header::CONTENT_TYPE, kind)], file.contents()))
 }
 
 async fn answer(
@@ -71,9 +64,6 @@ async fn answer(
     body: Bytes,
 ) -> Result<Json<Value>, (StatusCode, String)> {
     let handled = tokio::task::spawn_blocking(move || routes.handle(&path, body.into())).await;
-    let handled =
-        handled.unwrap_or_else(|cause| Err(Failure { status: 500, text: cause.to_string() }));
-    handled
-        .map(Json)
-        .map_err(|Failure { status, text }| (status.try_into().unwrap_or_default(), text))
+    let handled = handled.unwrap_or_else(|cause| Err(Failure(500, cause.to_string())));
+    handled.map(Json).map_err(|Failure(status, text)| (status.try_into().unwrap_or_default(), text))
 }

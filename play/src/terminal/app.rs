@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::inspect::Showing;
 use super::review::Reviewed;
 use super::theme::Theme;
-use crate::core::controller::{Command, Reply, Rival};
-use crate::core::deals::Start;
-use crate::terminal::{Showing, inspect};
+use crate::core::command::Command;
+use crate::core::controller::Rival;
 use crate::{Controller, Session};
 
 pub const MOVES_PER_SECOND: [u32; 7] = [1, 2, 4, 8, 16, 40, 200];
@@ -28,9 +28,10 @@ pub enum Overlay {
 
 pub struct App<'a> {
     pub controller: &'a Controller,
-    sessions: Sessions<'a>,
     pub session: Session,
-    pub reply: Reply,
+    /// The games to come.
+    later: Sessions<'a>,
+    pub reply: Result<String>,
     pub overlay: Option<Overlay>,
     pub showing: Showing,
     pub theme: Theme,
@@ -51,22 +52,20 @@ pub struct App<'a> {
 }
 
 impl<'a> App<'a> {
-    /// There is none without a game to show.
     pub fn new(
         controller: &'a Controller,
-        mut sessions: Sessions<'a>,
+        first: Session,
+        later: Sessions<'a>,
         showing: Showing,
-        theme: Theme,
-    ) -> Result<Option<Self>> {
-        let Some(session) = sessions.next().transpose()? else { return Ok(None) };
-        let mut app = Self {
+    ) -> Self {
+        Self {
             controller,
-            sessions,
-            session,
-            reply: Reply::default(),
+            reply: Ok(greeting(&first).into()),
+            session: first,
+            later,
             overlay: None,
             showing,
-            theme,
+            theme: Theme::default(),
             focus: None,
             bot: 0,
             slow_job: None,
@@ -76,78 +75,69 @@ impl<'a> App<'a> {
             is_paused: false,
             has_saved: false,
             is_done: false,
-        };
-        app.greet();
-        Ok(Some(app))
+        }
     }
 
-    pub fn bot_name(&self) -> &'a str {
-        self.controller.bot_names()[self.bot]
+    pub fn bot_name(&self) -> String {
+        self.controller.bots[self.bot].name().to_owned()
     }
 
     pub fn next_bot(&mut self) {
-        self.bot = (self.bot + 1) % self.controller.bot_names().len();
-        self.say(format!("Hints and hand-overs now go to {}.", self.bot_name()));
-    }
-
-    pub fn say(&mut self, text: impl Into<String>) {
-        self.reply = Ok(text.into()).into();
+        self.bot = (self.bot + 1) % self.controller.bots.len();
+        self.reply = Ok(format!("Hints and hand-overs now go to {}.", self.bot_name()));
     }
 
     pub fn obey(&mut self, command: Command) {
-        let asked = (command == Command::deal()).then(Instant::now);
-        if std::mem::replace(&mut self.last_deal, asked)
-            .is_some_and(|last| asked.is_some() && last.elapsed() < REPEAT)
-        {
+        let is_repeat = self.last_deal.is_some_and(|last| last.elapsed() < REPEAT);
+        self.last_deal = (command == Command::deal()).then(Instant::now);
+        if is_repeat && self.last_deal.is_some() {
             return;
         }
-        let (was_over, was_personal) =
-            (self.session.outcome().is_some(), self.session.is_personal());
-        self.reply = self.controller.obey(&mut self.session, command);
-        self.has_saved |= self.session.is_personal() && self.session.cursor() > 0;
-        if !was_personal && self.session.is_personal() {
+        let session = &mut self.session;
+        let (was_over, was_personal) = (session.outcome().is_some(), session.is_personal());
+        self.reply = self.controller.obey(session, command);
+        self.has_saved |= session.is_personal() && session.cursor > 0;
+        if !was_personal && session.is_personal() {
             self.showing = Showing::default();
         }
-        self.reviewed.take_if(|_| self.session.is_personal() || self.session.is_bots_turn());
-        let has_ended = !was_over && self.session.outcome().is_some();
-        self.slow_job = (has_ended && self.session.is_persons_turn()).then_some(|app| {
-            let rivals = app.controller.rivals(&Start::of(app.session.header()));
-            app.overlay = rivals.ok().map(Overlay::Rivals);
+        self.reviewed.take_if(|_| session.is_personal() || session.is_bots_turn());
+        let has_ended = !was_over && session.outcome().is_some() && session.is_persons_turn();
+        self.slow_job = has_ended.then_some(|app| {
+            let rivals = app.controller.rivals(&app.session.header).collect();
+            app.overlay = Some(Overlay::Rivals(rivals));
         });
     }
 
     pub fn ask_solver(&mut self) {
-        self.say("Asking the solver…");
+        self.reply = Ok("Asking the solver…".into());
         self.slow_job = Some(|app| app.obey(Command::Winnable));
     }
 
     pub fn review(&mut self) {
         if let Some(reviewed) = &mut self.reviewed {
             if let Some(game) = reviewed.set_aside.take() {
-                (self.session, self.reply) = (game, Reply::default());
+                (self.session, self.reply) = (game, Ok(String::new()));
             }
             self.overlay = Some(Overlay::Review);
             return;
         }
-        self.say("Reviewing the game…");
+        self.reply = Ok("Reviewing the game…".into());
         self.slow_job = Some(|app| {
-            let reviewed = app.controller.record_to_review(&mut app.session).and_then(Reviewed::of);
-            app.overlay = reviewed.is_ok().then_some(Overlay::Review);
-            app.reply = reviewed
-                .map(|reviewed| app.reviewed = Some(reviewed))
-                .map(|()| String::new())
-                .into();
+            app.reply =
+                app.controller.peek(&mut app.session).and_then(Reviewed::of).map(|reviewed| {
+                    (app.reviewed, app.overlay) = (Some(reviewed), Some(Overlay::Review));
+                    String::new()
+                });
         });
     }
 
     pub fn show_better_plan(&mut self, place: usize) {
         let Some(reviewed) = &mut self.reviewed else { return };
-        let shown = reviewed.better_plan(place).map(|(session, words)| {
+        self.reply = reviewed.better_plan(place).map(|(session, words)| {
             reviewed.set_aside = Some(std::mem::replace(&mut self.session, session));
             self.is_paused = true;
             words
         });
-        self.reply = shown.into();
     }
 
     /// Returns whether there was one.
@@ -157,59 +147,43 @@ impl<'a> App<'a> {
 
     /// How long to wait before [`step`](Self::step), if the game is running by itself.
     pub fn pause_between_moves(&self) -> Option<Duration> {
-        let is_running =
-            !self.is_paused && self.overlay.is_none() && !self.session.is_persons_turn();
-        (is_running && self.session.can_go_forward())
-            .then(|| Duration::from_secs(1) / MOVES_PER_SECOND[self.speed])
+        let is_still = self.is_paused || self.overlay.is_some() || self.session.is_persons_turn();
+        let pause = Duration::from_secs(1) / MOVES_PER_SECOND[self.speed];
+        (!is_still && self.session.can_go_forward()).then_some(pause)
     }
 
     pub fn step(&mut self) {
         self.obey(Command::Forward);
         // A bot that can't start would be asked again and again.
-        self.is_paused |= self.reply.refused;
+        self.is_paused |= self.reply.is_err();
     }
 
     pub fn toggle_hidden(&mut self) {
         self.showing.hidden = !self.showing.hidden;
         if self.showing.hidden {
-            self.obey(Command::Peek);
-        }
-    }
-
-    /// The file holds the hidden cards, so this is a peek too.
-    pub fn save_position(&mut self) {
-        self.obey(Command::Peek);
-        if !self.reply.refused {
-            self.reply = inspect::save_position(&self.session).into();
+            self.reply = self.controller.peek(&mut self.session).map(|_| String::new());
         }
     }
 
     pub fn next_game(&mut self) -> Result<()> {
-        match self.sessions.next().transpose()? {
+        match self.later.next().transpose()? {
             Some(session) => self.show(session),
-            None => self.say("That was the last one."),
+            None => self.reply = Ok("That was the last one.".into()),
         }
         Ok(())
     }
 
-    /// Watches a bot play this deal from its start.
-    pub fn watch(&mut self, agent: &str) -> Result<()> {
-        self.show(self.controller.watch(Start::of(self.session.header()), Some(agent))?);
-        Ok(())
+    pub fn show(&mut self, session: Session) {
+        self.showing.hidden &= !session.is_personal();
+        self.reply = Ok(greeting(&session).into());
+        (self.session, self.overlay, self.reviewed, self.is_paused) = (session, None, None, false);
     }
+}
 
-    fn show(&mut self, session: Session) {
-        (self.session, self.overlay, self.is_paused) = (session, None, false);
-        self.reviewed = None;
-        self.greet();
-    }
-
-    fn greet(&mut self) {
-        self.showing.hidden &= !self.session.is_personal();
-        self.say(match (self.session.is_persons_turn(), self.session.cursor()) {
-            (true, 0) => "Choose a column with 1-0 or the mouse, and then where its cards go.",
-            (true, _) => "This is where you stopped.",
-            (false, _) => "",
-        });
+fn greeting(session: &Session) -> &'static str {
+    match (session.is_persons_turn(), session.cursor) {
+        (true, 0) => "Choose a column with 1-0 or the mouse, and then where its cards go.",
+        (true, _) => "This is where you stopped.",
+        (false, _) => "",
     }
 }

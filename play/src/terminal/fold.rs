@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use spider_gym_env::Card;
 
-use crate::core::words::rank;
-
 /// A row holds this many face-down cards by name.
 const PEEKED_IN_A_ROW: usize = 3;
 
@@ -49,6 +47,7 @@ impl Pile<'_> {
     pub fn label(self, row: Range<usize>) -> String {
         let cards = &self.cards[row.clone()];
         let (first, last) = (cards[0], cards[cards.len() - 1]);
+        let (rank, suit) = (first.to_string()[..1].replace('T', "10"), first.suit().symbol());
         match cards.len() {
             count if row.start < self.face_down && row.end > self.face_down => format!("+{count}"),
             ..=PEEKED_IN_A_ROW if row.start < self.face_down && self.show_hidden => {
@@ -56,13 +55,9 @@ impl Pile<'_> {
             }
             1 if row.start < self.face_down => String::new(),
             count if row.start < self.face_down => format!("×{count}"),
-            1 => format!("{:>2}{}", rank(first), first.suit().symbol()),
-            _ if is_block(cards) => {
-                format!("{:>2}-{}{}", rank(first), rank(last), first.suit().symbol())
-            }
-            _ if is_sequence(cards) => {
-                format!("{:>2}{}~{}", rank(first), first.suit().symbol(), short(last))
-            }
+            1 => format!("{rank:>2}{suit}"),
+            _ if is_block(cards) => format!("{rank:>2}-{last:#}"),
+            _ if is_sequence(cards) => format!("{rank:>2}{suit}~{}", short(last)),
             count => format!("+{count}"),
         }
     }

@@ -13,32 +13,29 @@ mod takeover;
 mod tests;
 mod theme;
 
-pub use inspect::Showing;
 use std::io::stdout;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use app::App;
+pub use inspect::Showing;
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use spider_gym_io::command::note;
 use takeover::Takeover;
-use theme::Theme;
 
 use crate::{Controller, Session};
 
 /// Shows the games in turn, until the person quits.
 pub fn run<'a>(
     controller: &'a Controller,
-    sessions: impl Iterator<Item = Result<Session>> + 'a,
+    mut sessions: impl Iterator<Item = Result<Session>> + 'a,
     showing: Showing,
 ) -> Result<()> {
-    let Some(mut app) =
-        App::new(controller, Box::new(sessions), showing, Theme::from_environment())?
-    else {
-        return Ok(());
-    };
+    let Some(first) = sessions.next().transpose()? else { return Ok(()) };
+    let mut app = App::new(controller, first, Box::new(sessions), showing);
+    app.theme.colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let takeover = Takeover::begin().context("can't take over the terminal")?;
     let mut terminal = Terminal::new(CrosstermBackend::new(stdout()))?;
     let mut last_step = Instant::now();

@@ -1,22 +1,21 @@
 //! Draws the app, and says what lies at a place on the screen.
 
-use std::ops::Range;
-
+use itertools::Itertools;
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Rect};
 use ratatui::style::{Modifier, Style};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Block, Clear, Padding, Paragraph, Widget, Wrap};
 use spider_gym_env::{COLUMNS, Move, Position};
 use spider_gym_io::printable;
 
 use super::app::{App, MOVES_PER_SECOND, Overlay};
 use super::fold::{Pile, short};
-use super::review::Reviewed;
-use super::theme::Mark;
+use super::inspect;
+use super::theme::{self, BACK, BAR, Mark};
+use crate::core::controller::Rival;
 use crate::core::words;
-use crate::terminal::inspect;
 
 const PITCH: u16 = 8;
 const WIDTH: u16 = PITCH * COLUMNS as u16;
@@ -56,11 +55,8 @@ Games with an undo, a hint, a peek or a hand-over are counted apart.";
 /// What the mouse is on.
 pub enum Spot {
     Stock,
-    /// The number of cards from there to the column's end, if it is on a card.
-    Cards {
-        column: usize,
-        count: Option<usize>,
-    },
+    /// A column, and the number of cards from there to its end, if it is on a card.
+    Cards(usize, Option<usize>),
 }
 
 /// The part of the screen that the game fills.
@@ -69,18 +65,13 @@ fn table_area(screen: Rect) -> Rect {
 }
 
 /// A bot's plans take the rows above the message, as far as the cards can spare them.
-fn prospects(app: &App<'_>, screen: Rect) -> Vec<String> {
-    let mut lines = words::prospects(&app.session);
-    lines.truncate(if app.showing.inspect {
-        0
-    } else {
-        screen.height.saturating_sub(MIN_HEIGHT).into()
-    });
-    lines
+fn thought(app: &App<'_>, screen: Rect) -> Vec<String> {
+    let room = if app.showing.inspect { 0 } else { screen.height.saturating_sub(MIN_HEIGHT) };
+    words::thought(&app.session).into_iter().take(room.into()).collect()
 }
 
 fn card_rows(app: &App<'_>, screen: Rect) -> usize {
-    usize::from(screen.height.saturating_sub(CARDS_ROW + FOOT_ROWS)) - prospects(app, screen).len()
+    usize::from(screen.height.saturating_sub(CARDS_ROW + FOOT_ROWS)) - thought(app, screen).len()
 }
 
 fn pile<'a>(app: &App<'_>, position: &'a Position, column: usize) -> Pile<'a> {
@@ -94,15 +85,12 @@ pub fn spot_at(app: &App<'_>, screen: Rect, x: u16, y: u16) -> Option<Spot> {
     if y == SHELF_ROW && x < STOCK_WIDTH {
         return Some(Spot::Stock);
     }
-    if !(NUMBERS_ROW..CARDS_ROW + card_rows(app, screen) as u16).contains(&y) {
-        return None;
-    }
-    let (column, position) = (usize::from(x / PITCH), app.session.game().position());
+    let (column, height) = (usize::from(x / PITCH), card_rows(app, screen));
+    let position = app.session.game.position();
     let pile = pile(app, &position, column);
-    let row = y
-        .checked_sub(CARDS_ROW)
-        .and_then(|row| pile.rows(card_rows(app, screen)).get(usize::from(row)).cloned());
-    Some(Spot::Cards { column, count: row.map(|row| pile.cards.len() - row.start) })
+    let row = (CARDS_ROW..).zip(pile.rows(height)).find(|(row, _)| *row == y);
+    let spot = Spot::Cards(column, row.map(|(_, cards)| pile.cards.len() - cards.start));
+    (NUMBERS_ROW..CARDS_ROW + height as u16).contains(&y).then_some(spot)
 }
 
 pub fn draw(app: &App<'_>, frame: &mut Frame<'_>) {
@@ -111,90 +99,81 @@ pub fn draw(app: &App<'_>, frame: &mut Frame<'_>) {
         let plea = format!("Make the window at least {WIDTH} by {MIN_HEIGHT}, or press q to quit.");
         return Paragraph::new(plea).wrap(Wrap { trim: true }).render(screen, buffer);
     }
-    let (area, position) = (table_area(screen), app.session.game().position());
-    buffer.set_style(screen, app.theme.felt());
+    let (area, position) = (table_area(screen), app.session.game.position());
+    buffer.set_style(screen, theme::FELT);
     draw_bars(app, screen, buffer);
     draw_shelf(app, &position, area, buffer);
-    let middle = Rect { y: NUMBERS_ROW, height: screen.height - NUMBERS_ROW - FOOT_ROWS, ..area };
     if app.showing.inspect {
-        let lines: Vec<_> = inspect::given(&app.session).into_iter().map(Line::from).collect();
-        Paragraph::new(lines).wrap(Wrap { trim: false }).render(middle, buffer);
+        let middle = Rect { y: NUMBERS_ROW, height: area.height - NUMBERS_ROW - FOOT_ROWS, ..area };
+        let text = inspect::given(&app.session).join("\n");
+        Paragraph::new(text).wrap(Wrap { trim: false }).render(middle, buffer);
     } else {
-        for column in 0..COLUMNS {
-            draw_column(app, pile(app, &position, column), column, area, buffer);
-        }
+        (0..COLUMNS).for_each(|at| draw_column(app, pile(app, &position, at), at, area, buffer));
     }
     if let Some(overlay) = &app.overlay {
         draw_overlay(app, overlay, screen, buffer);
     }
+    if !app.theme.colour {
+        buffer.set_style(screen, theme::COLOURLESS);
+    }
 }
 
 fn draw_bars(app: &App<'_>, screen: Rect, buffer: &mut Buffer) {
-    let session = &app.session;
-    let mut bar = |y: u16, left: &str, right: &str, style: Style| {
+    let (session, cursor) = (&app.session, app.session.cursor);
+    let (message, style) = match (&app.reply, words::ending(session)) {
+        (Err(cause), _) => (format!("{cause:#}"), theme::REFUSAL),
+        (Ok(said), Some(ending))
+            if said.is_empty() || *said == words::last_move(session, words::describe) =>
+        {
+            (ending, theme::ANNOUNCEMENT)
+        }
+        (Ok(said), _) => (said.clone(), BAR),
+    };
+    let mut bar = |y: u16, text: &str, style: Style| {
         let row = Rect { y, height: 1, ..screen };
         buffer.set_style(row, style);
-        Line::from(format!(" {}", printable(left))).render(table_area(row), buffer);
-        Line::from(if right.is_empty() { String::new() } else { format!("  {right} ") })
-            .right_aligned()
-            .render(table_area(row), buffer);
+        Line::from(format!(" {}", printable(text))).render(table_area(row), buffer);
     };
-    let place = match (session.is_persons_turn(), app.is_paused) {
-        (true, _) => format!("moves {}", session.cursor()),
-        (false, true) => format!("paused  move {} of {}", session.cursor(), session.line().len()),
-        (false, false) => format!("{}/s  move {}", MOVES_PER_SECOND[app.speed], session.cursor()),
-    };
-    let title = format!("{} · {}", words::title(session), session.player());
-    bar(0, &title, &format!("{place}  score {}", session.score()), app.theme.bar());
-
-    let (message, style) = match words::ending(session) {
-        _ if app.reply.refused => (app.reply.text.clone(), app.theme.refusal()),
-        Some(ending)
-            if app.reply.text.is_empty() || app.reply.text == words::last_move(session) =>
-        {
-            (ending, app.theme.announcement())
-        }
-        _ => (app.reply.text.clone(), app.theme.bar()),
-    };
-    for (y, line) in (0..screen.height - FOOT_ROWS).rev().zip(prospects(app, screen).iter().rev()) {
-        bar(y, line, "", app.theme.bar());
+    bar(0, &format!("{} · {}", words::title(&session.header), session.player()), BAR);
+    for (y, line) in (0..screen.height - FOOT_ROWS).rev().zip(thought(app, screen).iter().rev()) {
+        bar(y, line, BAR);
     }
-    bar(screen.height - 2, &words::with_symbols(&message), "", style);
+    bar(screen.height - 2, &words::with_symbols(&message), style);
     let keys = if session.is_persons_turn() { PLAYING_KEYS } else { WATCHING_KEYS };
-    bar(screen.height - 1, keys, "", app.theme.bar().add_modifier(Modifier::DIM));
+    bar(screen.height - 1, keys, BAR.add_modifier(Modifier::DIM));
+
+    let place = match (session.is_persons_turn(), app.is_paused) {
+        (true, _) => format!("moves {cursor}"),
+        (false, true) => format!("paused  move {cursor} of {}", session.line.len()),
+        (false, false) => format!("{}/s  move {cursor}", MOVES_PER_SECOND[app.speed]),
+    };
+    let tally = Line::from(format!("  {place}  score {} ", session.score()));
+    tally.right_aligned().render(table_area(screen), buffer);
 }
 
 fn draw_shelf(app: &App<'_>, position: &Position, area: Rect, buffer: &mut Buffer) {
     let view = app.session.view();
-    let mut x = buffer.set_stringn(area.x + 1, SHELF_ROW, "stock ", 6, Style::new()).0;
-    let mut put = |x: u16, text: &str, style: Style| {
-        buffer.set_stringn(x, SHELF_ROW, text, WIDTH.into(), style).0 + 1
+    let mut put = |mut x: u16, name: &str, cards: Vec<Span<'_>>| {
+        for span in [Span::raw(name)].iter().chain(&cards) {
+            x = buffer.set_span(x, SHELF_ROW, span, WIDTH).0 + 1;
+        }
     };
-    if app.showing.hidden {
-        for &card in position.stock.iter().take(COLUMNS) {
-            x = put(x, &short(card), app.theme.back());
+    let mut stock = match (view.deals_left(), app.showing.hidden) {
+        (0, _) => vec!["empty".into()],
+        (deals, false) => vec![Span::styled("░░░", BACK); deals],
+        _ => {
+            position.stock[..COLUMNS].iter().map(|&card| Span::styled(short(card), BACK)).collect()
         }
-    } else {
-        for _ in 0..view.deals_left() {
-            x = put(x, "░░░", app.theme.back());
-        }
+    };
+    if app.session.hint == Some(Move::Deal) {
+        stock.push(Span::styled(" ? ", app.theme.card(None, Some(theme::HINTED), true)));
     }
-    if view.deals_left() == 0 {
-        put(x, "empty", Style::new());
-    } else if app.session.hint == Some(Move::Deal) {
-        put(x, " ? ", app.theme.card(None, Some(Mark::Hinted), true));
-    }
+    put(area.x + 1, "stock", stock);
 
-    let mut runs = words::runs(view);
-    x = put(area.right() - 37, "runs", Style::new());
-    for _ in 0..8 {
-        x = match runs.next() {
-            Some(suit) => {
-                put(x, &format!(" {} ", suit.symbol()), app.theme.card(Some(suit), None, true))
-            }
-            None => put(x, " · ", Style::new()),
-        };
-    }
+    let face = |suit| app.theme.card(Some(suit), None, true);
+    let runs =
+        words::runs(view).map(|suit| Span::styled(format!(" {} ", suit.symbol()), face(suit)));
+    put(area.right() - 37, "runs", runs.pad_using(8, |_| " · ".into()).collect());
 }
 
 fn draw_column(app: &App<'_>, pile: Pile<'_>, column: usize, area: Rect, buffer: &mut Buffer) {
@@ -206,89 +185,69 @@ fn draw_column(app: &App<'_>, pile: Pile<'_>, column: usize, area: Rect, buffer:
     };
     buffer.set_string(x, NUMBERS_ROW, format!("{number:^7}"), style);
 
+    let sign = |mark: Option<Mark>| mark.map_or(' ', |mark| mark.0);
     if pile.cards.is_empty() {
-        let mark = mark(app, column, 0..0);
+        let mark = mark(app, column, 0).filter(|&mark| mark != theme::JUST_MOVED);
         let style = mark.map_or(Style::new(), |_| app.theme.card(None, mark, true));
-        buffer.set_string(x, CARDS_ROW, format!("[  {}  ]", mark.map_or(' ', Mark::sign)), style);
+        buffer.set_string(x, CARDS_ROW, format!("[  {}  ]", sign(mark)), style);
     }
     for (y, row) in (CARDS_ROW..).zip(pile.rows(card_rows(app, area))) {
         let label = pile.label(row.clone());
         if row.start < pile.face_down {
             let text = if label.is_empty() { "░".repeat(7) } else { format!("{label:^7}") };
-            buffer.set_string(x, y, text, app.theme.back());
+            buffer.set_string(x, y, text, BACK);
             continue;
         }
-        let (cards, length) = (&pile.cards[row.clone()], pile.cards.len());
-        let suit =
-            Some(cards[0].suit()).filter(|&suit| cards.iter().all(|card| card.suit() == suit));
-        let mark = mark(app, column, length - row.end..length - row.start);
-        let text = format!(
-            "{:<6}{}",
-            if row.len() == 1 { format!(" {label}") } else { label },
-            mark.map_or(' ', Mark::sign)
-        );
-        buffer.set_string(x, y, text, app.theme.card(suit, mark, length - row.start <= pile.block));
+        let suit = pile.cards[row.clone()].iter().map(|card| card.suit()).all_equal_value().ok();
+        let mark = mark(app, column, pile.cards.len() - row.end);
+        let style = app.theme.card(suit, mark, pile.cards.len() - row.start <= pile.block);
+        let label = if row.len() == 1 { format!(" {label}") } else { label };
+        buffer.set_string(x, y, format!("{label:<6}{}", sign(mark)), style);
     }
 }
 
-/// `depths` counts a row's cards from the column's end.
-fn mark(app: &App<'_>, column: usize, depths: Range<usize>) -> Option<Mark> {
-    let session = &app.session;
-    let is_within = |count: usize| depths.start < count;
-    if let Some(held) = session.selection {
-        return match held.column == column {
-            true => is_within(held.count).then_some(Mark::Held),
-            false => (is_within(1) && held.to(session.view(), column).is_ok())
-                .then_some(Mark::Destination),
-        };
-    }
-    if let Some(Move::Shift { from, to, count }) = session.hint {
-        let is_hinted = column == usize::from(from) && is_within(count.into())
-            || column == usize::from(to) && is_within(1);
-        return is_hinted.then_some(Mark::Hinted);
-    }
-    let (played, before) = session.last()?;
-    let moved = match played {
-        Move::Shift { to, count, .. }
-            if column == usize::from(to) && before.runs() == session.view().runs() =>
-        {
-            count
+/// The mark of a row on which `depth` cards lie.
+fn mark(app: &App<'_>, column: usize, depth: usize) -> Option<Mark> {
+    let (session, view) = (&app.session, app.session.view());
+    let is_here = |other: u8| usize::from(other) == column;
+    let (mark, cards) = match (session.selection, session.hint, &session.last) {
+        (Some(held), ..) if held.column == column => (theme::HELD, held.count),
+        (Some(held), ..) => (theme::DESTINATION, held.to(view, column).is_ok().into()),
+        (_, Some(Move::Shift { from, count, .. }), _) if is_here(from) => {
+            (theme::HINTED, count.into())
         }
-        Move::Shift { .. } => 0,
-        Move::Deal => 1,
+        (_, Some(Move::Shift { to, .. }), _) => (theme::HINTED, is_here(to).into()),
+        (.., Some((Move::Deal, _))) => (theme::JUST_MOVED, 1),
+        (.., &Some((Move::Shift { to, count, .. }, before)))
+            if is_here(to) && before.runs() == view.runs() =>
+        {
+            (theme::JUST_MOVED, count.into())
+        }
+        _ => return None,
     };
-    (is_within(moved.into()) && !depths.is_empty()).then_some(Mark::JustMoved)
+    (depth < cards).then_some(mark)
 }
 
 fn draw_overlay(app: &App<'_>, overlay: &Overlay, screen: Rect, buffer: &mut Buffer) {
-    let lines: Vec<String> = match overlay {
-        Overlay::Help => HELP.lines().map(str::to_owned).collect(),
-        Overlay::Review => app.reviewed.iter().flat_map(Reviewed::lines).collect(),
-        Overlay::ConfirmResign => vec!["Give up this game? Press y to resign.".to_owned()],
+    let text = Text::from(match overlay {
+        Overlay::Help => HELP.to_owned(),
+        Overlay::Review => app.reviewed.iter().flat_map(|reviewed| &reviewed.lines).join("\n"),
+        Overlay::ConfirmResign => "Give up this game? Press y to resign.".to_owned(),
         Overlay::Rivals(rivals) => {
             let width =
-                rivals.iter().map(|rival| rival.agent.chars().count()).max().unwrap_or(0).min(24);
-            let rows = rivals.iter().zip(1..).map(|(rival, key)| {
-                format!("{key}  {:width$.width$}  {}", rival.agent, rival.result)
+                rivals.iter().map(|rival| rival.agent.chars().count()).fold(0, usize::max).min(24);
+            let rows = rivals.iter().zip(1..).map(|(Rival { agent, result, .. }, key)| {
+                printable(&format!("{key}  {agent:width$.width$}  {result}"))
             });
-            let head = [
-                words::ending(&app.session).unwrap_or_default(),
-                String::new(),
-                "The bots on this deal:".to_owned(),
-            ];
-            let foot = [
-                String::new(),
-                "A number watches that bot.  v review  n next deal  u undo  q quit".to_owned(),
-            ];
-            head.into_iter().chain(rows).chain(foot).collect()
+            let ending = printable(&words::ending(&app.session).unwrap_or_default());
+            let keys = "A number watches that bot.  v review  n next deal  u undo  q quit";
+            format!("{ending}\n\nThe bots on this deal:\n{}\n\n{keys}", rows.format("\n"))
         }
-    };
-    let width = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0) as u16 + 4;
-    let area =
-        screen.centered(Constraint::Length(width), Constraint::Length(lines.len() as u16 + 2));
+    });
+    let [width, height] =
+        [text.width() + 4, text.height() + 2].map(|cells| Constraint::Length(cells as u16));
+    let area = screen.centered(width, height);
     Clear.render(area, buffer);
-    let frame = Block::bordered().padding(Padding::horizontal(1)).style(app.theme.bar());
-    Paragraph::new(lines.iter().map(|line| Line::from(printable(line))).collect::<Vec<_>>())
-        .block(frame)
-        .render(area, buffer);
+    let frame = Block::bordered().padding(Padding::horizontal(1)).style(BAR);
+    Paragraph::new(text).block(frame).render(area, buffer);
 }

@@ -13,10 +13,8 @@ use spider_gym_env::{Card, Suit};
 use spider_gym_eval::Record;
 
 use super::app::App;
-use super::theme::Theme;
 use super::{input, screen};
-use crate::core::controller::Command;
-use crate::core::deals::Start;
+use crate::core::command::Command;
 use crate::terminal::Showing;
 use crate::{Controller, Saves, Session};
 
@@ -32,11 +30,8 @@ fn with_app(session: impl FnOnce(&Controller) -> Session, test: impl FnOnce(&mut
     let saves = Saves::new(folder.path().join("games.jsonl"), false);
     let controller =
         Controller::new(&Registry::standard(), &["greedy".to_owned()], "person", 0, saves).unwrap();
-    let (sessions, theme) =
-        (std::iter::once(Ok(session(&controller))), Theme { colour: false, four_colours: false });
-    test(
-        &mut App::new(&controller, Box::new(sessions), Showing::default(), theme).unwrap().unwrap(),
-    );
+    let later = Box::new(std::iter::empty());
+    test(&mut App::new(&controller, session(&controller), later, Showing::default()));
 }
 
 fn playing(test: impl FnOnce(&mut App<'_>)) {
@@ -178,9 +173,8 @@ fn the_end_shows_the_bots_and_offers_to_watch_them() {
 
 #[test]
 fn a_watched_game_steps_shows_its_secrets_and_is_taken_over() {
-    let watch = |controller: &Controller| {
-        controller.watch(Start::of(&record(json!("pysol:1"), 4)), None).unwrap()
-    };
+    let watch =
+        |controller: &Controller| controller.watch(&record(json!("pysol:1"), 4), None).unwrap();
     with_app(watch, |app| {
         press(
             app,
@@ -238,7 +232,7 @@ fn a_review_leads_to_the_better_plan_and_to_a_retry() {
         let screen = shown(app, 80, 24).to_string();
         assert!(screen.contains("Luck gave") && screen.contains("1  Move 2 gave up"), "{screen}");
         type_in(app, "1");
-        assert!(app.session.cursor() == 1 && app.session.line().len() > 1);
+        assert!(app.session.cursor == 1 && app.session.line.len() > 1);
         press(app, [KeyCode::Right]);
         type_in(app, "p");
         let retried = app.session.record();

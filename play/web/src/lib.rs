@@ -10,6 +10,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use serde_json::json;
 use spider_gym_agents::Registry;
 use spider_gym_agents::value::net::FETCHED_NETS;
+use spider_gym_eval::Record;
 use spider_gym_play::{Controller, Failure, Routes};
 use store::BrowserStore;
 
@@ -24,13 +25,8 @@ unsafe extern "C" {
 static ARGUMENTS: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
 
 static ROUTES: LazyLock<Routes> = LazyLock::new(|| {
-    let controller = Controller::new(
-        &Registry::standard().without("exec"),
-        &["neural".into()],
-        "person",
-        0,
-        BrowserStore,
-    );
+    let registry = Registry::standard().without("exec");
+    let controller = Controller::new(&registry, &["neural".into()], "person", 0, BrowserStore);
     Routes::new(controller.expect("the bot is built in"))
 });
 
@@ -57,11 +53,13 @@ pub extern "C" fn take_nets() {
     FETCHED_NETS.iter().zip(arguments::<3>()).for_each(|(place, file)| _ = place.set(file));
 }
 
-/// Takes a game that the browser has stored.
+/// Takes a game that the browser has stored. One that can't be read stays there, for a later version.
 #[unsafe(no_mangle)]
 pub extern "C" fn take_game() {
     let [json] = arguments();
-    BrowserStore.take(&json);
+    if let Ok(Ok(record)) = serde_json::from_slice(&json).map(Record::from_json) {
+        store::put(record);
+    }
 }
 
 /// Takes a path and a body. It replies with the `answer` or a `status` and a `text`, and with the
@@ -71,9 +69,9 @@ pub extern "C" fn handle() {
     let [path, body] = arguments();
     let mut answer = match ROUTES.handle(&String::from_utf8_lossy(&path), body) {
         Ok(answer) => json!({ "answer": answer }),
-        Err(Failure { status, text }) => json!({ "status": status, "text": text }),
+        Err(Failure(status, text)) => json!({ "status": status, "text": text }),
     };
-    answer["saved"] = BrowserStore.changes();
+    answer["saved"] = std::mem::take(&mut *lock(&store::CHANGES)).into();
     let answer = answer.to_string();
     // SAFETY: The host only copies these bytes.
     unsafe { reply(answer.as_ptr(), answer.len()) };
