@@ -55,13 +55,8 @@ function choiceItem({ at, by, error, played, better }) {
   return item;
 }
 
-/** A rough chart comes first, since the whole review takes some seconds. */
 async function fillIn(reviewed) {
-  const body = JSON.stringify(reviewed);
-  const { chances } = await think("chances", body);
-  if (record !== reviewed) return;
-  drawChart(chances, []);
-  const review = await think("review", body);
+  const review = await think("review", JSON.stringify(reviewed));
   if (record !== reviewed) return;
   drawChart(review.chances, review.choices.map(({ at }) => at));
   const luck = `The cards ${review.luck < 0 ? "took away" : "added"} ${points(review.luck)} points of winning chance`;

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use anyhow::Result;
 use spider_gym_agents::Registry;
 use spider_gym_env::Dealing;
+use spider_gym_eval::Record;
 use spider_gym_io::command::note;
 use spider_gym_play::terminal::{Showing, plain};
 use spider_gym_play::{Controller, Deals, Session, terminal};
@@ -41,15 +42,15 @@ impl Args {
         let is_fresh = self.new || deal.is_some() && !on_screen && !self.resume;
         let mut saved = controller.saved_games()?;
         saved.retain(|_| !is_fresh);
-        let fitting = saved.iter().filter(|game| {
-            suits.is_none_or(|suits| suits == game.suits)
+        let fits = |game: &&Record| {
+            (deal, deals) == (&None, &None)
+                && suits.is_none_or(|suits| suits == game.suits)
                 && (!relaxed || game.dealing == Dealing::Relaxed)
-        });
-        let (is_set, is_named) = (deals.is_some(), deals.is_some() || deal.is_some());
-        let last = Session::resume_last(fitting.filter(|_| !is_named)).and_then(Result::ok);
+        };
+        let last = Session::resume_last(saved.iter().filter(fits)).and_then(Result::ok);
+        let (is_set, is_enough) = (deals.is_some(), last.is_some() && !on_screen);
         self.which.suits = suits.or(last.as_ref().map(|session| session.view().suits()));
         let deals = self.which.deals(Deals::random_id(), on_screen)?;
-        let is_enough = last.is_some() && !on_screen;
         let more = deals.starts().take_while(|_| !is_enough);
         let more = more.filter(|start| !(is_set && Controller::has_finished(start, &saved)));
         let more = more.map(|start| controller.play(&start, &saved));

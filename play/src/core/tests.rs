@@ -179,3 +179,16 @@ fn destinations_are_listed_for_the_very_cards_that_can_go_there() {
         "9S-7S has nowhere to go. 8S-7S can go to column 2. 7S can go to column 3 or 4."
     );
 }
+
+#[test]
+fn a_hint_counts_once_and_only_a_change_is_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let (controller, mut session) = (controller(&folder), new_game(1, Suits::One));
+    controller.obey(&mut session, Command::Select { column: 0, count: None }).unwrap();
+    assert!(controller.obey(&mut session, Command::Follow { plan: 0 }).is_err());
+    assert_eq!(controller.saved_games().unwrap(), []);
+    for (agent, hints) in [("heuristic", 1), ("heuristic", 1), ("greedy", 2)] {
+        controller.obey(&mut session, Command::Hint { agent: Some(agent.into()) }).unwrap();
+        assert_eq!(controller.saved_games().unwrap()[0].hints, Some(hints));
+    }
+}

@@ -65,7 +65,6 @@ impl Routes {
                 Open::Elsewhere(_) => Err(anyhow!("a game from elsewhere has no record here")),
             })?,
             ["rivals"] => json!(controller.rivals(&record(&body)?).collect::<Vec<_>>()),
-            ["chances"] => reviews::chances(&record(&body)?)?,
             ["review"] => reviews::review(&record(&body)?)?,
             ["analysis"] => json!(mine::Analysis::of(controller, &record(&body)?)?),
             ["mine"] => mine::overview(controller, &read(&body)?)?,

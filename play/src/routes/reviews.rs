@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 use spider_gym_env::Move;
-use spider_gym_eval::{Judge, Record, RecordReader, Replay, ReviewedChoice};
+use spider_gym_eval::{Record, RecordReader, Replay, ReviewedChoice};
 
 use crate::core::coach;
 use crate::core::words::{notation, with_symbols};
@@ -41,12 +41,6 @@ pub fn records(name: &str, bytes: Vec<u8>) -> Result<Value> {
         json!({ "label": label, "record": for_page(record) })
     });
     Ok(json!({ "games": listed.collect::<Value>(), "warning": warning }))
-}
-
-/// A first chart, to show while the review is made.
-pub fn chances(record: &Record) -> Result<Value> {
-    let replay = record.replay()?;
-    Ok(json!({ "chances": Judge::default().chances(&replay.start, &replay.moves)? }))
 }
 
 pub fn review(record: &Record) -> Result<Value> {

@@ -114,7 +114,7 @@ pub fn play(controller: &Controller, games: impl Iterator<Item = Result<Session>
     Ok(())
 }
 
-/// Whether a whole line is waiting that will take no time, and won't end the input.
+/// Whether a whole line is waiting that will take no time, and after which play goes on.
 fn starts_with_a_move(waiting: &[u8]) -> bool {
     let words = [&b"deal"[..], b"undo", b"redo", b"\n", b"#"];
     waiting.iter().take(MAX_LINE as usize - 1).any(is_line_end)
@@ -174,15 +174,14 @@ fn answer(controller: &Controller, session: &mut Session, line: &str) -> Result<
 }
 
 fn rivals(controller: &Controller, game: &Record) -> Result<Vec<String>> {
+    let rivals = controller.rivals(game).map(|rival| format!("  {} {}", rival.agent, rival.result));
     let mut lines = vec!["The bots on this deal:".to_owned()];
-    lines
-        .extend(controller.rivals(game).map(|rival| format!("  {} {}", rival.agent, rival.result)));
+    lines.extend(rivals);
     if let Record { deal: Deal::Id(id), suits, dealing, .. } = game {
         let relaxed = if *dealing == Dealing::Relaxed { " --relaxed" } else { "" };
-        let (spider, agent) =
-            (invocation("spider"), shlex::try_quote(controller.bot(None)?.name())?);
+        let agent = shlex::try_quote(controller.bot(None)?.name())?;
         let flags = format!("--agent {agent} --suits {suits} --deal {id}{relaxed}");
-        lines.push(format!("Watch one: {spider} watch {flags}"));
+        lines.push(format!("Watch one: {} watch {flags}", invocation("spider")));
     }
     Ok(lines)
 }

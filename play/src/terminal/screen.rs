@@ -13,7 +13,7 @@ use spider_gym_io::printable;
 use super::app::{App, MOVES_PER_SECOND, Overlay};
 use super::fold::{Pile, short};
 use super::inspect;
-use super::theme::{self, BACK, BAR, Mark};
+use super::theme::{self, BACK, BAR, DESTINATION, HELD, HINTED, JUST_MOVED, Mark};
 use crate::core::controller::Rival;
 use crate::core::words;
 
@@ -120,12 +120,11 @@ pub fn draw(app: &App<'_>, frame: &mut Frame<'_>) {
 
 fn draw_bars(app: &App<'_>, screen: Rect, buffer: &mut Buffer) {
     let (session, cursor) = (&app.session, app.session.cursor);
+    let last_move = words::last_move(session, words::describe);
     let (message, style) = match (&app.reply, words::ending(session)) {
         (Err(cause), _) => (format!("{cause:#}"), theme::REFUSAL),
-        (Ok(said), Some(ending))
-            if said.is_empty() || *said == words::last_move(session, words::describe) =>
-        {
-            (ending, theme::ANNOUNCEMENT)
+        (Ok(said), Some(end)) if said.is_empty() || *said == last_move => {
+            (end, theme::ANNOUNCEMENT)
         }
         (Ok(said), _) => (said.clone(), BAR),
     };
@@ -158,15 +157,14 @@ fn draw_shelf(app: &App<'_>, position: &Position, area: Rect, buffer: &mut Buffe
             x = buffer.set_span(x, SHELF_ROW, span, WIDTH).0 + 1;
         }
     };
+    let peeked = |&card| Span::styled(short(card), BACK);
     let mut stock = match (view.deals_left(), app.showing.hidden) {
         (0, _) => vec!["empty".into()],
         (deals, false) => vec![Span::styled("░░░", BACK); deals],
-        _ => {
-            position.stock[..COLUMNS].iter().map(|&card| Span::styled(short(card), BACK)).collect()
-        }
+        (_, true) => position.stock[..COLUMNS].iter().map(peeked).collect(),
     };
     if app.session.hint == Some(Move::Deal) {
-        stock.push(Span::styled(" ? ", app.theme.card(None, Some(theme::HINTED), true)));
+        stock.push(Span::styled(" ? ", app.theme.card(None, Some(HINTED), true)));
     }
     put(area.x + 1, "stock", stock);
 
@@ -187,7 +185,7 @@ fn draw_column(app: &App<'_>, pile: Pile<'_>, column: usize, area: Rect, buffer:
 
     let sign = |mark: Option<Mark>| mark.map_or(' ', |mark| mark.0);
     if pile.cards.is_empty() {
-        let mark = mark(app, column, 0).filter(|&mark| mark != theme::JUST_MOVED);
+        let mark = mark(app, column, 0).filter(|&mark| mark != JUST_MOVED);
         let style = mark.map_or(Style::new(), |_| app.theme.card(None, mark, true));
         buffer.set_string(x, CARDS_ROW, format!("[  {}  ]", sign(mark)), style);
     }
@@ -210,19 +208,17 @@ fn draw_column(app: &App<'_>, pile: Pile<'_>, column: usize, area: Rect, buffer:
 fn mark(app: &App<'_>, column: usize, depth: usize) -> Option<Mark> {
     let (session, view) = (&app.session, app.session.view());
     let is_here = |other: u8| usize::from(other) == column;
-    let (mark, cards) = match (session.selection, session.hint, &session.last) {
-        (Some(held), ..) if held.column == column => (theme::HELD, held.count),
-        (Some(held), ..) => (theme::DESTINATION, held.to(view, column).is_ok().into()),
-        (_, Some(Move::Shift { from, count, .. }), _) if is_here(from) => {
-            (theme::HINTED, count.into())
-        }
-        (_, Some(Move::Shift { to, .. }), _) => (theme::HINTED, is_here(to).into()),
-        (.., Some((Move::Deal, _))) => (theme::JUST_MOVED, 1),
-        (.., &Some((Move::Shift { to, count, .. }, before)))
-            if is_here(to) && before.runs() == view.runs() =>
-        {
-            (theme::JUST_MOVED, count.into())
-        }
+    // A move that has completed a run has left no card to mark.
+    let last = session
+        .last
+        .filter(|(played, before)| *played == Move::Deal || before.runs() == view.runs());
+    let (mark, cards) = match (session.selection, session.hint, last.map(|(played, _)| played)) {
+        (Some(held), ..) if held.column == column => (HELD, held.count),
+        (Some(held), ..) => (DESTINATION, held.to(view, column).is_ok().into()),
+        (_, Some(Move::Shift { from, count, .. }), _) if is_here(from) => (HINTED, count.into()),
+        (_, Some(Move::Shift { to, .. }), _) => (HINTED, is_here(to).into()),
+        (.., Some(Move::Shift { to, count, .. })) if is_here(to) => (JUST_MOVED, count.into()),
+        (.., Some(Move::Deal)) => (JUST_MOVED, 1),
         _ => return None,
     };
     (depth < cards).then_some(mark)

@@ -2,33 +2,26 @@
 
 use std::io::{self, IsTerminal, stdout};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
+use ratatui::crossterm::event::KeyCode::Char;
 use ratatui::crossterm::event::{
-    self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyModifiers,
+    self, DisableMouseCapture, EnableMouseCapture, Event, KeyModifiers,
 };
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use ratatui::crossterm::{cursor, execute};
 use spider_gym_agents::GuardedAgent;
 
 const WATCH_EVERY: Duration = Duration::from_millis(50);
-/// A `q` waits so many of those for the main thread to take any event.
-const PATIENCE: u32 = 6;
+/// A `q` waits this long for the main thread to take each event up to it.
+const PATIENCE: Duration = Duration::from_millis(300);
 
 pub struct Takeover {
     events: Receiver<Event>,
-    signals: Arc<Signals>,
-}
-
-#[derive(Default)]
-struct Signals {
-    must_end: Arc<AtomicBool>,
-    /// How many events the main thread has taken, and how many there were up to the last `q`.
-    taken: AtomicUsize,
-    last_quit: AtomicUsize,
+    receipts: Sender<()>,
 }
 
 impl Takeover {
@@ -43,41 +36,29 @@ impl Takeover {
                 usual(panic);
             }
         }));
-        let signals = Arc::new(Signals::default());
+        let must_end = Arc::new(AtomicBool::new(false));
         for &signal in signal_hook::consts::TERM_SIGNALS {
-            signal_hook::flag::register(signal, Arc::clone(&signals.must_end))?;
+            signal_hook::flag::register(signal, Arc::clone(&must_end))?;
         }
         #[cfg(unix)]
-        signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::clone(&signals.must_end))?;
+        signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::clone(&must_end))?;
 
         terminal::enable_raw_mode()?;
-        let takeover =
-            Self { events: read_events(Arc::clone(&signals)), signals: Arc::clone(&signals) };
+        let ((sender, events), (receipts, taken)) = (mpsc::channel(), mpsc::channel());
+        let takeover = Self { events, receipts };
         execute!(stdout(), EnterAlternateScreen, EnableMouseCapture)?;
-        // The main thread may be deep in a bot's search, and every move is saved already.
+        thread::spawn(move || read_events(&sender, &taken));
         thread::spawn(move || {
-            let (mut waited, mut before) = (0, 0);
-            while !signals.must_end.load(Ordering::Relaxed)
-                && stdout().is_terminal()
-                && waited < PATIENCE
-            {
+            while !must_end.load(Ordering::Relaxed) && stdout().is_terminal() {
                 thread::sleep(WATCH_EVERY);
-                let taken = signals.taken.load(Ordering::Relaxed);
-                let is_stuck = taken == before && taken < signals.last_quit.load(Ordering::Relaxed);
-                (waited, before) = (if is_stuck { waited + 1 } else { 0 }, taken);
             }
-            // Holding the lock keeps another frame from being drawn.
-            let _last_word = stdout().lock();
-            give_back();
-            std::process::exit(0);
+            end_now();
         });
         Ok(takeover)
     }
 
     pub fn next_event(&self, wait: Duration) -> Result<Event, RecvTimeoutError> {
-        self.events
-            .recv_timeout(wait)
-            .inspect(|_| _ = self.signals.taken.fetch_add(1, Ordering::Relaxed))
+        self.events.recv_timeout(wait).inspect(|_| _ = self.receipts.send(()))
     }
 }
 
@@ -87,30 +68,32 @@ impl Drop for Takeover {
     }
 }
 
-/// Reads on a thread of its own, so that Ctrl-C and `q` are seen at once.
-fn read_events(signals: Arc<Signals>) -> Receiver<Event> {
-    let (sender, events) = mpsc::channel();
-    thread::spawn(move || {
-        let mut sent = 0;
-        while let Ok(event) = event::read() {
-            let is_interrupt = event.as_key_press_event().is_some_and(|key| {
-                key.modifiers.contains(KeyModifiers::CONTROL)
-                    && matches!(key.code, KeyCode::Char('c' | 'd'))
-            });
-            if is_interrupt {
-                signals.must_end.store(true, Ordering::Relaxed);
-                continue;
-            }
-            sent += 1;
-            if event.as_key_press_event() == Some(KeyCode::Char('q').into()) {
-                signals.last_quit.store(sent, Ordering::Relaxed);
-            }
-            if sender.send(event).is_err() {
-                break;
-            }
+/// It has a thread of its own, so that Ctrl-C and `q` are seen at once.
+fn read_events(events: &Sender<Event>, receipts: &Receiver<()>) {
+    let mut sent = 0;
+    while let Ok(event) = event::read() {
+        let key = event.as_key_press_event().map(|key| (key.modifiers, key.code));
+        if let Some((KeyModifiers::CONTROL, Char('c' | 'd'))) = key {
+            end_now();
+        } else if events.send(event).is_err() {
+            return;
         }
-    });
-    events
+        sent += 1;
+        let is_late = |_| receipts.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout);
+        if key == Some((KeyModifiers::NONE, Char('q')))
+            && (0..std::mem::take(&mut sent)).any(is_late)
+        {
+            end_now();
+        }
+    }
+}
+
+/// The main thread may be deep in a bot's search, and every move is saved already.
+fn end_now() -> ! {
+    // Holding the lock keeps another frame from being drawn.
+    let _last_word = stdout().lock();
+    give_back();
+    std::process::exit(0)
 }
 
 fn give_back() {

@@ -3,19 +3,15 @@
 /** Starts a worker, and gives a function that asks it. */
 function start(name) {
   const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module", name });
-  const waiting = new Map();
-  let count = 0;
-  worker.onmessage = ({ data: { number, answer, status, text } }) => {
-    const { resolve, reject } = waiting.get(number);
-    waiting.delete(number);
-    if (status) reject(Object.assign(new Error(text), { status }));
-    else resolve(answer);
+  // It answers in the order in which it is asked.
+  const waiting = [];
+  worker.onmessage = ({ data }) => waiting.shift()(data);
+  return async (path, body) => {
+    worker.postMessage({ path, body });
+    const { answer, status, text } = await new Promise((resolve) => waiting.push(resolve));
+    if (status) throw Object.assign(new Error(text), { status });
+    return answer;
   };
-  return (path, body) =>
-    new Promise((resolve, reject) => {
-      waiting.set(++count, { resolve, reject });
-      worker.postMessage({ number: count, path, body });
-    });
 }
 
 export const request = start("games");
@@ -23,7 +19,7 @@ export const request = start("games");
 const thinkers = {};
 /** For slow requests that concern no open game. A review has a worker of its own, since someone waits for it. */
 export function think(path, body) {
-  const name = ["chances", "review"].includes(path) ? "reviews" : "bots";
+  const name = path === "review" ? "reviews" : "bots";
   return (thinkers[name] ??= start(name))(path, body);
 }
 

@@ -61,12 +61,12 @@ async function handle(path, body) {
 }
 
 let queue = Promise.resolve();
-onmessage = ({ data: { number, path, body } }) => {
+onmessage = ({ data: { path, body } }) => {
   queue = queue
     .then(() => handle(path, body))
     .catch((error) => ({ status: 500, text: error.message }))
     .then(({ answer, status, text }) => {
-      postMessage({ number, answer, status, text });
+      postMessage({ answer, status, text });
       if (wasm && path === "games") loadNets();
     });
 };
