@@ -50,7 +50,6 @@ class Bot:
 
     def __init__(self, name: str, *, seed: int = 0) -> None:
         self._bot = _native.Bot(name, seed)
-        self._seed = seed
 
     @property
     def name(self) -> str:
@@ -72,9 +71,9 @@ class Bot:
         """
         games = env.unwrapped
         if isinstance(games, SingleEnv):
-            return self._bot.act(games._games)
+            return int(self._bot.act(games._games, 1)[0])
         if isinstance(games, ManyEnvs):
-            return self._bot.act_all(games._games, games._threads)
+            return self._bot.act(games._games, games._threads)
         raise TypeError(
             "expected a SpiderEnv, a SpiderPlanEnv or a native vector of either, "
             f"not {type(games).__name__}"
@@ -93,17 +92,13 @@ class Bot:
         `views` is one or many dicts or compact observations, or an environment. `observation` and
         `hints` choose the form of the plans' rows. It uses all cores, unless told.
         """
-        count = _native.thread_count(threads)
-        return Analysis(**self._bot.analyse(native_views(views), observation, hints, count))
+        return Analysis(**self._bot.analyse(native_views(views), observation, hints, threads))
 
     def __getstate__(self) -> Any:
-        # Its files may have changed by the time that the copy is made, or be on another machine.
-        return self.name, self._seed, self._bot.files
+        return self._bot.__getnewargs__()
 
     def __setstate__(self, state: Any) -> None:
-        # An older pickle holds no files.
-        name, self._seed, *files = state
-        self._bot = _native.Bot(name, self._seed, *files)
+        self._bot = _native.Bot(*state)
 
     def __repr__(self) -> str:
-        return f"Bot({self.name!r}, seed={self._seed})"
+        return f"Bot({self.name!r}, seed={self._bot.seed})"

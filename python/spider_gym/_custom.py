@@ -5,15 +5,17 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
-from typing import Any, ClassVar, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
 from ._bot import Bot
-from ._settings import ObservationKind
+from ._settings import File, ObservationKind
 
+#: What they are called if their makers give them no name.
+SEARCH_NAME, AGENT_NAME = "value search", "agent"
 #: Takes a row for each afterstate. Gives the chances of winning, or those and the advantages.
 Value = Callable[[NDArray[Any]], Any]
 #: A move, "resign", a list of moves, or an action. A dict has one as its "move", beside any notes.
@@ -28,14 +30,12 @@ class Agent(Protocol):
 
 
 class CustomBot(Bot):
-    #: What it is called if its maker gives it no name.
-    _USUAL_NAME: ClassVar[str]
+    """Its native half is made anew from its other attributes, which are what a pickle holds."""
 
-    def __init__(self, name: str, seed: int) -> None:
-        self._name, self._seed = name, seed
-        self._bot = self._build((name, seed))
+    _name: str
+    _seed: int
 
-    def _build(self, player: tuple[str, int]) -> _native.Bot:
+    def _build(self) -> _native.Bot:
         raise NotImplementedError
 
     def __getstate__(self) -> Any:
@@ -43,7 +43,7 @@ class CustomBot(Bot):
 
     def __setstate__(self, state: Any) -> None:
         vars(self).update(state)
-        self._bot = self._build((self._name, self._seed))
+        self._bot = self._build()
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}, seed={self._seed}>"
@@ -66,7 +66,6 @@ class Search(CustomBot):
         name: Its name in results and records.
     """
 
-    _USUAL_NAME = "value search"
     # A stored search may have only an effort.
     _params: Mapping[str, Any] = MappingProxyType({})
 
@@ -75,10 +74,10 @@ class Search(CustomBot):
         value: Value,
         effort: float | None = None,
         *,
-        params: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+        params: File | Mapping[str, Any] | None = None,
         observation: ObservationKind | None = None,
         hints: bool | None = None,
-        name: str = _USUAL_NAME,
+        name: str = SEARCH_NAME,
         seed: int = 0,
         **settings: float,
     ) -> None:
@@ -93,11 +92,13 @@ class Search(CustomBot):
         self._effort = self._params.get("effort", 1.0) if effort is None else effort
         self._observation = observation or getattr(value, "observation", "features")
         self._hints = getattr(value, "hints", False) is True if hints is None else hints
-        super().__init__(name, seed)
+        self._name, self._seed = name, seed
+        self._bot = self._build()
 
-    def _build(self, player: tuple[str, int]) -> _native.Bot:
+    def _build(self) -> _native.Bot:
         params, value = {**self._params, "effort": self._effort}, partial(_judge, self._value)
-        return _native.Bot.searching(player, value, self._observation, self._hints, params)
+        rows = self._observation, self._hints
+        return _native.Bot.searching(self._name, self._seed, value, rows, params)
 
 
 class PerGame(CustomBot):
@@ -106,23 +107,21 @@ class PerGame(CustomBot):
     `settings` go into the records, so that `resume` and reports tell two versions apart.
     """
 
-    _USUAL_NAME = "agent"
-
     def __init__(
         self,
         make: Callable[[int], Agent],
         *,
-        name: str = _USUAL_NAME,
+        name: str = AGENT_NAME,
         settings: Mapping[str, Any] | None = None,
         seed: int = 0,
     ) -> None:
         if not callable(make):
             raise TypeError(f"`make` must be a class or a function, not {make!r}")
-        self._make, self._settings = make, dict(settings or {})
-        super().__init__(name, seed)
+        self._make, self._settings, self._name, self._seed = make, dict(settings or {}), name, seed
+        self._bot = self._build()
 
-    def _build(self, player: tuple[str, int]) -> _native.Bot:
-        return _native.Bot.per_game(player, self._make, self._settings)
+    def _build(self) -> _native.Bot:
+        return _native.Bot.per_game(self._name, self._seed, self._make, self._settings)
 
 
 def _judge(

@@ -1,15 +1,10 @@
 """One game at a time, a move at a time."""
 
-from __future__ import annotations
-
 import operator
 from typing import Any, SupportsIndex
 
 from numpy.typing import NDArray
-from typing_extensions import Unpack
 
-from . import _native, _spaces
-from ._settings import ObservationKind, Settings, check_names
 from ._single import SingleEnv
 
 
@@ -27,19 +22,6 @@ class SpiderEnv(SingleEnv[NDArray[Any]]):
 
     `pickle` and `deepcopy` keep the true hidden cards. To look ahead honestly, use `sample`.
     """
-
-    def __init__(
-        self,
-        *,
-        observation: ObservationKind = "features",
-        render_mode: str | None = None,
-        strict_actions: bool = False,
-        **settings: Unpack[Settings],
-    ) -> None:
-        check_names(settings, "SpiderEnv")
-        super().__init__(_native.Env(settings, observation), render_mode, strict_actions)
-        self.observation_space = _spaces.observation_space(observation)
-        self.action_space = _spaces.action_space()
 
     def action_of(self, move: str) -> int:
         """The action for "resign", or for a legal move such as "4>8:3" or "deal".

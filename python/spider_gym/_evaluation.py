@@ -1,24 +1,22 @@
 """`spider eval`, for policies written in Python."""
 
-from __future__ import annotations
-
-import hashlib
-import itertools
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 from typing_extensions import Unpack
 
 from . import _native
 from ._custom import Search
-from ._players import Contestant, Ended, Header, Player, rivals
-from ._reports import Analysing, Judge, Report, judge_of
-from ._settings import Deal, ObservationKind, Terms, check_names
+from ._players import Contestant, Player
+from ._reports import Analysing, Judge, Report
+from ._settings import Deal, File, ObservationKind, Terms, check_names
+from ._spaces import Setup
+
+Deals = Deal | os.PathLike[str] | Iterable[Deal]
 
 
 def evaluate(
@@ -26,15 +24,15 @@ def evaluate(
     *,
     against: Contestant | Iterable[Contestant] | Mapping[str, Contestant] = (),
     suits: int | Iterable[int] = (1, 2, 4),
-    deals: Deal | os.PathLike[str] | Iterable[Deal] | None = None,
+    deals: Deals | None = None,
     sprt: bool | float = False,
     luck: Judge = False,
     by_grade: bool = False,
     benchmark: str | None = None,
-    record: str | os.PathLike[str] | None = None,
+    record: File | None = None,
     resume: bool = False,
     name: str | None = None,
-    weights: str | os.PathLike[str] | None = None,
+    weights: File | None = None,
     observation: ObservationKind = "features",
     seed: int | None = None,
     batch_size: int | None = None,
@@ -77,28 +75,21 @@ def evaluate(
         settings: Those that the policy was trained with. `move_limit` is 5,000 by default.
     """
     check_names(settings, "evaluate")
-    settings = {"move_limit": _native.MOVE_LIMIT, **settings}
+    setup = Setup({"move_limit": _native.MOVE_LIMIT, **settings}, observation)
     # Bad settings are refused here, before a cluster starts or a file is made.
-    _native.Env(settings, observation)
+    _native.Env(setup)
     if ray and threads is None:
         threads = 1
-    analysing = Analysing(judge_of(luck), None, by_grade, benchmark, threads)
+    analysing = Analysing(luck, None, by_grade, benchmark, threads)
 
-    players, identities = [], []
-    for number, (own, contestant) in enumerate([(name, policy), *rivals(against)]):
-        players.append(player := Player(contestant, observation, settings, threads))
-        if number == 0 and player.is_built_in and (name or weights):
-            raise ValueError(
-                'a bot takes no `name` or `weights`: name its file, as in "neural:PATH"'
-            )
-        given = {"name": None if player.is_built_in else own, "seed": seed}
-        if number == 0 and weights:
-            given["weights"] = hashlib.sha256(Path(weights).read_bytes()).hexdigest()
-        usual = _name_of(contestant, number)
-        identities.append(player.identity(usual, given, is_kept=bool(record or benchmark)))
+    players, identities, is_kept = [], [], bool(record or benchmark)
+    for number, (own, contestant) in enumerate([(name, policy), *_rivals(against)]):
+        players.append(player := Player(contestant, setup, threads))
+        identity = player.identity(number, own, None if number else weights, is_kept)
+        identities.append(identity if seed is None else identity | {"seed": seed})
 
     terms = {
-        **settings,
+        **setup.settings,
         "deals": None if deals is None else _deal_set(deals),
         "suits": list(suits) if isinstance(suits, Iterable) else [suits],
         "sprt": sprt or None,
@@ -106,86 +97,60 @@ def evaluate(
     if batch_size is None:
         batch_size = 256 if any(isinstance(player.agent, Search) for player in players) else 128
     driver = _native.Driver(terms, identities, analysing, batch_size, record, resume)
+    shards = iter(driver.next_shard, None)
     try:
-        for message in driver.warnings:
-            warnings.warn(message, stacklevel=2)
         if ray:
-            address = ray if isinstance(ray, str) else None
-            _play_on_ray(driver, players, analysing, address, is_kept=record is not None)
+            from ._cluster import Tasks, connected
+
+            with connected(ray if isinstance(ray, str) else None):
+                tasks = Tasks(_play_task, (players, analysing), analysing.threads)
+                tasks.listen(lambda news: driver.add(*news), is_urgent=record is not None)
+                tasks.run(shards, lambda result: driver.score(*result))
         else:
-            for shard in _shards(driver):
+            for number, headers, _ in shards:
                 for at, player in enumerate(players):
                     # Python code between the two would let Ctrl-C drop a game that has ended.
-                    player.play(shard.headers[at], partial(driver.add, shard.number, at))
-                driver.score(shard.number, [])
+                    player.play(headers[at], partial(driver.add, number, at))
+                driver.score(number, [])
     finally:
-        reported, reused = driver.finish()
-    report = Report._of(*reported)
+        shown, messages, reused = driver.finish()
+    for message in messages:
+        warnings.warn(message, stacklevel=2)
+    report = Report._of(*shown)
     if reused:
         report.reused = reused[0]
         print(reused[1], file=sys.stderr)
     return report
 
 
-def deals(names: Deal | os.PathLike[str] | Iterable[Deal], suits: int) -> list[Deal]:
+def deals(names: Deals, suits: int) -> list[Deal]:
     """The deals of a set such as "training:easy" or "fresh:100", for `reset`'s option "deal"."""
     return _native.list_deals(_deal_set(names), suits)
 
 
-@dataclass
-class _Shard:
-    """Some deals of one mode."""
-
-    number: int
-    #: For each player, the games that the record file lacks.
-    headers: list[list[Header]]
-    #: The records of resumed games whose luck is not known.
-    unjudged: list[str]
-
-
-def _shards(driver: _native.Driver) -> Iterator[_Shard]:
-    for number in itertools.count():
-        if (headers := driver.begin(number)) is None:
-            return
-        yield _Shard(number, headers, driver.unjudged(number))
-
-
-def _play_on_ray(
-    driver: _native.Driver,
-    players: list[Player],
-    analysing: Analysing,
-    address: str | None,
-    *,
-    is_kept: bool,
-) -> None:
-    from ._cluster import Tasks, connected
-
-    with connected(address):
-        tasks = Tasks(_play_task, (players, analysing), analysing.threads)
-        tasks.listen(lambda news: driver.add(*news), is_urgent=is_kept)
-        tasks.run(_shards(driver), lambda result: driver.score(*result))
-
-
 def _play_task(
-    shared: tuple[list[Player], Analysing], shard: _Shard, post: Callable[[object], None]
+    shared: tuple[list[Player], Analysing], shard: Any, post: Callable[[object], None]
 ) -> tuple[int, list[str]]:
-    (players, analysing), records = shared, list(shard.unjudged)
+    (players, analysing), (number, headers, unjudged) = shared, shard
 
-    def keep(player: int, game: Ended) -> None:
-        post((shard.number, player, game))
-        records.append(game[1])
+    def keep(player: int, game: tuple[int, str, float]) -> None:
+        post((number, player, game))
+        unjudged.append(game[1])
 
     for at, player in enumerate(players):
-        player.play(shard.headers[at], partial(keep, at))
-    return shard.number, _native.find_luck(records, analysing)
+        player.play(headers[at], partial(keep, at))
+    return number, _native.find_luck(unjudged, analysing)
 
 
-def _name_of(contestant: Contestant, number: int) -> str:
-    name = getattr(getattr(contestant, "policy", contestant), "__name__", "<lambda>")
-    return name.replace("<lambda>", f"rival {number}") if number else "policy"
+def _rivals(against: Any) -> Iterable[tuple[str | None, Contestant]]:
+    """Each with the name that a dict gives it."""
+    if isinstance(against, Mapping):
+        return against.items()
+    is_one = isinstance(against, str) or callable(against) or not isinstance(against, Iterable)
+    return [(None, rival) for rival in ([against] if is_one else against)]
 
 
-def _deal_set(deals: Deal | os.PathLike[str] | Iterable[Deal]) -> Deal | list[Deal]:
+def _deal_set(deals: Deals) -> Deal | list[Deal]:
     if isinstance(deals, os.PathLike):
         # With a folder in it, a name such as `17` is not taken for a deal.
         return os.path.abspath(deals)

@@ -6,30 +6,21 @@ import operator
 import traceback
 import warnings
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, TypeVar
 
 import gymnasium
 import numpy as np
-from gymnasium import Space
 from gymnasium.error import InvalidAction, ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from numpy.typing import ArrayLike, NDArray
-from typing_extensions import Self
+from typing_extensions import Self, Unpack
 
-from . import _native, _notebook, _rendering, _spaces
-from ._resets import (
-    Reset,
-    draw_seed,
-    has_own_generator,
-    native_seed,
-    native_views,
-    read_options,
-    rules_of,
-)
-from ._settings import Views
+from . import _native, _notebook, _rendering, _resets
+from ._resets import Rng, draw_seed, native_seed, native_views
+from ._settings import ObservationKind, Settings, Views, check_names
+from ._spaces import Setup, as_actions
 
 TABLES_SHOWN = 4
 
@@ -39,51 +30,47 @@ Step = tuple[Observations, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, A
 
 class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]]):
     metadata = _rendering.METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    _planner: dict[str, Any] | None = None
 
     def __init__(
         self,
-        games: _native.Batch,
-        num_envs: int,
-        spaces: tuple[Space[Any], Space[Any]],
-        autoreset_mode: AutoresetMode,
-        threads: int,
-        render_mode: str | None,
-        strict_actions: bool,
+        num_envs: int = 1,
+        *,
+        observation: ObservationKind = "features",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int = 1,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
+        strict_actions: bool = False,
+        **settings: Unpack[Settings],
     ) -> None:
-        self._games = games
+        check_names(settings, type(self).__name__)
+        setup, mode = Setup(settings, observation, self._planner), AutoresetMode(autoreset_mode)
+        self._games = _native.Batch(setup, num_envs, mode.name.lower(), max_episode_steps)
         self._games.set_threads(threads)
-        self._threads = threads
-        self._strict_actions = strict_actions
-        self._is_seeded = False
-        self.num_envs = num_envs
-        self.autoreset_mode = autoreset_mode
-        self.metadata = self.metadata | {"autoreset_mode": autoreset_mode}
+        self._threads, self._strict_actions, self._is_seeded = threads, strict_actions, False
+        self.num_envs, self.autoreset_mode = num_envs, mode
+        self.metadata = self.metadata | {"autoreset_mode": mode}
         self.render_mode = _rendering.checked(render_mode)
-        self.single_observation_space, self.single_action_space = spaces
+        self.single_observation_space, self.single_action_space = setup.spaces()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     @classmethod
-    def from_views(
-        cls,
-        views: Views,
-        samples: int = 1,
-        rng: np.random.Generator | int | None = None,
-        **arguments: Any,
-    ) -> Self:
+    def from_views(cls, views: Views, samples: int = 1, rng: Rng = None, **arguments: Any) -> Self:
         """So many samples of each view, side by side and ready to step. No game is reset by itself.
 
         `rng` is a generator or a seed. The other arguments are the constructor's. It is quicker to
         keep the result, and to give it the next views with `reset(options={"view": views})`.
         """
         views = native_views(views, arguments.get("dealing", "strict"))
-        rules = rules_of(views)
+        rules = _resets.rules_of(views)
         usual: dict[str, Any] = {"num_envs": len(views) * samples, "autoreset_mode": "Disabled"}
         shared = {
             key: own for key, own in rules[0].items() if all(own == r.get(key) for r in rules)
         }
         envs = cls(**(usual | shared | arguments))
-        envs.reset(seed=draw_seed(np.random.default_rng(rng)), options={"view": views})
+        envs.reset(seed=draw_seed(rng), options={"view": views})
         if "suits" not in shared | arguments:
             modes = np.repeat([int(own["suits"]) for own in rules], envs.num_envs // len(views))
             for suits in set(modes.tolist()):
@@ -104,47 +91,44 @@ class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]]):
         stretch of the environments, with its unseen cards dealt anew in each. `suits` holds for
         later games too.
         """
-        deal, view, suits, where = read_options(options, "deal", "view", "suits", "reset_mask")
-        views = () if view is None else native_views(view)
-        deals = self._one_each(deal, "deals")
-        reset = Reset(slots=self._slots(where), deals=deals, views=views, suits=suits)
+        known = "deal", "view", "suits", "reset_mask"
+        deal, view, suits, where = _resets.read_options(options, *known)
+        slots, views = self._slots(where), () if view is None else native_views(view)
+        deals = [_resets.native_deal(own) for own in self._one_each(deal, "deals")]
+        reset = {"deals": deals, "suits": suits}
+        if not self._is_seeded and len(slots) < self.num_envs:
+            raise ResetNeeded("the first reset must be of every environment")
         if isinstance(seed, int | np.integer):
             super().reset(seed=operator.index(seed))
-            reset.seed = native_seed(seed)
+            reset["seed"] = native_seed(seed)
         else:
-            seeds = self._one_each(seed, "seeds")
-            reset.seeds = [None if own is None else native_seed(own) for own in seeds]
-        if not self._is_seeded and len(reset.slots) < self.num_envs:
-            raise ResetNeeded("the first reset must be of every environment")
-        if reset.seed is None and (not self._is_seeded or has_own_generator(self)):
-            reset.seed = draw_seed(self.np_random)
+            reset["seeds"] = [native_seed(own) for own in self._one_each(seed, "seeds")]
+            if not self._is_seeded or _resets.has_own_generator(self):
+                reset["seed"] = draw_seed(self.np_random)
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
             _warn_of_wrong_statistics()
-        self._games.reset(reset)
+        self._games.reset(slots, reset, views)
         self._is_seeded = True
-        observations, *_, info = self._games.step(None)
+        observations, *_, info = self._games.step(None, None)
         return observations, info
 
     def observe(self) -> Observations:
         """The current observations."""
-        observations: Observations = self._games.step(None)[0]
+        observations: Observations = self._games.step(None, None)[0]
         return observations
 
     def step(self, actions: ArrayLike) -> Step[Observations]:
         """Plays one action in each environment."""
-        return self._concluded(self._games.step(self._checked(actions)))
+        return self._step(actions, None)
 
-    def _checked(self, actions: ArrayLike) -> NDArray[np.int64]:
+    def _step(self, actions: ArrayLike, out: tuple[Any, Any] | None) -> Step[Observations]:
         if not self._is_seeded:
             raise ResetNeeded("no games are going on: call reset")
-        actions = _spaces.as_actions(actions, self.num_envs)
+        actions = as_actions(actions, self.num_envs)
         if self._strict_actions and (refusal := self._games.refusal(actions)):
             raise InvalidAction(refusal)
-        return actions
-
-    def _concluded(self, step: Step[Observations]) -> Step[Observations]:
+        step = _, _, terminated, truncated, info = self._games.step(actions, out)
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
-            _, _, terminated, truncated, info = step
             self._add_finals(info, terminated | truncated)
         return step
 
@@ -173,11 +157,8 @@ class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]]):
 
     def render(self) -> tuple[Any, ...] | None:
         """Each table as text for `ansi`, or as an array of pixels for `rgb_array`."""
-        text, view = self._games.text, self._games.view
-        frames = (
-            _rendering.render(self.render_mode, partial(text, slot), partial(view, slot))
-            for slot in range(self.num_envs)
-        )
+        views = map(self._games.view, range(self.num_envs))
+        frames = (_rendering.render(self.render_mode, view) for view in views)
         return tuple(frames) if self.render_mode else None
 
     def _repr_html_(self) -> str | None:

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -14,12 +14,13 @@ from typing_extensions import Unpack
 from . import _native
 from ._bot import Bot
 from ._resets import RELAXED, SUITS
-from ._settings import ObservationKind, Terms
-from ._transitions import Source, Transitions, replay
+from ._settings import ObservationKind, Records, Terms
+from ._spaces import COMPACT, COMPACT_PLAN
+from ._transitions import Transitions, replay
 
 # Places in a compact observation, and in a plan's row.
 FACE_DOWN, FACE_UP, DEALS_LEFT, CARDS = slice(10), slice(10, 20), 22, 32
-END, ENDS_IN_A_DEAL = 2 * _native.COMPACT, 2
+END, ENDS_IN_A_DEAL = 2 * COMPACT, 2
 MOST_PLANS = 32
 
 Rows = NDArray[np.uint8]
@@ -28,7 +29,7 @@ Table = list[tuple[int, bytes]]
 
 
 def to_minari(
-    records: Source | Iterable[Source],
+    records: Records,
     dataset_id: str,
     *,
     judge: str | Bot = "neural:effort=0.1",
@@ -117,7 +118,7 @@ def _judgements(views: Rows, judge: Bot, plans: int) -> dict[str, NDArray[Any]]:
     infos: dict[str, NDArray[Any]] = {
         "is_choice": np.isin(np.arange(len(views)), choices),
         "value": np.zeros(len(views), np.float32),
-        "plans": np.zeros((len(views), plans, _native.COMPACT_PLAN), np.uint8),
+        "plans": np.zeros((len(views), plans, COMPACT_PLAN), np.uint8),
         "plan_values": np.zeros((len(views), plans), np.float32),
         "plan_rejected": np.zeros((len(views), plans), np.bool_),
     }

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._bot import Bot
+from ._settings import File
+from ._spaces import COMPACT_PLAN
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +21,10 @@ class NetInputs:
     """
 
     #: The most inputs that a column, a rank, a suit and the table can have.
-    COLUMN_INPUTS: ClassVar[int] = _native.net_inputs()[0]
-    RANK_INPUTS: ClassVar[int] = _native.net_inputs()[1]
-    SUIT_INPUTS: ClassVar[int] = _native.net_inputs()[2]
-    TABLE_INPUTS: ClassVar[int] = _native.net_inputs()[3]
+    COLUMN_INPUTS: ClassVar[int] = _native.NET_INPUTS[0]
+    RANK_INPUTS: ClassVar[int] = _native.NET_INPUTS[1]
+    SUIT_INPUTS: ClassVar[int] = _native.NET_INPUTS[2]
+    TABLE_INPUTS: ClassVar[int] = _native.NET_INPUTS[3]
     HINTS: ClassVar[int] = 7
 
     #: Twenty lists for each plan: the columns of its afterstate, and those of the position beyond.
@@ -50,45 +52,38 @@ class ValueNet:
     observation = "compact"
     hints = True
 
-    def __init__(
-        self, path: str | os.PathLike[str] | None = None, *, threads: int | None = None
-    ) -> None:
-        self._load(Bot("neural" if path is None else name_of_net(path)), threads)
-
-    def _load(self, bot: Bot, threads: int | None) -> None:
-        self._bot, self._wanted_threads = bot, threads
-        self._net, self._threads = _native.Net(bot._bot), _native.thread_count(threads)
+    def __init__(self, path: File | None = None, *, threads: int | None = None) -> None:
+        self._bot, self._threads = Bot("neural" if path is None else name_of_net(path)), threads
+        # This refuses a file that holds no value net, and a bad number of threads.
+        self._bot._bot.judge(np.zeros((0, COMPACT_PLAN), np.uint8), threads)
 
     def __call__(self, plans: NDArray[np.uint8]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each plan's chance of winning, and its advantage, which ranks the plans of a position."""
-        chances, advantages = self._net.judge(_rows(plans), self._threads)
-        return chances, advantages
+        return self._bot._bot.judge(_rows(plans), self._threads)
 
     def encode(self, plans: NDArray[np.uint8]) -> NetInputs:
         """The inputs that it finds in the plans."""
-        arrays = self._net.encode(_rows(plans), self._threads)
-        arrays[-1] = arrays[-1].reshape(-1, NetInputs.HINTS)
-        return NetInputs(*arrays)
+        return NetInputs(*self._bot._bot.encode(_rows(plans), self._threads))
 
     def __getstate__(self) -> Any:
-        return self._bot, self._wanted_threads
+        return self._bot, self._threads
 
     def __setstate__(self, state: Any) -> None:
-        source, threads = state
+        source, self._threads = state
         # An older pickle holds only the path.
-        self._load(source if isinstance(source, Bot) else ValueNet(source)._bot, threads)
+        self._bot = source if isinstance(source, Bot) else ValueNet(source)._bot
 
 
-def name_of_net(path: str | os.PathLike[str]) -> str:
+def name_of_net(path: File) -> str:
     """That of the bot which plays with it."""
     return f"neural:{os.path.abspath(os.path.expanduser(path))}"
 
 
 def _rows(plans: NDArray[np.uint8]) -> NDArray[np.uint8]:
     rows = np.ascontiguousarray(plans)
-    if rows.dtype != np.uint8 or rows.shape[1:] != (_native.COMPACT_PLAN,):
+    if rows.dtype != np.uint8 or rows.shape[1:] != (COMPACT_PLAN,):
         raise ValueError(
-            f"expected a row of {_native.COMPACT_PLAN} uint8 for each plan, from "
+            f"expected a row of {COMPACT_PLAN} uint8 for each plan, from "
             f'observation="compact" and hints=True, not {rows.dtype} of shape {rows.shape}'
         )
     return rows

@@ -1,12 +1,12 @@
 """The table as text or as pixels. Both show only what the player sees."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
 from ._glyphs import glyph
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}
@@ -31,12 +31,10 @@ def checked(mode: str | None) -> str | None:
     return mode
 
 
-def render(
-    mode: str | None, text: Callable[[], str], view: Callable[[], dict[str, Any]]
-) -> str | Pixels | None:
+def render(mode: str | None, view: dict[str, Any]) -> str | Pixels | None:
     if mode is None:
         return None
-    return text() if mode == "ansi" else _draw(view())
+    return _native.text_of(view) if mode == "ansi" else _draw(view)
 
 
 def _draw(view: dict[str, Any]) -> Pixels:

@@ -1,8 +1,7 @@
 """`spider report`, `spider review` and `spider suite`, as data."""
 
 import os
-import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from html import escape
 from typing import Any
 
@@ -12,36 +11,23 @@ from . import _native
 from ._bot import Bot
 from ._custom import CustomBot, Search, Value
 from ._net import ValueNet, name_of_net
+from ._settings import File, Records
 
-File = str | os.PathLike[str]
 #: `True` is the shipped net. A string names a bot, and a path a net.
-Judge = bool | str | os.PathLike[str] | ValueNet | Bot | None
+Judge = bool | File | ValueNet | Bot | None
 
 
 class Analysing:
     """What to find out about each game, in the form that the native half reads."""
 
     def __init__(
-        self,
-        judge: Bot | None,
-        reviewer: Bot | None,
-        by_grade: bool,
-        benchmark: str | None,
-        threads: int | None,
+        self, luck: Judge, review: Judge, by_grade: bool, benchmark: str | None, threads: int | None
     ) -> None:
         if not isinstance(benchmark, str | None):
             raise TypeError(f'`benchmark` must be a name such as "v1", not {benchmark!r}')
-        self._judge, self._reviewer = judge, reviewer
+        self.judge, self.reviewer = _judge_of(luck), _judge_of(review)
         self.by_grade, self.benchmark = bool(by_grade), benchmark
         self.threads = _native.thread_count(threads)
-
-    @property
-    def judge(self) -> _native.Bot | None:
-        return self._judge._bot if self._judge else None
-
-    @property
-    def reviewer(self) -> _native.Bot | None:
-        return self._reviewer._bot if self._reviewer else None
 
 
 class Report(dict[str, Any]):
@@ -52,11 +38,7 @@ class Report(dict[str, Any]):
     reused = 0
 
     @classmethod
-    def _of(
-        cls, data: dict[str, Any], text: str, html: str = "", messages: Iterable[str] = ()
-    ) -> "Report":
-        for message in messages:
-            warnings.warn(message, stacklevel=3)
+    def _of(cls, data: dict[str, Any], text: str, html: str = "") -> "Report":
         report = cls(data)
         report._tables, report._html = text.rstrip(), html
         return report
@@ -86,12 +68,12 @@ def report(
         benchmark: Checks the games against a benchmark's terms, and adds its reference bots.
         threads: How many games to analyse at once. By default it is all cores.
     """
-    analysing = Analysing(judge_of(luck), judge_of(review), by_grade, benchmark, threads)
-    return Report._of(*_native.report_files(files, analysing, None)[0])
+    analysing = Analysing(luck, review, by_grade, benchmark, threads)
+    return Report._of(*_native.report_files(files, analysing))
 
 
 def review(
-    games: File | Mapping[str, Any] | Iterable[Mapping[str, Any]],
+    games: Records,
     *,
     game: int | None = None,
     agent: str = "neural",
@@ -106,15 +88,7 @@ def review(
         agent: Whose plans to compare with. If it has a value net, that judges both.
     """
     analysing = Analysing(None, Bot(agent, seed=seed), False, None, threads)
-    if isinstance(games, str | os.PathLike):
-        summary, reviews = _native.report_files([games], analysing, game)
-        Report._of(*summary)  # For its warnings.
-    elif game is not None:
-        raise ValueError("`game` picks a game from a file")
-    else:
-        records = [games] if isinstance(games, Mapping) else list(games)
-        reviews = _native.review_records(records, analysing)
-    return [Report._of(*review) for review in reviews]
+    return [Report._of(*review) for review in _native.review(games, game, analysing)]
 
 
 def suite(
@@ -133,21 +107,21 @@ def suite(
 
     bots = [bot(player)._bot for player in players]
     modes = list(suits) if isinstance(suits, Iterable) else [suits]
-    return Report._of(*_native.score_on_suite(bots, modes, _native.thread_count(threads)))
+    return Report._of(*_native.score_on_suite(bots, modes, threads))
 
 
-def judge_of(choice: Judge) -> Bot | None:
+def _judge_of(choice: Judge) -> _native.Bot | None:
     """The bot that it stands for. Nothing but `True` falls back on the shipped net."""
     if isinstance(choice, Search) and isinstance(choice._value, ValueNet):
         choice = choice._value
     if isinstance(choice, ValueNet):
-        return choice._bot
+        return choice._bot._bot
     if isinstance(choice, Bot) and not isinstance(choice, CustomBot):
-        return choice
+        return choice._bot
     if isinstance(choice, str | os.PathLike):
-        return Bot(choice if isinstance(choice, str) else name_of_net(choice))
+        return Bot(choice if isinstance(choice, str) else name_of_net(choice))._bot
     if isinstance(choice, int | np.bool_ | None):
-        return Bot("neural") if choice else None
+        return Bot("neural")._bot if choice else None
     raise TypeError(
         f"{choice!r} can't judge games: give True, a ValueNet or its path, "
         'or a bot such as "neural:runs/4suit"'

@@ -3,7 +3,6 @@
 import json
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -11,50 +10,37 @@ from gymnasium import Env
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
-from . import _native
 from ._settings import Deal, Views
+from ._spaces import COMPACT
 
 # Places in a compact observation.
 SUITS, RELAXED = 20, 21
 
+#: A generator or a seed.
+Rng = np.random.Generator | int | None
 NativeViews = NDArray[np.uint8] | Sequence[Mapping[str, Any]]
 
 
-@dataclass(kw_only=True)
-class Reset:
-    """What the native half is asked to do. An empty list holds nothing for any slot."""
-
-    slots: Sequence[int]
-    seed: int | None = None
-    seeds: Sequence[int | None] = ()
-    deals: Sequence[Deal | None] = ()
-    views: NativeViews = ()
-    suits: int | None = None
-
-    def __post_init__(self) -> None:
-        if len(self.views) and any(deal is not None for deal in self.deals):
-            raise ValueError("reset takes the option `deal` or `view`, and not both")
-        self.deals = [
-            json.loads(deal) if isinstance(deal, str) and deal.startswith("{") else deal
-            for deal in self.deals
-        ]
+def native_deal(deal: Deal | None) -> Any:
+    """Minari keeps a position as JSON."""
+    return json.loads(deal) if isinstance(deal, str) and deal.startswith("{") else deal
 
 
 def native_views(views: Views, dealing: str = "strict") -> NativeViews:
     """Compact observations in two dimensions, or dicts, which get `dealing` if they have none."""
     if games := getattr(getattr(views, "unwrapped", None), "_games", None):
-        views = games.compact().reshape(-1, _native.COMPACT)
+        views = games.compact()
     if isinstance(views, Mapping):
         views = views["view"] if "plans" in views and "view" in views else [views]
     if isinstance(views, list | tuple) and views and isinstance(views[0], Mapping):
         return [{"dealing": dealing, **view} for view in views]
     rows = np.asarray(views)
-    if rows.dtype != np.uint8 or rows.shape[-1:] != (_native.COMPACT,) or not rows.size:
+    if rows.dtype != np.uint8 or rows.shape[-1:] != (COMPACT,) or not rows.size:
         raise ValueError(
-            f"expected views: dicts, compact observations of {_native.COMPACT} uint8, or one "
+            f"expected views: dicts, compact observations of {COMPACT} uint8, or one "
             f"environment, not {rows.dtype} of shape {rows.shape}"
         )
-    return rows.reshape(-1, _native.COMPACT)
+    return rows.reshape(-1, COMPACT)
 
 
 def rules_of(views: NativeViews) -> list[dict[str, Any]]:
@@ -68,16 +54,17 @@ def rules_of(views: NativeViews) -> list[dict[str, Any]]:
     return [{key: view[key] for key in ("suits", "dealing") if key in view} for view in views]
 
 
-def native_seed(seed: SupportsIndex) -> int:
+def native_seed(seed: SupportsIndex | None) -> int | None:
     """Gymnasium's seeds may be of any size, and ours have 64 bits."""
-    number = operator.index(seed)
-    if number < 0:
+    if seed is None:
+        return None
+    if (number := operator.index(seed)) < 0:
         raise ValueError(f"a seed must be 0 or more, not {number}")
-    return number if number < 2**64 else draw_seed(np.random.default_rng(number))
+    return number if number < 2**64 else draw_seed(number)
 
 
-def draw_seed(rng: np.random.Generator) -> int:
-    return int(rng.integers(2**64, dtype=np.uint64))
+def draw_seed(rng: Rng) -> int:
+    return int(np.random.default_rng(rng).integers(2**64, dtype=np.uint64))
 
 
 def has_own_generator(env: Env[Any, Any] | VectorEnv[Any, Any, Any]) -> bool:

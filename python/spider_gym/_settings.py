@@ -1,14 +1,16 @@
 """The settings that environments take. Their defaults and checks are the Rust crate's."""
 
 import difflib
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypedDict
 
 ObservationKind = Literal["features", "feature_bytes", "compact"]
 #: An id, such as 17 or "pysol:617", or a position.
 Deal = int | str | dict[str, Any]
-
-
+File = str | os.PathLike[str]
+#: Record files, or records as dicts.
+Records = File | Mapping[str, Any] | Iterable[File | Mapping[str, Any]]
 #: One view or many: a dict as `view()` gives it, a compact observation, or an environment.
 Views = Any
 

@@ -10,44 +10,45 @@ import gymnasium
 import numpy as np
 from gymnasium.error import InvalidAction, ResetNeeded
 from numpy.typing import NDArray
-from typing_extensions import Self
+from typing_extensions import Self, Unpack
 
-from . import _native, _notebook, _rendering
-from ._resets import (
-    Reset,
-    draw_seed,
-    has_own_generator,
-    native_seed,
-    native_views,
-    read_options,
-    rules_of,
-)
-from ._settings import Views
+from . import _native, _notebook, _rendering, _resets
+from ._resets import Rng, draw_seed, native_views
+from ._settings import ObservationKind, Settings, Views, check_names
+from ._spaces import Setup
 
 Observation = TypeVar("Observation")
 
 
 class SingleEnv(gymnasium.Env[Observation, SupportsIndex]):
     metadata = _rendering.METADATA
+    _planner: dict[str, Any] | None = None
 
-    def __init__(self, games: _native.Env, render_mode: str | None, strict_actions: bool) -> None:
-        self._games = games
-        self._strict_actions = strict_actions
+    def __init__(
+        self,
+        *,
+        observation: ObservationKind = "features",
+        render_mode: str | None = None,
+        strict_actions: bool = False,
+        **settings: Unpack[Settings],
+    ) -> None:
+        check_names(settings, type(self).__name__)
+        setup = Setup(settings, observation, self._planner)
+        self._games, self._strict_actions = _native.Env(setup), strict_actions
         self._is_seeded = False
         self.render_mode = _rendering.checked(render_mode)
+        self.observation_space, self.action_space = setup.spaces()
 
     @classmethod
-    def from_view(
-        cls, view: Views, rng: np.random.Generator | int | None = None, **arguments: Any
-    ) -> Self:
+    def from_view(cls, view: Views, rng: Rng = None, **arguments: Any) -> Self:
         """An environment that is ready to step from a view, with the unseen cards dealt at random.
 
         `rng` is a generator or a seed. The other arguments are the constructor's, and the suits and
         the dealing rule are the view's unless they say otherwise.
         """
         view = native_views(view, arguments.get("dealing", "strict"))
-        env = cls(**(rules_of(view)[0] | arguments))
-        env.reset(seed=draw_seed(np.random.default_rng(rng)), options={"view": view})
+        env = cls(**(_resets.rules_of(view)[0] | arguments))
+        env.reset(seed=draw_seed(rng), options={"view": view})
         return env
 
     def reset(
@@ -58,41 +59,30 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex]):
         The options are `deal`, an id or a position; `view`, whose unseen cards are then dealt at
         random; and `suits`, which holds for later games too.
         """
-        deal, view, suits = read_options(options, "deal", "view", "suits")
+        deal, view, suits = _resets.read_options(options, "deal", "view", "suits")
         views = () if view is None else native_views(view)
         if seed is not None:
             super().reset(seed=operator.index(seed))
-        elif not self._is_seeded or has_own_generator(self):
+        elif not self._is_seeded or _resets.has_own_generator(self):
             seed = draw_seed(self.np_random)
-        seeds = [None if seed is None else native_seed(seed)]
-        self._games.reset(Reset(slots=[0], seeds=seeds, deals=[deal], views=views, suits=suits))
+        seeds, deals = [_resets.native_seed(seed)], [_resets.native_deal(deal)]
+        self._games.reset({"seeds": seeds, "deals": deals, "suits": suits}, views)
         self._is_seeded = True
-        return self.observe(), self._outcome(is_illegal=False)[2]
+        return self.observe(), self._games.outcome(is_illegal=False)[2]
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Plays an action."""
-        if not self._is_seeded or any(self._games.progress()[:2]):
+        if not self._is_seeded or self._games.is_over():
             raise ResetNeeded("no game is going on: call reset")
         reward, refusal = self._games.step(operator.index(action), getattr(action, "move", None))
         if refusal and self._strict_actions:
             raise InvalidAction(f"action {action}: {refusal}")
-        return self.observe(), reward, *self._outcome(is_illegal=refusal is not None)
+        return self.observe(), reward, *self._games.outcome(is_illegal=refusal is not None)
 
     def observe(self) -> Observation:
         """The current observation."""
         observation: Observation = self._games.observe()
         return observation
-
-    def _outcome(self, *, is_illegal: bool) -> tuple[bool, bool, dict[str, Any]]:
-        terminated, truncated, won, runs, moves = self._games.progress()
-        info = {
-            "action_mask": self._games.mask(),
-            "illegal_action": is_illegal,
-            "is_success": won,
-            "runs": runs,
-            "moves": moves,
-        }
-        return terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are allowed now. One is, even after the game's end."""
@@ -106,13 +96,13 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex]):
         """The game so far. Written as a line of JSON, it is what `spider replay` reads."""
         return self._games.record(agent)
 
-    def sample(self, rng: np.random.Generator | int | None = None) -> Self:
+    def sample(self, rng: Rng = None) -> Self:
         """A copy whose unseen cards are dealt afresh: the honest way to look ahead.
 
         `rng` is a generator or a seed, and is `np_random` by default. The copy's record starts
         here, and nothing in it tells of the true cards or of later deals.
         """
-        seed = draw_seed(self.np_random if rng is None else np.random.default_rng(rng))
+        seed = draw_seed(self.np_random if rng is None else rng)
         guess = copy.copy(self)
         guess._games = self._games.sample(seed)
         guess.np_random = np.random.default_rng(seed)
@@ -120,7 +110,7 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex]):
 
     def render(self) -> Any:
         """The table as text for `ansi`, or as an array of pixels for `rgb_array`."""
-        return _rendering.render(self.render_mode, self._games.text, self._games.view)
+        return _rendering.render(self.render_mode, self.view())
 
     def _repr_html_(self) -> str | None:
         return _notebook.tables([self.view()]) if self._is_seeded else None

@@ -1,44 +1,38 @@
 """Observations and actions as arrays."""
 
-from collections.abc import Mapping
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium.spaces import Box, Dict, Discrete
+from gymnasium.spaces import Box, Dict, Discrete, Space
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._settings import ObservationKind
+from ._settings import ObservationKind, Terms
 
 DEAL = _native.ACTIONS - 2
 RESIGN = _native.ACTIONS - 1
+COMPACT, COMPACT_PLAN = _native.widths("compact")
 
 
-def observation_space(kind: ObservationKind) -> Box:
-    if kind == "compact":
-        return Box(0, 255, (_native.COMPACT,), np.uint8)
-    if kind == "feature_bytes":
-        return Box(0, _native.FEATURE_ONE, (_native.FEATURES,), np.uint8)
-    return Box(0, 1, (_native.FEATURES,), np.float32)
+class Setup(NamedTuple):
+    """What a native environment is made from."""
 
+    settings: Terms
+    observation: ObservationKind
+    #: The `plans`, `effort` and `hints`, if an action is a plan.
+    planner: dict[str, Any] | None = None
 
-def plan_space(kind: ObservationKind, plans: int) -> Dict:
-    view = observation_space(kind)
-    width = _native.COMPACT_PLAN if kind == "compact" else _native.FEATURES_PLAN
-    rows = Box(0, view.high[0], (plans, width), np.float32 if kind == "features" else np.uint8)
-    return Dict(view=view, plans=rows)
-
-
-def plan_settings(
-    plans: int, effort: float, hints: bool, others: Mapping[str, Any]
-) -> dict[str, Any]:
-    if "mask" in others:
-        raise ValueError("`mask` is a setting for single moves, and doesn't apply to plans")
-    return {"plans": plans, "effort": effort, "hints": hints}
-
-
-def action_space(actions: int = _native.ACTIONS) -> "Discrete[np.int64]":
-    return Discrete(actions)
+    def spaces(self) -> tuple[Space[Any], Space[Any]]:
+        """Those of one game's observations and actions."""
+        kind = self.observation
+        high = {"compact": 255, "feature_bytes": _native.FEATURE_ONE, "features": 1}[kind]
+        box = partial(Box, 0, high, dtype=np.float32 if kind == "features" else np.uint8)
+        width, plan_width = _native.widths(kind)
+        if self.planner is None:
+            return box((width,)), Discrete(_native.ACTIONS)
+        plans = int(self.planner["plans"])
+        return Dict(view=box((width,)), plans=box((plans, plan_width))), Discrete(plans)
 
 
 def as_actions(actions: ArrayLike, count: int) -> NDArray[np.int64]:
@@ -53,13 +47,10 @@ def as_actions(actions: ArrayLike, count: int) -> NDArray[np.int64]:
 def to_features(compact: NDArray[Any]) -> NDArray[np.float32]:
     """Turns `compact` observations or plans, along the last axis, into `features`."""
     array = np.asarray(compact)
-    if array.dtype == np.uint8 and array.shape[-1:] == (_native.COMPACT_PLAN,):
-        rows = np.ascontiguousarray(array.reshape(-1, _native.COMPACT_PLAN))
-        return _native.expand_plans(rows).reshape(*array.shape[:-1], _native.FEATURES_PLAN)
-    if array.dtype != np.uint8 or array.shape[-1:] != (_native.COMPACT,):
+    if array.dtype != np.uint8 or array.shape[-1:] not in [(COMPACT,), (COMPACT_PLAN,)]:
         raise ValueError(
-            f"expected rows of {_native.COMPACT} uint8, or of {_native.COMPACT_PLAN} for plans, "
+            f"expected rows of {COMPACT} uint8, or of {COMPACT_PLAN} for plans, "
             f"not {array.dtype} of shape {array.shape}"
         )
-    rows = np.ascontiguousarray(array.reshape(-1, _native.COMPACT))
-    return _native.expand(rows, "features").reshape(*array.shape[:-1], _native.FEATURES)
+    rows = _native.expand(np.ascontiguousarray(array.reshape(-1, array.shape[-1])), "features")
+    return rows.reshape(*array.shape[:-1], rows.shape[1])

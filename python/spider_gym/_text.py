@@ -76,7 +76,7 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
         moves, reason, message = turn.hear(action, self._faults, self._retries)
         if not moves:
             self._faults += 1
-            info = self._env._outcome(is_illegal=True)[2]
+            info = self._env._games.outcome(is_illegal=True)[2]
             return f"{message}\n{turn.prompt()}", 0.0, False, False, _details(info, reason)
         self._forfeit = message or None
         total = 0.0

@@ -1,10 +1,6 @@
 """Records as arrays, for imitation and offline learning."""
 
-from __future__ import annotations
-
-import os
-import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +9,7 @@ from numpy.typing import NDArray
 from typing_extensions import Unpack
 
 from . import _native
-from ._settings import Deal, ObservationKind, Settings, check_names
-
-Source = str | os.PathLike[str] | dict[str, Any]
+from ._settings import Deal, ObservationKind, Records, Settings, check_names
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -47,10 +41,7 @@ class Transitions:
 
 
 def replay(
-    records: Source | Iterable[Source],
-    *,
-    observation: ObservationKind = "features",
-    **settings: Unpack[Settings],
+    records: Records, *, observation: ObservationKind = "features", **settings: Unpack[Settings]
 ) -> Transitions:
     """Checks records, given as files or dicts, and gives their steps as an environment would have.
 
@@ -58,29 +49,9 @@ def replay(
     resignation is a step only if the mask allows it, and a move is always allowed in its own mask.
     """
     check_names(settings, "replay")
-    steps = _native.Transitions(settings, observation)
-    for source in [records] if isinstance(records, str | os.PathLike | dict) else records:
-        if isinstance(source, dict):
-            steps.add_record(source)
-        elif warning := steps.add_file(source):
-            warnings.warn(warning, stacklevel=2)
-    observations, masks, actions, rewards, lengths, finals, final_masks, labels = steps.take()
-    results = np.array([label[0] for label in labels], np.str_)
-    games = np.repeat(np.arange(len(lengths)), lengths)
-    is_last = np.diff(games, append=-1) != 0
-    is_real_end = np.isin(results, ["won", "lost", "resigned"])[games]
-    return Transitions(
-        observations=observations,
-        action_masks=masks,
-        actions=actions,
-        rewards=rewards,
-        terminated=is_last & is_real_end,
-        truncated=is_last & ~is_real_end,
-        games=games,
-        results=results,
-        agents=np.array([label[1] for label in labels], np.str_),
-        honest=np.array([label[2] for label in labels], np.bool_),
-        final_observations=finals,
-        final_action_masks=final_masks,
-        deals=[label[3] for label in labels],
-    )
+    fields = _native.replay(records, settings, observation)
+    for key in ("results", "agents"):
+        fields[key] = np.array(fields[key], np.str_)
+    is_last = np.diff(fields["games"], append=-1) != 0
+    is_real_end = np.isin(fields["results"], ["won", "lost", "resigned"])[fields["games"]]
+    return Transitions(**fields, terminated=is_last & is_real_end, truncated=is_last & ~is_real_end)

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 use spider_gym_eval::{
-    Analyses, Benchmark, GameReview, InputError, Played, Reading, Record, Report, ReportBuilder,
-    Reviewer, map_in_order,
+    Analyses, Benchmark, GameReview, InputError, Judge, Played, Reading, Record, Report,
+    ReportBuilder, Reviewer, map_in_order,
 };
 
 use crate::bot::Bot;
-use crate::data::{Data, bad_value, decode, encode};
+use crate::data::{Data, bad_value, decode, encode, warn};
+use crate::records::read_games;
 
-/// A review as data, as text and as HTML.
-type Shown = (Data<Value>, String, String);
+/// A report or a review as data, as text and as HTML.
+pub type Shown<T> = (Data<T>, String, String);
 
 /// What `evaluate` and `report` are asked to find out.
 #[derive(FromPyObject)]
@@ -28,12 +29,8 @@ pub struct Analysing<'py> {
 
 impl Analysing<'_> {
     pub fn analyses(&self, records: Option<&Path>) -> PyResult<Analyses> {
-        let judge = self
-            .judge
-            .as_ref()
-            .map(|own| spider_gym_eval::Judge::of(&own.get().bot))
-            .transpose()
-            .map_err(bad_value)?;
+        let judge = self.judge.as_ref().map(|own| Judge::of(&own.get().bot));
+        let judge = judge.transpose().map_err(bad_value)?;
         let reviewer = self.reviewer.as_ref().map(|own| {
             let mut reviewer = Reviewer::by(own.get().bot.clone());
             reviewer.seed = own.get().seed;
@@ -63,56 +60,48 @@ pub fn find_luck(
     })
 }
 
-/// Each record's review.
+/// The review of each game, or of one.
 #[pyfunction]
-pub fn review_records(
-    py: Python<'_>,
-    records: Data<Vec<Value>>,
+pub fn review(
+    records: Bound<'_, PyAny>,
+    game: Option<Bound<'_, PyAny>>,
     analysing: Analysing<'_>,
-) -> PyResult<Vec<Shown>> {
-    let (analyses, threads) = (analysing.analyses(None)?, analysing.threads);
-    let reviews =
-        for_each(py, records.0.into_iter().zip(1..).collect(), threads, |(json, number)| {
-            let refusal = |cause: String| bad_value(format!("game {number}: {cause}"));
-            let record = Record::from_json(json).map_err(|cause| refusal(cause.to_string()))?;
-            let replay = record.replay().map_err(|cause| refusal(cause.to_string()))?;
-            let mut played = Played::new(&record, replay.end.view(), replay.outcome, None);
-            analyses.complete(&mut played, &replay.start, &replay.moves).map_err(refusal)?;
-            Ok(shown(number, &record, &played))
-        })?;
-    Ok(reviews.into_iter().flatten().collect())
+) -> PyResult<Vec<Shown<Value>>> {
+    let (analyses, mut games) = (analysing.analyses(None)?, Vec::new());
+    read_games(&records, game.as_ref(), |number, record, replay| {
+        games.push((number as u64, record, replay));
+        Ok(())
+    })?;
+    for_each(records.py(), games, analysing.threads, |(number, record, replay)| {
+        let refusal = |cause: String| bad_value(format!("game {number}: {cause}"));
+        let mut played = Played::new(&record, replay.end.view(), replay.outcome, None);
+        analyses.complete(&mut played, &replay.start, &replay.moves).map_err(refusal)?;
+        let shown = GameReview::new(number, &record, &played).zip(played.review_html());
+        let (review, html) = shown.ok_or_else(|| refusal("it has no review".to_owned()))?;
+        Ok((Data(json!(review)), review.to_string(), html))
+    })
 }
 
-/// A report as data, as text and as HTML, and its warnings.
-pub type Reported = (Data<Report>, String, String, Vec<String>);
-
-/// The report of some files, and each game's review if there is a reviewer.
 #[pyfunction]
 pub fn report_files(
     py: Python<'_>,
     paths: Vec<PathBuf>,
     analysing: Analysing<'_>,
-    game: Data<Option<u64>>,
-) -> PyResult<(Reported, Vec<Shown>)> {
+) -> PyResult<Shown<Report>> {
     let mut builder = analysing.benchmark()?.map(ReportBuilder::of_benchmark).unwrap_or_default();
-    let (mut reading, mut warnings, mut reviews) = (Reading::default(), Vec::new(), Vec::new());
-    (reading.threads, reading.game) = (analysing.threads, game.0);
+    let mut reading = Reading::default();
+    reading.threads = analysing.threads;
     for path in &paths {
         reading.analyses =
             analysing.analyses(Some(path.as_path()).filter(|_| analysing.benchmark.is_none()))?;
-        let keep = |number, record: &Record, played: &Played| {
-            reviews.extend(shown(number, record, played));
-            Python::attach(|py| py.check_signals()).map_err(Raised)
-        };
-        warnings.extend(
-            py.detach(|| builder.read_file(path, &reading, keep)).map_err(|raised| raised.0)?,
-        );
-        warnings.extend(reading.analyses.warning());
+        let listen = |_, _: &_, _: &_| Python::attach(|py| py.check_signals()).map_err(Raised);
+        let read = py.detach(|| builder.read_file(path, &reading, listen));
+        warn(py, read.map_err(|raised| raised.0)?.into_iter().chain(reading.analyses.warning()))?;
     }
     builder.add_references().map_err(bad_value)?;
     let (report, tables) = (builder.report(), builder.brief_report());
-    warnings.extend(builder.warning().into_iter().chain(report.warnings()));
-    Ok(((Data(report), tables.to_string(), tables.html_fragment(), warnings), reviews))
+    warn(py, builder.warning().into_iter().chain(report.warnings()))?;
+    Ok((Data(report), tables.to_string(), tables.html_fragment()))
 }
 
 struct Raised(PyErr);
@@ -121,11 +110,6 @@ impl From<InputError> for Raised {
     fn from(cause: InputError) -> Self {
         Self(bad_value(cause))
     }
-}
-
-fn shown(number: u64, record: &Record, played: &Played) -> Option<Shown> {
-    let review = GameReview::new(number, record, played)?;
-    Some((Data(json!(review)), review.to_string(), played.review_html()?))
 }
 
 /// Ctrl-C ends it between two jobs.

@@ -1,14 +1,21 @@
 //! Observations, masks and actions as NumPy arrays.
 
+use std::sync::LazyLock;
+
+use bytemuck::Pod;
 use numpy::prelude::*;
-use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray2, dtype};
+use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray2};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 use serde::{Deserialize, Serialize};
-use spider_gym_env::{Action, Compact, Ending, Info, Mask, Observation, View};
+use spider_gym_agents::{Candidate, PlanObservation};
+use spider_gym_env::{
+    Action, Compact, Ending, Features, Info, Mask, Observation, ObservationError, View,
+};
 
 use crate::data::{Data, bad_value};
+use crate::pool::Pool;
 
 pub type Array<'py> = Bound<'py, PyAny>;
 
@@ -43,63 +50,61 @@ pub enum Kind {
     FeatureBytes,
 }
 
-impl Kind {
-    pub fn observe<'py>(self, py: Python<'py>, view: &View, moves_left: u16) -> Bound<'py, PyAny> {
-        with_kind!(self, O => O::of(view, moves_left).into_raw_vec_and_offset().0.to_pyarray(py).into_any())
-    }
-}
-
-/// Compact observations and their masks, gathered a row at a time.
-#[derive(Default)]
-pub struct Rows {
-    observations: Vec<u8>,
-    masks: Vec<i8>,
-}
-
-impl Rows {
-    pub fn push(&mut self, view: &View, moves_left: u16, mask: &[i8; Action::COUNT]) {
-        self.observations.extend(Compact::of(view, moves_left));
-        self.masks.extend_from_slice(mask);
-    }
-
-    pub fn into_arrays(
-        self,
-        py: Python<'_>,
-        kind: Kind,
-    ) -> PyResult<(Bound<'_, PyAny>, Bound<'_, PyArray2<i8>>)> {
-        let rows = self.masks.len() / Action::COUNT;
-        let compact = PyArray1::from_vec(py, self.observations).reshape([rows, Compact::LEN])?;
-        let observations = match kind {
-            Kind::Compact => compact.into_any(),
-            _ => expand(py, compact.readonly(), Data(kind))?,
-        };
-        Ok((observations, PyArray1::from_vec(py, self.masks).reshape([rows, Action::COUNT])?))
-    }
-}
-
-/// Turns compact observations, one a row, into another kind.
+/// The lengths of an observation and of a plan's row.
 #[pyfunction]
-pub fn expand<'py>(
-    py: Python<'py>,
-    compact: PyReadonlyArray2<'py, u8>,
-    kind: Data<Kind>,
-) -> PyResult<Array<'py>> {
-    with_kind!(kind.0, O => expand_to::<O>(py, compact.as_slice()?))
+pub fn widths(kind: Data<Kind>) -> (usize, usize) {
+    with_kind!(kind.0, O => (O::LEN, O::PLAN_LEN))
 }
 
-fn expand_to<'py, O: Observation<Value: Element>>(
+/// An array of rows that lie end to end.
+pub fn matrix<T: Element>(
+    py: Python<'_>,
+    values: Vec<T>,
+    width: usize,
+) -> PyResult<Bound<'_, PyArray2<T>>> {
+    let rows = values.len() / width;
+    PyArray1::from_vec(py, values).reshape([rows, width])
+}
+
+/// The observations of some views, each with its moves before the limit.
+pub fn observe<'py, 'a>(
     py: Python<'py>,
-    compact: &[u8],
+    kind: Kind,
+    views: impl IntoIterator<Item = (&'a View, u16)>,
 ) -> PyResult<Array<'py>> {
-    let rows = compact.chunks_exact(Compact::LEN);
-    // NumPy's own call raises `MemoryError` where an allocation in Rust would abort.
-    let layout = ((rows.len(), O::LEN), dtype::<O::Value>(py));
-    let array = py.import("numpy")?.call_method1("empty", layout)?;
-    let mut borrowed = array.cast::<PyArray2<O::Value>>()?.readwrite();
-    let mut pairs = rows.zip(borrowed.as_slice_mut()?.chunks_exact_mut(O::LEN));
-    let fill = |(row, out)| Compact::decode(row).map(|(view, left)| O::fill(&view, left, out));
-    py.detach(|| pairs.try_for_each(fill)).map_err(bad_value)?;
-    Ok(array)
+    let values = views.into_iter().flat_map(|(view, left)| Compact::of(view, left)).collect();
+    expand(matrix(py, values, Compact::LEN)?.readonly(), Data(kind))
+}
+
+/// Turns compact observations into another kind, or compact rows of plans into features.
+#[pyfunction]
+pub fn expand<'py>(compact: PyReadonlyArray2<'py, u8>, kind: Data<Kind>) -> PyResult<Array<'py>> {
+    match kind.0 {
+        Kind::Compact => Ok(compact.as_any().clone()),
+        _ if compact.shape()[1] == Compact::PLAN_LEN => {
+            map_rows(compact, Features::PLAN_LEN, Candidate::expand_row)
+        }
+        kind => with_kind!(kind, O => map_rows(compact, O::LEN, |row, out| {
+            Compact::decode(row).map(|(view, moves_left)| O::fill(&view, moves_left, out))
+        })),
+    }
+}
+
+fn map_rows<'py, T: Pod + Element>(
+    compact: PyReadonlyArray2<'py, u8>,
+    width: usize,
+    fill: impl Fn(&[u8], &mut [T]) -> Result<(), ObservationError> + Sync,
+) -> PyResult<Array<'py>> {
+    static POOL: LazyLock<Pool> = LazyLock::new(Pool::default);
+    let (py, (count, compact_width)) = (compact.py(), compact.as_array().dim());
+    // Memory is kept for a learner's batches, but not for a whole dataset.
+    let pool = if count <= 1 << 14 { POOL.clone() } else { Pool::default() };
+    let array = pool.lend(py, [count, width])?;
+    let mut borrowed = array.readwrite();
+    let outs = borrowed.as_slice_mut()?.chunks_exact_mut(width);
+    let mut rows = compact.as_slice()?.chunks_exact(compact_width).zip(outs);
+    py.detach(|| rows.try_for_each(|(row, out)| fill(row, out))).map_err(bad_value)?;
+    Ok(array.into_any())
 }
 
 /// A finished game's mask allows resigning, since a masked softmax over nothing is NaN.
@@ -109,9 +114,14 @@ pub fn flags(mask: &Mask) -> [i8; Action::COUNT] {
     flags
 }
 
+/// Checks that an index names one of so many actions.
+pub fn index_among(index: i64, count: usize) -> Result<usize, String> {
+    let action = usize::try_from(index).ok().filter(|&action| action < count);
+    action.ok_or_else(|| format!("there is no action {index}: they run from 0 to {}", count - 1))
+}
+
 pub fn action(index: i64) -> Result<Action, String> {
-    let action = usize::try_from(index).ok().and_then(Action::new);
-    action.ok_or_else(|| format!("there is no action {index}: they run from 0 to 221"))
+    index_among(index, Action::COUNT).map(|index| Action::new(index).unwrap_or(Action::RESIGN))
 }
 
 /// The `info` of a vector environment's step.

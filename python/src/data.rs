@@ -1,6 +1,7 @@
 //! Settings, deals and records cross as JSON, so they get the checks and messages that files get.
 
 use std::fmt::Display;
+use std::sync::LazyLock;
 
 use pyo3::PyTypeInfo;
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
@@ -8,8 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use spider_gym_eval::Record;
-use spider_gym_io::from_json;
+use spider_gym_io::{MAX_THREADS, from_json};
 
 pub fn bad_value(cause: impl Display) -> PyErr {
     PyValueError::new_err(cause.to_string())
@@ -30,7 +30,7 @@ pub fn within(name: &str, count: &Bound<'_, PyAny>, most: usize) -> PyResult<usi
 pub fn reserve<T>(memory: &mut Vec<T>, count: usize) -> PyResult<()> {
     memory.try_reserve_exact(count.saturating_sub(memory.len())).map_err(|_| {
         let mebibytes = (count * size_of::<T>()) >> 20;
-        PyMemoryError::new_err(format!("no room for {mebibytes} MiB: use a smaller `num_envs`"))
+        PyMemoryError::new_err(format!("no room for {mebibytes} MiB: take fewer games at once"))
     })
 }
 
@@ -100,22 +100,27 @@ pub fn pickled<'py, T: PyTypeInfo>(
     Ok((py.get_type::<T>().getattr("load")?, (encode(value)?,)))
 }
 
-/// Checks a number of threads. With none, it is that of the cores.
-#[pyfunction]
-pub fn thread_count(threads: Option<Bound<'_, PyAny>>) -> PyResult<usize> {
-    let cores = || Ok(std::thread::available_parallelism().map_or(1, usize::from));
-    threads.map_or_else(cores, |threads| within("threads", &threads, spider_gym_io::MAX_THREADS))
+/// A number of threads, which for `None` is that of the cores.
+#[derive(Clone, Copy)]
+pub struct Threads(pub usize);
+
+impl<'py> FromPyObject<'_, 'py> for Threads {
+    type Error = PyErr;
+
+    fn extract(count: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        if count.is_none() { Ok(*CORES) } else { within("threads", &count, MAX_THREADS) }.map(Self)
+    }
 }
 
-/// A game to play: its round's place in the shard, and its record with no moves yet.
-pub type Header = (usize, String);
-/// A game that has ended: that place, its record, and its seconds.
-pub type Ended = (usize, String, f64);
-/// Reads a header wherever its game is to be played.
-pub fn read_header(line: &str) -> PyResult<Record> {
-    let header: Record = decode(line)?;
-    match header.version.as_deref() {
-        Some(env!("CARGO_PKG_VERSION")) => Ok(header),
-        _ => Err(PyRuntimeError::new_err("two machines have different versions of spider_gym")),
-    }
+#[pyfunction]
+pub fn thread_count(threads: Threads) -> usize {
+    threads.0
+}
+
+/// The warnings point to whoever called the package.
+pub fn warn(py: Python<'_>, messages: impl IntoIterator<Item = String>) -> PyResult<()> {
+    let warn = py.import("warnings")?.getattr("warn")?;
+    messages.into_iter().try_for_each(|message| warn.call1((message, py.None(), 2)).map(drop))
 }

@@ -1,34 +1,31 @@
 //! One environment, of moves or of plans, which remembers its episode for the record.
 
 use numpy::PyArray1;
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use spider_gym_agents::{PlanEnv, PlanSettings};
-use spider_gym_env::{self as gym, Action, Compact, Ending, Info, Mask, Move, Settings, View};
+use spider_gym_env::{
+    self as gym, Action, Compact, Ending, Move, Observation, Settings, Start, View,
+};
 use spider_gym_eval::{Deal, Outcome, Record};
 
-use crate::arrays::{self, Array, Kind};
+use crate::arrays::{self, Array, Kind, with_kind};
 use crate::data::{Data, Pickled, bad_value, busy, decode, pickled};
-use crate::plans::{self, Observer};
-use crate::reset::Reset;
+use crate::plans;
+use crate::pool::Pool;
+use crate::reset::{Reset, Views};
 
-#[pyclass(module = "spider_gym._native")]
-#[derive(Serialize, Deserialize)]
-pub struct Env {
-    env: AnyEnv,
-    kind: Kind,
-    deal: Deal,
-    moves: Vec<String>,
-    #[serde(skip)]
-    observer: Observer,
-}
+/// What an environment is made from. With the last part, an action is a plan.
+pub type Setup = (Data<Settings>, Data<Kind>, Option<Data<PlanSettings>>);
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(untagged, try_from = "Value")]
-enum AnyEnv {
+pub enum AnyEnv {
     Moves(gym::Env<Compact>),
     Plans(PlanEnv),
 }
@@ -45,86 +42,108 @@ impl TryFrom<Value> for AnyEnv {
     }
 }
 
-/// What a player has to choose from.
-pub struct Turn {
-    pub view: View,
-    pub mask: Mask,
-    pub is_over: bool,
-    pub forbids_repeats: bool,
+/// To the environment that plays the moves.
+impl std::ops::Deref for AnyEnv {
+    type Target = gym::Env<Compact>;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Moves(env) => env,
+            Self::Plans(env) => env,
+        }
+    }
 }
 
-impl Turn {
-    pub fn new(view: &View, mask: Mask, info: Info, settings: &Settings) -> Self {
-        let (is_over, forbids_repeats) = (info.ending.is_some(), settings.mask.forbid_repeats);
-        Self { view: *view, mask, is_over, forbids_repeats }
+impl AnyEnv {
+    pub fn new((settings, _, plans): &Setup) -> Self {
+        match plans {
+            Some(plans) => Self::Plans(PlanEnv::new(settings.0, plans.0, 0)),
+            None => Self::Moves(gym::Env::new(settings.0, 0)),
+        }
     }
+
+    pub fn plan_env(&self) -> Option<&PlanEnv> {
+        if let Self::Plans(env) = self { Some(env) } else { None }
+    }
+
+    pub fn reset(&mut self, start: Start) -> PyResult<()> {
+        match self {
+            Self::Moves(env) => env.reset(start).map(drop).map_err(bad_value),
+            Self::Plans(env) => env.reset(start).map_err(bad_value),
+        }
+    }
+
+    pub fn action_count(&self) -> usize {
+        self.plan_env().map_or(Action::COUNT, |env| env.settings().1.plans)
+    }
+
+    pub fn flags(&self) -> Vec<i8> {
+        self.plan_env().map_or_else(|| arrays::flags(&self.mask()).into(), plans::mask)
+    }
+
+    /// The reward and the moves, or why the action was refused. `meant` is one of the action's moves.
+    pub fn step(&mut self, index: usize, meant: Option<Move>) -> Result<(f32, Vec<Move>), String> {
+        match self {
+            Self::Moves(env) => {
+                let action = arrays::action(index as i64)?;
+                let step = if let Some(meant) = meant { env.play(meant) } else { env.step(action) };
+                let step = step.map_err(|cause| cause.to_string())?;
+                Ok((step.reward, Vec::from_iter(step.info.played)))
+            }
+            Self::Plans(env) => {
+                let step = env.step(index).map_err(|cause| cause.to_string())?;
+                Ok((step.reward, step.moves))
+            }
+        }
+    }
+}
+
+#[pyclass(module = "spider_gym._native")]
+#[derive(Serialize, Deserialize)]
+pub struct Env {
+    pub env: AnyEnv,
+    kind: Kind,
+    deal: Deal,
+    moves: Vec<String>,
+    #[serde(skip)]
+    pool: Pool,
 }
 
 impl Env {
     /// Takes an environment that has just begun an episode.
     fn following(env: AnyEnv, kind: Kind) -> Self {
-        let (deal, observer) = (Deal::Id(gym::DealId::Own(0)), Observer::default());
-        let mut following = Self { env, kind, deal, moves: Vec::new(), observer };
-        following.begin_record();
-        following
-    }
-
-    fn begin_record(&mut self) {
-        let position = || Deal::Position(self.env().game().position().into());
-        (self.deal, self.moves) = (self.env().deal().map_or_else(position, Deal::Id), Vec::new());
-    }
-
-    /// The one that plays the moves.
-    pub fn env(&self) -> &gym::Env<Compact> {
-        match &self.env {
-            AnyEnv::Moves(env) => env,
-            AnyEnv::Plans(env) => env,
-        }
-    }
-
-    pub fn plan_env(&self) -> Option<&PlanEnv> {
-        if let AnyEnv::Plans(env) = &self.env { Some(env) } else { None }
+        Self { deal: deal_of(&env), env, kind, moves: Vec::new(), pool: Pool::default() }
     }
 
     /// The move that the text names, if it is one of the action's.
     fn meant(&self, action: Action, text: Option<&str>) -> Option<Move> {
-        let view = self.env().view();
+        let view = self.env.view();
         view.parse_move(text?).ok().filter(|&meant| Action::from_move(meant, view) == Ok(action))
     }
 }
 
+fn deal_of(env: &AnyEnv) -> Deal {
+    env.deal().map_or_else(|| Deal::Position(env.game().position().into()), Deal::Id)
+}
+
 #[pymethods]
 impl Env {
-    /// With `plans`, an action is a plan.
     #[new]
-    #[pyo3(signature = (settings, kind, plans = None))]
-    fn new(settings: Data<Settings>, kind: Data<Kind>, plans: Option<Data<PlanSettings>>) -> Self {
-        let env = match plans {
-            Some(plans) => AnyEnv::Plans(PlanEnv::new(settings.0, plans.0, 0)),
-            None => AnyEnv::Moves(gym::Env::new(settings.0, 0)),
-        };
-        Self::following(env, kind.0)
+    fn new(setup: Setup) -> Self {
+        Self::following(AnyEnv::new(&setup), setup.1.0)
     }
 
     /// Converting `Data` runs Python, which may switch threads, so no borrow is held meanwhile.
-    fn reset(this: &Bound<'_, Self>, reset: Reset) -> PyResult<()> {
-        let mut this = this.try_borrow_mut().map_err(busy)?;
-        let suits = reset.suits.as_ref().map(|suits| suits.0);
-        for start in reset.starts(1, this.env().settings().dealing)?.into_iter().flatten().flatten()
-        {
-            let started = match &mut this.env {
-                AnyEnv::Moves(env) => {
-                    suits.into_iter().for_each(|suits| env.set_next_suits(suits));
-                    env.reset(start).map(drop)
-                }
-                AnyEnv::Plans(env) => {
-                    suits.into_iter().for_each(|suits| env.set_next_suits(suits));
-                    env.reset(start)
-                }
-            };
-            started.map_err(bad_value)?;
+    fn reset(this: &Bound<'_, Self>, wanted: Data<Reset>, views: Views) -> PyResult<()> {
+        let Self { env, deal, moves, .. } = &mut *this.try_borrow_mut().map_err(busy)?;
+        let starts = wanted.0.starts(&[0], 1, &views, env.settings().dealing)?;
+        match (&mut *env, wanted.0.suits) {
+            (AnyEnv::Moves(env), Some(suits)) => env.set_next_suits(suits),
+            (AnyEnv::Plans(env), Some(suits)) => env.set_next_suits(suits),
+            _ => {}
         }
-        this.begin_record();
+        starts.into_iter().flatten().flatten().try_for_each(|start| env.reset(start))?;
+        (*deal, *moves) = (deal_of(env), Vec::new());
         Ok(())
     }
 
@@ -136,85 +155,81 @@ impl Env {
         meant: Option<&str>,
     ) -> PyResult<(f32, Option<String>)> {
         let meant = arrays::action(index).ok().and_then(|action| self.meant(action, meant));
-        let played = match &mut self.env {
-            AnyEnv::Moves(env) => {
-                let action = arrays::action(index).map_err(bad_value)?;
-                let step = if let Some(meant) = meant { env.play(meant) } else { env.step(action) };
-                let moves = |step: gym::Step<_>| (step.reward, Vec::from_iter(step.info.played));
-                step.map(moves).map_err(|cause| cause.to_string())
-            }
-            AnyEnv::Plans(env) => {
-                let action = plans::action(index, env).map_err(bad_value)?;
-                let step = py.detach(|| env.step(action));
-                step.map(|step| (step.reward, step.moves)).map_err(|cause| cause.to_string())
-            }
-        };
+        let index = arrays::index_among(index, self.env.action_count()).map_err(bad_value)?;
+        // A move takes less time than letting go of the interpreter's lock.
+        let is_slow = self.env.plan_env().is_some();
+        let mut step = || self.env.step(index, meant);
+        let played = if is_slow { py.detach(step) } else { step() };
         self.moves.extend(played.iter().flat_map(|played| &played.1).map(Move::to_string));
         Ok(played.map_or_else(|cause| (0.0, Some(cause)), |played| (played.0, None)))
     }
 
-    fn compact<'py>(&self, py: Python<'py>) -> Array<'py> {
-        Kind::Compact.observe(py, self.env().view(), self.env().moves_left())
+    fn compact<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        arrays::observe(py, Kind::Compact, [(self.env.view(), self.env.moves_left())])
     }
 
     fn observe<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
         match &self.env {
-            AnyEnv::Moves(env) => Ok(self.kind.observe(py, env.view(), env.moves_left())),
-            AnyEnv::Plans(env) => self.observer.observe_one(py, self.kind, env),
+            AnyEnv::Moves(env) => with_kind!(self.kind, O => {
+                let (values, _) = O::of(env.view(), env.moves_left()).into_raw_vec_and_offset();
+                Ok(PyArray1::from_slice(py, &values).into_any())
+            }),
+            AnyEnv::Plans(env) => plans::observe_one(py, self.kind, env, &self.pool),
         }
     }
 
     fn mask<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {
-        match &self.env {
-            AnyEnv::Moves(env) => PyArray1::from_slice(py, &arrays::flags(&env.mask())),
-            AnyEnv::Plans(env) => PyArray1::from_iter(py, plans::mask(env)),
-        }
+        PyArray1::from_slice(py, &self.env.flags())
     }
 
-    /// Terminated, truncated, won, the runs and the moves.
-    fn progress(&self) -> (bool, bool, bool, u8, u32) {
-        let info = self.env().info();
-        let won = info.ending == Some(Ending::Won);
-        (info.terminated(), info.truncated(), won, info.runs, info.moves)
+    fn is_over(&self) -> bool {
+        self.env.info().ending.is_some()
+    }
+
+    /// The `terminated`, `truncated` and `info` of a step.
+    fn outcome<'py>(
+        &self,
+        py: Python<'py>,
+        is_illegal: bool,
+    ) -> PyResult<(bool, bool, Bound<'py, PyDict>)> {
+        let (info, dict) = (self.env.info(), PyDict::new(py));
+        dict.set_item(intern!(py, "action_mask"), self.mask(py))?;
+        dict.set_item(intern!(py, "illegal_action"), is_illegal)?;
+        dict.set_item(intern!(py, "is_success"), info.ending == Some(Ending::Won))?;
+        dict.set_item(intern!(py, "runs"), info.runs)?;
+        dict.set_item(intern!(py, "moves"), info.moves)?;
+        Ok((info.terminated(), info.truncated(), dict))
     }
 
     fn view(this: PyRef<'_, Self>) -> Data<View> {
-        Data(*this.env().view())
-    }
-
-    fn text(&self) -> String {
-        self.env().view().to_string()
+        Data(*this.env.view())
     }
 
     fn plans(this: PyRef<'_, Self>) -> Data<Vec<Value>> {
-        Data(this.plan_env().map(plans::described).unwrap_or_default())
+        Data(this.env.plan_env().map(plans::described).unwrap_or_default())
     }
 
     fn action_of(&self, text: &str) -> PyResult<usize> {
         if text.trim().eq_ignore_ascii_case("resign") {
             return Ok(Action::RESIGN.index());
         }
-        let view = self.env().view();
+        let view = self.env.view();
         let action = view.parse_move(text).and_then(|chosen| Action::from_move(chosen, view));
         action.map(Action::index).map_err(|rule| bad_value(format!("{text:?}: {rule}")))
     }
 
     fn move_of(&self, action: i64, meant: Option<&str>) -> PyResult<Option<String>> {
-        Ok(match arrays::action(action).map_err(bad_value)? {
-            Action::RESIGN => Some("resign".to_owned()),
-            action => self
-                .meant(action, meant)
-                .or(action.to_move(self.env().view()))
-                .as_ref()
-                .map(Move::to_string),
-        })
+        let action = arrays::action(action).map_err(bad_value)?;
+        let chosen = self.meant(action, meant).or(action.to_move(self.env.view()));
+        let resign = (action == Action::RESIGN).then(|| "resign".to_owned());
+        Ok(chosen.as_ref().map(Move::to_string).or(resign))
     }
 
     fn record(this: PyRef<'_, Self>, agent: &str) -> Data<Record> {
-        let (env, deal) = (this.env(), this.deal.clone());
+        let (env, deal) = (&this.env, this.deal.clone());
         let mut record = Record::new(deal, env.view().suits(), env.view().dealing(), agent);
         record.move_limit = Some(env.settings().move_limit.get().into());
-        let terms = match this.plan_env().map(|env| *env.settings().1) {
+        let terms = match this.env.plan_env().map(|env| *env.settings().1) {
             Some(PlanSettings { plans, effort, hints, .. }) => json!({
                 "plans": plans, "effort": effort, "hints": hints, "planner": PlanSettings::VERSION
             }),

@@ -1,22 +1,56 @@
 //! The driver of an evaluation, with its rounds in shards that can be played anywhere.
 
-use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use cpu_time::ProcessTime;
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 use spider_gym_agents::Identity;
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_eval::words::notation;
-use spider_gym_eval::{self as eval, Deal, DealSet, Evaluation, Played, Record, Round, Sprt};
+use spider_gym_eval::{
+    self as eval, Deal, DealSet, Evaluation, Played, Record, Report, Round, Sprt,
+};
 
-use crate::analysis::{Analysing, Reported, for_each};
+use crate::analysis::{Analysing, Shown, for_each};
 use crate::batch::MAX_SLOTS;
-use crate::data::{Data, Ended, Header, bad_value, decode, encode, within};
+use crate::data::{Data, bad_value, decode, encode, warn, within};
+
+/// A game to play: its round's place in the shard, and its record with no moves yet.
+pub type Header = (usize, String);
+/// A game that has ended: that place, its record, and its seconds.
+pub type Ended = (usize, String, f64);
+/// Its number, each player's games to play in it, and its resumed games whose luck is not known.
+type Shard = (usize, Vec<Vec<Header>>, Vec<String>);
+/// The report, its warnings, and how many games were reused, as a number and in words.
+type Finished = (Shown<Report>, Vec<String>, Option<(u64, String)>);
+
+/// Reads a header wherever its game is to be played.
+pub fn read_header(line: &str) -> PyResult<Record> {
+    let header: Record = decode(line)?;
+    match header.version.as_deref() {
+        Some(env!("CARGO_PKG_VERSION")) => Ok(header),
+        _ => Err(PyRuntimeError::new_err("two machines have different versions of spider_gym")),
+    }
+}
+
+/// Games that share their calls have no times of their own. Each is charged the process's time since
+/// the last one ended, which gives the right mean.
+pub struct Laps(ProcessTime);
+
+impl Laps {
+    pub fn start() -> Self {
+        Self(ProcessTime::now())
+    }
+
+    pub fn next(&mut self) -> f64 {
+        std::mem::replace(self, Self::start()).0.elapsed().as_secs_f64()
+    }
+}
 
 #[derive(Deserialize)]
 struct Terms {
@@ -29,15 +63,13 @@ struct Terms {
     sprt: Option<Value>,
 }
 
-#[pyclass(frozen, module = "spider_gym._native")]
+#[pyclass(module = "spider_gym._native")]
 pub struct Driver {
     terms: Evaluation,
     driver: eval::Driver,
     shard_size: usize,
-    /// Those that are being played, by their numbers.
-    shards: Mutex<HashMap<usize, Vec<Round>>>,
-    #[pyo3(get)]
-    warnings: Vec<String>,
+    /// Each is emptied as it is scored.
+    shards: Vec<Vec<Round>>,
 }
 
 #[pymethods]
@@ -76,64 +108,48 @@ impl Driver {
         terms.analyses = analysing.analyses(record.as_deref())?;
         let driver =
             eval::Driver::new(&terms, players.0, record.as_deref(), resume).map_err(bad_value)?;
-        let warnings = terms.deals.left_out(&terms.suits).chain(driver.warnings()).collect();
-        Ok(Self { terms, driver, shard_size, shards: Mutex::default(), warnings })
+        warn(batch_size.py(), terms.deals.left_out(&terms.suits).chain(driver.warnings()))?;
+        Ok(Self { terms, driver, shard_size, shards: Vec::new() })
     }
 
-    /// Starts the next shard, if there is one, and gives each player's games to play in it.
-    fn begin(&self, number: usize) -> PyResult<Option<Vec<Vec<Header>>>> {
+    fn next_shard(&mut self) -> PyResult<Option<Shard>> {
         let rounds = self.driver.next_rounds(self.shard_size);
         let Some(first) = rounds.first() else { return Ok(None) };
-        let headers = |player: usize| {
-            let lacking =
-                rounds.iter().enumerate().filter(|(_, round)| round.games[player].is_none());
-            lacking
-                .map(|(at, round)| Ok((at, encode(&self.driver.header(round, player))?)))
-                .collect()
-        };
-        let headers = (0..first.games.len()).map(headers).collect::<PyResult<_>>()?;
-        self.shards().insert(number, rounds);
-        Ok(Some(headers))
-    }
-
-    /// The records of a shard's resumed games whose luck is still to be found.
-    fn unjudged(&self, number: usize) -> PyResult<Vec<String>> {
-        let (shards, mut records) = (self.shards(), Vec::new());
-        let Some((store, rounds)) = self.terms.analyses.luck.as_ref().zip(shards.get(&number))
-        else {
-            return Ok(records);
-        };
-        for round in rounds {
-            let mut record = self.driver.header(round, 0);
-            let start = round.deal.game(round.suits, record.dealing).map_err(bad_value)?;
-            for (_, moves) in
-                round.games.iter().flatten().filter(|game| !store.knows(&start, &game.1))
-            {
-                record.moves = notation(moves);
-                records.push(encode(&record)?);
+        let (mut headers, mut unjudged) = (vec![Vec::new(); first.games.len()], Vec::new());
+        for (at, round) in rounds.iter().enumerate() {
+            for (player, game) in round.games.iter().enumerate() {
+                let header = || self.driver.header(round, player);
+                let Some((_, moves)) = game else {
+                    headers[player].push((at, encode(&header())?));
+                    continue;
+                };
+                let Some(store) = &self.terms.analyses.luck else { continue };
+                let start = round.deal.game(round.suits, self.terms.dealing).map_err(bad_value)?;
+                if !store.knows(&start, moves) {
+                    let mut record = header();
+                    record.moves = notation(moves);
+                    unjudged.push(encode(&record)?);
+                }
             }
         }
-        Ok(records)
+        self.shards.push(rounds);
+        Ok(Some((self.shards.len() - 1, headers, unjudged)))
     }
 
     /// Checks and records a game. One that has been added before is passed over.
-    fn add(&self, number: usize, player: usize, game: Ended) -> PyResult<()> {
+    fn add(&mut self, number: usize, player: usize, game: Ended) -> PyResult<()> {
         let (at, record, seconds) = (game.0, decode::<Record>(&game.1)?, game.2);
         let (replay, time) =
             (record.replay().map_err(bad_value)?, Duration::from_secs_f64(seconds));
         let played = Played::new(&record, replay.end.view(), replay.outcome, Some(time));
-        match self.shards().get_mut(&number) {
-            Some(rounds) => {
-                Ok(self.driver.add(&mut rounds[at], player, &record, (played, replay.moves))?)
-            }
-            None => Ok(()),
-        }
+        let Some(round) = self.shards[number].get_mut(at) else { return Ok(()) };
+        Ok(self.driver.add(round, player, &record, (played, replay.moves))?)
     }
 
     /// Counts a shard. `luck` has any lines of `find_luck`, and the rest is found here.
-    fn score(&self, py: Python<'_>, number: usize, luck: Vec<String>) -> PyResult<()> {
+    fn score(&mut self, py: Python<'_>, number: usize, luck: Vec<String>) -> PyResult<()> {
         let (analyses, mut rounds) =
-            (&self.terms.analyses, self.shards().remove(&number).unwrap_or_default());
+            (&self.terms.analyses, std::mem::take(&mut self.shards[number]));
         if let Some(store) = &analyses.luck {
             luck.iter().try_for_each(|line| decode(line).map(|line| store.add(line)))?;
         }
@@ -144,18 +160,12 @@ impl Driver {
         Ok(rounds.into_iter().try_for_each(|round| self.driver.score(round).map(drop))?)
     }
 
-    /// Leaves the record file in order. Gives the report, and how many games were reused.
-    fn finish(&self) -> PyResult<(Reported, Option<(u64, String)>)> {
+    /// Leaves the record file in order.
+    fn finish(&self) -> PyResult<Finished> {
         let report = self.driver.finish()?;
         let warnings = self.terms.analyses.warning().into_iter().chain(report.warnings()).collect();
         let (text, html) = (report.to_string(), report.html_fragment());
-        Ok(((Data(report), text, html, warnings), self.driver.reused()))
-    }
-}
-
-impl Driver {
-    fn shards(&self) -> MutexGuard<'_, HashMap<usize, Vec<Round>>> {
-        self.shards.lock().unwrap_or_else(PoisonError::into_inner)
+        Ok(((Data(report), text, html), warnings, self.driver.reused()))
     }
 }
 

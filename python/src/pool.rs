@@ -12,8 +12,8 @@ use pyo3::prelude::*;
 
 use crate::data::reserve;
 
-/// One for the step that the caller still holds, and one for the next.
-const SPARES: usize = 2;
+/// A step has two arrays. This is enough for the step that the caller still holds, and the next.
+const SPARES: usize = 4;
 
 /// A vector store that straddles two cache lines costs double.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -22,7 +22,7 @@ struct CacheLine([u8; 64]);
 
 type Spares = Mutex<Vec<Vec<CacheLine>>>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pool(Arc<Spares>);
 
 /// The base of an array and of all its views, so it is dropped after the last of them.
@@ -40,7 +40,11 @@ impl Pool {
         shape: [usize; 2],
     ) -> PyResult<Bound<'py, PyArray2<T>>> {
         let lines = (shape[0] * shape[1] * size_of::<T>()).div_ceil(size_of::<CacheLine>());
-        let mut memory = self.0.lock().ok().and_then(|mut spares| spares.pop()).unwrap_or_default();
+        let nearest = self.0.lock().ok().and_then(|mut spares| {
+            let at = (0..spares.len()).rev().min_by_key(|&at| spares[at].len().abs_diff(lines))?;
+            Some(spares.remove(at))
+        });
+        let mut memory = nearest.unwrap_or_default();
         reserve(&mut memory, lines)?;
         memory.resize(lines, CacheLine::zeroed());
         let values = memory.as_mut_ptr().cast::<T>();

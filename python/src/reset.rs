@@ -4,6 +4,7 @@ use std::num::NonZeroU16;
 
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
+use serde::Deserialize;
 use spider_gym_env::{Compact, Dealing, Game, Start, Status, Suits, View};
 use spider_gym_eval::Deal;
 
@@ -30,47 +31,37 @@ impl<'py> FromPyObject<'_, 'py> for Views {
 }
 
 /// A list that is empty holds nothing for any slot.
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Reset {
-    pub slots: Vec<usize>,
     /// The whole batch's.
     pub seed: Option<u64>,
     /// A slot with a seed of its own plays as a single environment with that seed does.
     seeds: Vec<Option<u64>>,
-    deals: Data<Vec<Option<Deal>>>,
-    /// Each is for an equal stretch of the slots.
-    views: Views,
-    pub suits: Option<Data<Suits>>,
-}
-
-/// A derived one would hide the errors' own causes.
-impl<'py> FromPyObject<'_, 'py> for Reset {
-    type Error = PyErr;
-
-    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        Ok(Self {
-            slots: object.getattr("slots")?.extract()?,
-            seed: object.getattr("seed")?.extract()?,
-            seeds: object.getattr("seeds")?.extract()?,
-            deals: object.getattr("deals")?.extract()?,
-            views: object.getattr("views")?.extract()?,
-            suits: object.getattr("suits")?.extract()?,
-        })
-    }
+    deals: Vec<Option<Deal>>,
+    pub suits: Option<Suits>,
 }
 
 impl Reset {
-    /// For each of its slots, of `count` in all, the episodes to start one after the other. All are
-    /// checked first, so that a bad one changes nothing.
-    pub fn starts(&self, count: usize, dealing: Dealing) -> PyResult<Vec<[Option<Start>; 2]>> {
-        let views = &self.views.0;
-        if !views.is_empty() && !count.is_multiple_of(views.len()) {
+    /// For each of some slots, of `count` in all, the episodes to start one after the other. Each view
+    /// is for an equal stretch of the slots. All are checked first, so that a bad one changes nothing.
+    pub fn starts(
+        &self,
+        slots: &[usize],
+        count: usize,
+        Views(views): &Views,
+        dealing: Dealing,
+    ) -> PyResult<Vec<[Option<Start>; 2]>> {
+        if !views.is_empty() && self.deals.iter().any(Option::is_some) {
+            return Err(bad_value("reset takes the option `deal` or `view`, and not both"));
+        } else if !views.is_empty() && !count.is_multiple_of(views.len()) {
             let cause =
                 format!("{count} environment(s) can't be shared equally by {} views", views.len());
             return Err(bad_value(cause));
         }
         views.iter().try_for_each(|(view, _)| check_playing(view))?;
         let starts = |&slot: &usize| {
-            let deal = self.deals.0.get(slot).and_then(Option::as_ref);
+            let deal = self.deals.get(slot).and_then(Option::as_ref);
             let view = views.get(slot * views.len() / count);
             let chosen = match deal {
                 Some(deal) => Some(start_at(deal, dealing)?),
@@ -79,7 +70,7 @@ impl Reset {
             let seeded = self.seeds.get(slot).copied().flatten().map(Start::Seed);
             Ok([seeded.or(chosen.is_none().then_some(Start::Next)), chosen])
         };
-        self.slots.iter().map(starts).collect()
+        slots.iter().map(starts).collect()
     }
 }
 

@@ -57,3 +57,9 @@ impl TextTurn {
 pub fn without_thinking(reply: &Bound<'_, PyString>) -> String {
     text_game::without_thinking(&reply.to_string_lossy()).to_owned()
 }
+
+/// The table as the terminal shows it.
+#[pyfunction]
+pub fn text_of(view: Data<View>) -> String {
+    view.0.to_string()
+}

@@ -1,103 +1,78 @@
-//! Records, replayed into arrays or views.
+//! Records, replayed into arrays.
 
-use std::path::PathBuf;
-
-use numpy::PyArray1;
+use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
-use serde_json::Value;
-use spider_gym_env::{Action, COLUMNS, Masker, Move, Settings, View};
-use spider_gym_eval::{Deal, Outcome, Record, RecordReader, Replay};
+use pyo3::types::{IntoPyDict, PyDict};
+use spider_gym_env::{Action, COLUMNS, Compact, Masker, Move, Observation, Settings};
+use spider_gym_eval::{Deal, Outcome, Record, Replay};
 
-use crate::arrays::{self, Kind, Rows};
-use crate::data::{Data, bad_value, within};
+use crate::arrays::{Kind, expand, flags, matrix};
+use crate::data::{Data, bad_value};
+use crate::records::read_games;
 
-#[pyclass(module = "spider_gym._native")]
-#[derive(Default)]
-pub struct Transitions {
-    settings: Settings,
-    kind: Kind,
-    steps: Rows,
-    actions: Vec<i64>,
-    rewards: Vec<f32>,
-    /// From here on, one for each game.
-    lengths: Vec<i64>,
-    ends: Rows,
-    /// Its result, its agent, whether it was honest, and its deal.
-    labels: Vec<(Outcome, String, bool, Deal)>,
-}
-
-#[pymethods]
-impl Transitions {
-    #[new]
-    fn new(settings: Data<Settings>, kind: Data<Kind>) -> Self {
-        Self { settings: settings.0, kind: kind.0, ..Self::default() }
-    }
-
-    /// Returns the reader's warning.
-    fn add_file(&mut self, py: Python<'_>, path: PathBuf) -> PyResult<Option<String>> {
-        let mut reader = RecordReader::open(&path).map_err(bad_value)?;
-        while let Some((record, replay)) = reader.read().map_err(bad_value)? {
-            self.add(&record, &replay)?;
-            py.check_signals()?;
-        }
-        Ok(reader.warning())
-    }
-
-    fn add_record(&mut self, record: Data<Value>) -> PyResult<()> {
-        let record = Record::from_json(record.0).map_err(bad_value)?;
-        self.add(&record, &record.replay().map_err(bad_value)?)
-    }
-
-    /// Gives up the observations, masks, actions and rewards; and each game's length, last
-    /// observation, last mask and labels.
-    fn take<'py>(&mut self, py: Python<'py>) -> PyResult<[Bound<'py, PyAny>; 8]> {
-        let Self { kind, steps, actions, rewards, lengths, ends, labels, .. } =
-            std::mem::take(self);
-        let (observations, masks) = steps.into_arrays(py, kind)?;
-        let (last_observations, last_masks) = ends.into_arrays(py, kind)?;
-        Ok([
-            observations,
-            masks.into_any(),
-            PyArray1::from_vec(py, actions).into_any(),
-            PyArray1::from_vec(py, rewards).into_any(),
-            PyArray1::from_vec(py, lengths).into_any(),
-            last_observations,
-            last_masks.into_any(),
-            Data(labels).into_pyobject(py)?,
-        ])
-    }
-}
-
-impl Transitions {
-    fn add(&mut self, record: &Record, replay: &Replay) -> PyResult<()> {
-        let (deal, moves) = relabelled(record, replay)?;
+/// Most fields of a `Transitions`.
+#[pyfunction]
+pub fn replay<'py>(
+    records: Bound<'py, PyAny>,
+    settings: Data<Settings>,
+    kind: Data<Kind>,
+) -> PyResult<Bound<'py, PyDict>> {
+    let (py, Data(settings), Data(kind)) = (records.py(), settings, kind);
+    let (mut seen, mut masks, mut actions, mut rewards, mut games) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut last_seen, mut last_masks) = (Vec::new(), Vec::new());
+    let (mut results, mut agents, mut honest, mut deals) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    read_games(&records, None, |_, record, replay| {
+        let (deal, moves) = relabelled(&record, &replay)?;
         let mut game = deal.game(record.suits, record.dealing).map_err(bad_value)?;
-        let mut masker = Masker::new(self.settings.mask);
-        let (mut moves_left, before) = (self.settings.move_limit.get(), self.actions.len());
+        let (mut masker, mut moves_left) = (Masker::new(settings.mask), settings.move_limit.get());
+        let mut add_step =
+            |view: &_, moves_left, mut flags: [i8; Action::COUNT], action: Action, reward| {
+                // The player was not bound by `forbid_repeats`.
+                flags[action.index()] = 1;
+                seen.extend(Compact::of(view, moves_left));
+                masks.extend(flags);
+                actions.push(action.index() as i64);
+                rewards.push(reward);
+                games.push(deals.len() as i64);
+            };
         for played in moves {
             let view = *game.view();
             let action = Action::from_move(played, &view).map_err(bad_value)?;
-            let mut flags = arrays::flags(&masker.visit(&view));
-            // The player was not bound by `forbid_repeats`.
-            flags[action.index()] = 1;
             game.play(played).map_err(bad_value)?;
-            self.steps.push(&view, moves_left, &flags);
-            self.actions.push(action.index() as i64);
-            self.rewards.push(self.settings.reward_of_move(&view, game.view()));
+            let reward = settings.reward_of_move(&view, game.view());
+            add_step(&view, moves_left, flags(&masker.visit(&view)), action, reward);
             moves_left = moves_left.saturating_sub(1);
         }
         let (view, mask) = (game.view(), masker.visit(game.view()));
         let gave_up = replay.outcome == Outcome::Resigned && record.forfeit.is_none();
         if gave_up && mask.allows(Action::RESIGN) {
-            self.steps.push(view, moves_left, &arrays::flags(&mask));
-            self.actions.push(Action::RESIGN.index() as i64);
-            self.rewards.push(0.0);
+            add_step(view, moves_left, flags(&mask), Action::RESIGN, 0.0);
         }
-        self.ends.push(view, moves_left, &arrays::flags(&mask));
-        self.lengths.push((self.actions.len() - before) as i64);
-        self.labels.push((replay.outcome, record.agent.clone(), record.is_honest(), deal));
+        last_seen.extend(Compact::of(view, moves_left));
+        last_masks.extend(flags(&mask));
+        results.push(replay.outcome);
+        honest.push(record.is_honest());
+        agents.push(record.agent);
+        deals.push(deal);
         Ok(())
-    }
+    })?;
+    let observations = |values| expand(matrix(py, values, Compact::LEN)?.readonly(), Data(kind));
+    let fields = [
+        ("observations", observations(seen)?),
+        ("action_masks", matrix(py, masks, Action::COUNT)?.into_any()),
+        ("actions", PyArray1::from_vec(py, actions).into_any()),
+        ("rewards", PyArray1::from_vec(py, rewards).into_any()),
+        ("games", PyArray1::from_vec(py, games).into_any()),
+        ("results", Data(results).into_pyobject(py)?),
+        ("agents", agents.into_pyobject(py)?),
+        ("honest", PyArray1::from_vec(py, honest).into_any()),
+        ("final_observations", observations(last_seen)?),
+        ("final_action_masks", matrix(py, last_masks, Action::COUNT)?.into_any()),
+        ("deals", Data(deals).into_pyobject(py)?),
+    ];
+    fields.into_py_dict(py)
 }
 
 /// The same game as actions can play it. They name only the leftmost empty column, so where a move went
@@ -123,31 +98,4 @@ fn relabelled(record: &Record, replay: &Replay) -> PyResult<(Deal, Vec<Move>)> {
         game.play(played).map_err(bad_value)?;
     }
     Ok((if start == first { record.deal.clone() } else { Deal::Position(start.into()) }, moves))
-}
-
-/// The game with this number in a file, from 1.
-#[pyfunction]
-pub fn read_record(path: PathBuf, game: Bound<'_, PyAny>) -> PyResult<Data<Record>> {
-    let game = within("game", &game, u32::MAX as usize)?;
-    let (mut reader, mut count) = (RecordReader::open(&path).map_err(bad_value)?, 0);
-    while let Some((record, _)) = reader.read().map_err(bad_value)? {
-        count += 1;
-        if count == game {
-            return Ok(Data(record));
-        }
-    }
-    Err(bad_value(format!("{} has no game {game}, only {count}", path.display())))
-}
-
-/// A title for a game, and its view before each move and at its end.
-#[pyfunction]
-pub fn views_of_record(record: Data<Value>) -> PyResult<Data<(String, Vec<View>)>> {
-    let record = Record::from_json(record.0).map_err(bad_value)?;
-    let Replay { mut start, moves, outcome, .. } = record.replay().map_err(bad_value)?;
-    let mut views = vec![*start.view()];
-    for played in moves {
-        start.play(played).map_err(bad_value)?;
-        views.push(*start.view());
-    }
-    Ok(Data((format!("{} on {}: {outcome}", record.agent, record.deal), views)))
 }

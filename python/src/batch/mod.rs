@@ -7,23 +7,21 @@ use std::num::NonZeroU32;
 use std::sync::{Mutex, MutexGuard};
 
 use moves::Games;
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{PyArray2, PyReadonlyArray1};
 use plans::PlanGames;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use spider_gym_agents::{Candidate, PlanBatch, PlanEnv, PlanSettings};
-use spider_gym_env::{
-    Autoreset, Compact, Environment, FeatureBytes, Features, Observation, Settings, Slots, Suits,
-    View,
-};
+use spider_gym_agents::{Candidate, PlanBatch};
+use spider_gym_env::{Autoreset, Compact, FeatureBytes, Features, Suits, View};
 
-use crate::arrays::{Array, Kind};
+use crate::arrays::{self, Array, Kind, matrix};
+use crate::bot::Turn;
 use crate::data::{Data, Pickled, bad_value, busy, decode, pickled, reserve, within};
-use crate::env::Turn;
+use crate::env::Setup;
 use crate::plans::described;
-use crate::reset::Reset;
+use crate::reset::{Reset, Views};
 
 /// Their `features` take 700 MiB.
 pub const MAX_SLOTS: usize = 1 << 18;
@@ -54,82 +52,32 @@ macro_rules! with_games {
     };
 }
 
-/// Checks `num_envs` and `max_episode_steps`.
-fn sizes(
-    slots: &Array<'_>,
-    step_limit: Option<Array<'_>>,
-) -> PyResult<(usize, Option<NonZeroU32>)> {
-    let slots = within("num_envs", slots, MAX_SLOTS)?;
-    reserve(&mut Vec::<[u8; SLOT_BYTES]>::new(), slots)?;
-    // That is Gymnasium's way to ask for no limit.
-    let step_limit = step_limit.filter(|steps| steps.extract::<i64>().ok() != Some(-1));
-    let steps = step_limit.map(|steps| within("max_episode_steps", &steps, i32::MAX as usize));
-    let steps = steps.transpose()?.and_then(|steps| NonZeroU32::new(steps as u32));
-    Ok((slots, steps))
-}
-
 impl Batch {
     fn games(&self) -> PyResult<MutexGuard<'_, AnyGames>> {
         self.0.try_lock().map_err(busy)
     }
 
     pub fn turns(&self) -> PyResult<Vec<Turn>> {
-        Ok(match &*self.games()? {
-            AnyGames::Compact(games) => games.turns(),
-            AnyGames::Features(games) => games.turns(),
-            AnyGames::FeatureBytes(games) => games.turns(),
-            AnyGames::Plans(_) => Vec::new(),
-        })
+        Ok(with_games!(&*self.games()?, games => games.turns()))
     }
-
-    /// What `of` makes of each plan environment.
-    pub fn each_plan_env<T>(&self, of: impl Fn(&PlanEnv) -> T) -> PyResult<Vec<T>> {
-        let AnyGames::Plans(games) = &*self.games()? else { return Ok(Vec::new()) };
-        Ok(games.envs().into_iter().map(of).collect())
-    }
-}
-
-fn reset<E: Environment>(
-    py: Python<'_>,
-    slots: &mut Slots<E>,
-    reset: &Reset,
-    settings: Settings,
-) -> PyResult<()>
-where
-    Slots<E>: Send,
-{
-    let mut starts = reset.starts(slots.slots(), settings.dealing)?;
-    for &slot in &reset.slots {
-        reset.suits.iter().for_each(|suits| slots.set_next_suits(slot, suits.0));
-        reset.seed.into_iter().for_each(|seed| slots.set_next_seed(slot, seed));
-    }
-    for turn in 0..2 {
-        let mut is_due = vec![false; slots.slots()];
-        for (&slot, starts) in reset.slots.iter().zip(&mut starts) {
-            if let Some(start) = starts[turn].take() {
-                slots.set_next_start(slot, start).map_err(bad_value)?;
-                is_due[slot] = true;
-            }
-        }
-        py.detach(|| slots.reset_each(&is_due));
-    }
-    Ok(())
 }
 
 #[pymethods]
 impl Batch {
-    /// With `plans`, an action is a plan.
     #[new]
-    #[pyo3(signature = (settings, kind, slots, autoreset, step_limit, plans = None))]
     fn new(
-        settings: Data<Settings>,
-        kind: Data<Kind>,
+        setup: Setup,
         slots: Array<'_>,
         autoreset: Data<Autoreset>,
         step_limit: Option<Array<'_>>,
-        plans: Option<Data<PlanSettings>>,
     ) -> PyResult<Self> {
-        let ((slots, steps), settings) = (sizes(&slots, step_limit)?, settings.0);
+        let (Data(settings), kind, plans) = setup;
+        let slots = within("num_envs", &slots, MAX_SLOTS)?;
+        reserve(&mut Vec::<[u8; SLOT_BYTES]>::new(), slots)?;
+        // That is Gymnasium's way to ask for no limit.
+        let step_limit = step_limit.filter(|steps| steps.extract::<i64>().ok() != Some(-1));
+        let steps = step_limit.map(|steps| within("max_episode_steps", &steps, i32::MAX as usize));
+        let steps = steps.transpose()?.and_then(|steps| NonZeroU32::new(steps as u32));
         let mut games = match (plans, kind.0) {
             (Some(Data(plans)), kind) => {
                 reserve(&mut Vec::<Candidate>::new(), slots * plans.plans)?;
@@ -162,37 +110,56 @@ impl Batch {
         Ok(())
     }
 
-    fn reset(&self, py: Python<'_>, wanted: Reset) -> PyResult<()> {
+    fn reset(
+        &self,
+        py: Python<'_>,
+        slots: Vec<usize>,
+        wanted: Data<Reset>,
+        views: Views,
+    ) -> PyResult<()> {
+        let Data(wanted) = wanted;
         with_games!(&mut *self.games()?, games => {
-            let settings = *games.settings();
-            reset(py, &mut games.batch, &wanted, settings)
-        })
+            let (dealing, batch) = (games.settings().dealing, &mut games.batch);
+            let mut starts = wanted.starts(&slots, batch.slots(), &views, dealing)?;
+            for &slot in &slots {
+                wanted.suits.into_iter().for_each(|suits| batch.set_next_suits(slot, suits));
+                wanted.seed.into_iter().for_each(|seed| batch.set_next_seed(slot, seed));
+            }
+            for turn in 0..2 {
+                let mut is_due = vec![false; batch.slots()];
+                for (&slot, starts) in slots.iter().zip(&mut starts) {
+                    if let Some(start) = starts[turn].take() {
+                        batch.set_next_start(slot, start).map_err(bad_value)?;
+                        is_due[slot] = true;
+                    }
+                }
+                py.detach(|| batch.reset_each(&is_due));
+            }
+        });
+        Ok(())
     }
 
-    fn compact<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u8>>> {
+    fn compact<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
         with_games!(&*self.games()?, games => {
-            let observe = |slot| Compact::of(games.batch.view(slot), games.batch.moves_left(slot));
-            Ok(PyArray1::from_vec(py, (0..games.batch.slots()).flat_map(observe).collect()))
+            let seen = |slot| (games.batch.view(slot), games.batch.moves_left(slot));
+            arrays::observe(py, Kind::Compact, (0..games.batch.slots()).map(seen))
         })
     }
 
     /// Names the first action that the mask forbids in a game that goes on.
     fn refusal(&self, actions: PyReadonlyArray1<'_, i64>) -> PyResult<Option<String>> {
         let games = self.games()?;
-        for (slot, &index) in actions.as_slice()?.iter().enumerate() {
-            let is_fine = with_games!(&*games, games => {
-                games.allows(slot, index).map_err(bad_value)? || games.batch.info(slot).ending.is_some()
-            });
-            if !is_fine {
-                return Ok(Some(format!("the mask forbids action {index} in environment {slot}")));
-            }
-        }
-        Ok(None)
+        let refused = actions.as_slice()?.iter().enumerate().find(|&(slot, &index)| {
+            with_games!(&*games, games => {
+                let goes_on = games.batch.info(slot).ending.is_none();
+                goes_on && games.mask(slot).get(index as usize) == Some(&0)
+            })
+        });
+        Ok(refused.map(|(slot, at)| format!("the mask forbids action {at} in environment {slot}")))
     }
 
     /// Plays the actions, or with none only observes, and returns what Gymnasium's `step` does. It
     /// writes the observations and the masks into `out`, or into new arrays.
-    #[pyo3(signature = (actions, out = None))]
     fn step<'py>(
         &self,
         py: Python<'py>,
@@ -203,12 +170,16 @@ impl Batch {
         with_games!(&mut *self.games()?, games => games.step(py, actions, out))
     }
 
-    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
-        with_games!(&*self.games()?, games => games.masks(py))
+    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
+        with_games!(&*self.games()?, games => {
+            let flags = (0..games.batch.slots()).flat_map(|slot| games.mask(slot));
+            matrix(py, flags.collect(), games.mask(0).len())
+        })
     }
 
     fn plans(&self) -> PyResult<Data<Vec<Vec<Value>>>> {
-        self.each_plan_env(described).map(Data)
+        let AnyGames::Plans(games) = &*self.games()? else { return Ok(Data(Vec::new())) };
+        Ok(Data(games.envs().into_iter().map(described).collect()))
     }
 
     /// The last observation and mask of the episode that a slot has just ended and replaced.
@@ -218,10 +189,6 @@ impl Batch {
 
     fn view(&self, slot: usize) -> PyResult<Data<View>> {
         Ok(Data(with_games!(&*self.games()?, games => *games.batch.view(slot))))
-    }
-
-    fn text(&self, slot: usize) -> PyResult<String> {
-        Ok(self.view(slot)?.0.to_string())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Pickled<'py>> {

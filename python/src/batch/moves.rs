@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use spider_gym_env::{Action, Batch, BuffersMut, Info, Observation, Settings};
 
 use crate::arrays::{self, Array, info_dict};
+use crate::bot::Turn;
 use crate::data::bad_value;
-use crate::env::Turn;
 use crate::pool::Pool;
 
 #[derive(Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct Games<O: Observation> {
     #[serde(skip)]
     scratch: Scratch<O::Value>,
     #[serde(skip)]
-    pools: [Pool; 2],
+    pool: Pool,
 }
 
 /// What a step writes that Python gets only copies of.
@@ -35,32 +35,18 @@ struct Scratch<Value> {
     final_masks: Vec<bool>,
 }
 
-impl<Value: Clone + Default> Scratch<Value> {
-    fn new(slots: usize, width: usize) -> Self {
-        Self {
-            actions: vec![Action::DEAL; slots],
-            rewards: vec![0.0; slots],
-            terminated: vec![false; slots],
-            truncated: vec![false; slots],
-            infos: vec![Info::default(); slots],
-            final_observations: vec![Value::default(); slots * width],
-            final_masks: vec![false; slots * Action::COUNT],
-        }
-    }
-}
-
 impl<O: Observation<Value: Pod + Element>> Games<O> {
     pub fn new(settings: Settings, slots: usize) -> Self {
         let batch = Batch::new(settings, slots, 0);
-        Self { batch, scratch: Scratch::default(), pools: Default::default() }
+        Self { batch, scratch: Scratch::default(), pool: Pool::default() }
     }
 
     pub fn settings(&self) -> &Settings {
         self.batch.settings()
     }
 
-    pub fn allows(&self, slot: usize, index: i64) -> Result<bool, String> {
-        Ok(self.batch.mask(slot).allows(arrays::action(index)?))
+    pub fn mask(&self, slot: usize) -> [i8; Action::COUNT] {
+        arrays::flags(&self.batch.mask(slot))
     }
 
     pub fn turns(&self) -> Vec<Turn> {
@@ -71,18 +57,6 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
         (0..batch.slots()).map(turn).collect()
     }
 
-    pub fn masks<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
-        let slots = self.batch.slots();
-        let flags = (0..slots).flat_map(|slot| arrays::flags(&self.batch.mask(slot))).collect();
-        Ok(PyArray1::from_vec(py, flags).reshape([slots, Action::COUNT])?.into_any())
-    }
-
-    fn new_arrays<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py>, Array<'py>)> {
-        let ([observations, masks], slots) = (&self.pools, self.batch.slots());
-        let observations = observations.lend::<O::Value>(py, [slots, O::LEN])?;
-        Ok((observations.into_any(), masks.lend::<i8>(py, [slots, Action::COUNT])?.into_any()))
-    }
-
     pub fn step<'py>(
         &mut self,
         py: Python<'py>,
@@ -90,7 +64,13 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
         out: Option<(Array<'py>, Array<'py>)>,
     ) -> PyResult<Bound<'py, PyTuple>> {
         let slots = self.batch.slots();
-        let (observations_array, masks_array) = out.map_or_else(|| self.new_arrays(py), Ok)?;
+        let (observations_array, masks_array) = match out {
+            Some(arrays) => arrays,
+            None => (
+                self.pool.lend::<O::Value>(py, [slots, O::LEN])?.into_any(),
+                self.pool.lend::<i8>(py, [slots, Action::COUNT])?.into_any(),
+            ),
+        };
         let mut observations =
             writable::<O::Value>(&observations_array, "observations", [slots, O::LEN])?;
         let mut masks = writable::<i8>(&masks_array, "action_masks", [slots, Action::COUNT])?;
@@ -111,8 +91,17 @@ impl<O: Observation<Value: Pod + Element>> Games<O> {
         masks: &mut [i8],
     ) -> Result<(), String> {
         let Self { batch, scratch, .. } = self;
+        let slots = batch.slots();
         if scratch.infos.is_empty() {
-            *scratch = Scratch::new(batch.slots(), O::LEN);
+            *scratch = Scratch {
+                actions: vec![Action::DEAL; slots],
+                rewards: vec![0.0; slots],
+                terminated: vec![false; slots],
+                truncated: vec![false; slots],
+                infos: vec![Info::default(); slots],
+                final_observations: vec![Default::default(); slots * O::LEN],
+                final_masks: vec![false; slots * Action::COUNT],
+            };
         }
         let indices = actions.unwrap_or_default();
         // Checking apart from converting lets both use vector instructions.

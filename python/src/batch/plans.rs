@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 use spider_gym_agents::{PlanBatch, PlanEnv};
 use spider_gym_env::{Info, Settings};
 
-use crate::arrays::{Array, Kind, column, info_dict};
+use crate::arrays::{Array, Kind, column, index_among, info_dict, matrix};
+use crate::bot::Turn;
 use crate::data::bad_value;
-use crate::plans::{self, Observer};
+use crate::plans;
+use crate::pool::Pool;
 
 #[derive(Serialize, Deserialize)]
 pub struct PlanGames {
@@ -18,12 +20,12 @@ pub struct PlanGames {
     #[serde(skip)]
     pub threads: usize,
     #[serde(skip)]
-    observer: Observer,
+    pool: Pool,
 }
 
 impl PlanGames {
     pub fn new(batch: PlanBatch, kind: Kind) -> Self {
-        Self { batch, kind, threads: 1, observer: Observer::default() }
+        Self { batch, kind, threads: 1, pool: Pool::default() }
     }
 
     pub fn envs(&self) -> Vec<&PlanEnv> {
@@ -34,13 +36,12 @@ impl PlanGames {
         self.batch.env(0).settings().0
     }
 
-    pub fn allows(&self, slot: usize, index: i64) -> Result<bool, String> {
-        let env = self.batch.env(slot);
-        Ok(plans::action(index, env)? < env.plan_count().max(1))
+    pub fn mask(&self, slot: usize) -> Vec<i8> {
+        plans::mask(self.batch.env(slot))
     }
 
-    pub fn masks<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
-        Ok(plans::masks(py, &self.envs())?.into_any())
+    pub fn turns(&self) -> Vec<Turn> {
+        self.envs().into_iter().map(|env| Turn::of(env, Some(env))).collect()
     }
 
     /// Only moves can be written into the caller's arrays.
@@ -50,17 +51,19 @@ impl PlanGames {
         actions: Option<&[i64]>,
         _: Option<(Array<'py>, Array<'py>)>,
     ) -> PyResult<Bound<'py, PyTuple>> {
+        let most = self.batch.env(0).settings().1.plans;
         let (rewards, infos): (Vec<f32>, Vec<Info>) = match actions {
             Some(indices) => {
-                let actions = indices.iter().map(|&index| plans::action(index, self.batch.env(0)));
+                let actions = indices.iter().map(|&index| index_among(index, most));
                 let actions = actions.collect::<Result<Vec<_>, _>>().map_err(bad_value)?;
                 let steps = py.detach(|| self.batch.step(&actions)).map_err(bad_value)?;
                 steps.into_iter().map(|step| (step.reward, step.info)).unzip()
             }
             None => (0..self.batch.slots()).map(|slot| (0.0, self.batch.info(slot))).unzip(),
         };
-        let observations = self.observer.observe(py, self.kind, &self.envs(), self.threads)?;
-        let info = info_dict(py, self.masks(py)?, &infos)?;
+        let observations = plans::observe(py, self.kind, &self.envs(), &self.pool, self.threads)?;
+        let masks = matrix(py, self.envs().into_iter().flat_map(plans::mask).collect(), most)?;
+        let info = info_dict(py, masks.into_any(), &infos)?;
         let terminated = column(py, &infos, Info::terminated);
         let truncated = column(py, &infos, |info| info.truncated() | info.is_at_step_limit);
         (observations, PyArray1::from_vec(py, rewards), terminated, truncated, info)
@@ -69,7 +72,7 @@ impl PlanGames {
 
     pub fn last_of<'py>(&self, py: Python<'py>, slot: usize) -> PyResult<(Array<'py>, Array<'py>)> {
         let env = self.batch.ended(slot).ok_or_else(|| bad_value("its episode goes on"))?;
-        let observation = Observer::default().observe_one(py, self.kind, env)?;
-        Ok((observation, PyArray1::from_iter(py, plans::mask(env)).into_any()))
+        let observation = plans::observe_one(py, self.kind, env, &Pool::default())?;
+        Ok((observation, PyArray1::from_vec(py, plans::mask(env)).into_any()))
     }
 }

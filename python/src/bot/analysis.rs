@@ -4,36 +4,11 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 use spider_gym_agents::AnalysedCandidate;
-use spider_gym_env::Status;
 use spider_gym_eval::words::notation;
 
-use super::Bot;
-use crate::arrays::{Kind, with_kind};
-use crate::plans::plan_rows;
+use crate::arrays::Kind;
+use crate::plans;
 use crate::pool::Pool;
-use crate::reset::Views;
-
-impl Bot {
-    pub(super) fn analyse_views(
-        &self,
-        py: Python<'_>,
-        views: Views,
-        threads: usize,
-    ) -> PyResult<Vec<Vec<AnalysedCandidate>>> {
-        let mut jobs: Vec<_> =
-            views.0.into_iter().map(|(view, _)| (view, Ok(Vec::new()))).collect();
-        // Ctrl-C is heard between these.
-        for jobs in jobs.chunks_mut(256) {
-            self.for_each(py, jobs, threads, |(view, found)| {
-                if view.status() == Status::Playing {
-                    *found = self.bot.agent(view, self.seed).analyse(view);
-                }
-            })?;
-            py.check_signals()?;
-        }
-        jobs.into_iter().map(|(_, found)| found.map_err(|cause| self.failure(&cause))).collect()
-    }
-}
 
 pub fn arrays(
     py: Python<'_>,
@@ -47,12 +22,9 @@ pub fn arrays(
     let texts = |plan: &AnalysedCandidate| notation(&plan.candidate.moves);
     let group = vec![(all().count(), all().map(|plan| plan.candidate.clone()))];
     let fields = [
-        (
-            "counts",
-            PyArray1::from_iter(py, found.iter().map(|plans| plans.len() as i64)).into_any(),
-        ),
+        ("counts", PyArray1::from_iter(py, found.iter().map(|own| own.len() as i64)).into_any()),
         ("moves", all().map(texts).collect::<Vec<_>>().into_pyobject(py)?),
-        ("plans", with_kind!(kind, O => plan_rows::<O, _>(py, group, hints, &Pool::default(), 1))?),
+        ("plans", plans::rows(py, (kind, hints), group, &Pool::default(), 1)?),
         ("scores", numbers(|plan| plan.candidate.score)),
         ("values", numbers(|plan| plan.estimate.chance())),
         ("advantages", numbers(|plan| plan.estimate.advantage)),

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -13,8 +13,8 @@ use spider_gym_eval::{DealSet, Evaluation, Outcome, Record};
 use spider_gym_io::for_each_on;
 
 use super::{Bot, Code};
-use crate::data::{Ended, Header, encode, read_header};
-use crate::policy::Laps;
+use crate::data::{Threads, encode};
+use crate::evaluation::{Ended, Header, Laps, read_header};
 
 const SIGNALS_EVERY: Duration = Duration::from_millis(50);
 
@@ -34,7 +34,7 @@ impl Bot {
     pub(super) fn play_games(
         &self,
         headers: Vec<Header>,
-        threads: usize,
+        threads: Threads,
         keep: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
         let job = |(at, line): Header| Ok((at, read_header(&line)?));
@@ -42,7 +42,7 @@ impl Bot {
         let terms = Evaluation::new(Vec::new(), DealSet::default());
         match (&self.code, jobs.first()) {
             (Code::None, Some((_, header))) if header.content != self.bot.identity().content => {
-                Err(self.failure(&"two machines have different files for it"))
+                Err(self.failure("two machines have different files for it"))
             }
             (Code::None, _) => self.play_in_background(terms, jobs, threads, keep),
             _ => self.play_here(terms, jobs, threads, keep),
@@ -53,40 +53,34 @@ impl Bot {
     fn play_here(
         &self,
         terms: Evaluation,
-        mut jobs: Vec<Job>,
-        threads: usize,
+        jobs: Vec<Job>,
+        threads: Threads,
         keep: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
-        let (py, keep, failure) = (keep.py(), keep.as_unbound(), OnceLock::new());
+        let (py, keep) = (keep.py(), keep.as_unbound());
         let laps = matches!(self.code, Code::Value(_)).then(|| Mutex::new(Laps::start()));
-        let raised = self.for_each(py, &mut jobs, threads, |job| {
-            let kept = play(&terms, &self.bot, job.clone()).and_then(|game| {
-                let Some((at, record, own)) = game else { return Ok(()) };
-                let lap =
-                    |laps: &Mutex<Laps>| laps.lock().unwrap_or_else(PoisonError::into_inner).next();
-                let game = (at, record, laps.as_ref().map_or(own, lap));
-                Python::attach(|py| keep.call1(py, (game,)).map(drop))
-            });
-            if let Err(cause) = kept {
-                terms.stop.store(true, Ordering::Relaxed);
-                let _ = failure.set(cause);
-            }
-        });
-        raised.and(failure.into_inner().map_or(Ok(()), Err))
+        let lap = |laps: &Mutex<Laps>| laps.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let play_and_keep = |job| {
+            let Some((at, record, own)) = play(&terms, &self.bot, job)? else { return Ok(()) };
+            let game = (at, record, laps.as_ref().map_or(own, lap));
+            Python::attach(|py| keep.call1(py, (game,)).map(drop))
+        };
+        let stop = |_: &PyErr| terms.stop.store(true, Ordering::Relaxed);
+        self.map(py, jobs, threads, |job| play_and_keep(job).inspect_err(stop)).map(drop)
     }
 
     fn play_in_background(
         &self,
         terms: Evaluation,
         jobs: Vec<Job>,
-        threads: usize,
+        threads: Threads,
         keep: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
         let (py, bot, stop) = (keep.py(), self.bot.clone(), Arc::clone(&terms.stop));
         let (sender, mut ended) = mpsc::channel();
         // Nobody waits for this thread, so Ctrl-C need not wait for a bot that is thinking.
         thread::Builder::new().spawn(move || {
-            for_each_on(threads, jobs.into_iter(), |job| _ = sender.send(play(&terms, &bot, job)))
+            for_each_on(threads.0, jobs.into_iter(), |job| _ = sender.send(play(&terms, &bot, job)))
         })?;
         let keep = |game: PyResult<Option<Ended>>| {
             game?.map_or(Ok(()), |game| keep.call1((game,)).map(drop))

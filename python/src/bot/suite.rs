@@ -2,10 +2,10 @@
 
 use pyo3::prelude::*;
 use spider_gym_env::Suits;
-use spider_gym_eval::{Suite, SuiteReport, SuiteScore};
+use spider_gym_eval::{Suite, SuiteReport};
 
 use super::{Bot, Code, raised};
-use crate::data::Data;
+use crate::data::{Data, Threads};
 
 /// The scores as data and as a table.
 #[pyfunction]
@@ -13,24 +13,18 @@ pub fn score_on_suite(
     py: Python<'_>,
     bots: Vec<PyRef<'_, Bot>>,
     suits: Data<Vec<Suits>>,
-    threads: usize,
+    threads: Threads,
 ) -> PyResult<(Data<SuiteReport>, String)> {
     let mut report = SuiteReport::default();
     for suite in Suite::shipped(&suits.0) {
-        for bot in &bots {
-            report.add(bot.score(py, &suite, threads)?);
+        for Bot { bot, code, .. } in bots.iter().map(|bot| &**bot) {
+            let score = py.detach(|| match code {
+                Code::Value(value) => suite.score_value(bot.name(), &mut value.on(threads.0)),
+                _ => suite.score_bot(bot),
+            });
+            report.add(score.map_err(raised)?);
         }
     }
     let table = report.to_string();
     Ok((Data(report), table))
-}
-
-impl Bot {
-    fn score(&self, py: Python<'_>, suite: &Suite, threads: usize) -> PyResult<SuiteScore> {
-        let score = py.detach(|| match &self.code {
-            Code::Value(value) => suite.score_value(self.bot.name(), &mut value.on(threads)),
-            _ => suite.score_bot(&self.bot),
-        });
-        score.map_err(raised)
-    }
 }

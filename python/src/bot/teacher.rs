@@ -1,13 +1,33 @@
 //! A bot's advice in someone else's games.
 
-use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use spider_gym_agents::{AgentFault, Candidate, GuardedAgent};
-use spider_gym_env::{Action, View};
+use spider_gym_agents::{AgentFault, Candidate, GuardedAgent, PlanEnv};
+use spider_gym_env::{Action, Compact, Env, Info, Mask, Settings, View};
 
 use super::Bot;
-use crate::data::busy;
-use crate::env::Turn;
+use crate::data::{Threads, busy};
+
+/// What a player has to choose from.
+pub struct Turn {
+    view: View,
+    mask: Mask,
+    is_over: bool,
+    forbids_repeats: bool,
+    /// If an action picks one of these.
+    plans: Option<Vec<Candidate>>,
+}
+
+impl Turn {
+    pub fn new(view: &View, mask: Mask, info: Info, settings: &Settings) -> Self {
+        let (is_over, forbids_repeats) = (info.ending.is_some(), settings.mask.forbid_repeats);
+        Self { view: *view, mask, is_over, forbids_repeats, plans: None }
+    }
+
+    pub fn of(env: &Env<Compact>, around: Option<&PlanEnv>) -> Self {
+        let plans = around.map(|env| env.plans().to_vec());
+        Self { plans, ..Self::new(env.view(), env.mask(), env.info(), env.settings()) }
+    }
+}
 
 /// An agent that follows a game, with the last view that it saw and what it chose there.
 pub struct Adviser {
@@ -22,28 +42,33 @@ impl Bot {
         &self,
         py: Python<'_>,
         turns: Vec<Turn>,
-        threads: usize,
+        threads: Threads,
     ) -> PyResult<Vec<i64>> {
         let mut advisers = std::mem::take(&mut *self.advisers.lock().map_err(busy)?);
         advisers.resize_with(turns.len(), || None);
-        let mut jobs: Vec<_> = turns.iter().zip(advisers.into_iter().map(Ok)).collect();
-        self.for_each(py, &mut jobs, threads, |(turn, adviser)| {
-            let last = adviser.as_mut().ok().and_then(Option::take);
-            *adviser = (!turn.is_over).then(|| self.follow(last, turn)).transpose();
-        })?;
-        let advisers =
-            jobs.into_iter().map(|(_, adviser)| adviser.map_err(|cause| self.failure(&cause)));
-        let advisers = advisers.collect::<PyResult<Vec<_>>>()?;
-        let action = |(Turn { mask, .. }, adviser): (&Turn, &Option<Adviser>)| {
-            let advice = adviser.as_ref().map(|adviser| adviser.advice);
-            // Repeating a refused action would never end the episode. Dealing comes last.
-            let other = || mask.allowed().filter(|&action| action != Action::RESIGN).last();
-            let action = advice.filter(|&advice| mask.allows(advice)).or_else(other);
-            action.unwrap_or(Action::RESIGN).index() as i64
-        };
-        let actions = turns.iter().zip(&advisers).map(action).collect();
+        let act = |(turn, last)| self.action(&turn, last).map_err(|cause| self.failure(cause));
+        let acts = self.map(py, turns.into_iter().zip(advisers), threads, act)?;
+        let (actions, advisers) = acts.into_iter().map(|(at, own)| (at as i64, own)).unzip();
         *self.advisers.lock().map_err(busy)? = advisers;
         Ok(actions)
+    }
+
+    fn action(
+        &self,
+        turn @ Turn { view, mask, .. }: &Turn,
+        last: Option<Adviser>,
+    ) -> Result<(usize, Option<Adviser>), AgentFault> {
+        if let Some(plans) = &turn.plans {
+            let nearest =
+                || GuardedAgent::new(&self.bot, view, self.seed).nearest_plan(view, plans);
+            return Ok((if plans.len() > 1 { nearest()? } else { 0 }, None));
+        }
+        let adviser = (!turn.is_over).then(|| self.follow(last, turn)).transpose()?;
+        let advice = adviser.as_ref().map(|adviser| adviser.advice);
+        // Repeating a refused action would never end the episode. Dealing comes last.
+        let other = || mask.allowed().filter(|&action| action != Action::RESIGN).last();
+        let action = advice.filter(|&advice| mask.allows(advice)).or_else(other);
+        Ok((action.unwrap_or(Action::RESIGN).index(), adviser))
     }
 
     /// The agent stays on for as long as it sees each position of one game.
@@ -63,27 +88,5 @@ impl Bot {
         };
         let advice = agent.choose(view)?.and_then(|chosen| Action::from_move(chosen, &view).ok());
         Ok(Adviser { agent, view, advice: advice.unwrap_or(Action::RESIGN) })
-    }
-
-    /// The place of the plan that it likes, among those of each view.
-    pub(super) fn pick_plans(
-        &self,
-        py: Python<'_>,
-        choices: Vec<(View, Vec<Candidate>)>,
-        threads: usize,
-    ) -> PyResult<Vec<i64>> {
-        let mut jobs: Vec<_> = choices.iter().map(|choice| (choice, Ok(0))).collect();
-        self.for_each(py, &mut jobs, threads, |((view, plans), place)| {
-            if plans.len() > 1 {
-                *place = GuardedAgent::new(&self.bot, view, self.seed).nearest_plan(view, plans);
-            }
-        })?;
-        jobs.into_iter()
-            .map(|(_, place)| Ok(place.map_err(|cause| self.failure(&cause))? as i64))
-            .collect()
-    }
-
-    pub(super) fn failure(&self, cause: &dyn std::fmt::Display) -> PyErr {
-        PyRuntimeError::new_err(format!("{}: {cause}", self.bot.name()))
     }
 }

@@ -1,40 +1,39 @@
 //! A Python function as the search's value function.
 
+use std::sync::Arc;
+
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use spider_gym_agents::{Candidates, Estimate, ValueError, ValueFunction};
 
-use crate::arrays::{Kind, with_kind};
-use crate::plans::plan_rows;
+use crate::arrays::Kind;
+use crate::plans;
 use crate::pool::Pool;
 
 /// Gives a tie to the earlier row. Left to the search, it would go to the better hand-made score.
 const TIE_BREAK: f64 = 1e-12;
 
 /// The function has been wrapped in Python, so it gives checked chances, and advantages or `None`.
+#[derive(Clone)]
 pub struct PythonValue {
-    function: Py<PyAny>,
+    function: Arc<Py<PyAny>>,
     kind: Kind,
     hints: bool,
     pool: Pool,
+    threads: usize,
 }
 
 impl PythonValue {
     pub fn new(function: Py<PyAny>, kind: Kind, hints: bool) -> Self {
-        Self { function, kind, hints, pool: Pool::default() }
+        Self { function: function.into(), kind, hints, pool: Pool::default(), threads: 1 }
     }
 
     /// It makes the function's rows on so many threads.
-    pub fn on(&self, threads: usize) -> impl ValueFunction {
-        OnThreads(self, threads)
+    pub fn on(&self, threads: usize) -> Self {
+        Self { threads, ..self.clone() }
     }
 
-    fn call(
-        &self,
-        py: Python<'_>,
-        positions: &[Candidates],
-        threads: usize,
-    ) -> PyResult<Vec<Estimate>> {
+    fn call(&self, py: Python<'_>, positions: &[Candidates]) -> PyResult<Vec<Estimate>> {
         py.check_signals()?;
         let order = |candidates: &Candidates| match self.hints {
             true => (0..candidates.len()).collect(),
@@ -45,22 +44,18 @@ impl PythonValue {
         let groups = groups
             .map(|(own, order)| (order.len(), order.iter().flat_map(|&at| own.get(at))))
             .collect();
-        let rows = with_kind!(self.kind, O => plan_rows::<O, _>(py, groups, self.hints, &self.pool, threads))?;
+        let rows = plans::rows(py, (self.kind, self.hints), groups, &self.pool, self.threads)?;
         let (chances, advantages): (PyReadonlyArray1<'_, f64>, Option<PyReadonlyArray1<'_, f64>>) =
             self.function.bind(py).call1((rows,))?.extract()?;
-        let mut given: Vec<_> =
-            chances.as_array().iter().copied().map(Estimate::from_chance).collect();
-        if let Some(advantages) = advantages {
-            given
-                .iter_mut()
-                .zip(advantages.as_array())
-                .for_each(|(estimate, &own)| estimate.advantage = own);
-        }
-        let (mut estimates, mut start) = (given.clone(), 0);
+        let (chances, advantages) =
+            (chances.as_array(), advantages.as_ref().map(|own| own.as_array()));
+        let (mut estimates, mut start) = (vec![Estimate::new(0.0, 0.0); chances.len()], 0);
         for order in &orders {
-            for (row, (&at, estimate)) in order.iter().zip(&given[start..]).enumerate() {
-                let advantage = estimate.advantage - TIE_BREAK * row as f64;
-                estimates[start + at] = Estimate::new(estimate.value, advantage);
+            for (row, &at) in order.iter().enumerate() {
+                let given = Estimate::from_chance(chances[start + row]);
+                let advantage = advantages.map_or(given.advantage, |own| own[start + row]);
+                estimates[start + at] =
+                    Estimate::new(given.value, advantage - TIE_BREAK * row as f64);
             }
             start += order.len();
         }
@@ -68,11 +63,9 @@ impl PythonValue {
     }
 }
 
-struct OnThreads<'a>(&'a PythonValue, usize);
-
-impl ValueFunction for OnThreads<'_> {
+impl ValueFunction for PythonValue {
     fn evaluate(&mut self, positions: &[Candidates]) -> Result<Vec<Estimate>, ValueError> {
-        Ok(Python::attach(|py| self.0.call(py, positions, self.1))?)
+        Ok(Python::attach(|py| self.call(py, positions))?)
     }
 
     fn batch_size(&self) -> usize {

@@ -1,0 +1,74 @@
+//! Our value nets and their encoder, on compact rows of plans.
+
+use numpy::{PyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use spider_gym_agents::value::net::{NetShape, Set};
+use spider_gym_agents::{Candidate, NetValue, PlanObservation, SparseFeatures};
+use spider_gym_env::{Compact, Suits};
+
+use super::Bot;
+use crate::arrays::{Array, matrix};
+use crate::data::{Threads, bad_value};
+
+/// The rows that a thread takes at a time.
+const CHUNK: usize = 256;
+
+impl Bot {
+    /// Gives each row to its mode's net. A row of zeros holds no plan, and gets `blank`.
+    pub(super) fn map_plans<T: Clone + Send + Sync>(
+        &self,
+        rows: &PyReadonlyArray2<'_, u8>,
+        threads: Threads,
+        blank: T,
+        work: impl Fn(&mut NetValue, &Candidate) -> T + Send + Sync,
+    ) -> PyResult<Vec<T>> {
+        let nets = self.bot.nets().map_err(bad_value)?;
+        let chunks = rows.as_slice()?.chunks(CHUNK * Compact::PLAN_LEN);
+        let chunks = self.map(rows.py(), chunks, threads, |chunk| {
+            let mut nets = Suits::ALL.map(|suits| nets.of(suits).value_function());
+            let judge = |row: &[u8]| {
+                if row.iter().all(|&byte| byte == 0) {
+                    return Ok(blank.clone());
+                }
+                let plan = Candidate::from_row(row).map_err(bad_value)?;
+                Ok(work(&mut nets[plan.afterstate.suits().count().ilog2() as usize], &plan))
+            };
+            chunk.chunks(Compact::PLAN_LEN).map(judge).collect::<PyResult<Vec<_>>>()
+        })?;
+        Ok(chunks.into_iter().flatten().collect())
+    }
+}
+
+/// The inputs and offsets of the columns, the ranks, the suits and the tables, and the hints.
+pub fn input_arrays(py: Python<'_>, encoded: Vec<SparseFeatures>) -> PyResult<Vec<Array<'_>>> {
+    // Lists of inputs end to end, and their offsets, as PyTorch's `EmbeddingBag` takes them.
+    let mut bags: [[Vec<i64>; 2]; 4] = Default::default();
+    for SparseFeatures { positions, table, .. } in &encoded {
+        // The afterstate is last, or is left out where it is the position beyond.
+        for position in [positions.last(), positions.first()] {
+            for (at, set) in Set::ALL.iter().enumerate() {
+                let inputs = position.map_or(&[][..], |sets| &sets[at]);
+                for member in 0..set.members as u16 {
+                    let own = inputs.iter().filter(|input| input.member == member);
+                    add_bag(&mut bags[at], own.map(|input| input.number));
+                }
+            }
+        }
+        add_bag(&mut bags[Set::ALL.len()], table.iter().copied());
+    }
+    let hints = encoded.iter().flat_map(|features| features.hints).collect();
+    let hints = matrix(py, hints, SparseFeatures::default().hints.len())?.into_any();
+    let lists = bags.into_iter().flatten().map(|list| PyArray1::from_vec(py, list).into_any());
+    Ok(lists.chain([hints]).collect())
+}
+
+fn add_bag([inputs, offsets]: &mut [Vec<i64>; 2], bag: impl Iterator<Item = u16>) {
+    offsets.push(inputs.len() as i64);
+    inputs.extend(bag.map(i64::from));
+}
+
+/// The most inputs that a column, a rank, a suit and the table can have.
+pub fn net_inputs() -> Vec<usize> {
+    let layers = NetShape { chains: true, ..NetShape::default() }.layers();
+    layers.iter().take(Set::ALL.len() + 1).map(|(_, [inputs, _])| *inputs).collect()
+}
