@@ -71,9 +71,9 @@ class Bot:
         """
         games = env.unwrapped
         if isinstance(games, SingleEnv):
-            return int(self._bot.act(games._games, 1)[0])
+            return int(_native.advise(self._bot, games._games, 1)[0])
         if isinstance(games, ManyEnvs):
-            return self._bot.act(games._games, games._threads)
+            return _native.advise(self._bot, games._games, games._threads)
         raise TypeError(
             "expected a SpiderEnv, a SpiderPlanEnv or a native vector of either, "
             f"not {type(games).__name__}"
@@ -92,7 +92,8 @@ class Bot:
         `views` is one or many dicts or compact observations, or an environment. `observation` and
         `hints` choose the form of the plans' rows. It uses all cores, unless told.
         """
-        return Analysis(**self._bot.analyse(native_views(views), observation, hints, threads))
+        fields = _native.analyse(self._bot, native_views(views), observation, hints, threads)
+        return Analysis(**fields)
 
     def __getstate__(self) -> Any:
         return self._bot.__getnewargs__()

@@ -132,14 +132,15 @@ def _play_task(
     shared: tuple[list[Player], Analysing], shard: Any, post: Callable[[object], None]
 ) -> tuple[int, list[str]]:
     (players, analysing), (number, headers, unjudged) = shared, shard
+    records = list(unjudged)
 
     def keep(player: int, game: tuple[int, str, float]) -> None:
         post((number, player, game))
-        unjudged.append(game[1])
+        records.append(game[1])
 
     for at, player in enumerate(players):
         player.play(headers[at], partial(keep, at))
-    return number, _native.find_luck(unjudged, analysing)
+    return number, _native.find_luck(records, analysing)
 
 
 def _rivals(against: Any) -> Iterable[tuple[str | None, Contestant]]:

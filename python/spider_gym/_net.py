@@ -55,15 +55,16 @@ class ValueNet:
     def __init__(self, path: File | None = None, *, threads: int | None = None) -> None:
         self._bot, self._threads = Bot("neural" if path is None else name_of_net(path)), threads
         # This refuses a file that holds no value net, and a bad number of threads.
-        self._bot._bot.judge(np.zeros((0, COMPACT_PLAN), np.uint8), threads)
+        _native.judge_plans(self._bot._bot, np.zeros((0, COMPACT_PLAN), np.uint8), threads)
 
     def __call__(self, plans: NDArray[np.uint8]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each plan's chance of winning, and its advantage, which ranks the plans of a position."""
-        return self._bot._bot.judge(_rows(plans), self._threads)
+        chances, advantages = _native.judge_plans(self._bot._bot, _rows(plans), self._threads)
+        return chances, advantages
 
     def encode(self, plans: NDArray[np.uint8]) -> NetInputs:
         """The inputs that it finds in the plans."""
-        return NetInputs(*self._bot._bot.encode(_rows(plans), self._threads))
+        return NetInputs(*_native.encode_plans(self._bot._bot, _rows(plans), self._threads))
 
     def __getstate__(self) -> Any:
         return self._bot, self._threads

@@ -114,7 +114,7 @@ class Player:
     def play(self, headers: list[tuple[int, str]], keep: Callable[[Any], object]) -> None:
         """`keep` gets each game as it ends."""
         if isinstance(self.agent, Bot):
-            self.agent._bot.play(headers, self._threads, keep)
+            _native.play_games(self.agent._bot, headers, self._threads, keep)
         else:
             _native.play_policy(self._choose, self._setup, headers, self._threads, keep)
 

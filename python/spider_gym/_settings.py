@@ -33,25 +33,14 @@ class MaskSettings(TypedDict, total=False):
     resign: Literal["when_stuck", "always"]
 
 
-class Rules(TypedDict, total=False):
-    """The settings that don't depend on what an action is, other than the mode."""
+class Terms(TypedDict, total=False):
+    """The settings other than the mode."""
 
     dealing: Literal["strict", "relaxed"]
     move_limit: int
     reward: Literal["win", "score", "shaped"]
     potential: Potential
     move_cost: float
-
-
-class PlanEnvSettings(Rules, total=False):
-    """How a plan environment plays."""
-
-    suits: int
-
-
-class Terms(Rules, total=False):
-    """The settings other than the mode."""
-
     mask: MaskSettings
 
 

@@ -72,12 +72,15 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex]):
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Plays an action."""
-        if not self._is_seeded or self._games.is_over():
+        if not self._goes_on():
             raise ResetNeeded("no game is going on: call reset")
         reward, refusal = self._games.step(operator.index(action), getattr(action, "move", None))
         if refusal and self._strict_actions:
             raise InvalidAction(f"action {action}: {refusal}")
         return self.observe(), reward, *self._games.outcome(is_illegal=refusal is not None)
+
+    def _goes_on(self) -> bool:
+        return self._is_seeded and not self._games.is_over()
 
     def observe(self) -> Observation:
         """The current observation."""

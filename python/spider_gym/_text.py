@@ -1,7 +1,5 @@
 """The game in words, for language models: as an environment, and as an agent for `evaluate`."""
 
-from __future__ import annotations
-
 import string
 from collections.abc import Callable
 from typing import Any
@@ -9,13 +7,11 @@ from typing import Any
 import gymnasium
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Text
-from typing_extensions import Unpack
 
 from . import _native, _rendering
-from ._dialogue import Turn
 from ._env import SpiderEnv
+from ._plans import SpiderPlanEnv
 from ._resets import has_own_generator
-from ._settings import PlanEnvSettings
 from ._text_space import SharedText
 
 #: A chat so far: each message has a `role`, "user" or "assistant", and a `content`.
@@ -38,17 +34,11 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
     metadata = _rendering.METADATA
 
     def __init__(
-        self,
-        *,
-        plans: int = 8,
-        retries: int = 3,
-        render_mode: str | None = None,
-        **settings: Unpack[PlanEnvSettings],
+        self, *, plans: int = 8, retries: int = 3, render_mode: str | None = None, **settings: Any
     ) -> None:
         _check(plans, retries)
         self._env = SpiderEnv(render_mode=render_mode, mask={"resign": "always"}, **settings)
         self._plans, self._retries = plans, retries
-        self._turn: Turn | None = None
         self._faults = 0
         self._forfeit: str | None = None
         self.render_mode = render_mode
@@ -63,37 +53,33 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
             self._env.np_random = self.np_random
         _, info = self._env.reset(seed=seed, options=options)
         super().reset(seed=seed)
-        self._forfeit = None
-        return self._next_turn(is_over=False), _details(info)
+        self._faults, self._forfeit = 0, None
+        return self._turn().prompt(), _details(info)
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         """Plays the move or the plan that the text names. A bad answer gets the reason."""
-        if self._turn is None:
+        if not self._env._goes_on():
             raise ResetNeeded("no game is going on: call reset")
         if not isinstance(action, str):
             raise TypeError(f"an action must be text, not {type(action).__name__}")
-        turn = self._turn.in_words()
+        turn = self._turn()
         moves, reason, message = turn.hear(action, self._faults, self._retries)
         if not moves:
             self._faults += 1
             info = self._env._games.outcome(is_illegal=True)[2]
             return f"{message}\n{turn.prompt()}", 0.0, False, False, _details(info, reason)
-        self._forfeit = message or None
-        total = 0.0
+        self._faults, self._forfeit, total = 0, message or None, 0.0
         for move in moves:
             _, reward, terminated, truncated, info = self._env.step(self._env.action_of(move))
             total += reward
             if terminated or truncated:
-                break
-        text = self._next_turn(is_over=terminated or truncated)
-        return text, total, terminated, truncated, _details(info, reason)
+                table = _native.TextTurn(self.view(), 0).table()
+                text = f"{table}\nThe game is over: {self._forfeit or self.record()['result']}.\n"
+                return text, total, terminated, truncated, _details(info, reason)
+        return self._turn().prompt(), total, False, False, _details(info, reason)
 
-    def _next_turn(self, *, is_over: bool) -> str:
-        self._turn, self._faults = None if is_over else Turn(self.view(), self._plans), 0
-        if self._turn:
-            return self._turn.in_words().prompt()
-        table = Turn(self.view(), 0).in_words().table()
-        return f"{table}\nThe game is over: {self._forfeit or self.record()['result']}.\n"
+    def _turn(self) -> _native.TextTurn:
+        return _native.TextTurn(self.view(), self._plans)
 
     def view(self) -> dict[str, Any]:
         """What the player knows, as an `exec:` program gets it."""
@@ -101,7 +87,10 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
 
     def plans(self) -> list[dict[str, Any]]:
         """The listed plans, as `SpiderPlanEnv.plans` gives them. The text numbers them from 1."""
-        return self._turn.plans if self._turn else []
+        if not (self._plans and self._env._goes_on()):
+            return []
+        found = SpiderPlanEnv.from_view(self.view(), 0, plans=self._plans).plans()
+        return [plan for plan in found if plan["moves"]]
 
     def record(self, agent: str = "python") -> dict[str, Any]:
         """The game so far. Written as a line of JSON, it is what `spider replay` reads."""
@@ -135,7 +124,7 @@ class TextAgent:
 
     def choose(self, view: dict[str, Any]) -> dict[str, Any]:
         """Asks until it gets an answer that can be played, or forfeits."""
-        turn = Turn(view, self._plans).in_words()
+        turn = _native.TextTurn(view, self._plans)
         messages = [{"role": "user", "content": turn.prompt()}]
         note: dict[str, Any] = {}
         for faults in range(self._retries + 1):

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 use spider_gym_eval::{
-    Analyses, Benchmark, GameReview, InputError, Judge, Played, Reading, Record, Report,
-    ReportBuilder, Reviewer, map_in_order,
+    Analyses, Benchmark, GameReview, Judge, Played, Reading, Record, Report, ReportBuilder,
+    Reviewer, map_in_order,
 };
 
 use crate::bot::Bot;
-use crate::data::{Data, bad_value, decode, encode, warn};
+use crate::data::{AnyError, Data, bad_value, decode, encode, raised, warn};
 use crate::records::read_games;
 
 /// A report or a review as data, as text and as HTML.
@@ -94,22 +94,15 @@ pub fn report_files(
     for path in &paths {
         reading.analyses =
             analysing.analyses(Some(path.as_path()).filter(|_| analysing.benchmark.is_none()))?;
-        let listen = |_, _: &_, _: &_| Python::attach(|py| py.check_signals()).map_err(Raised);
+        let listen =
+            |_, _: &_, _: &_| Python::attach(|py| py.check_signals()).map_err(AnyError::from);
         let read = py.detach(|| builder.read_file(path, &reading, listen));
-        warn(py, read.map_err(|raised| raised.0)?.into_iter().chain(reading.analyses.warning()))?;
+        warn(py, read.map_err(raised)?.into_iter().chain(reading.analyses.warning()))?;
     }
     builder.add_references().map_err(bad_value)?;
     let (report, tables) = (builder.report(), builder.brief_report());
     warn(py, builder.warning().into_iter().chain(report.warnings()))?;
     Ok((Data(report), tables.to_string(), tables.html_fragment()))
-}
-
-struct Raised(PyErr);
-
-impl From<InputError> for Raised {
-    fn from(cause: InputError) -> Self {
-        Self(bad_value(cause))
-    }
 }
 
 /// Ctrl-C ends it between two jobs.

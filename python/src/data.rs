@@ -15,6 +15,13 @@ pub fn bad_value(cause: impl Display) -> PyErr {
     PyValueError::new_err(cause.to_string())
 }
 
+/// Any error, which may be an exception on its way through Rust.
+pub type AnyError = Box<dyn std::error::Error + Send + Sync>;
+
+pub fn raised(cause: AnyError) -> PyErr {
+    cause.downcast::<PyErr>().map_or_else(bad_value, |raised| *raised)
+}
+
 /// Checks that a count is from 1 to `most`.
 pub fn within(name: &str, count: &Bound<'_, PyAny>, most: usize) -> PyResult<usize> {
     let checked = count.extract().ok().filter(|count| (1..=most).contains(count));

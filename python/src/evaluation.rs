@@ -20,21 +20,27 @@ use crate::analysis::{Analysing, Shown, for_each};
 use crate::batch::MAX_SLOTS;
 use crate::data::{Data, bad_value, decode, encode, warn, within};
 
-/// A game to play: its round's place in the shard, and its record with no moves yet.
-pub type Header = (usize, String);
-/// A game that has ended: that place, its record, and its seconds.
+/// A game that has ended: its place, its record, and its seconds.
 pub type Ended = (usize, String, f64);
 /// Its number, each player's games to play in it, and its resumed games whose luck is not known.
-type Shard = (usize, Vec<Vec<Header>>, Vec<String>);
+type Shard = (usize, Vec<Vec<(usize, String)>>, Vec<String>);
 /// The report, its warnings, and how many games were reused, as a number and in words.
 type Finished = (Shown<Report>, Vec<String>, Option<(u64, String)>);
 
-/// Reads a header wherever its game is to be played.
-pub fn read_header(line: &str) -> PyResult<Record> {
-    let header: Record = decode(line)?;
-    match header.version.as_deref() {
-        Some(env!("CARGO_PKG_VERSION")) => Ok(header),
-        _ => Err(PyRuntimeError::new_err("two machines have different versions of spider_gym")),
+/// A game to play: its round's place in the shard, and its record with no moves yet. That travels as
+/// a line of JSON.
+pub struct Header(pub usize, pub Record);
+
+impl<'py> FromPyObject<'_, 'py> for Header {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let (place, line): (usize, String) = object.extract()?;
+        let header: Record = decode(&line)?;
+        match header.version.as_deref() {
+            Some(env!("CARGO_PKG_VERSION")) => Ok(Self(place, header)),
+            _ => Err(PyRuntimeError::new_err("two machines have different versions of spider_gym")),
+        }
     }
 }
 

@@ -29,7 +29,7 @@ mod _native {
         analysis::{find_luck, report_files, review},
         arrays::{expand, widths},
         batch::Batch,
-        bot::{Bot, score_on_suite},
+        bot::{Bot, advise, analyse, encode_plans, judge_plans, play_games, score_on_suite},
         command::run_command,
         data::thread_count,
         env::Env,

@@ -10,7 +10,7 @@ use spider_gym_io::for_each_on;
 use crate::arrays::{self, matrix};
 use crate::data::{Threads, bad_value, encode};
 use crate::env::{AnyEnv, Setup};
-use crate::evaluation::{Header, Laps, read_header};
+use crate::evaluation::{Header, Laps};
 use crate::plans;
 use crate::pool::Pool;
 
@@ -58,14 +58,10 @@ pub fn play_policy(
     // Only planning takes long enough to share.
     let threads = if env.plan_env().is_some() { threads.0 } else { 1 };
     let (mut games, mut starts) = (Vec::new(), Vec::new());
-    for (place, line) in headers {
-        let header = read_header(&line)?;
+    for Header(place, header) in headers {
         starts.push(header.deal.game(header.suits, header.dealing).map_err(bad_value)?);
-        games.push(Open {
-            place,
-            referee: Referee::new(header).map_err(bad_value)?,
-            env: env.clone(),
-        });
+        let referee = Referee::new(header).map_err(bad_value)?;
+        games.push(Open { place, referee, env: env.clone() });
     }
     py.detach(|| {
         for_each_on(threads, games.iter_mut().zip(starts), |(game, start)| {

@@ -1,31 +1,27 @@
-//! The game in words. A turn crosses as its view, and the moves of its plans.
+//! The game in words.
 
 use pyo3::prelude::*;
 use pyo3::types::PyString;
-use spider_gym_agents::planner::view_after_moves;
-use spider_gym_env::View;
+use spider_gym_agents::PlanSettings;
+use spider_gym_env::{Status, View};
 use spider_gym_eval::text_game::{self, Heard, Turn};
 use spider_gym_eval::words::notation;
 
-use crate::data::{Data, bad_value};
+use crate::data::Data;
 
 #[pyclass(frozen, module = "spider_gym._native")]
 pub struct TextTurn(Turn);
 
 #[pymethods]
 impl TextTurn {
+    /// It offers so many plans at most.
     #[new]
-    fn new(view: Data<View>, plans: Vec<Vec<String>>) -> PyResult<Self> {
-        let parse = |texts: &Vec<String>| {
-            let mut now = view.0;
-            let next = |text: &String| {
-                let chosen = now.parse_move(text).map_err(bad_value)?;
-                now = view_after_moves(&now, &[chosen]);
-                Ok(chosen)
-            };
-            texts.iter().map(next).collect::<PyResult<_>>()
-        };
-        Ok(Self(Turn { view: view.0, plans: plans.iter().map(parse).collect::<PyResult<_>>()? }))
+    fn new(view: Data<View>, most: usize) -> Self {
+        let (Data(view), mut planner) = (view, PlanSettings::default());
+        planner.plans = most;
+        let has_plans = most > 0 && view.status() == Status::Playing;
+        let plans = if has_plans { planner.plans_in(&view) } else { Vec::new() };
+        Self(Turn { view, plans: plans.into_iter().map(|plan| plan.moves).collect() })
     }
 
     fn prompt(&self) -> String {

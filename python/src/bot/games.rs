@@ -9,19 +9,21 @@ use std::time::Duration;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use spider_gym_agents as agents;
-use spider_gym_eval::{DealSet, Evaluation, Outcome, Record};
+use spider_gym_eval::{DealSet, Evaluation, Outcome};
 use spider_gym_io::for_each_on;
 
 use super::{Bot, Code};
 use crate::data::{Threads, encode};
-use crate::evaluation::{Ended, Header, Laps, read_header};
+use crate::evaluation::{Ended, Header, Laps};
 
 const SIGNALS_EVERY: Duration = Duration::from_millis(50);
 
-type Job = (usize, Record);
-
 /// There is none if the game was stopped.
-fn play(terms: &Evaluation, bot: &agents::Bot, (at, header): Job) -> PyResult<Option<Ended>> {
+fn play(
+    terms: &Evaluation,
+    bot: &agents::Bot,
+    Header(at, header): Header,
+) -> PyResult<Option<Ended>> {
     if terms.stop.load(Ordering::Relaxed) {
         return Ok(None);
     }
@@ -30,74 +32,60 @@ fn play(terms: &Evaluation, bot: &agents::Bot, (at, header): Job) -> PyResult<Op
     (played.outcome != Outcome::Unfinished).then(|| Ok((at, encode(&record)?, seconds))).transpose()
 }
 
-impl Bot {
-    pub(super) fn play_games(
-        &self,
-        headers: Vec<Header>,
-        threads: Threads,
-        keep: &Bound<'_, PyAny>,
-    ) -> PyResult<()> {
-        let job = |(at, line): Header| Ok((at, read_header(&line)?));
-        let jobs = headers.into_iter().map(job).collect::<PyResult<Vec<Job>>>()?;
-        let terms = Evaluation::new(Vec::new(), DealSet::default());
-        match (&self.code, jobs.first()) {
-            (Code::None, Some((_, header))) if header.content != self.bot.identity().content => {
-                Err(self.failure("two machines have different files for it"))
-            }
-            (Code::None, _) => self.play_in_background(terms, jobs, threads, keep),
-            _ => self.play_here(terms, jobs, threads, keep),
+/// Plays games as `spider eval` does. `keep` gets each as it ends.
+#[pyfunction]
+pub fn play_games(
+    py: Python<'_>,
+    bot: &Bot,
+    headers: Vec<Header>,
+    threads: Threads,
+    keep: Py<PyAny>,
+) -> PyResult<()> {
+    let terms = Evaluation::new(Vec::new(), DealSet::default());
+    let keep = |game: Ended| Python::attach(|py| keep.call1(py, (game,)).map(drop));
+    if let Code::None = bot.code {
+        if headers.iter().any(|Header(_, own)| own.content != bot.bot.identity().content) {
+            return Err(bot.failure("two machines have different files for it"));
         }
+        return play_in_background(py, terms, bot.bot.clone(), headers, threads, keep);
     }
+    // Python code runs on the caller's thread where it can, which also gets it Ctrl-C.
+    let laps = matches!(bot.code, Code::Value(_)).then(|| Mutex::new(Laps::start()));
+    let lap = |laps: &Mutex<Laps>| laps.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let play_and_keep = |header| match play(&terms, &bot.bot, header)? {
+        Some((at, record, own)) => keep((at, record, laps.as_ref().map_or(own, lap))),
+        None => Ok(()),
+    };
+    let stop = |_: &PyErr| terms.stop.store(true, Ordering::Relaxed);
+    bot.map(py, headers, threads, |header| play_and_keep(header).inspect_err(stop)).map(drop)
+}
 
-    /// Python code runs on the caller's thread where it can, which also gets it Ctrl-C.
-    fn play_here(
-        &self,
-        terms: Evaluation,
-        jobs: Vec<Job>,
-        threads: Threads,
-        keep: &Bound<'_, PyAny>,
-    ) -> PyResult<()> {
-        let (py, keep) = (keep.py(), keep.as_unbound());
-        let laps = matches!(self.code, Code::Value(_)).then(|| Mutex::new(Laps::start()));
-        let lap = |laps: &Mutex<Laps>| laps.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let play_and_keep = |job| {
-            let Some((at, record, own)) = play(&terms, &self.bot, job)? else { return Ok(()) };
-            let game = (at, record, laps.as_ref().map_or(own, lap));
-            Python::attach(|py| keep.call1(py, (game,)).map(drop))
+fn play_in_background(
+    py: Python<'_>,
+    terms: Evaluation,
+    bot: agents::Bot,
+    headers: Vec<Header>,
+    Threads(threads): Threads,
+    keep: impl Fn(Ended) -> PyResult<()>,
+) -> PyResult<()> {
+    let (stop, (sender, mut ended)) = (Arc::clone(&terms.stop), mpsc::channel());
+    // Nobody waits for this thread, so Ctrl-C need not wait for a bot that is thinking.
+    thread::Builder::new().spawn(move || {
+        for_each_on(threads, headers.into_iter(), |own| _ = sender.send(play(&terms, &bot, own)))
+    })?;
+    let keep = |game: PyResult<Option<Ended>>| game?.map_or(Ok(()), &keep);
+    loop {
+        let next;
+        (next, ended) = py.detach(move || (ended.recv_timeout(SIGNALS_EVERY), ended));
+        let kept = match next {
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            Ok(game) => keep(game),
+            Err(RecvTimeoutError::Timeout) => Ok(()),
         };
-        let stop = |_: &PyErr| terms.stop.store(true, Ordering::Relaxed);
-        self.map(py, jobs, threads, |job| play_and_keep(job).inspect_err(stop)).map(drop)
-    }
-
-    fn play_in_background(
-        &self,
-        terms: Evaluation,
-        jobs: Vec<Job>,
-        threads: Threads,
-        keep: &Bound<'_, PyAny>,
-    ) -> PyResult<()> {
-        let (py, bot, stop) = (keep.py(), self.bot.clone(), Arc::clone(&terms.stop));
-        let (sender, mut ended) = mpsc::channel();
-        // Nobody waits for this thread, so Ctrl-C need not wait for a bot that is thinking.
-        thread::Builder::new().spawn(move || {
-            for_each_on(threads.0, jobs.into_iter(), |job| _ = sender.send(play(&terms, &bot, job)))
-        })?;
-        let keep = |game: PyResult<Option<Ended>>| {
-            game?.map_or(Ok(()), |game| keep.call1((game,)).map(drop))
-        };
-        loop {
-            let next;
-            (next, ended) = py.detach(move || (ended.recv_timeout(SIGNALS_EVERY), ended));
-            let kept = match next {
-                Err(RecvTimeoutError::Disconnected) => return Ok(()),
-                Ok(game) => keep(game),
-                Err(RecvTimeoutError::Timeout) => Ok(()),
-            };
-            if let Err(cause) = kept.and_then(|()| py.check_signals()) {
-                stop.store(true, Ordering::Relaxed);
-                ended.try_iter().for_each(|game| _ = keep(game));
-                return Err(cause);
-            }
+        if let Err(cause) = kept.and_then(|()| py.check_signals()) {
+            stop.store(true, Ordering::Relaxed);
+            ended.try_iter().for_each(|game| _ = keep(game));
+            return Err(cause);
         }
     }
 }

@@ -13,32 +13,25 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use agent::{PythonAgent, Raised};
-pub use net::net_inputs;
-use numpy::{PyArray1, PyReadonlyArray2};
+pub use analysis::analyse;
+pub use games::play_games;
+pub use net::{encode_plans, judge_plans, net_inputs};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 use serde_json::{Value, json};
 use spider_gym_agents::{
-    self as agents, Estimate, Identity, NetValue, Registry, SearchParams, SharedValue, ValueError,
-    in_lock_step,
+    self as agents, Identity, Registry, SearchParams, SharedValue, in_lock_step,
 };
-use spider_gym_env::Status;
 use spider_gym_io::{expand_home, for_each_on, read_text};
 pub use suite::score_on_suite;
 use teacher::Adviser;
-pub use teacher::Turn;
+pub use teacher::{Turn, advise};
 use value::PythonValue;
 
-use crate::arrays::{Array, Kind};
-use crate::batch::Batch;
-use crate::data::{Data, Threads, bad_value, busy};
-use crate::env::Env;
-use crate::evaluation::Header;
-use crate::reset::Views;
+use crate::arrays::Kind;
+use crate::data::{Data, Threads, bad_value, raised};
 
 type Settings = BTreeMap<String, Value>;
-type Numbers<'py> = Bound<'py, PyArray1<f64>>;
 
 #[pyclass(frozen, module = "spider_gym._native")]
 pub struct Bot {
@@ -87,11 +80,6 @@ impl Bot {
     fn failure(&self, cause: impl std::fmt::Display) -> PyErr {
         PyRuntimeError::new_err(format!("{}: {cause}", self.bot.name()))
     }
-}
-
-/// What a Python value function raised, or else what was wrong with its answer.
-fn raised(cause: ValueError) -> PyErr {
-    cause.downcast::<PyErr>().map_or_else(bad_value, |raised| *raised)
 }
 
 #[pymethods]
@@ -156,68 +144,5 @@ impl Bot {
         let mut identity = self.bot.identity().clone();
         identity.seed = Some(self.seed);
         Data(identity)
-    }
-
-    /// Its action in each game of an `Env` or a `Batch`. Other threads may use those while it thinks.
-    fn act<'py>(&self, games: Bound<'py, PyAny>, threads: Threads) -> PyResult<Array<'py>> {
-        let turns = match games.cast::<Env>() {
-            Ok(env) => {
-                let env = &env.try_borrow().map_err(busy)?.env;
-                vec![Turn::of(env, env.plan_env())]
-            }
-            Err(_) => games.cast::<Batch>()?.get().turns()?,
-        };
-        Ok(PyArray1::from_vec(games.py(), self.advise(games.py(), turns, threads)?).into_any())
-    }
-
-    /// The fields of an `Analysis`.
-    fn analyse<'py>(
-        &self,
-        py: Python<'py>,
-        views: Views,
-        kind: Data<Kind>,
-        hints: bool,
-        threads: Threads,
-    ) -> PyResult<Bound<'py, PyDict>> {
-        let mut found = Vec::new();
-        // Ctrl-C is heard between these.
-        for views in views.0.chunks(256) {
-            found.extend(self.map(py, views, threads, |(view, _)| match view.status() {
-                Status::Playing => {
-                    let plans = self.bot.agent(view, self.seed).analyse(view);
-                    plans.map_err(|cause| self.failure(cause))
-                }
-                _ => Ok(Vec::new()),
-            })?);
-            py.check_signals()?;
-        }
-        analysis::arrays(py, found, kind.0, hints)
-    }
-
-    /// The chances of winning and the advantages that its net gives some plans.
-    fn judge<'py>(
-        &self,
-        rows: PyReadonlyArray2<'py, u8>,
-        threads: Threads,
-    ) -> PyResult<(Numbers<'py>, Numbers<'py>)> {
-        let own =
-            self.map_plans(&rows, threads, Estimate::new(f64::MIN, 0.0), NetValue::estimate)?;
-        let (chances, advantages) = own.iter().map(|own| (own.chance(), own.advantage)).unzip();
-        Ok((PyArray1::from_vec(rows.py(), chances), PyArray1::from_vec(rows.py(), advantages)))
-    }
-
-    /// The fields of a `NetInputs`.
-    fn encode<'py>(
-        &self,
-        rows: PyReadonlyArray2<'py, u8>,
-        threads: Threads,
-    ) -> PyResult<Vec<Array<'py>>> {
-        let encoded = self.map_plans(&rows, threads, Default::default(), NetValue::encode)?;
-        net::input_arrays(rows.py(), encoded)
-    }
-
-    /// Plays games as `spider eval` does. `keep` gets each as it ends.
-    fn play(&self, headers: Vec<Header>, threads: Threads, keep: Bound<'_, PyAny>) -> PyResult<()> {
-        self.play_games(headers, threads, &keep)
     }
 }

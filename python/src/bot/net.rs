@@ -3,7 +3,7 @@
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use spider_gym_agents::value::net::{NetShape, Set};
-use spider_gym_agents::{Candidate, NetValue, PlanObservation, SparseFeatures};
+use spider_gym_agents::{Candidate, Estimate, NetValue, PlanObservation, SparseFeatures};
 use spider_gym_env::{Compact, Suits};
 
 use super::Bot;
@@ -15,7 +15,7 @@ const CHUNK: usize = 256;
 
 impl Bot {
     /// Gives each row to its mode's net. A row of zeros holds no plan, and gets `blank`.
-    pub(super) fn map_plans<T: Clone + Send + Sync>(
+    fn map_plans<T: Clone + Send + Sync>(
         &self,
         rows: &PyReadonlyArray2<'_, u8>,
         threads: Threads,
@@ -39,8 +39,27 @@ impl Bot {
     }
 }
 
+/// The chances of winning, and the advantages.
+#[pyfunction]
+pub fn judge_plans<'py>(
+    bot: &Bot,
+    rows: PyReadonlyArray2<'py, u8>,
+    threads: Threads,
+) -> PyResult<[Bound<'py, PyArray1<f64>>; 2]> {
+    let found = bot.map_plans(&rows, threads, Estimate::new(f64::MIN, 0.0), NetValue::estimate)?;
+    let (chances, advantages) = found.iter().map(|own| (own.chance(), own.advantage)).unzip();
+    Ok([chances, advantages].map(|values| PyArray1::from_vec(rows.py(), values)))
+}
+
 /// The inputs and offsets of the columns, the ranks, the suits and the tables, and the hints.
-pub fn input_arrays(py: Python<'_>, encoded: Vec<SparseFeatures>) -> PyResult<Vec<Array<'_>>> {
+#[pyfunction]
+pub fn encode_plans<'py>(
+    bot: &Bot,
+    rows: PyReadonlyArray2<'py, u8>,
+    threads: Threads,
+) -> PyResult<Vec<Array<'py>>> {
+    let (py, blank) = (rows.py(), SparseFeatures::default());
+    let encoded = bot.map_plans(&rows, threads, blank.clone(), NetValue::encode)?;
     // Lists of inputs end to end, and their offsets, as PyTorch's `EmbeddingBag` takes them.
     let mut bags: [[Vec<i64>; 2]; 4] = Default::default();
     for SparseFeatures { positions, table, .. } in &encoded {
@@ -57,7 +76,7 @@ pub fn input_arrays(py: Python<'_>, encoded: Vec<SparseFeatures>) -> PyResult<Ve
         add_bag(&mut bags[Set::ALL.len()], table.iter().copied());
     }
     let hints = encoded.iter().flat_map(|features| features.hints).collect();
-    let hints = matrix(py, hints, SparseFeatures::default().hints.len())?.into_any();
+    let hints = matrix(py, hints, blank.hints.len())?.into_any();
     let lists = bags.into_iter().flatten().map(|list| PyArray1::from_vec(py, list).into_any());
     Ok(lists.chain([hints]).collect())
 }

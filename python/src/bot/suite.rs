@@ -4,8 +4,8 @@ use pyo3::prelude::*;
 use spider_gym_env::Suits;
 use spider_gym_eval::{Suite, SuiteReport};
 
-use super::{Bot, Code, raised};
-use crate::data::{Data, Threads};
+use super::{Bot, Code};
+use crate::data::{Data, Threads, raised};
 
 /// The scores as data and as a table.
 #[pyfunction]

@@ -1,10 +1,13 @@
 //! A bot's advice in someone else's games.
 
+use numpy::PyArray1;
 use pyo3::prelude::*;
 use spider_gym_agents::{AgentFault, Candidate, GuardedAgent, PlanEnv};
 use spider_gym_env::{Action, Compact, Env, Info, Mask, Settings, View};
 
 use super::Bot;
+use crate::arrays::Array;
+use crate::batch::Batch;
 use crate::data::{Threads, busy};
 
 /// What a player has to choose from.
@@ -36,23 +39,27 @@ pub struct Adviser {
     advice: Action,
 }
 
-impl Bot {
-    /// An action that the mask allows, for each turn.
-    pub(super) fn advise(
-        &self,
-        py: Python<'_>,
-        turns: Vec<Turn>,
-        threads: Threads,
-    ) -> PyResult<Vec<i64>> {
-        let mut advisers = std::mem::take(&mut *self.advisers.lock().map_err(busy)?);
-        advisers.resize_with(turns.len(), || None);
-        let act = |(turn, last)| self.action(&turn, last).map_err(|cause| self.failure(cause));
-        let acts = self.map(py, turns.into_iter().zip(advisers), threads, act)?;
-        let (actions, advisers) = acts.into_iter().map(|(at, own)| (at as i64, own)).unzip();
-        *self.advisers.lock().map_err(busy)? = advisers;
-        Ok(actions)
-    }
+/// An action that the mask allows, for each game of an `Env` or a `Batch`. Other threads may use
+/// those while the bot thinks.
+#[pyfunction]
+pub fn advise<'py>(bot: &Bot, games: Bound<'py, PyAny>, threads: Threads) -> PyResult<Array<'py>> {
+    let turns = match games.cast::<crate::env::Env>() {
+        Ok(one) => {
+            let env = &one.try_borrow().map_err(busy)?.env;
+            vec![Turn::of(env, env.plan_env())]
+        }
+        Err(_) => games.cast::<Batch>()?.get().turns()?,
+    };
+    let mut advisers = std::mem::take(&mut *bot.advisers.lock().map_err(busy)?);
+    advisers.resize_with(turns.len(), || None);
+    let act = |(turn, last)| bot.action(turn, last).map_err(|cause| bot.failure(cause));
+    let acts = bot.map(games.py(), turns.iter().zip(advisers), threads, act)?;
+    let (actions, advisers) = acts.into_iter().map(|(at, own)| (at as i64, own)).unzip();
+    *bot.advisers.lock().map_err(busy)? = advisers;
+    Ok(PyArray1::from_vec(games.py(), actions).into_any())
+}
 
+impl Bot {
     fn action(
         &self,
         turn @ Turn { view, mask, .. }: &Turn,
