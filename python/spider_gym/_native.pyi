@@ -10,8 +10,6 @@ from ._resets import NativeViews
 from ._settings import Deal, File, Records
 from ._spaces import Setup
 
-__all__: list[str]
-
 VERSION: str
 ACTIONS: int
 FEATURE_ONE: int

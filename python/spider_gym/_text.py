@@ -54,7 +54,7 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
         _, info = self._env.reset(seed=seed, options=options)
         super().reset(seed=seed)
         self._faults, self._forfeit = 0, None
-        return self._turn().prompt(), _details(info)
+        return self._in_words().prompt(), _details(info)
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         """Plays the move or the plan that the text names. A bad answer gets the reason."""
@@ -62,7 +62,7 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
             raise ResetNeeded("no game is going on: call reset")
         if not isinstance(action, str):
             raise TypeError(f"an action must be text, not {type(action).__name__}")
-        turn = self._turn()
+        turn = self._in_words()
         moves, reason, message = turn.hear(action, self._faults, self._retries)
         if not moves:
             self._faults += 1
@@ -76,9 +76,9 @@ class SpiderTextEnv(gymnasium.Env[str, str]):
                 table = _native.TextTurn(self.view(), 0).table()
                 text = f"{table}\nThe game is over: {self._forfeit or self.record()['result']}.\n"
                 return text, total, terminated, truncated, _details(info, reason)
-        return self._turn().prompt(), total, False, False, _details(info, reason)
+        return self._in_words().prompt(), total, False, False, _details(info, reason)
 
-    def _turn(self) -> _native.TextTurn:
+    def _in_words(self) -> _native.TextTurn:
         return _native.TextTurn(self.view(), self._plans)
 
     def view(self) -> dict[str, Any]:

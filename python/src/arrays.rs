@@ -70,10 +70,16 @@ pub fn matrix<T: Element>(
 pub fn observe<'py, 'a>(
     py: Python<'py>,
     kind: Kind,
-    views: impl IntoIterator<Item = (&'a View, u16)>,
+    views: impl ExactSizeIterator<Item = (&'a View, u16)>,
+    pool: &Pool,
 ) -> PyResult<Array<'py>> {
-    let values = views.into_iter().flat_map(|(view, left)| Compact::of(view, left)).collect();
-    expand(matrix(py, values, Compact::LEN)?.readonly(), Data(kind))
+    with_kind!(kind, O => {
+        let array = pool.lend(py, [views.len(), O::LEN])?;
+        let mut borrowed = array.readwrite();
+        let rows = borrowed.as_slice_mut()?.chunks_exact_mut(O::LEN);
+        views.zip(rows).for_each(|((view, moves_left), row)| O::fill(view, moves_left, row));
+        Ok(array.into_any())
+    })
 }
 
 /// Turns compact observations into another kind, or compact rows of plans into features.

@@ -9,9 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use spider_gym_agents::{PlanEnv, PlanSettings};
-use spider_gym_env::{
-    self as gym, Action, Compact, Ending, Move, Observation, Settings, Start, View,
-};
+use spider_gym_env::{self as gym, Action, Compact, Ending, Move, Observation, Settings, View};
 use spider_gym_eval::{Deal, Outcome, Record};
 
 use crate::arrays::{self, Array, Kind, with_kind};
@@ -55,46 +53,8 @@ impl std::ops::Deref for AnyEnv {
 }
 
 impl AnyEnv {
-    pub fn new((settings, _, plans): &Setup) -> Self {
-        match plans {
-            Some(plans) => Self::Plans(PlanEnv::new(settings.0, plans.0, 0)),
-            None => Self::Moves(gym::Env::new(settings.0, 0)),
-        }
-    }
-
     pub fn plan_env(&self) -> Option<&PlanEnv> {
         if let Self::Plans(env) = self { Some(env) } else { None }
-    }
-
-    pub fn reset(&mut self, start: Start) -> PyResult<()> {
-        match self {
-            Self::Moves(env) => env.reset(start).map(drop).map_err(bad_value),
-            Self::Plans(env) => env.reset(start).map_err(bad_value),
-        }
-    }
-
-    pub fn action_count(&self) -> usize {
-        self.plan_env().map_or(Action::COUNT, |env| env.settings().1.plans)
-    }
-
-    pub fn flags(&self) -> Vec<i8> {
-        self.plan_env().map_or_else(|| arrays::flags(&self.mask()).into(), plans::mask)
-    }
-
-    /// The reward and the moves, or why the action was refused. `meant` is one of the action's moves.
-    pub fn step(&mut self, index: usize, meant: Option<Move>) -> Result<(f32, Vec<Move>), String> {
-        match self {
-            Self::Moves(env) => {
-                let action = arrays::action(index as i64)?;
-                let step = if let Some(meant) = meant { env.play(meant) } else { env.step(action) };
-                let step = step.map_err(|cause| cause.to_string())?;
-                Ok((step.reward, Vec::from_iter(step.info.played)))
-            }
-            Self::Plans(env) => {
-                let step = env.step(index).map_err(|cause| cause.to_string())?;
-                Ok((step.reward, step.moves))
-            }
-        }
     }
 }
 
@@ -130,19 +90,30 @@ fn deal_of(env: &AnyEnv) -> Deal {
 impl Env {
     #[new]
     fn new(setup: Setup) -> Self {
-        Self::following(AnyEnv::new(&setup), setup.1.0)
+        let (Data(settings), Data(kind), planner) = setup;
+        let env = match planner {
+            Some(Data(planner)) => AnyEnv::Plans(PlanEnv::new(settings, planner, 0)),
+            None => AnyEnv::Moves(gym::Env::new(settings, 0)),
+        };
+        Self::following(env, kind)
     }
 
     /// Converting `Data` runs Python, which may switch threads, so no borrow is held meanwhile.
     fn reset(this: &Bound<'_, Self>, wanted: Data<Reset>, views: Views) -> PyResult<()> {
         let Self { env, deal, moves, .. } = &mut *this.try_borrow_mut().map_err(busy)?;
         let starts = wanted.0.starts(&[0], 1, &views, env.settings().dealing)?;
-        match (&mut *env, wanted.0.suits) {
-            (AnyEnv::Moves(env), Some(suits)) => env.set_next_suits(suits),
-            (AnyEnv::Plans(env), Some(suits)) => env.set_next_suits(suits),
-            _ => {}
-        }
-        starts.into_iter().flatten().flatten().try_for_each(|start| env.reset(start))?;
+        let (mut starts, suits) = (starts.into_iter().flatten().flatten(), wanted.0.suits);
+        let started = match env {
+            AnyEnv::Moves(env) => {
+                suits.into_iter().for_each(|suits| env.set_next_suits(suits));
+                starts.try_for_each(|start| env.reset(start).map(drop))
+            }
+            AnyEnv::Plans(env) => {
+                suits.into_iter().for_each(|suits| env.set_next_suits(suits));
+                starts.try_for_each(|start| env.reset(start))
+            }
+        };
+        started.map_err(bad_value)?;
         (*deal, *moves) = (deal_of(env), Vec::new());
         Ok(())
     }
@@ -155,17 +126,27 @@ impl Env {
         meant: Option<&str>,
     ) -> PyResult<(f32, Option<String>)> {
         let meant = arrays::action(index).ok().and_then(|action| self.meant(action, meant));
-        let index = arrays::index_among(index, self.env.action_count()).map_err(bad_value)?;
-        // A move takes less time than letting go of the interpreter's lock.
-        let is_slow = self.env.plan_env().is_some();
-        let mut step = || self.env.step(index, meant);
-        let played = if is_slow { py.detach(step) } else { step() };
+        let played = match &mut self.env {
+            AnyEnv::Moves(env) => {
+                let action = arrays::action(index).map_err(bad_value)?;
+                let step = if let Some(meant) = meant { env.play(meant) } else { env.step(action) };
+                let moves = |step: gym::Step<_>| (step.reward, Vec::from_iter(step.info.played));
+                step.map(moves).map_err(|cause| cause.to_string())
+            }
+            AnyEnv::Plans(env) => {
+                let action =
+                    arrays::index_among(index, env.settings().1.plans).map_err(bad_value)?;
+                let step = py.detach(|| env.step(action));
+                step.map(|step| (step.reward, step.moves)).map_err(|cause| cause.to_string())
+            }
+        };
         self.moves.extend(played.iter().flat_map(|played| &played.1).map(Move::to_string));
         Ok(played.map_or_else(|cause| (0.0, Some(cause)), |played| (played.0, None)))
     }
 
     fn compact<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
-        arrays::observe(py, Kind::Compact, [(self.env.view(), self.env.moves_left())])
+        let seen = (self.env.view(), self.env.moves_left());
+        arrays::observe(py, Kind::Compact, [seen].into_iter(), &Pool::default())
     }
 
     fn observe<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
@@ -179,7 +160,10 @@ impl Env {
     }
 
     fn mask<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {
-        PyArray1::from_slice(py, &self.env.flags())
+        match &self.env {
+            AnyEnv::Moves(env) => PyArray1::from_slice(py, &arrays::flags(&env.mask())),
+            AnyEnv::Plans(env) => PyArray1::from_slice(py, &plans::mask(env)),
+        }
     }
 
     fn is_over(&self) -> bool {

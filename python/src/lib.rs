@@ -51,6 +51,8 @@ mod _native {
         module.add("NET_INPUTS", crate::bot::net_inputs())?;
         // Pickles of plan environments look their classes up by these names.
         module.add("PlanEnv", module.py().get_type::<Env>())?;
-        module.add("PlanBatch", module.py().get_type::<Batch>())
+        module.add("PlanBatch", module.py().get_type::<Batch>())?;
+        // The stub would have to repeat this list of all the names.
+        module.delattr("__all__")
     }
 }

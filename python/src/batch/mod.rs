@@ -21,6 +21,7 @@ use crate::bot::Turn;
 use crate::data::{Data, Pickled, bad_value, busy, decode, pickled, reserve, within};
 use crate::env::Setup;
 use crate::plans::described;
+use crate::pool::Pool;
 use crate::reset::{Reset, Views};
 
 /// Their `features` take 700 MiB.
@@ -142,7 +143,7 @@ impl Batch {
     fn compact<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
         with_games!(&*self.games()?, games => {
             let seen = |slot| (games.batch.view(slot), games.batch.moves_left(slot));
-            arrays::observe(py, Kind::Compact, (0..games.batch.slots()).map(seen))
+            arrays::observe(py, Kind::Compact, (0..games.batch.slots()).map(seen), &Pool::default())
         })
     }
 
@@ -172,8 +173,8 @@ impl Batch {
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
         with_games!(&*self.games()?, games => {
-            let flags = (0..games.batch.slots()).flat_map(|slot| games.mask(slot));
-            matrix(py, flags.collect(), games.mask(0).len())
+            let masks: Vec<_> = (0..games.batch.slots()).map(|slot| games.mask(slot)).collect();
+            matrix(py, masks.concat(), masks[0].len())
         })
     }
 
