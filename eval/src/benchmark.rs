@@ -1,16 +1,16 @@
 //! The named benchmark: terms that never change, and the reference bots' results on them.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
 use flate2::read::GzDecoder;
-use serde::Serialize;
+use itertools::Itertools;
 use spider_gym_env::{DealId, Dealing, Suits};
 use spider_gym_io::{advise, excerpt};
 
-use crate::{GameRow, Outcome, Played, Record};
+use crate::{InputError, Outcome, Played, Record};
 
 /// Each reference bot, with the narrowest track that it keeps to.
 const REFERENCES: [(&str, Track); 6] = [
@@ -23,21 +23,21 @@ const REFERENCES: [(&str, Track); 6] = [
 ];
 
 /// Each reference's games in each mode, in the order of the deals.
-static GAMES: LazyLock<BTreeMap<(String, Suits), Vec<Played>>> = LazyLock::new(|| {
-    let table = GzDecoder::new(&include_bytes!("../data/benchmark-v1.csv.gz")[..]);
-    let mut games = BTreeMap::<_, Vec<_>>::new();
-    for row in csv::Reader::from_reader(table).into_deserialize() {
-        let row: GameRow = row.expect("the shipped results are tested");
-        games.entry((row.agent.clone(), row.suits)).or_default().push(row.played());
-    }
-    games
+static GAMES: LazyLock<HashMap<(String, Suits), Vec<Played>>> = LazyLock::new(|| {
+    let file = GzDecoder::new(&include_bytes!("../data/benchmark-v1.csv.gz")[..]);
+    let mut rows = csv::Reader::from_reader(file);
+    let header = rows.headers().ok().cloned();
+    let games = rows.records().flatten().map(|row| {
+        let game: Played =
+            row.deserialize(header.as_ref()).expect("the shipped results are tested");
+        let luck = row.deserialize(header.as_ref()).ok();
+        ((row[0].to_owned(), game.suits), Played { luck, ..game })
+    });
+    games.into_group_map()
 });
 
 /// What a player may do to choose.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumString,
-)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Track {
@@ -76,11 +76,6 @@ pub struct Benchmark {
     pub track: Option<Track>,
 }
 
-/// Why text names no benchmark.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ParseBenchmarkError(String);
-
 /// A reference bot's games in one mode.
 #[derive(Debug)]
 pub(crate) struct Reference {
@@ -89,11 +84,17 @@ pub(crate) struct Reference {
 }
 
 impl Reference {
-    /// Its game on the deal at `place`, with the analyses that an entrant's game there has.
-    pub fn game_beside(&self, place: usize, entrant: &Played) -> Played {
-        let game = self.games[place].clone();
-        Played { luck: entrant.luck.and(game.luck), grade: entrant.grade, ..game }
+    /// Its game on the deal of an entrant's, with the analyses that that has.
+    pub fn game_beside(&self, entrant: &Played) -> Option<Played> {
+        let game = self.games.get(place(entrant.deal)?)?.clone();
+        Some(Played { luck: entrant.luck.and(game.luck), grade: entrant.grade, ..game })
     }
+}
+
+/// The place of a deal among the own numbers from 1.
+fn place(deal: Option<DealId>) -> Option<usize> {
+    let Some(DealId::Own(number)) = deal else { return None };
+    usize::try_from(number).ok()?.checked_sub(1)
 }
 
 impl Benchmark {
@@ -109,10 +110,8 @@ impl Benchmark {
         if self.is_quick { 100 } else { 1000 }
     }
 
-    /// A game's place among its deals, if it is on one.
-    pub(crate) fn place(self, deal: Option<DealId>) -> Option<usize> {
-        let Some(DealId::Own(number)) = deal else { return None };
-        usize::try_from(number).ok()?.checked_sub(1).filter(|&place| place < self.count())
+    pub(crate) fn has_deal_of(self, game: &Played) -> bool {
+        place(game.deal).is_some_and(|place| place < self.count())
     }
 
     pub(crate) fn references(self, suits: Suits) -> Vec<Reference> {
@@ -126,6 +125,7 @@ impl Benchmark {
 
     /// Refuses a game on one of its deals that was not played on its terms.
     pub(crate) fn check(self, record: &Record, played: &Played) -> Result<(), String> {
+        self.check_terms(record)?;
         let limit = Self::MOVE_LIMIT;
         let fault = match played.outcome {
             _ if played.moves > limit => format!("has more than {limit} moves"),
@@ -133,10 +133,9 @@ impl Benchmark {
                 format!("was cut short before move {limit}")
             }
             Outcome::Unfinished => "is unfinished".to_owned(),
-            _ => return self.check_terms(record),
+            _ => return Ok(()),
         };
-        self.check_terms(record)
-            .and(Err(format!("this game {fault}, so it doesn't count for benchmark {self}")))
+        Err(format!("this game {fault}, so it doesn't count for benchmark {self}"))
     }
 
     /// The same for what is known before a game is played.
@@ -153,15 +152,13 @@ impl Benchmark {
         } else {
             return Ok(());
         };
-        Err(format!(
-            "{}: a game {fault} doesn't count for benchmark {self}",
-            excerpt(&record.agent)
-        ))
+        let agent = excerpt(&record.agent);
+        Err(format!("{agent}: a game {fault} doesn't count for benchmark {self}"))
     }
 }
 
 impl FromStr for Benchmark {
-    type Err = ParseBenchmarkError;
+    type Err = InputError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.to_lowercase();
@@ -169,20 +166,18 @@ impl FromStr for Benchmark {
         if let Some(version) = words.next().filter(|&version| version != "v1") {
             let cause =
                 format!("there is no benchmark `{}`: this release has `v1`", excerpt(version));
-            return Err(ParseBenchmarkError(cause));
+            return Err(InputError::new(cause));
         }
         let mut benchmark = Self { is_quick: false, track: None };
         for word in words {
             match (word, word.parse()) {
                 ("quick", _) => benchmark.is_quick = true,
                 (_, Ok(track)) if benchmark.track.is_none() => benchmark.track = Some(track),
-                (_, Ok(_)) => return Err(ParseBenchmarkError("name one track at most".to_owned())),
+                (_, Ok(_)) => return Err(InputError::new("name one track at most")),
                 _ => {
                     let advice = advise(word, &["quick", "moves", "plans", "search"]);
-                    return Err(ParseBenchmarkError(format!(
-                        "`{}` is no tier or track: {advice}",
-                        excerpt(word)
-                    )));
+                    let cause = format!("`{}` is no tier or track: {advice}", excerpt(word));
+                    return Err(InputError::new(cause));
                 }
             }
         }

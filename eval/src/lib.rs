@@ -24,22 +24,21 @@ mod run;
 mod stats;
 
 pub use analysis::{
-    Analyses, ChoiceKind, GamePhase, GameReview, Grade, GradedDeal, Grader, Judge, Luck, LuckStore,
-    Review, ReviewError, ReviewedChoice, Reviewer, StoredLuck, Suite, SuitePosition, SuiteReport,
+    Analyses, ChoiceKind, GamePhase, GameReview, Grade, Grader, Judge, Luck, LuckStore, Review,
+    ReviewError, ReviewedChoice, Reviewer, StoredLuck, Suite, SuitePosition, SuiteReport,
     SuiteScore, advise, chances_of, text_game, words,
 };
-pub use benchmark::{Benchmark, ParseBenchmarkError, Track};
+pub use benchmark::{Benchmark, Track};
 pub use deals::{Deal, DealSet};
 pub use elsewhere::{Table, read_tables, tables_in};
 pub use input::InputError;
 pub use records::{
-    GameRow, Outcome, Played, Record, RecordError, RecordFile, RecordReader, RecordWriter,
-    Recorded, Replay, Stint,
+    Numbered, Outcome, Played, Record, RecordFile, RecordReader, RecordWriter, Recorded, Replay,
+    Stint,
 };
 pub use report::{
     Adjusted, AdjustedDifference, Comparison, Difference, Endings, ErrorRate, Errors,
-    GradeStanding, Group, GroupError, GroupStanding, ParseGroupError, Reading, Report,
-    ReportBuilder, Standing,
+    GradeStanding, Group, GroupStanding, Reading, Report, ReportBuilder, Standing,
 };
 pub use run::{Driver, Evaluation, Referee, Round, map_in_order};
-pub use stats::{Finding, ParseMarginError, Sprt, SprtResult};
+pub use stats::{Finding, Sprt, SprtResult};

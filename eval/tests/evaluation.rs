@@ -86,7 +86,7 @@ fn a_report_counts_no_game_twice_and_pools_no_different_terms() {
         rows,
         [("greedy (move limit 300)".to_owned(), 10), ("greedy (move limit 5)".to_owned(), 10)]
     );
-    assert_eq!(builder.repeats(), 4);
+    assert!(builder.warning().unwrap().starts_with("left out 4 game(s)"));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::text::printable;
 use crate::threads::MAX_THREADS;
@@ -45,17 +45,18 @@ pub fn warn(message: impl Display) {
     note(format_args!("warning: {message}"));
 }
 
-/// A bar on standard error that counts `things`, and shows only on a terminal.
+/// A bar on standard error that counts `things`. It shows only on a terminal, and clears itself when
+/// it is dropped.
 pub fn progress_bar(count: impl TryInto<u64>, things: &str) -> Result<ProgressBar> {
     let template = format!("{{wide_bar}} {{human_pos}}/{{human_len}} {things}, {{eta}} left");
     let style = ProgressStyle::with_template(&template)?;
     Ok(ProgressBar::new(count.try_into().unwrap_or(u64::MAX)).with_style(style))
 }
 
-/// The same where the count is not known. It clears itself when it is dropped.
+/// The same where the count is not known.
 pub fn spinner(things: &str) -> Result<ProgressBar> {
     let style = ProgressStyle::with_template(&format!("{{spinner}} {{human_pos}} {things}"))?;
-    Ok(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
+    Ok(ProgressBar::no_length().with_style(style))
 }
 
 /// Prints the script that completes a program's commands and flags.

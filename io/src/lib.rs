@@ -19,5 +19,5 @@ pub use replace::{
     Staged, check_output_name, is_same_file, is_stream, keep_copy, lock_folder_of, replace,
 };
 pub use stopwatch::Stopwatch;
-pub use text::{advise, excerpt, is_line_end, printable, table, table_of, write_json};
+pub use text::{advise, excerpt, is_line_end, printable, table, write_json};
 pub use threads::{MAX_THREADS, for_each_on};

@@ -47,25 +47,16 @@ pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()
     writeln!(out)
 }
 
-/// The columns in `words` are aligned left, and the rest right.
-pub fn table<const N: usize>(
-    header: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
+/// Each row is as long as the header. The columns in `words` are aligned left, and the rest right.
+pub fn table<'a>(
+    header: impl AsRef<[&'a str]>,
+    rows: impl Iterator<Item = impl Into<Vec<String>>>,
     words: &[usize],
 ) -> String {
-    table_of(&header, rows.map(Vec::from), words)
-}
-
-/// The same, where each row is a list as long as the header.
-pub fn table_of(
-    header: &[&str],
-    rows: impl IntoIterator<Item = Vec<String>>,
-    words: &[usize],
-) -> String {
-    let titles = header.iter().map(|&title| title.to_owned()).collect();
-    let rows: Vec<Vec<_>> = [titles].into_iter().chain(rows).collect();
+    let titles = header.as_ref().iter().map(|&title| title.to_owned()).collect();
+    let rows: Vec<Vec<_>> = [titles].into_iter().chain(rows.map(Into::into)).collect();
     let width = |at: usize| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
-    let widths: Vec<_> = (0..header.len()).map(width).collect();
+    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
     let line = |row: &Vec<String>| {
         let cells = row.iter().zip(&widths).enumerate().map(|(at, (cell, width))| {
             let padding = " ".repeat(width - cell.chars().count());

@@ -1,23 +1,22 @@
 //! `spider autopsy`.
 
-use std::fmt::{self, Write as _};
-use std::io::{self, Write};
-use std::num::NonZeroUsize;
+use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::{Serialize, Serializer};
 use serde_json::json;
 use spider_gym_eval::words::{brief, notation};
 use spider_gym_eval::{
-    ChoiceKind, Outcome, Record, RecordReader, Replay, Review, ReviewedChoice, Reviewer,
+    ChoiceKind, Numbered, Outcome, Record, RecordReader, Review, ReviewedChoice, Reviewer,
     map_in_order,
 };
-use spider_gym_io::command::{note, parse_threads, warn};
-use spider_gym_io::{printable, table, write_json};
+use spider_gym_io::command::{note, warn};
+use spider_gym_io::{printable, table};
 use spider_gym_solver::{Hindsight, Solver};
 
-use super::games::Games;
-use super::shared::thread_count;
+use super::shared::{Only, Threads, print};
 use super::solve::parse_seconds;
 
 /// A choice is a blunder if the whole interval of its cost is above this.
@@ -31,8 +30,10 @@ const SHOWN_MOVES: usize = 3;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spider autopsy games.jsonl --game 3")]
 pub struct Args {
+    /// A record file
+    file: PathBuf,
     #[command(flatten)]
-    games: Games,
+    only: Only,
     /// The deals of the stock that two plans are compared on
     #[arg(long, value_name = "N", default_value_t = 400)]
     #[arg(value_parser = clap::value_parser!(u32).range(20..=1_000_000))]
@@ -47,9 +48,8 @@ pub struct Args {
     /// Seeds the samples
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Games to examine at once. The costs don't depend on it [default: all cores]
-    #[arg(long, value_name = "N", value_parser = parse_threads)]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: Threads,
     /// Print each game's findings as a line of JSON
     #[arg(long)]
     json: bool,
@@ -57,48 +57,29 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let mut reader = RecordReader::open(&self.games.file)?;
-        let is_wanted = |(game, _): &(Result<(Record, Replay)>, u64)| {
-            self.games.game.is_some()
-                || !game.as_ref().is_ok_and(|game| game.1.outcome == Outcome::Won)
-        };
-        let games = self.games.chosen(&mut reader).zip(self.games.game.map_or(1, u64::from)..);
-        let examine = |(game, number): (Result<(Record, Replay)>, u64)| {
-            game.and_then(|(record, replay)| self.examine(number, record, &replay))
-        };
-        let mut has_examined = false;
-        map_in_order(games.filter(is_wanted), thread_count(self.threads), examine, |games| {
-            for findings in games {
-                let (findings, mut out) = (findings?, io::stdout().lock());
-                match self.json {
-                    true => write_json(&mut out, &findings.to_json())?,
-                    false => writeln!(out, "{}", findings.to_text(self.top)?)?,
-                }
-                has_examined = true;
-            }
-            anyhow::Ok(())
+        let (mut reader, only) = (RecordReader::open(&self.file)?, self.only.game);
+        let is_won = |game: &Numbered| game.3.outcome == Outcome::Won;
+        let games =
+            reader.numbered(only).filter(|game| only.is_some() || !game.as_ref().is_ok_and(is_won));
+        let examine = |game: Result<_, _>| self.examine(game?);
+        let examined = map_in_order(games, self.threads.count().get(), examine, |games| {
+            games.map(|findings| print(&findings?, self.json, "\n")).collect::<Result<Vec<()>>>()
         })?;
-        reader.warning().into_iter().filter(|_| self.games.game.is_none()).for_each(warn);
-        if !has_examined {
-            note(format_args!("{} has no game that was not won.", self.games.file.display()));
+        reader.warning().into_iter().for_each(warn);
+        if examined.is_empty() {
+            note(format_args!("{} has no game that was not won.", self.file.display()));
         }
         Ok(())
     }
 
-    fn examine(&self, number: u64, record: Record, replay: &Replay) -> Result<Findings> {
-        let Replay { start, moves, outcome, .. } = replay;
+    fn examine(&self, (number, _, record, replay): Numbered) -> Result<Findings> {
         let (mut reviewer, mut solver) = (Reviewer::default(), Solver::default());
         (reviewer.samples, reviewer.seed) = (self.samples as usize, self.seed);
         solver.time_limit = self.seconds;
-        let gave_up = !matches!(outcome, Outcome::Won | Outcome::Unfinished);
-        Ok(Findings {
-            number,
-            record,
-            outcome: *outcome,
-            length: moves.len(),
-            review: reviewer.review(start, moves, gave_up)?,
-            hindsight: solver.hindsight(start, moves)?,
-        })
+        let (start, moves, outcome) = (&replay.start, &replay.moves, replay.outcome);
+        let review = reviewer.review(start, moves, outcome.is_giving_up())?;
+        let hindsight = solver.hindsight(start, moves)?;
+        Ok(Findings { number, record, outcome, review, hindsight, top: self.top })
     }
 }
 
@@ -106,17 +87,20 @@ struct Findings {
     number: u64,
     record: Record,
     outcome: Outcome,
-    length: usize,
     review: Review,
     hindsight: Hindsight,
+    /// The most choices that it displays.
+    top: usize,
 }
 
 impl Findings {
     fn blunders(&self) -> usize {
         self.review.disputed().into_iter().filter(|choice| choice.interval()[0] > BLUNDER).count()
     }
+}
 
-    fn to_json(&self) -> serde_json::Value {
+impl Serialize for Findings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let choice = |choice: &ReviewedChoice| {
             json!({
                 "move": choice.at + 1,
@@ -129,7 +113,7 @@ impl Findings {
                 "interval": choice.interval(),
             })
         };
-        json!({
+        let line = json!({
             "game": self.number,
             "deal": self.record.deal,
             "suits": self.record.suits,
@@ -138,47 +122,51 @@ impl Findings {
             "blunders": self.blunders(),
             "choices": self.review.disputed().into_iter().map(choice).collect::<Vec<_>>(),
             "hindsight": { "last_win": self.hindsight.last_win, "proved": self.hindsight.is_proved },
-        })
+        });
+        line.serialize(serializer)
     }
+}
 
-    fn to_text(&self, top: usize) -> Result<String, fmt::Error> {
-        let Self { number, record, outcome, length, .. } = self;
-        let (agent, deal, suits) = (printable(&record.agent), &record.deal, record.suits);
-        let mut text = format!(
-            "Game {number}: {agent} on {deal}, {suits}-suit, {outcome} after {length} move(s).\n\n"
-        );
-        if self.review.disputed().is_empty() {
-            writeln!(text, "`neural` has no other plan for any choice.")?;
+impl fmt::Display for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { number, record: Record { agent, deal, suits, moves, .. }, outcome, .. } = self;
+        let (agent, length, disputed) = (printable(agent), moves.len(), self.review.disputed());
+        writeln!(
+            f,
+            "Game {number}: {agent} on {deal}, {suits}-suit, {outcome} after {length} move(s).\n"
+        )?;
+        if disputed.is_empty() {
+            writeln!(f, "`neural` has no other plan for any choice.")?;
         } else {
-            writeln!(text, "The costliest choices, by what the player could know:")?;
+            writeln!(f, "The costliest choices, by what the player could know:")?;
             let header = ["move", "cost", "95% interval", "chance", "played", "`neural` plays"];
-            text += &table(header, self.review.disputed().into_iter().take(top).map(row), &[4, 5]);
+            f.write_str(&table(header, disputed.into_iter().take(self.top).map(row), &[4, 5]))?;
         }
         let points = 100.0 * BLUNDER;
         match self.blunders() {
-            0 => writeln!(text, "No blunder: no choice clearly cost more than {points} points.")?,
-            count => writeln!(text, "{count} blunder(s) clearly cost more than {points} points.")?,
+            0 => writeln!(f, "No blunder: no choice clearly cost more than {points} points.")?,
+            count => writeln!(f, "{count} blunder(s) clearly cost more than {points} points.")?,
         }
-        writeln!(text, "\nIn hindsight, seeing every card: {}", self.hindsight_text())?;
-        Ok(text)
-    }
-
-    fn hindsight_text(&self) -> String {
         let none = match self.hindsight.is_proved {
             true => "it proves that there is none",
             false => "it finds none in its time",
         };
-        match self.hindsight.last_win {
-            None => format!("the solver looks for a win from the start, and {none}."),
-            _ if self.outcome == Outcome::Won => "the game was won.".to_owned(),
-            Some(last) if last == self.length => {
-                "the solver finds a win even after the last move.".to_owned()
+        f.write_str("\nIn hindsight, seeing every card: ")?;
+        match self.hindsight.last_win.map(|last| (last, last + 1)) {
+            None => writeln!(f, "the solver looks for a win from the start, and {none}."),
+            _ if *outcome == Outcome::Won => writeln!(f, "the game was won."),
+            Some((last, _)) if last == length => {
+                writeln!(f, "the solver finds a win even after the last move.")
             }
-            Some(0) => format!("the solver finds a win from the start. After move 1 {none}."),
-            Some(last) => format!(
-                "the solver still finds a win after move {last}. After move {} {none}.",
-                last + 1
-            ),
+            Some((0, _)) => {
+                writeln!(f, "the solver finds a win from the start. After move 1 {none}.")
+            }
+            Some((last, next)) => {
+                writeln!(
+                    f,
+                    "the solver still finds a win after move {last}. After move {next} {none}."
+                )
+            }
         }
     }
 }

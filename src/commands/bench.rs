@@ -136,32 +136,24 @@ impl Args {
 /// The plain settings in every mode, and the others with two suits.
 fn cases(games: usize) -> Vec<Speed> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let case = |list, suits, observation, forbid_repeats, games, threads| Speed {
-        list,
-        suits,
-        threads,
-        observation,
-        forbid_repeats,
+    let usual = Speed {
+        list: "env",
+        suits: Suits::Two,
+        threads: 1,
+        observation: PLANS,
+        forbid_repeats: false,
         games,
         steps_per_second: 0.0,
     };
-    let (mut cases, observations) = (Vec::new(), [Compact::NAME, Features::NAME]);
-    let plain = Suits::ALL.map(|suits| ("env", suits, false));
-    for (list, suits, forbid_repeats) in
-        plain.into_iter().chain([("forbid_repeats", Suits::Two, true)])
-    {
-        for observation in observations {
-            for threads in [1, 2].into_iter().chain(Some(cores).filter(|&all| all > 2)) {
-                cases.push(case(list, suits, observation, forbid_repeats, games, threads));
-            }
-        }
-    }
-    cases.extend(
-        observations
-            .map(|kind| case("large_batches", Suits::Two, kind, true, LARGE_BATCH * games, 1)),
-    );
-    cases.push(case(PLANS, Suits::Two, PLANS, false, PLAN_GAMES, 1));
-    cases
+    let strict = Speed { list: "forbid_repeats", forbid_repeats: true, ..usual };
+    let large = Speed { list: "large_batches", games: LARGE_BATCH * games, ..strict };
+    let observed =
+        |case| [Compact::NAME, Features::NAME].map(|observation| Speed { observation, ..case });
+    let threads = [1, 2].into_iter().chain(Some(cores).filter(|&all| all > 2));
+    let threaded = |case| threads.clone().map(move |threads| Speed { threads, ..case });
+    let modes = Suits::ALL.map(|suits| Speed { suits, ..usual }).into_iter().chain([strict]);
+    let plans = Speed { list: PLANS, games: PLAN_GAMES, ..usual };
+    modes.flat_map(observed).flat_map(threaded).chain(observed(large)).chain([plans]).collect()
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

@@ -40,7 +40,12 @@ impl Args {
         for suits in Suits::ALL {
             match play(&new_bot()?, suits, None, &watch) {
                 Ok(sample) => samples.push(sample),
-                Err(fault) => return conclude(&[describe(&fault)]),
+                Err(AgentFault::Abort(cause)) => {
+                    return conclude(&[format!("It can't start a game: {cause}")]);
+                }
+                Err(AgentFault::Forfeit(cause)) => {
+                    return conclude(&[format!("It forfeited a game: {cause}")]);
+                }
             }
         }
         problems.extend(slowness(&samples, &new_bot()?));
@@ -57,13 +62,8 @@ impl Args {
                 Err(fault) => Some(format!("a {suits}-suit game failed ({fault})")),
             }
         };
-        let mut by_chance = None;
-        for at in 0..samples.len() {
-            let bot = new_bot()?;
-            by_chance = by_chance.or_else(|| differs(&bot, at));
-        }
-        let one_for_all = new_bot()?;
-        if let Some(change) = by_chance {
+        let (copies, one_for_all) = ([new_bot()?, new_bot()?, new_bot()?], new_bot()?);
+        if let Some(change) = copies.iter().zip(0..).find_map(|(bot, at)| differs(bot, at)) {
             problems.push(format!(
                 "Its choices don't follow from the seed: when a new copy played the same deal again, {change}. \
                  Take all randomness from the `seed` in `start`, and go by no clock, file or order of a set."
@@ -107,13 +107,6 @@ fn play(
         }
     }
     Ok(Sample { mishap: agent.mishap(), ..sample })
-}
-
-fn describe(fault: &AgentFault) -> String {
-    match fault {
-        AgentFault::Abort(cause) => format!("It can't start a game: {cause}"),
-        AgentFault::Forfeit(cause) => format!("It forfeited a game: {cause}"),
-    }
 }
 
 fn slowness(samples: &[Sample], bot: &Bot) -> Option<String> {

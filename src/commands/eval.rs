@@ -1,18 +1,16 @@
 //! `spider eval`.
 
 use std::convert::Infallible;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use indicatif::ProgressStyle;
 use spider_gym_agents::Registry;
-use spider_gym_env::{Dealing, Suits};
+use spider_gym_env::Suits;
 use spider_gym_eval::{Driver, Evaluation, Record, Sprt};
-use spider_gym_io::command::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
+use spider_gym_io::command::{note, progress_bar, spinner, stop_on_interrupt, warn};
 
 use super::analysing::Analysing;
-use super::shared::{deals_and_modes, print_report};
+use super::shared::{Threads, dealing, deals_and_modes, print_report};
 
 /// Play agents on the same deals, and compare them
 #[derive(clap::Args)]
@@ -44,9 +42,8 @@ pub struct Args {
     move_limit: u32,
     #[command(flatten)]
     analysing: Analysing,
-    /// Games to play at once. The results don't depend on it [default: all cores]
-    #[arg(long, value_name = "N", value_parser = parse_threads)]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: Threads,
     /// Seeds the agents' random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -70,22 +67,21 @@ impl Args {
         let bots = self.agents.iter().map(|name| registry.bot(name)).collect::<Result<_, _>>()?;
         let mut evaluation = Evaluation::new(bots, deals);
         evaluation.suits = suits;
-        evaluation.dealing = if self.relaxed { Dealing::Relaxed } else { Dealing::Strict };
+        evaluation.dealing = dealing(self.relaxed);
         evaluation.sprt = self.sprt;
         evaluation.benchmark = benchmark;
         evaluation.seed = self.seed;
         evaluation.move_limit = self.move_limit;
-        evaluation.threads = self.threads.unwrap_or(evaluation.threads);
+        evaluation.threads = self.threads.count();
         evaluation.stop = stop_on_interrupt()?;
         evaluation.analyses = self.analysing.analyses(registry, record, false)?;
 
         let driver = Driver::new(&evaluation, evaluation.identities(), record, self.resume)?;
         driver.warnings().into_iter().for_each(warn);
-        let bar = progress_bar(evaluation.games(), "games")?;
-        if self.sprt.is_some() {
-            let template = "{spinner} {human_pos} games, not settled yet";
-            bar.set_style(ProgressStyle::with_template(template)?);
-        }
+        let bar = match self.sprt {
+            Some(_) => spinner("games, not settled yet")?,
+            None => progress_bar(evaluation.games(), "games")?,
+        };
         let Ok(report) = driver.run(|played| {
             bar.inc(self.agents.len() as u64);
             if played.len() < self.agents.len() {
@@ -96,10 +92,8 @@ impl Args {
         bar.finish_and_clear();
         if let Some(cause) = &report.failure {
             let is_kept = record.is_some() && !report.results.is_empty();
-            bail!(
-                "{cause}{}",
-                if is_kept { ". The games so far are recorded, and --resume goes on" } else { "" }
-            );
+            let advice = ". The games so far are recorded, and --resume goes on";
+            bail!("{cause}{}", if is_kept { advice } else { "" });
         }
         evaluation.analyses.warning().into_iter().for_each(warn);
         driver.reused().into_iter().for_each(|(_, words)| note(words));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use spider_gym_agents::Registry;
-use spider_gym_env::{DealId, Dealing, Suits};
+use spider_gym_env::{DealId, Suits};
 use spider_gym_eval::DealSet;
 use spider_gym_io::check_output_name;
 use spider_gym_io::command::warn;
@@ -30,7 +30,6 @@ pub struct Which {
 impl Which {
     /// `usual` is for when no deal is named. With `go_on`, a single deal leads to the next number.
     pub fn deals(&self, usual: DealId, go_on: bool) -> Result<Deals> {
-        let dealing = if self.relaxed { Dealing::Relaxed } else { Dealing::Strict };
         let first = self.deal.as_deref().map_or(Ok(usual), str::parse)?;
         let name = match &self.deals {
             Some(set) => set.clone(),
@@ -41,7 +40,7 @@ impl Which {
         let suits = self.suits.or(set.modes_of_positions().next()).unwrap_or(Suits::One);
         set.modes_among(&[suits]).context(name)?;
         set.left_out(&[suits]).for_each(warn);
-        Ok(Deals { set, suits, dealing })
+        Ok(Deals { set, suits, dealing: super::shared::dealing(self.relaxed) })
     }
 }
 

@@ -8,7 +8,6 @@ mod check;
 mod deal;
 mod eval;
 mod flags;
-mod games;
 mod grade;
 mod play;
 mod replay;

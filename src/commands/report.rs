@@ -1,18 +1,17 @@
 //! `spider report`.
 
 use std::io::{self, Read};
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
 use spider_gym_agents::Registry;
 use spider_gym_eval::{Group, Reading, ReportBuilder};
-use spider_gym_io::command::{parse_threads, spinner, warn};
+use spider_gym_io::command::{spinner, warn};
 use spider_gym_io::{is_same_file, open_text, replace};
 use spider_gym_play::Saves;
 
 use super::analysing::Analysing;
-use super::shared::{io_error, print_report, thread_count};
+use super::shared::{Threads, print_report};
 
 /// Give eval's statistics for saved games
 #[derive(clap::Args)]
@@ -32,9 +31,8 @@ pub struct Args {
     /// Review every game, and add each player's errors. With --judge, that agent reviews
     #[arg(long)]
     review: bool,
-    /// Games to analyse at once. The results don't depend on it [default: all cores]
-    #[arg(long, value_name = "N", value_parser = parse_threads)]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: Threads,
     /// Print a row of CSV for each game, in place of the results
     #[arg(long, conflicts_with = "json")]
     csv: bool,
@@ -64,35 +62,27 @@ impl Args {
         let mut builder = self.read_files(registry)?;
         builder.add_references().map_err(Error::msg)?;
         builder.warning().into_iter().for_each(warn);
-        let mut groups = Vec::new();
-        for group in &self.groups {
-            groups.extend(builder.standings_of(group).context("--group")?);
-        }
-        let mut report = builder.brief_report();
-        report.groups.clone_from(&groups);
+        let groups = self.groups.iter().map(|group| builder.standings_of(group));
+        let groups = groups.collect::<Result<Vec<_>, _>>().context("--group")?.concat();
+        let report = |is_whole| {
+            let mut report = if is_whole { builder.report() } else { builder.brief_report() };
+            report.groups.clone_from(&groups);
+            report
+        };
         if let Some(page) = &self.html {
-            replace(page, builder.html(&report).as_bytes())?;
+            replace(page, builder.html(&report(false)).as_bytes())?;
         }
-        if self.json && report.pairs_left_out > 0 {
-            report = builder.report();
-            report.groups = groups;
+        match self.csv {
+            true => Ok(builder.write_csv(&mut io::stdout())?),
+            false => print_report(&report(self.json), self.json),
         }
-        if !self.csv {
-            return print_report(&report, self.json);
-        }
-        let mut out = csv::Writer::from_writer(io::stdout());
-        builder.rows().try_for_each(|row| out.serialize(row)).map_err(io_error)?;
-        Ok(out.flush()?)
     }
 
     fn read_files(&self, registry: &Registry) -> Result<ReportBuilder> {
         let benchmark = self.analysing.benchmark;
         let mut builder = benchmark.map(ReportBuilder::of_benchmark).unwrap_or_default();
-        if self.csv {
-            builder.keep_rows();
-        }
         let mut reading = Reading::default();
-        reading.threads = thread_count(self.threads);
+        reading.threads = self.threads.count().get();
         for path in &self.files {
             // Stored luck may have come with the records, so verifying them finds it again.
             let stored = Some(path.as_path()).filter(|_| benchmark.is_none());
@@ -112,12 +102,10 @@ impl Args {
 /// With its name left out, as in `--html *.jsonl`, the page would take a record file's.
 fn may_be_replaced(page: &Path, inputs: &[PathBuf]) -> bool {
     let mut start = Vec::new();
-    let is_page = open_text(page).and_then(|text| text.take(100).read_to_end(&mut start)).is_ok()
-        && {
-            let start = start.trim_ascii().to_ascii_lowercase();
-            start.is_empty() || start.starts_with(b"<!doctype html") || start.starts_with(b"<html")
-        };
-    is_page
+    let is_read = open_text(page).and_then(|text| text.take(100).read_to_end(&mut start)).is_ok();
+    let start = start.trim_ascii().to_ascii_lowercase();
+    is_read
+        && (start.is_empty() || start.starts_with(b"<!doctype html") || start.starts_with(b"<html"))
         && page.extension().is_none_or(|kind| !kind.eq_ignore_ascii_case("jsonl"))
         && !inputs.iter().any(|input| is_same_file(input, page))
 }

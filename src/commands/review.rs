@@ -1,17 +1,14 @@
 //! `spider review`.
 
-use std::io::{self, Write};
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use spider_gym_agents::Registry;
 use spider_gym_eval::{GameReview, Reading, ReportBuilder, Reviewer};
-use spider_gym_io::command::{parse_threads, warn};
-use spider_gym_io::write_json;
+use spider_gym_io::command::warn;
 use spider_gym_play::Saves;
 
-use super::shared::{print_report, thread_count};
+use super::shared::{Only, Threads, print, print_report};
 
 /// Split each game's result into luck and play, and show its costliest choices
 ///
@@ -21,9 +18,8 @@ use super::shared::{print_report, thread_count};
 pub struct Args {
     /// A record file [default: your own saved games]
     file: Option<PathBuf>,
-    /// Only this game of the file, counting from 1
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    game: Option<u64>,
+    #[command(flatten)]
+    only: Only,
     /// Whose plans to compare with. If it has a value net, that judges both
     #[arg(long, default_value = "neural")]
     agent: String,
@@ -33,9 +29,8 @@ pub struct Args {
     /// Seeds the agent, and the deals that plans are compared on
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Games to review at once. The results don't depend on it [default: all cores]
-    #[arg(long, value_name = "N", value_parser = parse_threads)]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: Threads,
     /// Print each game's review as a line of JSON
     #[arg(long)]
     json: bool,
@@ -52,25 +47,19 @@ impl Args {
             (Reading::default(), Reviewer::by(registry.bot(&self.agent)?));
         reviewer.seed = self.seed;
         reading.analyses.reviewer = Some(reviewer);
-        (reading.threads, reading.game) = (thread_count(self.threads), self.game);
+        (reading.threads, reading.game) = (self.threads.count().get(), self.only.game);
 
         let mut builder = ReportBuilder::default();
         let warning = builder.read_file(&path, &reading, |number, record, played| {
             let Some(mut review) = GameReview::new(number, record, played) else { return Ok(()) };
             review.top = self.top;
-            let mut out = io::stdout().lock();
-            anyhow::Ok(if self.json {
-                write_json(&mut out, &review)
-            } else {
-                writeln!(out, "{review}")
-            }?)
+            print(&review, self.json, "\n")
         })?;
         warning.into_iter().for_each(warn);
-        if self.json || self.game.is_some() {
-            Ok(())
-        } else {
-            builder.warning().into_iter().for_each(warn);
-            print_report(&builder.brief_report(), false)
+        if self.json || self.only.game.is_some() {
+            return Ok(());
         }
+        builder.warning().into_iter().for_each(warn);
+        print_report(&builder.brief_report(), false)
     }
 }

@@ -1,13 +1,39 @@
-//! Steps that several commands take.
+//! Flags and steps that several commands share.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
 use anyhow::{Context, Result};
-use spider_gym_env::Suits;
+use spider_gym_env::{Dealing, Suits};
 use spider_gym_eval::{DealSet, Report};
-use spider_gym_io::command::warn;
+use spider_gym_io::command::{parse_threads, warn};
 use spider_gym_io::write_json;
+
+#[derive(clap::Args)]
+pub struct Threads {
+    /// Threads to work on. The results don't depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Threads {
+    pub fn count(&self) -> NonZeroUsize {
+        self.threads.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Only {
+    /// Only this game of the file, counting from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub game: Option<u64>,
+}
+
+/// Reads `--relaxed`.
+pub fn dealing(is_relaxed: bool) -> Dealing {
+    if is_relaxed { Dealing::Relaxed } else { Dealing::Strict }
+}
 
 /// Reads `--deals`, and gives the modes in `--suits` once each.
 pub fn deals_and_modes(deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Suits>)> {
@@ -17,22 +43,14 @@ pub fn deals_and_modes(deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Sui
     Ok((set, modes))
 }
 
-/// Prints a report as tables or as JSON, and warns of its forfeits.
+/// Prints something as a line of JSON, or as its text and then `end`.
+pub fn print(shown: &(impl Display + serde::Serialize), json: bool, end: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    Ok(if json { write_json(&mut out, shown) } else { write!(out, "{shown}{end}") }?)
+}
+
+/// The same for a report, with its warnings.
 pub fn print_report(report: &Report, json: bool) -> Result<()> {
     report.warnings().for_each(warn);
-    let mut out = io::stdout().lock();
-    Ok(if json { write_json(&mut out, report) } else { write!(out, "{report}") }?)
-}
-
-/// Reads `--threads`, which is all cores by default.
-pub fn thread_count(threads: Option<NonZeroUsize>) -> usize {
-    threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
-}
-
-/// Unwraps the cause, so that a closed pipe is known for one.
-pub fn io_error(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(cause) => cause,
-        other => io::Error::other(format!("{other:?}")),
-    }
+    print(report, json, "")
 }

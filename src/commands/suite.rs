@@ -1,17 +1,16 @@
 //! `spider suite`.
 
-use std::io::{self, Write};
-use std::num::NonZeroUsize;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, ensure};
 use spider_gym_agents::{NetValue, Registry};
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_eval::{Deal, Judge, Suite, SuitePosition, SuiteReport, map_in_order};
-use spider_gym_io::command::{parse_threads, progress_bar};
+use spider_gym_io::command::progress_bar;
 use spider_gym_io::write_json;
 
-use super::shared::{deals_and_modes, thread_count};
+use super::shared::{Threads, deals_and_modes, print};
 
 /// Score value functions in seconds, on doubtful choices whose plans have been rolled out
 #[derive(clap::Args)]
@@ -37,9 +36,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 96, requires = "make")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     rollouts: u32,
-    /// For --make. Its positions don't depend on it [default: all cores]
-    #[arg(long, value_name = "N", value_parser = parse_threads)]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: Threads,
     /// Print the scores as JSON
     #[arg(long)]
     json: bool,
@@ -52,16 +50,14 @@ impl Args {
         }
         let bots =
             self.agents.iter().map(|name| registry.bot(name)).collect::<Result<Vec<_>, _>>()?;
-        let suites = self.from.as_deref().map_or_else(
-            || Ok(Suite::shipped(&self.suits)),
-            |path| Suite::read(path, &self.suits),
-        )?;
+        let own = self.from.as_deref().map(|path| Suite::read(path, &self.suits)).transpose()?;
+        let suites = own.unwrap_or_else(|| Suite::shipped(&self.suits));
         ensure!(!suites.is_empty(), "--from has no position in those modes");
         let mut report = SuiteReport::default();
         for suite in &suites {
             for name in &self.nets {
                 let mut net = match &name[..] {
-                    "shipped" => NetValue::shipped(suite.suits()),
+                    "shipped" => NetValue::shipped(suite.suits),
                     path => NetValue::read(Path::new(path))?,
                 };
                 report.add(suite.score_value(name, &mut net).map_err(Error::from_boxed)?);
@@ -70,8 +66,7 @@ impl Args {
                 report.add(suite.score_bot(bot).map_err(Error::from_boxed)?);
             }
         }
-        let mut out = io::stdout().lock();
-        Ok(if self.json { write_json(&mut out, &report) } else { write!(out, "{report}") }?)
+        print(&report, self.json, "")
     }
 
     fn make(&self, deals: &str) -> Result<()> {
@@ -83,13 +78,11 @@ impl Args {
             let start = deal.game(suits, Dealing::Strict)?;
             anyhow::Ok(SuitePosition::from_game(&start, &Judge::default(), self.rollouts as usize))
         };
-        let made = map_in_order(jobs, thread_count(self.threads), positions, |games| {
+        map_in_order(jobs, self.threads.count().get(), positions, |games| {
             for positions in bar.wrap_iter(games) {
                 positions?.iter().try_for_each(|own| write_json(&mut io::stdout().lock(), own))?;
             }
             Ok(())
-        });
-        bar.finish_and_clear();
-        made
+        })
     }
 }

@@ -1,19 +1,21 @@
 //! `spider tune`.
 
 use std::io::{self, Write};
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use rayon::ThreadPoolBuilder;
 use serde_json::json;
 use spider_gym_agents::hand_made::Weights;
 use spider_gym_env::Suits;
-use spider_gym_io::command::{invocation, note, parse_threads, progress_bar, stop_on_interrupt};
+use spider_gym_io::command::{invocation, note, progress_bar, stop_on_interrupt};
 use spider_gym_io::{
     check_output_name, is_same_file, keep_copy, printable, read_binary, read_text, replace,
 };
 use spider_gym_selfplay::Tuner;
+
+use super::shared::Threads;
 
 /// Rounds between lines of progress.
 const REPORT_EVERY: u32 = 10;
@@ -46,14 +48,17 @@ pub struct Args {
     /// Seeds the deals and the nudges
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// The weights don't depend on it [default: all cores]
-    #[arg(long, value_name = "N", value_parser = parse_threads)]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (start, out) = (self.start()?, self.out.display().to_string());
+        let start = match &self.from {
+            None => Weights::untuned(),
+            Some(name) if name.as_os_str() == "shipped" => Weights::shipped(self.suits),
+            Some(path) => Weights::read(path)?,
+        };
         let mut tuner = Tuner::new(self.suits, &start, self.rounds, self.seed);
         // A run that starts from its own output has replaced that by the time it is resumed.
         let is_in_place = self.from.as_ref().is_some_and(|from| is_same_file(from, &self.out));
@@ -68,22 +73,18 @@ impl Args {
             note(format_args!("The starting weights are kept in {}", copy.display()));
         }
         if let Some(path) = checkpoint.as_ref().filter(|path| self.resume && path.exists()) {
-            let mut restore = || {
-                tuner
-                    .restore(&String::from_utf8_lossy(&read_binary(path)?), &terms)
-                    .map_err(|cause| anyhow!(cause))
-            };
-            restore().with_context(|| path.display().to_string())?;
+            let name = || path.display().to_string();
+            let stored =
+                String::from_utf8_lossy(&read_binary(path).with_context(name)?).into_owned();
+            tuner.restore(&stored, &terms).map_err(|cause| anyhow!(cause)).with_context(name)?;
             replace(&self.out, tuner.weights().to_string().as_bytes())?;
             note(format_args!("Resuming after round {}.", tuner.rounds_played()));
         }
-        let threads = rayon::ThreadPoolBuilder::new()
-            .num_threads(super::shared::thread_count(self.threads))
-            .build()?;
+        let threads = ThreadPoolBuilder::new().num_threads(self.threads.count().get()).build()?;
         let stop = stop_on_interrupt()?;
         let bar = progress_bar(self.rounds, "rounds")?;
         bar.set_position(tuner.rounds_played().into());
-        let (mut wins, mut games) = (0, 0);
+        let (mut wins, mut games, say) = (0, 0, |line| bar.suspend(|| note(line)));
         for round in tuner.rounds_played() + 1..=self.rounds {
             wins += threads.install(|| tuner.round(self.games.into()));
             games += usize::from(self.games);
@@ -93,20 +94,17 @@ impl Args {
             replace(&self.out, tuner.weights().to_string().as_bytes())?;
             bar.inc(1);
             if round % REPORT_EVERY == 0 || round == self.rounds {
-                bar.suspend(|| {
-                    note(format_args!("Round {round}: won {wins} of the last {games} quick games"))
-                });
+                say(format!("Round {round}: won {wins} of the last {games} quick games"));
                 (wins, games) = (0, 0);
             }
             if stop.load(Ordering::Relaxed) {
-                bar.suspend(|| {
-                    note(format_args!("Stopped after round {round}. --resume goes on."))
-                });
+                say(format!("Stopped after round {round}. --resume goes on."));
                 break;
             }
         }
         bar.finish_and_clear();
 
+        let out = self.out.display().to_string();
         let agent = shlex::try_quote(&format!("heuristic:weights={out}"))?.into_owned();
         let (agent, out) = (printable(&agent), printable(&out));
         let (eval, suits) = (invocation("spider eval"), self.suits);
@@ -150,13 +148,5 @@ impl Args {
             );
         }
         Ok(())
-    }
-
-    fn start(&self) -> Result<Weights> {
-        Ok(match &self.from {
-            None => Weights::untuned(),
-            Some(name) if name.as_os_str() == "shipped" => Weights::shipped(self.suits),
-            Some(path) => Weights::read(path)?,
-        })
     }
 }

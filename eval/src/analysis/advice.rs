@@ -2,11 +2,11 @@
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use spider_gym_env::{Move, Status, View};
+use spider_gym_env::{Status, View};
 
-use super::forecast::SAMPLES;
+use super::forecast::{SAMPLES, shows_card};
 use super::judge::Judge;
-use spider_gym_agents::planner::{Plan, has_uncovered, shortened_in_any_order, view_after_moves};
+use spider_gym_agents::planner::{Plan, shortened_in_any_order, view_after_moves};
 use spider_gym_agents::{AgentFault, Bot, GuardedAgent, Prospect};
 
 /// An agent that wanders is asked to go on only so often.
@@ -20,24 +20,22 @@ pub fn advise(bot: &Bot, view: &View, seed: u64, most: usize) -> Result<Vec<Pros
     if view.status() != Status::Playing {
         return Ok(Vec::new());
     }
+    let analysed = GuardedAgent::new(bot, view, seed).analyse(view);
+    let starts = analysed.map_or(vec![(Plan::new(), None)], |analysed| {
+        analysed.into_iter().map(|own| (own.candidate.moves, Some(own.chance))).collect()
+    });
     let mut advice: Vec<Prospect> = Vec::new();
-    let Some(analysed) = GuardedAgent::new(bot, view, seed).analyse(view) else {
-        let plan = completed(bot, view, Vec::new(), seed)?;
-        let prospect = |plan: Plan| Prospect::new(plan.clone(), judged(view, &plan, seed));
-        return Ok(plan.into_iter().map(prospect).take(most).collect());
-    };
-    for found in analysed {
+    for (start, chance) in starts {
         if advice.len() == most {
             break;
         }
-        let Some(plan) = completed(bot, view, found.candidate.moves, seed)? else {
-            continue;
-        };
-        let is_win = view_after_moves(view, &plan).status() == Status::Won;
-        let chance = match bot.is_calibrated() {
-            _ if is_win => 1.0,
-            true => found.chance,
-            false => judged(view, &plan, seed),
+        let Some(plan) = completed(bot, view, start, seed)? else { continue };
+        let chance = match chance.filter(|_| bot.is_calibrated()) {
+            Some(own) if view_after_moves(view, &plan).status() != Status::Won => own,
+            _ => {
+                let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+                Judge::default().valuer(view.suits()).forecast_plan(view, &plan, SAMPLES, rng).mean
+            }
         };
         // The agent's order stands, where it is finer than its chances.
         let chance = advice.last().map_or(chance, |better| chance.min(better.chance));
@@ -63,10 +61,7 @@ fn completed(
 ) -> Result<Option<Plan>, AgentFault> {
     for _ in 0..MAX_STRETCHES {
         let end = view_after_moves(view, &plan);
-        if plan.last() == Some(&Move::Deal)
-            || has_uncovered(end.tableau())
-            || end.status() == Status::Won
-        {
+        if shows_card(&plan, &end) || end.status() == Status::Won {
             return Ok(Some(shortened_in_any_order(view, &plan)));
         }
         match GuardedAgent::new(bot, &end, seed).own_plan(&end)? {
@@ -75,9 +70,4 @@ fn completed(
         }
     }
     Ok(None)
-}
-
-fn judged(view: &View, plan: &[Move], seed: u64) -> f64 {
-    let mut valuer = Judge::default().valuer(view.suits());
-    valuer.forecast_plan(view, plan, SAMPLES, &mut ChaCha8Rng::seed_from_u64(seed)).mean
 }

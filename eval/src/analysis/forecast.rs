@@ -40,7 +40,7 @@ impl Valuer {
     ) -> Forecast {
         let end = view_after_moves(view, plan);
         match plan.split_last() {
-            Some((&last, before)) if last == Move::Deal || has_uncovered(end.tableau()) => {
+            Some((&last, before)) if shows_card(plan, &end) => {
                 self.forecast(&view_after_moves(view, before), last, samples, rng)
             }
             _ => Forecast::certain(f64::from(end.status() == Status::Won)),
@@ -84,6 +84,11 @@ impl Valuer {
         let variance = weighted().map(|(value, odds)| (value - mean) * (value - mean) * odds).sum();
         Forecast { mean, variance, samples, is_decided: false }
     }
+}
+
+/// Whether a plan, whose afterstate is `end`, ends at a new card.
+pub fn shows_card(plan: &[Move], end: &View) -> bool {
+    plan.last() == Some(&Move::Deal) || has_uncovered(end.tableau())
 }
 
 /// Stratified samples of the view after a legal move.

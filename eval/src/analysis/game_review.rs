@@ -10,7 +10,7 @@ use spider_gym_io::printable;
 use super::words::{brief, notation};
 
 /// A player that wanders makes plans of hundreds of moves.
-pub const SHOWN_MOVES: usize = 30;
+const SHOWN_MOVES: usize = 30;
 const CHART_WIDTH: usize = 72;
 const CHART_ROWS: usize = 5;
 
@@ -27,14 +27,42 @@ pub struct GameReview<'a> {
 }
 
 impl<'a> GameReview<'a> {
-    /// Its winning chance against the move, as lines of text.
-    pub fn chart(&self) -> impl Display {
-        Chart(&self.review.chances)
-    }
-
     /// `number` is the game's place in its file, from 1. There is none if it was not reviewed.
     pub fn new(number: u64, record: &'a Record, played: &'a Played) -> Option<Self> {
         Some(Self { number, record, played, review: played.review.as_ref()?, top: 3 })
+    }
+
+    /// Its winning chance against the move, as lines of bars in eighths of a character.
+    pub fn chart(&self) -> impl Display {
+        const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+        let chances = &self.review.chances;
+        let (last, width) = (chances.len() - 1, chances.len().clamp(2, CHART_WIDTH));
+        let line = |row: usize| {
+            let bar = |column: usize| {
+                let rows = chances[column * last / (width - 1)] * CHART_ROWS as f64;
+                BARS[(8.0 * (rows - row as f64)).round().clamp(0.0, 8.0) as usize]
+            };
+            let bars: String = (0..width).map(bar).collect();
+            format!("{:>3}% |{}\n", 100 * (row + 1) / CHART_ROWS, bars.trim_end())
+        };
+        let lines: String = (0..CHART_ROWS).rev().map(line).collect();
+        format!("{lines} move 0{last:>room$}\n", room = (width - 1).max(4))
+    }
+}
+
+impl ReviewedChoice {
+    pub(crate) fn heading(&self) -> String {
+        format!("Move {} gave up {:.1} points", self.at + 1, 100.0 * self.error())
+    }
+
+    /// For the player's plan and the rival's: which it is, what it does, and its moves.
+    pub(crate) fn both_plans(&self) -> [[String; 3]; 2] {
+        let shown = |lead: &str, chance: f64, words, moves| {
+            let words = format!("{:.1}% to win: {words}.", 100.0 * chance);
+            [lead.to_owned(), words, brief(moves, SHOWN_MOVES)]
+        };
+        let played = shown("Played", self.chance, self.played_in_words(), &self.played);
+        [played, shown("Better", self.rival_chance, self.rival_in_words(), &self.rival)]
     }
 }
 
@@ -95,38 +123,14 @@ impl Display for GameReview<'_> {
         )?;
         self.chart().fmt(f)?;
         for choice in review.costliest().into_iter().take(top) {
-            let (number, error) = (choice.at + 1, 100.0 * choice.error());
-            writeln!(f, "\nMove {number} gave up {error:.1} points.\n{}", choice.view)?;
-            for (lead, chance, words, moves) in [
-                ("Played", choice.chance, choice.played_in_words(), &choice.played),
-                ("Better", choice.rival_chance, choice.rival_in_words(), &choice.rival),
-            ] {
-                writeln!(f, "{lead}, {:.1}% to win: {words}.", 100.0 * chance)?;
+            writeln!(f, "\n{}.\n{}", choice.heading(), choice.view)?;
+            for [lead, words, moves] in choice.both_plans() {
+                writeln!(f, "{lead}, {words}")?;
                 if !moves.is_empty() {
-                    writeln!(f, "  {}", brief(moves, SHOWN_MOVES))?;
+                    writeln!(f, "  {moves}")?;
                 }
             }
         }
         Ok(())
-    }
-}
-
-/// The winning chance against the move, in bars of eighths of a character.
-struct Chart<'a>(&'a [f64]);
-
-impl Display for Chart<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-        let Self(chances) = self;
-        let (last, width) = (chances.len() - 1, chances.len().clamp(2, CHART_WIDTH));
-        for row in (0..CHART_ROWS).rev() {
-            let bar = |column: usize| {
-                let rows = chances[column * last / (width - 1)] * CHART_ROWS as f64;
-                BARS[(8.0 * (rows - row as f64)).round().clamp(0.0, 8.0) as usize]
-            };
-            let bars: String = (0..width).map(bar).collect();
-            writeln!(f, "{:>3}% |{}", 100 * (row + 1) / CHART_ROWS, bars.trim_end())?;
-        }
-        writeln!(f, " move 0{last:>room$}", room = (width - 1).max(4))
     }
 }

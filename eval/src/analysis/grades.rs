@@ -1,7 +1,6 @@
 //! Grades deals by how often a fast bot wins them over varied play.
 
 use std::collections::{BTreeSet, HashMap};
-use std::hash::BuildHasher;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
@@ -9,23 +8,13 @@ use smart_default::SmartDefault;
 use spider_gym_agents::{Bot, Registry};
 use spider_gym_env::{DealId, Dealing, Game, Suits};
 
-use crate::{Deal, DealSet, Evaluation, Played};
+use crate::records::hash;
+use crate::{Deal, Evaluation, Played};
 
 /// How hard a deal is for an honest player.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Grade {
     /// Won in 13 to 16 plays of 16.
@@ -39,22 +28,15 @@ pub enum Grade {
 }
 
 impl Grade {
-    /// From the easiest.
-    pub const ALL: [Self; 4] = [Self::Easy, Self::Medium, Self::Hard, Self::Expert];
-}
-
-/// A line of `spider grade`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct GradedDeal {
-    /// The deal.
-    pub deal: Deal,
-    /// Its mode.
-    pub suits: Suits,
-    /// Its grade.
-    pub grade: Grade,
-    /// How many of [`Grader::PLAYS`] were won.
-    pub wins: u64,
+    /// That of a deal which was won in so many of [`Grader::PLAYS`].
+    pub fn of(wins: u64) -> Self {
+        match wins {
+            13.. => Self::Easy,
+            8.. => Self::Medium,
+            3.. => Self::Hard,
+            _ => Self::Expert,
+        }
+    }
 }
 
 /// Looks a deal's grade up among those that ship, and else finds it.
@@ -62,8 +44,8 @@ pub struct GradedDeal {
 pub struct Grader {
     #[default(Registry::standard().bot(Self::AGENT).expect("it is built in"))]
     bot: Bot,
-    /// By a hash of the game.
-    found: Mutex<HashMap<u64, Grade>>,
+    /// The wins on each start, by its hash.
+    found: Mutex<HashMap<u64, u64>>,
 }
 
 impl Grader {
@@ -72,42 +54,23 @@ impl Grader {
     /// How often it plays each deal.
     pub const PLAYS: u64 = 16;
 
-    /// The grade of a game's start, whose id is `id`.
-    pub fn grade(&self, id: Option<DealId>, start: &Game) -> Grade {
+    /// How often it wins a game's start, whose id is `id`.
+    pub fn wins(&self, id: Option<DealId>, start: &Game) -> u64 {
         let (suits, dealing) = (start.view().suits(), start.view().dealing());
-        if let Some(row) = shipped(id, suits).filter(|_| dealing == Dealing::Strict) {
-            return row.grade;
-        }
         let found = || self.found.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = found().hasher().hash_one(serde_json::json!(start).to_string());
-        let known = found().get(&key).copied();
-        known.unwrap_or_else(|| {
-            let grade = self.graded(Deal::Position(start.position().into()), suits, dealing).grade;
-            found().insert(key, grade);
-            grade
-        })
-    }
-
-    /// The same with its wins, and without remembering it.
-    pub fn graded(&self, deal: Deal, suits: Suits, dealing: Dealing) -> GradedDeal {
-        if let Some(&Row { grade, wins, .. }) =
-            shipped(deal.id(), suits).filter(|_| dealing == Dealing::Strict)
-        {
-            return GradedDeal { deal, suits, grade, wins };
+        let key = || hash(serde_json::json!(start).to_string());
+        let shipped = shipped(id, suits).filter(|_| dealing == Dealing::Strict);
+        if let Some(wins) = shipped.map(|row| row.wins).or_else(|| found().get(&key()).copied()) {
+            return wins;
         }
-        let terms = Evaluation { dealing, ..Evaluation::new(Vec::new(), DealSet::default()) };
+        let deal = Deal::Position(start.position().into());
         let is_won = |&seed: &u64| {
-            let game = Evaluation { seed, ..terms.clone() }.play(&self.bot, &deal, suits);
-            game.is_ok_and(|(_, played)| played.won())
+            let terms = Evaluation { seed, dealing, ..Evaluation::default() };
+            terms.play(&self.bot, &deal, suits).is_ok_and(|(_, played)| played.won())
         };
         let wins = (0..Self::PLAYS).filter(is_won).count() as u64;
-        let grade = match wins {
-            13.. => Grade::Easy,
-            8.. => Grade::Medium,
-            3.. => Grade::Hard,
-            _ => Grade::Expert,
-        };
-        GradedDeal { deal, suits, grade, wins }
+        found().insert(key(), wins);
+        wins
     }
 }
 
@@ -142,10 +105,8 @@ pub fn shipped_deals(grade: Grade, purpose: Purpose, suits: Suits) -> impl Itera
 
 fn shipped(id: Option<DealId>, suits: Suits) -> Option<&'static Row> {
     let Some(DealId::Own(number)) = id else { return None };
-    Some(
-        &SHIPPED
-            [SHIPPED.binary_search_by_key(&(suits, number), |row| (row.suits, row.deal)).ok()?],
-    )
+    let at = SHIPPED.binary_search_by_key(&(suits, number), |row| (row.suits, row.deal));
+    SHIPPED.get(at.ok()?)
 }
 
 /// The shipped grades of a player's deals in one mode. They show where a list of deals was made by

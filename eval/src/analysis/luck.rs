@@ -5,6 +5,7 @@
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
 use spider_gym_env::{DealId, Game, IllegalMove, Move, View};
 
 use super::decisions::{Decision, decisions};
@@ -13,12 +14,14 @@ use super::judge::{Judge, Valuer};
 use spider_gym_agents::planner::view_after_moves;
 
 /// The winning chance that the cards gave a player.
-#[derive(Clone, Copy, Debug, Default, PartialEq, derive_more::Add, derive_more::Sum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, derive_more::Add)]
 #[non_exhaustive]
 pub struct Luck {
     /// It is positive where the cards were better than usual.
+    #[serde(rename = "luck")]
     pub total: f64,
     /// How far chance alone would spread it.
+    #[serde(alias = "luck_variance")]
     pub variance: f64,
 }
 

@@ -16,7 +16,8 @@ use spider_gym_io::is_stream;
 #[derive(Debug)]
 pub struct LuckStore {
     judge: Judge,
-    identity: String,
+    /// See [`Judge::identity`].
+    pub(super) identity: String,
     path: Option<PathBuf>,
     state: Mutex<State>,
 }
@@ -35,8 +36,8 @@ struct State {
 pub struct StoredLuck {
     judge: String,
     game: String,
-    luck: f64,
-    variance: f64,
+    #[serde(flatten)]
+    pub(super) luck: Luck,
 }
 
 impl LuckStore {
@@ -49,33 +50,19 @@ impl LuckStore {
         let mut path = records.as_os_str().to_owned();
         path.push(".luck");
         let bytes = fs::read(&path).unwrap_or_default();
-        bytes
-            .split(|&byte| byte == b'\n')
-            .flat_map(serde_json::from_slice)
-            .for_each(|line| store.add(line));
+        let lines = bytes.split(|&byte| byte == b'\n');
+        lines.flat_map(serde_json::from_slice).for_each(|line| store.add(line));
         store.state().is_ragged = bytes.last().is_some_and(|&last| last != b'\n');
         store.path = Some(path.into());
         store
     }
 
-    /// See [`Judge::identity`].
-    pub(super) fn identity(&self) -> &str {
-        &self.identity
-    }
-
-    /// A game's luck, which is found only if the store lacks it.
-    pub(super) fn luck(&self, start: &Game, moves: &[Move]) -> Result<Luck, IllegalMove> {
-        let line = self.line(start, moves)?;
-        Ok(Luck::new(line.luck, line.variance))
-    }
-
-    /// The same, in the form that another store can [`add`](Self::add).
+    /// A game's luck, which is found only if the store lacks it. Another store can [`add`](Self::add) it.
     pub fn line(&self, start: &Game, moves: &[Move]) -> Result<StoredLuck, IllegalMove> {
         let game = digest(start, moves);
         let known = self.state().known.get(&game).copied();
-        let Luck { total, variance, .. } =
-            known.map_or_else(|| self.judge.luck(start, moves), Ok)?;
-        let line = StoredLuck { judge: self.identity.clone(), game, luck: total, variance };
+        let luck = known.map_or_else(|| self.judge.luck(start, moves), Ok)?;
+        let line = StoredLuck { judge: self.identity.clone(), game, luck };
         self.add(line.clone());
         Ok(line)
     }
@@ -88,16 +75,14 @@ impl LuckStore {
     /// Keeps luck that was found elsewhere, if that was by the same judge.
     pub fn add(&self, line: StoredLuck) {
         let mut state = self.state();
-        if line.judge != self.identity
-            || line.variance < 0.0
-            || state.known.contains_key(&line.game)
-        {
+        let is_sound = line.judge == self.identity && line.luck.variance >= 0.0;
+        if !is_sound || state.known.contains_key(&line.game) {
             return;
         }
         if let Some(path) = self.path.as_ref().filter(|_| state.failure.is_none()) {
             state.failure = append(path, &line, std::mem::take(&mut state.is_ragged)).err();
         }
-        state.known.insert(line.game, Luck::new(line.luck, line.variance));
+        state.known.insert(line.game, line.luck);
     }
 
     /// Says so if its file could not be written.

@@ -4,7 +4,7 @@
 mod advice;
 mod decisions;
 mod forecast;
-pub(crate) mod game_review;
+mod game_review;
 mod grades;
 mod judge;
 mod luck;
@@ -21,7 +21,7 @@ use std::sync::Arc;
 pub use advice::{advise, chances_of};
 pub use decisions::GamePhase;
 pub use game_review::GameReview;
-pub use grades::{Grade, GradedDeal, Grader};
+pub use grades::{Grade, Grader};
 pub(crate) use grades::{GradesMet, Purpose, shipped_deals};
 pub use judge::Judge;
 pub use luck::Luck;
@@ -30,7 +30,7 @@ pub use review::{ChoiceKind, Review, ReviewError, ReviewedChoice, Reviewer};
 use spider_gym_env::{Game, Move};
 pub use suite::{Suite, SuitePosition, SuiteReport, SuiteScore};
 
-use crate::{Benchmark, Outcome, Played};
+use crate::{Benchmark, Played};
 
 /// What to find out about each game. By default, nothing.
 #[derive(Clone, Debug, Default)]
@@ -72,15 +72,14 @@ impl Analyses {
         moves: &[Move],
     ) -> Result<(), String> {
         if let Some(grader) = &self.grader {
-            played.grade = Some(grader.grade(played.deal, start));
+            played.grade = Some(Grade::of(grader.wins(played.deal, start)));
         }
         if let Some(reviewer) = &self.reviewer {
-            let gave_up = !matches!(played.outcome, Outcome::Won | Outcome::Unfinished);
-            let review =
-                reviewer.review(start, moves, gave_up).map_err(|cause| cause.to_string())?;
+            let review = reviewer.review(start, moves, played.outcome.is_giving_up());
+            let review = review.map_err(|cause| cause.to_string())?;
             (played.luck, played.review) = (Some(review.luck), Some(review.into()));
         } else if let Some(store) = &self.luck {
-            played.luck = Some(store.luck(start, moves).map_err(|cause| cause.to_string())?);
+            played.luck = Some(store.line(start, moves).map_err(|cause| cause.to_string())?.luck);
         }
         Ok(())
     }
@@ -102,6 +101,6 @@ impl Analyses {
     /// The identity of the judge that finds the luck.
     pub fn judge(&self) -> Option<String> {
         let reviewer = self.reviewer.as_ref().map(|reviewer| reviewer.judge.identity());
-        reviewer.or_else(|| Some(self.luck.as_ref()?.identity().to_owned()))
+        reviewer.or_else(|| Some(self.luck.as_ref()?.identity.clone()))
     }
 }

@@ -9,13 +9,12 @@ use super::forecast::{Forecast, SAMPLES};
 use super::judge::{Judge, Valuer};
 use super::luck::Luck;
 use super::words::ending_in;
+use crate::stats::Z;
 use spider_gym_agents::planner::{Plan, view_after_moves};
 use spider_gym_agents::{AgentFault, Bot, GuardedAgent, Registry};
 
 /// A choice that gave up less than this is not worth showing.
 const LEAST_SHOWN: f64 = 0.005;
-/// The normal quantile for a 95% interval.
-const Z: f64 = 1.959_963_984_540_054;
 /// About twice the net's usual error in the gap between two plans, in log-odds, as in the search.
 const DOUBT: f64 = 0.1;
 const ENDGAME_DOUBT: f64 = 0.3;

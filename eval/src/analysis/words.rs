@@ -1,6 +1,6 @@
 //! Moves and plans in words, for every front end.
 
-use spider_gym_env::{Card, Move, Status, Suit, View};
+use spider_gym_env::{Card, Move, Status, View};
 
 use spider_gym_agents::Prospect;
 use spider_gym_agents::planner::view_after_moves;
@@ -17,7 +17,7 @@ pub(super) fn ending_in(start: &View, plan: &[Move], otherwise: &str) -> String 
         let Move::Shift { from, to, count } = played else { break };
         let from = usize::from(from);
         if let Some(suit) = view.carry(from, to.into(), count.into()) {
-            steps.push(format!("completes a run of {}", name(suit)));
+            steps.push(format!("completes a run of {suit:?}").to_lowercase());
         }
         let step = format!("empties column {}", from + 1);
         let is_empty = |view: &View| view.tableau().column(from).is_empty();
@@ -35,10 +35,9 @@ pub(super) fn ending_in(start: &View, plan: &[Move], otherwise: &str) -> String 
         fewer => steps.push(format!("splits {} in suit", count(fewer.unsigned_abs(), "pair"))),
     }
     if let ([], [Move::Shift { from, to, count: cards }, ..]) = (&steps[..], plan) {
-        let [source, target] = [from, to].map(|&index| start.tableau().column(index.into()));
-        let card = source.face_up()[source.face_up().len() - usize::from(*cards)];
-        let place =
-            target.top().map_or("in an empty column".to_owned(), |host| format!("on {host}"));
+        let (card, host) =
+            (moved(start, *from, *cards)[0], start.tableau().column((*to).into()).top());
+        let place = host.map_or("in an empty column".to_owned(), |host| format!("on {host}"));
         steps.push(format!("puts {card} {place}"));
         let others = plan[1..].iter().filter(|&&next| next != Move::Deal).count();
         steps.extend((others > 0).then(|| format!("makes {}", count(others, "more move"))));
@@ -68,9 +67,8 @@ pub fn summaries(plans: &[Prospect], view: &View) -> Vec<String> {
     let summary = |(at, words): (usize, &String)| {
         let own = &plans[at].plan;
         let alike = plans[..at].iter().zip(&plain).filter(|(_, other)| *other == words);
-        let shared = alike
-            .map(|(other, _)| other.plan.iter().zip(own).take_while(|(a, b)| a == b).count())
-            .max();
+        let in_common = |other: &[Move]| other.iter().zip(own).take_while(|(a, b)| a == b).count();
+        let shared = alike.map(|(other, _)| in_common(&other.plan)).max();
         match shared.and_then(|shared| steps(own, *view).into_iter().nth(shared)) {
             Some(step) => format!("{words}, but by {step}"),
             None => words.clone(),
@@ -83,9 +81,7 @@ pub fn summaries(plans: &[Prospect], view: &View) -> Vec<String> {
 pub fn steps(plan: &[Move], mut view: View) -> Vec<String> {
     let step = |&chosen: &Move| {
         let words = spelt_out(chosen, &view);
-        if let Move::Shift { from, to, count } = chosen {
-            view.carry(from.into(), to.into(), count.into());
-        }
+        view = view_after_moves(&view, &[chosen]);
         words
     };
     plan.iter().map(step).collect()
@@ -94,25 +90,25 @@ pub fn steps(plan: &[Move], mut view: View) -> Vec<String> {
 /// A move that is legal in `view`, with no notation: "9H-7H from column 4 onto TS in column 8".
 pub fn spelt_out(chosen: Move, view: &View) -> String {
     let Move::Shift { from, to, count } = chosen else { return "a deal from the stock".to_owned() };
-    let source = view.tableau().column(from.into()).face_up();
     let place = match view.tableau().column(to.into()).top() {
         Some(card) => format!("onto {card} in column {}", to + 1),
         None => format!("into the empty column {}", to + 1),
     };
-    format!(
-        "{} from column {} {place}",
-        cards(&source[source.len() - usize::from(count)..]),
-        from + 1
-    )
+    format!("{} from column {} {place}", cards(moved(view, from, count)), from + 1)
 }
 
 /// A move that is legal in `view`, with its notation first.
 pub fn describe(chosen: Move, view: &View) -> String {
     let Move::Shift { from, to, count } = chosen else { return chosen.to_string() };
-    let source = view.tableau().column(from.into()).face_up();
     let onto = view.tableau().column(to.into()).top();
     let onto = onto.map_or("the empty column".to_owned(), |card| card.to_string());
-    format!("{chosen}, {} to {onto}", cards(&source[source.len() - usize::from(count)..]))
+    format!("{chosen}, {} to {onto}", cards(moved(view, from, count)))
+}
+
+/// The last so many cards of a column.
+fn moved(view: &View, from: u8, count: u8) -> &[Card] {
+    let source = view.tableau().column(from.into()).face_up();
+    &source[source.len() - usize::from(count)..]
 }
 
 /// At most so many moves of a plan: its first ones, and its last.
@@ -140,8 +136,4 @@ pub fn cards(cards: &[Card]) -> String {
 /// Such as "1 run" or "2 runs".
 pub fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
-}
-
-fn name(suit: Suit) -> String {
-    format!("{suit:?}").to_lowercase()
 }

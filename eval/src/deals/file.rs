@@ -1,20 +1,21 @@
 //! Reads a deal file: a table, or lists, positions, records and verdicts in any mix.
 
 use std::collections::HashSet;
-use std::hash::BuildHasher;
 use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
 use spider_gym_env::Suits;
-use spider_gym_io::{from_json, open};
+use spider_gym_io::from_json;
 
 use super::list::refuse_thousands;
 use super::named::Named;
+use super::range::Range;
 use super::table::Header;
 use super::{Deal, DealSet};
 use crate::elsewhere::Contents;
-use crate::input::{Entries, Entry, InputError, check_format};
+use crate::input::{Cause, Entry, InputError, check_format};
+use crate::records::hash;
 
 /// What matters here of a record, or of a line from `solve --json`.
 #[derive(Deserialize)]
@@ -24,15 +25,13 @@ struct Mention {
 }
 
 pub fn read(path: &Path) -> Result<DealSet, InputError> {
-    let (mut set, in_file) = (DealSet::default(), |cause| InputError::in_file(path, None, cause));
-    let mut entries = match Contents::of(open(path).map_err(|cause| in_file(cause.to_string()))?)
-        .map_err(in_file)?
-    {
+    let mut set = DealSet::default();
+    let mut entries = match Contents::open(path)? {
         Contents::Save(save) => {
-            set.add_position(serde_json::json!(save.position)).map_err(in_file)?;
-            return Ok(set);
+            let added = set.add_position(Deal::Position(save.position.into()));
+            return added.map(|()| set).map_err(|cause| InputError::in_file(path, None, cause));
         }
-        Contents::Other(source) => Entries::of(path, source)?,
+        Contents::Text(entries) => entries,
     };
     let header = Header::find(&entries.preview()?).map_err(|cause| entries.file_error(cause))?;
     if let Some(header) = &header {
@@ -44,27 +43,18 @@ pub fn read(path: &Path) -> Result<DealSet, InputError> {
     }
     let (mut recorded, mut cut_off) = (HashSet::new(), None);
     while let Some(entry) = entries.next()? {
+        let is_at_start = header.is_none() && set.counts.is_empty();
         let added = match entry {
-            Entry::Text(text) if is_title(&text, header.is_none() && set.counts.is_empty()) => {
-                Ok(())
-            }
-            Entry::Text(text)
-                if header.is_none()
-                    && set.counts.is_empty()
-                    && text.starts_with(char::is_alphabetic) =>
-            {
-                set.add_list(&text).map_err(|cause| {
-                    cause + ". A title with a digit in it needs a `deal` header under it"
-                })
+            Entry::Text(text) if is_title(&text, is_at_start) => continue,
+            Entry::Text(text) if is_at_start && text.starts_with(char::is_alphabetic) => {
+                let advice = "A title with a digit in it needs a `deal` header under it";
+                set.add_list(&text).map_err(|cause| format!("{cause}. {advice}").into())
             }
             Entry::Text(text) => refuse_thousands(&text).and_then(|()| set.add_list(&text)),
-            Entry::Object(json) if json.get("columns").is_some() || json.get("deal").is_none() => {
-                set.add_position(json)
-            }
-            Entry::Object(json) => add_mention(&mut set, json, &mut recorded),
+            Entry::Object(json) => add_object(&mut set, json, &mut recorded),
             Entry::CutOff => {
                 cut_off.get_or_insert(entries.line);
-                Ok(())
+                continue;
             }
         };
         added.map_err(|cause| entries.error(cause))?;
@@ -93,15 +83,17 @@ fn is_title(line: &str, is_at_start: bool) -> bool {
 }
 
 /// Several agents' records of one deal count once. `recorded` holds the hashes of those so far.
-fn add_mention(set: &mut DealSet, json: Value, recorded: &mut HashSet<u64>) -> Result<(), String> {
-    check_format("the record", &json)?;
-    let is_record = json.get("moves").is_some_and(Value::is_array);
-    let Mention { deal, suits } = from_json(json)?;
-    let json = serde_json::json!(deal);
-    let key = recorded.hasher().hash_one((json.to_string(), suits));
-    match deal {
-        _ if !recorded.insert(key) && is_record => Ok(()),
-        Deal::Id(id) => id.to_string().parse().map(|range| set.add_range(range, suits)),
-        Deal::Position(_) => set.add_position(json),
+fn add_object(set: &mut DealSet, json: Value, recorded: &mut HashSet<u64>) -> Result<(), Cause> {
+    if json.get("columns").is_some() || json.get("deal").is_none() {
+        return set.add_position(json.try_into()?);
     }
+    check_format("the record", &json)?;
+    let is_record = json["moves"].is_array();
+    let Mention { deal, suits } = from_json(json)?;
+    match deal {
+        _ if !recorded.insert(hash((deal.digest(), suits))) && is_record => {}
+        Deal::Id(id) => set.add_range(Range { first: id, last: id }, suits),
+        Deal::Position(_) => set.add_position(deal)?,
+    }
+    Ok(())
 }

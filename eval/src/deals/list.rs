@@ -1,28 +1,22 @@
 //! Ids and ranges on one line, as people type them and as Python and NumPy print them.
 
+use itertools::Itertools;
 use spider_gym_io::excerpt;
 
-use super::range::Range;
+use crate::input::Cause;
 
 const WRAPPERS: [&str; 6] =
     ["array(", "np.int64(", "np.int32(", "np.uint64(", "np.float64(", "np.str_("];
 
-/// Gives `take` each id or range of a list.
-pub fn each_range(text: &str, mut take: impl FnMut(Range)) -> Result<(), String> {
-    each_word(text, |word| word.parse().map(&mut take))
-}
-
-/// The same as text, which may also name a set.
-pub fn each_word(
-    text: &str,
-    mut take: impl FnMut(&str) -> Result<(), String>,
-) -> Result<(), String> {
+/// Gives `take` each word of a list, which should be an id, a range or the name of a set.
+pub fn each_word(text: &str, mut take: impl FnMut(&str) -> Result<(), Cause>) -> Result<(), Cause> {
+    let refusal = |advice| Err(format!("{:?}: {advice}", excerpt(text)).into());
     let mut list = WRAPPERS.iter().fold(text.to_owned(), |list, wrapper| list.replace(wrapper, ""));
     if list.len() < text.len() {
         list = list.replace(')', "");
     }
     if text.as_bytes().windows(3).any(|near| matches!(near, [b'0'..=b'9', b'\'', b'0'..=b'9'])) {
-        return Err(format!("{:?}: write thousands without an apostrophe", excerpt(text)));
+        return refusal("write thousands without an apostrophe");
     }
     let mut last = String::from("0");
     for part in list.trim().trim_start_matches('[').split([',', ';', '"', '\'', ']']) {
@@ -35,15 +29,12 @@ pub fn each_word(
                 word += next;
             }
             let digits = word.split('-').next().unwrap_or_default();
-            if digits.len() == 3
-                && digits.starts_with('0')
-                && !digits.contains('.')
-                && !last.starts_with('0')
-            {
-                let text = excerpt(text);
-                return Err(format!(
-                    "{text:?}: a comma or a space separates deals, so write thousands without one"
-                ));
+            let is_thousands =
+                digits.len() == 3 && digits.starts_with('0') && !digits.contains('.');
+            if is_thousands && !last.starts_with('0') {
+                return refusal(
+                    "a comma or a space separates deals, so write thousands without one",
+                );
             }
             take(&word)?;
             last = word;
@@ -53,16 +44,12 @@ pub fn each_word(
 }
 
 /// Spreadsheets write 1500 as `1,500`.
-pub fn refuse_thousands(line: &str) -> Result<(), String> {
-    let digits = |part: &str| part.bytes().all(|b| b.is_ascii_digit()).then_some(part.len());
-    let mut groups = line.trim_matches(['"', ',', ';']).split(',');
-    let is_one_number = matches!(groups.next().and_then(digits), Some(1..=3))
-        && groups.map(|group| digits(group) == Some(3)).reduce(|all, next| all && next)
-            == Some(true);
-    if is_one_number {
-        return Err(format!(
-            "{line:?} may be one deal or several: drop its commas, or put a space after each"
-        ));
+pub fn refuse_thousands(line: &str) -> Result<(), Cause> {
+    let digits = |part: &str| if part.bytes().all(|b| b.is_ascii_digit()) { part.len() } else { 0 };
+    let mut groups = line.trim_matches(['"', ',', ';']).split(',').map(digits);
+    if matches!(groups.next(), Some(1..=3)) && groups.all_equal_value() == Ok(3) {
+        let advice = "drop its commas, or put a space after each";
+        return Err(format!("{line:?} may be one deal or several: {advice}").into());
     }
     Ok(())
 }

@@ -14,14 +14,18 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub use deal::Deal;
+use itertools::Itertools;
 use named::Named;
-use range::{Range, Repeats};
+use range::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use spider_gym_env::{Dealing, Suits};
+use spider_gym_env::{DealId, Dealing, Suits};
 use spool::Spool;
 
-use crate::input::InputError;
+use crate::input::{Cause, InputError};
+
+/// In the search for repeats, ranges after so many are checked but not remembered.
+const REMEMBERED: usize = 10_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Item {
@@ -40,7 +44,6 @@ pub struct DealSet {
     counts: BTreeMap<Option<Suits>, u128>,
     /// The named sets among the items, which `counts` leaves out.
     named: Vec<Named>,
-    repeats: BTreeMap<Option<Suits>, Repeats>,
     position_modes: BTreeSet<Suits>,
     /// Says where its file had a record that was cut off.
     cut_off: Option<String>,
@@ -51,25 +54,21 @@ impl DealSet {
     pub fn from_argument(text: &str) -> Result<Self, InputError> {
         let path = Path::new(text);
         text.parse().or_else(|error| {
-            let is_file_name = path.exists()
-                || text == "-"
-                || text.contains(['/', '\\'])
-                || path
-                    .extension()
-                    .is_some_and(|e| e.to_string_lossy().starts_with(char::is_alphabetic));
-            match is_file_name {
-                true => Self::read(path),
-                false => Err(InputError::new(format!("{error}. Nor is there a file of that name"))),
+            let has_extension = path
+                .extension()
+                .is_some_and(|own| own.to_string_lossy().starts_with(char::is_alphabetic));
+            if path.exists() || has_extension || text == "-" || text.contains(['/', '\\']) {
+                return Self::read(path);
             }
+            Err(InputError::new(format!("{error}. Nor is there a file of that name")))
         })
     }
 
     /// Reads a file of ids, ranges and positions, a table with a `deal` column, or records. `-` is
     /// standard input.
     pub fn read(path: &Path) -> Result<Self, InputError> {
-        file::read(path)?
-            .not_empty()
-            .ok_or_else(|| InputError::in_file(path, None, "it holds no deals"))
+        let set = file::read(path)?.not_empty();
+        set.ok_or_else(|| InputError::in_file(path, None, "it holds no deals"))
     }
 
     /// Reads a list of ids, ranges and positions.
@@ -78,9 +77,9 @@ impl DealSet {
         let mut set = Self::default();
         for entry in list {
             let added = match entry {
-                Value::Object(_) => set.add_position(entry),
+                Value::Object(_) => set.add_position(entry.try_into()?),
                 Value::String(text) => set.add_list(&text),
-                Value::Array(_) => Err(format!("expected a deal, not the list {entry}")),
+                Value::Array(_) => Err(format!("expected a deal, not the list {entry}").into()),
                 id => set.add_list(&id.to_string()),
             };
             added.map_err(InputError::new)?;
@@ -127,8 +126,20 @@ impl DealSet {
 
     /// Says so if an id is listed more than once.
     pub fn warning(&self) -> Option<String> {
-        let id = self.repeats.values().find_map(|repeats| repeats.first)?;
-        Some(format!("deal {id} is listed twice, and is played once"))
+        // Each range's last id, by its mode and its first id. None of them overlap.
+        let mut seen = BTreeMap::<_, DealId>::new();
+        for item in self.items.iter() {
+            let Item::Range(Range { first, last }, mode) = item else { continue };
+            let nearest = seen.range((mode, DealId::Own(0))..=(mode, last)).next_back();
+            if let Some((&(_, start), _)) = nearest.filter(|(_, end)| **end >= first) {
+                return Some(format!(
+                    "deal {} is listed twice, and is played once",
+                    start.max(first)
+                ));
+            }
+            seen.extend((seen.len() < REMEMBERED).then_some(((mode, first), last)));
+        }
+        None
     }
 
     /// The modes of its positions, and of the ids that came with one.
@@ -150,27 +161,23 @@ impl DealSet {
                 "it holds {mode}-suit deals, but none in a mode that the choice of suits allows"
             )));
         }
-        let firsts = suits.iter().enumerate().filter(|(at, mode)| !suits[..*at].contains(mode));
-        Ok(firsts.map(|(_, &mode)| mode).collect())
+        Ok(suits.iter().copied().unique().collect())
     }
 
     /// Says so if playing only these modes leaves out some of what its file held.
     pub fn left_out(&self, suits: &[Suits]) -> impl Iterator<Item = String> {
-        let others = self.modes_of_positions().filter(|mode| !suits.contains(mode));
-        let warning = |mode| {
-            format!(
-                "the choice of suits leaves out {} {mode}-suit deal(s)",
-                self.counts[&Some(mode)]
-            )
-        };
-        self.cut_off.clone().into_iter().chain(others.map(warning))
+        let others = self.counts.iter().filter_map(|(mode, count)| {
+            let mode = mode.filter(|mode| !suits.contains(mode))?;
+            Some(format!("the choice of suits leaves out {count} {mode}-suit deal(s)"))
+        });
+        self.cut_off.clone().into_iter().chain(others)
     }
 
     fn not_empty(self) -> Option<Self> {
         (!self.counts.is_empty() || !self.named.is_empty()).then_some(self)
     }
 
-    fn add_list(&mut self, text: &str) -> Result<(), String> {
+    fn add_list(&mut self, text: &str) -> Result<(), Cause> {
         list::each_word(text, |word| {
             match Named::parse(word).transpose()? {
                 Some(named) => {
@@ -185,7 +192,6 @@ impl DealSet {
 
     fn add_range(&mut self, range: Range, mode: Option<Suits>) {
         *self.counts.entry(mode).or_default() += range.count();
-        self.repeats.entry(mode).or_default().add(range);
         if let Some(Item::Range(last, its_mode)) = self.items.last_page.last_mut()
             && *its_mode == mode
             && last.absorb(range)
@@ -195,10 +201,8 @@ impl DealSet {
         self.items.push(Item::Range(range, mode));
     }
 
-    fn add_position(&mut self, json: Value) -> Result<(), String> {
-        let deal = Deal::try_from(json).map_err(|cause| cause.to_string())?;
-        let game = deal.game(Suits::One, Dealing::Strict).map_err(|cause| cause.to_string())?;
-        let suits = game.view().suits();
+    fn add_position(&mut self, deal: Deal) -> Result<(), Cause> {
+        let suits = deal.game(Suits::One, Dealing::Strict)?.view().suits();
         *self.counts.entry(Some(suits)).or_default() += 1;
         self.position_modes.insert(suits);
         self.items.push(Item::Fixed(suits, deal.simplified()));

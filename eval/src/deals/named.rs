@@ -6,6 +6,7 @@ use rand_chacha::ChaCha20Rng;
 use serde::{Deserialize, Serialize};
 use spider_gym_env::{DealId, Position, Suits};
 use spider_gym_io::{advise, excerpt};
+use strum::VariantNames;
 
 use super::Deal;
 use crate::Grade;
@@ -26,10 +27,9 @@ impl Named {
     pub fn parse(word: &str) -> Option<Result<Self, String>> {
         let (kind, rest) = word.split_once(':')?;
         let graded = |purpose| {
-            let advice = || advise(rest, &["easy", "medium", "hard", "expert"]);
-            let grade =
-                rest.parse().map_err(|_| format!("{:?} is no grade: {}", excerpt(rest), advice()));
-            grade.map(|grade| Self::Graded(grade, purpose))
+            let refusal =
+                |_| format!("{:?} is no grade: {}", excerpt(rest), advise(rest, Grade::VARIANTS));
+            rest.parse().map(|grade| Self::Graded(grade, purpose)).map_err(refusal)
         };
         match &kind.to_ascii_lowercase()[..] {
             "fresh" => Some(Self::fresh(rest)),

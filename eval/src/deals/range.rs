@@ -1,79 +1,65 @@
-//! Ranges of ids, and the search for ids that are listed twice.
+//! Ranges of ids, and numbers as spreadsheets write them.
 
-use std::collections::BTreeMap;
+use std::mem::discriminant;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use spider_gym_env::DealId;
 
-/// Beyond this many separate ranges, later ones are checked but not remembered.
-const REMEMBERED: usize = 10_000;
+use crate::input::Cause;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-enum Numbering {
-    Own,
-    PySol,
-    KPatience,
-}
-
+/// Its ends are of one numbering.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Range {
-    numbering: Numbering,
-    first: u128,
-    last: u128,
+    pub first: DealId,
+    pub last: DealId,
+}
+
+/// An id's number, and what gives the ids of its numbering.
+fn parts(id: DealId) -> (u128, fn(u128) -> DealId) {
+    match id {
+        DealId::Own(number) => (number.into(), |number| DealId::Own(number as u64)),
+        DealId::PySol(number) => (number, DealId::PySol),
+        DealId::KPatience(number) => (number.into(), |number| DealId::KPatience(number as u32)),
+        other => unreachable!("deal {other} has a numbering that ranges lack"),
+    }
 }
 
 impl Range {
     pub fn count(self) -> u128 {
-        self.last - self.first + 1
+        parts(self.last).0 - parts(self.first).0 + 1
     }
 
     /// Takes `next` in if it follows on, so that a long list of ids is as small as its range.
     pub fn absorb(&mut self, next: Self) -> bool {
-        let follows = self.numbering == next.numbering && self.last + 1 == next.first;
+        let (last, id) = parts(self.last);
+        let follows = self.last < next.first && id(last + 1) == next.first;
         self.last = if follows { next.last } else { self.last };
         follows
     }
 
     pub fn ids(self) -> impl Iterator<Item = DealId> {
-        let id = move |number| match self.numbering {
-            Numbering::Own => DealId::Own(number as u64),
-            Numbering::PySol => DealId::PySol(number),
-            Numbering::KPatience => DealId::KPatience(number as u32),
-        };
-        (self.first..=self.last).map(id)
+        let (first, id) = parts(self.first);
+        (first..first + self.count()).map(id)
     }
 }
 
 impl FromStr for Range {
-    type Err = String;
+    type Err = Cause;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let id = |text: &str| match without_fraction(text)?
-            .parse::<DealId>()
-            .map_err(|cause| cause.to_string())?
-        {
-            DealId::Own(number) => Ok((Numbering::Own, number.into())),
-            DealId::PySol(number) => Ok((Numbering::PySol, number)),
-            DealId::KPatience(number) => Ok((Numbering::KPatience, number.into())),
-            other => Err(format!("deal {other} can't be part of a set")),
-        };
-        let ends = text
-            .split_once(['-', '–'])
-            .filter(|(first, last)| !first.is_empty() && !last.is_empty());
+    fn from_str(text: &str) -> Result<Self, Cause> {
+        let ends =
+            text.split_once(['-', '–']).filter(|ends| !ends.0.is_empty() && !ends.1.is_empty());
         let (first, last) = ends.unwrap_or((text, text));
-        let prefix = first
-            .split_inclusive(':')
-            .next()
-            .filter(|start| start.ends_with(':') && !last.contains(':'));
-        let (numbering, first) = id(first)?;
-        let (last_numbering, last) = id(&format!("{}{last}", prefix.unwrap_or_default()))?;
-        if numbering != last_numbering {
-            Err(format!("the range {text:?} mixes two numberings"))
+        let prefix = first.find(':').filter(|_| !last.contains(':')).map_or("", |at| &first[..=at]);
+        let first: DealId = without_fraction(first)?.parse()?;
+        let last: DealId = without_fraction(&format!("{prefix}{last}"))?.parse()?;
+        if discriminant(&first) != discriminant(&last) {
+            Err(format!("the range {text:?} mixes two numberings").into())
         } else if last < first {
-            Err(format!("the range {text:?} runs backwards"))
+            Err(format!("the range {text:?} runs backwards").into())
         } else {
-            Ok(Self { numbering, first, last })
+            Ok(Self { first, last })
         }
     }
 }
@@ -98,30 +84,4 @@ pub fn without_fraction(text: &str) -> Result<String, String> {
         return Ok(whole);
     };
     Err(format!("{text:?} {doubt}"))
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Repeats {
-    /// Ranges that don't overlap, by their starts.
-    seen: BTreeMap<(Numbering, u128), Range>,
-    pub first: Option<DealId>,
-}
-
-impl Repeats {
-    pub fn add(&mut self, range: Range) {
-        let mut earlier = self.seen.range_mut((range.numbering, 0)..=(range.numbering, range.last));
-        let Some((_, nearest)) = earlier.next_back() else { return self.remember(range) };
-        if nearest.last >= range.first {
-            let shared = Range { first: nearest.first.max(range.first), ..range };
-            self.first = self.first.or(shared.ids().next());
-        } else if !nearest.absorb(range) {
-            self.remember(range);
-        }
-    }
-
-    fn remember(&mut self, range: Range) {
-        if self.seen.len() < REMEMBERED {
-            self.seen.insert((range.numbering, range.first), range);
-        }
-    }
 }

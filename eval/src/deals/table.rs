@@ -6,9 +6,9 @@ use std::io::{self, Read};
 use csv::{ReaderBuilder, StringRecord};
 use spider_gym_env::Suits;
 
-use super::list::{each_range, refuse_thousands};
+use super::list::{each_word, refuse_thousands};
 use super::range::{Range, without_fraction};
-use crate::input::{Entries, InputError, MAX_ENTRY, is_debris, uncommented};
+use crate::input::{Cause, Entries, InputError, MAX_ENTRY, is_debris, uncommented};
 
 const DEAL_NAMES: [&str; 5] = ["deal", "deals", "dealid", "dealno", "dealnumber"];
 /// The header is among the first so many lines.
@@ -33,9 +33,8 @@ impl Header {
         }
         let (titles, rows) =
             lines.split_at(lines.iter().position(|line| is_data(line)).unwrap_or(lines.len()));
-        let stated = titles
-            .iter()
-            .find_map(|line| line.trim_matches('"').strip_prefix("sep=")?.bytes().next());
+        let stated = |line: &&str| line.trim_matches('"').strip_prefix("sep=")?.bytes().next();
+        let stated = titles.iter().find_map(stated);
         let delimiters: Vec<_> = stated.into_iter().chain(*b",;\t ").collect();
 
         let mut headers = Vec::new();
@@ -68,13 +67,8 @@ impl Header {
         let is_prose = delimiter == b' ' || is_comment(line) && line.contains(", ");
         let is_plain =
             ["deal", "suits"].iter().all(|wanted| names.iter().any(|name| name == wanted));
-        (!is_prose || is_plain).then(|| Self {
-            line: line.to_owned(),
-            delimiter,
-            names,
-            deal,
-            suits,
-        })
+        let line = line.to_owned();
+        (!is_prose || is_plain).then_some(Self { line, delimiter, names, deal, suits })
     }
 
     fn fits(&self, row: &str) -> bool {
@@ -113,15 +107,11 @@ impl Header {
         entries: &mut Entries,
         mut take: impl FnMut(Range, Option<Suits>),
     ) -> Result<(), InputError> {
-        let mut reader = reader(self.delimiter).from_reader(Lines {
-            header: self,
-            entries,
-            line: io::Cursor::default(),
-            row: None,
-        });
+        let lines = Lines { header: self, entries, line: io::Cursor::default(), row: None };
+        let mut reader = reader(self.delimiter).from_reader(lines);
         let mut row = StringRecord::new();
         loop {
-            let read = reader.read_record(&mut row).map_err(|cause| cause.to_string());
+            let read = reader.read_record(&mut row).map_err(Cause::from);
             let lines = reader.get_mut();
             let Some((start, _)) = lines.row.take() else {
                 return read.map(drop).map_err(|cause| lines.entries.error(cause));
@@ -140,7 +130,7 @@ impl Header {
         &self,
         cells: &[String],
         take: &mut impl FnMut(Range, Option<Suits>),
-    ) -> Result<(), String> {
+    ) -> Result<(), Cause> {
         let cell = |at: usize| cells.get(at).map_or("", |cell| uncommented(cell));
         let deals = cell(self.deal);
         // Joining files repeats the header.
@@ -152,19 +142,15 @@ impl Header {
             return Err("this row has no deal: fill it in, or remove the row".into());
         }
         let suits = self.suits.map(cell).filter(|cell| !cell.is_empty());
-        let suits = suits.map(|cell| {
-            without_fraction(cell)?.parse::<Suits>().map_err(|cause| cause.to_string())
-        });
-        let suits = suits.transpose()?;
+        let suits = suits.map(without_fraction).transpose()?.map(|own| own.parse()).transpose()?;
         refuse_thousands(deals)?;
         refuse_thousands(&deals.replace(' ', ","))
             .map_err(|_| format!("{deals:?} may be one deal or several: drop its spaces"))?;
         if deals.ends_with(",0") || deals.ends_with(",00") {
-            return Err(format!(
-                "{deals:?} may be one deal or two: write it with no decimal comma"
-            ));
+            let advice = "write it with no decimal comma";
+            return Err(format!("{deals:?} may be one deal or two: {advice}").into());
         }
-        each_range(deals, |range| take(range, suits))
+        each_word(deals, |word| word.parse().map(|range| take(range, suits)))
     }
 }
 
@@ -196,11 +182,9 @@ impl Read for Lines<'_> {
 
 /// Whether rows with no named deals are likelier a table's than lists of deals.
 fn seems_a_table(title: Option<&str>, rows: &[&str], delimiter: u8) -> bool {
-    let rows = rows
-        .iter()
-        .map(|row| uncommented(row).trim_matches(['[', ']']))
-        .filter(|row| !row.is_empty());
-    let mut rows: Vec<_> = rows.map(|row| cells(row, delimiter)).collect();
+    let rows = rows.iter().map(|row| uncommented(row).trim_matches(['[', ']']));
+    let mut rows: Vec<_> =
+        rows.filter(|row| !row.is_empty()).map(|row| cells(row, delimiter)).collect();
     let width = rows.first().map_or(0, Vec::len);
     if width < 2 || rows.iter().any(|row| row.len() != width || row[0].starts_with('{')) {
         return false;
@@ -243,7 +227,7 @@ fn is_comment(line: &str) -> bool {
 fn is_data(line: &str) -> bool {
     let (text, mut count) = (uncommented(line), 0);
     text.trim_start_matches(['[', ' ']).starts_with(['{'])
-        || each_range(text, |_| count += 1).is_ok() && count > 0
+        || each_word(text, |word| word.parse().map(|_: Range| count += 1)).is_ok() && count > 0
 }
 
 fn reader(delimiter: u8) -> ReaderBuilder {

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use spider_gym_env::{COLUMNS, Card, DealId, Dealing, Position, Suit, Suits};
+use spider_gym_env::{COLUMNS, Card, DealId, Dealing, Position, Suit};
 
 use super::Save;
+use crate::input::Cause;
 
 const RANKS: [&str; 13] = [
     "ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "jack", "queen",
@@ -66,39 +67,32 @@ struct Laid {
 }
 
 impl SavedCard {
-    fn card(&self) -> Option<Card> {
-        let rank = RANKS.iter().position(|&name| name == self.rank)?;
-        Card::new(rank as u8 + 1, Suit::ALL[SUITS.iter().position(|&name| name == self.suit)?])
+    fn card(&self) -> Result<Card, String> {
+        let rank = RANKS.iter().position(|&name| name == self.rank);
+        let suit = SUITS.iter().position(|&name| name == self.suit);
+        let card =
+            rank.zip(suit).and_then(|(rank, suit)| Card::new(rank as u8 + 1, Suit::ALL[suit]));
+        card.ok_or_else(|| format!("{:?} of {:?} is no card", self.rank, self.suit))
     }
 }
 
-pub fn is_save(start: &[u8]) -> bool {
-    String::from_utf8_lossy(start).contains("<kpat-game")
-}
-
-pub fn read(bytes: &[u8]) -> Result<Save, String> {
+pub fn read(bytes: &[u8]) -> Result<Save, Cause> {
     let damaged = |cause: String| format!("not a whole KPatience save: {cause}");
     let game: Game =
         quick_xml::de::from_reader(bytes).map_err(|cause| damaged(cause.to_string()))?;
     if game.kind != "spider" {
-        return Err(format!("it is a KPatience game of {:?}, not of Spider", game.kind));
+        return Err(format!("it is a KPatience game of {:?}, not of Spider", game.kind).into());
     }
-    let suits = game.suits.parse::<Suits>().map_err(|cause| cause.to_string())?;
-    let piles = piles(&game.states).map_err(damaged)?;
+    let (suits, piles) = (game.suits.parse()?, piles(&game.states).map_err(damaged)?);
     let pile = |name: String| piles.get(&name[..]).into_iter().flatten();
-    let columns = || (0..COLUMNS).map(|at| pile(format!("stack{at}")));
+    let columns = (0..COLUMNS).map(|at| pile(format!("stack{at}")));
+    let stock = (0..DEALS).flat_map(|at| pile(format!("redeals{at}")).rev());
     let position = Position {
-        deal: Some(DealId::KPatience(game.number))
-            .filter(|_| DealId::KPATIENCE.contains(&game.number)),
+        deal: DealId::KPATIENCE.contains(&game.number).then_some(DealId::KPatience(game.number)),
         suits,
-        columns: columns().map(|column| column.map(|laid| laid.card).collect()).collect(),
-        face_down: columns()
-            .map(|column| column.take_while(|laid| !laid.is_face_up).count())
-            .collect(),
-        stock: (0..DEALS)
-            .flat_map(|at| pile(format!("redeals{at}")).rev())
-            .map(|laid| laid.card)
-            .collect(),
+        columns: columns.clone().map(|column| column.map(|laid| laid.card).collect()).collect(),
+        face_down: columns.map(|cards| cards.take_while(|laid| !laid.is_face_up).count()).collect(),
+        stock: stock.map(|laid| laid.card).collect(),
     };
     Ok(Save { position, dealing: Dealing::Relaxed })
 }
@@ -110,19 +104,14 @@ fn piles(states: &[State]) -> Result<BTreeMap<&str, Vec<Laid>>, String> {
     let mut piles = BTreeMap::<_, Vec<Laid>>::new();
     for transfer in states[..=current].iter().flat_map(|state| &state.moves) {
         for (offset, saved) in transfer.cards.iter().enumerate() {
-            let card = saved
-                .card()
-                .ok_or_else(|| format!("{:?} of {:?} is no card", saved.rank, saved.suit))?;
             let take = |pile: &mut Vec<Laid>| {
                 Some(pile.remove(pile.iter().position(|laid| laid.id == saved.id)?))
             };
             let was_face_up = piles.values_mut().find_map(take).is_some_and(|laid| laid.is_face_up);
             let is_face_up = saved.turn.as_ref().map_or(was_face_up, |turn| turn == "face-up");
             let pile = piles.entry(&transfer.pile[..]).or_default();
-            pile.insert(
-                transfer.position.saturating_add(offset).min(pile.len()),
-                Laid { id: saved.id, card, is_face_up },
-            );
+            let at = transfer.position.saturating_add(offset).min(pile.len());
+            pile.insert(at, Laid { id: saved.id, card: saved.card()?, is_face_up });
             if pile.len() > MOST || piles.len() > MOST {
                 return Err("it has more cards than a deck".into());
             }

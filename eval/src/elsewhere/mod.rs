@@ -12,7 +12,7 @@ use serde_json::Value;
 use spider_gym_env::{Dealing, Game, Position, Suit, Suits, View};
 use spider_gym_io::{from_json, open, read_up_to};
 
-use crate::input::{Entries, Entry, InputError};
+use crate::input::{Cause, Entries, Entry, InputError};
 use crate::{Deal, Record};
 
 /// A save holds a screenshot, or every move of its game.
@@ -53,61 +53,54 @@ impl Table {
     }
 }
 
-impl From<View> for Table {
-    fn from(view: View) -> Self {
-        Self { view, assumed: None }
+impl From<&Game> for Table {
+    fn from(game: &Game) -> Self {
+        Self { view: *game.view(), assumed: None }
     }
 }
 
 pub enum Contents {
     Save(Save),
-    /// All of the file, still to be read.
-    Other(Box<dyn Read + Send>),
+    Text(Entries),
 }
 
 impl Contents {
-    pub fn of(mut source: impl Read + Send + 'static) -> Result<Self, String> {
-        let mut start = Vec::new();
-        source
-            .by_ref()
-            .take(SIGNATURE)
-            .read_to_end(&mut start)
-            .map_err(|cause| cause.to_string())?;
-        let read = [
-            (windows::is_save(&start), windows::read as fn(&[u8]) -> _),
-            (kpatience::is_save(&start), kpatience::read),
-        ];
-        let source = Cursor::new(start).chain(source);
-        match read.into_iter().find(|&(fits, _)| fits) {
-            Some((_, read)) => {
-                read(&read_up_to(source, MAX_SAVE).map_err(|cause| cause.to_string())?)
-                    .map(Self::Save)
-            }
-            None => Ok(Self::Other(Box::new(source))),
-        }
+    pub fn open(path: &Path) -> Result<Self, InputError> {
+        Self::of(path, open(path).map_err(|cause| InputError::in_file(path, None, cause))?)
+    }
+
+    fn of(path: &Path, mut source: impl Read + Send + 'static) -> Result<Self, InputError> {
+        let (mut start, in_file) = (Vec::new(), |cause| InputError::in_file(path, None, cause));
+        source.by_ref().take(SIGNATURE).read_to_end(&mut start).map_err(in_file)?;
+        let source = Cursor::new(start.clone()).chain(source);
+        let read = match &start {
+            start if start.starts_with(b"RGMH") => windows::read,
+            start if String::from_utf8_lossy(start).contains("<kpat-game") => kpatience::read,
+            _ => return Entries::of(path, source).map(Self::Text),
+        };
+        let save = read(&read_up_to(source, MAX_SAVE).map_err(in_file)?);
+        save.map(Self::Save).map_err(|cause| InputError::in_file(path, None, cause))
     }
 }
 
 /// What a player would see of each game in a file: a Windows or KPatience save, a typed table, or
 /// views, positions and records as JSON. `-` is standard input.
 pub fn read_tables(path: &Path) -> Result<Vec<Table>, InputError> {
-    views(path, open(path).map_err(|cause| InputError::in_file(path, None, cause))?)
+    views(path, Contents::open(path)?)
 }
 
 /// The same for the contents of a file, which messages call `name`.
 pub fn tables_in(name: &str, bytes: Vec<u8>) -> Result<Vec<Table>, InputError> {
-    views(Path::new(name), Cursor::new(bytes))
+    views(Path::new(name), Contents::of(Path::new(name), Cursor::new(bytes))?)
 }
 
-fn views(path: &Path, source: impl Read + Send + 'static) -> Result<Vec<Table>, InputError> {
-    let in_file = |cause| InputError::in_file(path, None, cause);
-    let mut entries = match Contents::of(source).map_err(in_file)? {
+fn views(path: &Path, contents: Contents) -> Result<Vec<Table>, InputError> {
+    let mut entries = match contents {
         Contents::Save(Save { position, dealing }) => {
-            let game = Game::from_position(&position, dealing)
-                .map_err(|cause| in_file(cause.to_string()))?;
-            return Ok(vec![(*game.view()).into()]);
+            let table = Game::from_position(&position, dealing).map(|game| Table::from(&game));
+            return Ok(vec![table.map_err(|cause| InputError::in_file(path, None, cause))?]);
         }
-        Contents::Other(source) => Entries::of(path, source)?,
+        Contents::Text(entries) => entries,
     };
     if !entries.starts_with_json()? {
         return typed::read(&mut entries).map(|view| vec![view]);
@@ -127,7 +120,7 @@ fn views(path: &Path, source: impl Read + Send + 'static) -> Result<Vec<Table>, 
 }
 
 /// For a record, it is where its moves end.
-fn view_of(mut json: Value) -> Result<Table, String> {
+fn view_of(mut json: Value) -> Result<Table, Cause> {
     // An `exec:` program is sent its view inside a message.
     if json["view"].is_object() {
         json = json["view"].take();
@@ -136,12 +129,10 @@ fn view_of(mut json: Value) -> Result<Table, String> {
     let (dealing_is_open, runs_are_open) = (is_open("dealing"), is_open("run_suits"));
     if json.get("columns").is_some() {
         let dealing = json.get("dealing").cloned().map(from_json).transpose()?.unwrap_or_default();
-        let deal = Deal::try_from(json).map_err(|cause| cause.to_string())?;
-        let game = deal.game(Suits::One, dealing).map_err(|cause| cause.to_string())?;
+        let game = Deal::try_from(json)?.game(Suits::One, dealing)?;
         Ok(Table::new(*game.view(), false, dealing_is_open, false))
     } else if json["moves"].is_array() {
-        let record = Record::from_json(json).map_err(|cause| cause.to_string())?;
-        Ok((*record.replay().map_err(|cause| cause.to_string())?.end.view()).into())
+        Ok(Table::from(&Record::from_json(json)?.replay()?.end))
     } else {
         Ok(Table::new(from_json(json)?, false, dealing_is_open, runs_are_open))
     }

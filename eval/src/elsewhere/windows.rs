@@ -1,14 +1,13 @@
 //! The saves of Spider Solitaire in Windows Vista and 7: a header, a screenshot, and then XML.
 
-use std::collections::BTreeSet;
-use std::io::Read;
-
+use itertools::Itertools;
 use serde::Deserialize;
 use spider_gym_env::Suit::{Clubs, Diamonds, Hearts, Spades};
 use spider_gym_env::{COLUMNS, Card, Dealing, Position, RANKS, Suits};
 use spider_gym_io::as_text;
 
 use super::Save;
+use crate::input::Cause;
 
 /// Where the header keeps its own size, and the screenshot's.
 const SIZES: [usize; 2] = [8, 20];
@@ -54,11 +53,7 @@ impl SavedCard {
     }
 }
 
-pub fn is_save(start: &[u8]) -> bool {
-    start.starts_with(b"RGMH")
-}
-
-pub fn read(bytes: &[u8]) -> Result<Save, String> {
+pub fn read(bytes: &[u8]) -> Result<Save, Cause> {
     let position = position(bytes)
         .map_err(|cause| format!("not a whole save of Windows's Spider: {cause}"))?;
     Ok(Save { position, dealing: Dealing::Strict })
@@ -71,13 +66,9 @@ fn xml(bytes: &[u8]) -> Option<&[u8]> {
     bytes[start + size_of::<u32>()..].get(..length)
 }
 
-fn position(bytes: &[u8]) -> Result<Position, String> {
-    let mut text = String::new();
-    let decoded = as_text(xml(bytes).ok_or("it is cut off")?)
-        .and_then(|mut xml| xml.read_to_string(&mut text));
-    decoded.map_err(|cause| cause.to_string())?;
-    let root: Root =
-        quick_xml::de::from_str(text.trim_end_matches('\0')).map_err(|cause| cause.to_string())?;
+fn position(bytes: &[u8]) -> Result<Position, Cause> {
+    let text = std::io::read_to_string(as_text(xml(bytes).ok_or("it is cut off")?)?)?;
+    let root: Root = quick_xml::de::from_str(text.trim_end_matches('\0'))?;
     let stacks = root.card_table.card_stacks.items;
     let stack = |name: &str| {
         let found = stacks.iter().find(|stack| stack.name == name);
@@ -92,11 +83,7 @@ fn position(bytes: &[u8]) -> Result<Position, String> {
     }
     let stock = stack("Deck")?.iter().rev().map(SavedCard::card).collect::<Result<_, _>>()?;
     // The runs that have left are among these.
-    let suits: BTreeSet<_> = stacks
-        .iter()
-        .flat_map(|stack| &stack.cards.items)
-        .map(|card| card.r#type / RANKS)
-        .collect();
-    let suits = Suits::try_from(suits.len() as i64).map_err(|cause| cause.to_string())?;
+    let cards = stacks.iter().flat_map(|stack| &stack.cards.items);
+    let suits = Suits::try_from(cards.unique_by(|card| card.r#type / RANKS).count() as i64)?;
     Ok(Position { deal: None, suits, columns, face_down, stock })
 }

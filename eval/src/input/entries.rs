@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use smart_default::SmartDefault;
 use spider_gym_io::{as_text, is_line_end, open};
 
 use super::InputError;
@@ -28,14 +29,17 @@ pub enum Entry {
     CutOff,
 }
 
+#[derive(SmartDefault)]
 pub struct Entries {
     path: PathBuf,
+    #[default(Box::new(std::io::empty()))]
     source: Box<dyn Read + Send>,
     has_ended: bool,
     /// Bytes from the source, of which the first `used` have been dealt with.
     window: Vec<u8>,
     used: usize,
     /// The last byte used, and the line of the next. Lines may end in LF, CRLF or CR.
+    #[default((0, 1))]
     place: (u8, usize),
     /// How many objects have been cut off since the last whole one.
     fragments: usize,
@@ -51,17 +55,7 @@ impl Entries {
     /// `path` only names the source in messages.
     pub fn of(path: &Path, source: impl Read + Send + 'static) -> Result<Self, InputError> {
         let text = as_text(source).map_err(|cause| InputError::in_file(path, None, cause))?;
-        let (path, source, window) = (path.to_owned(), Box::new(text), Vec::new());
-        Ok(Self {
-            path,
-            source,
-            has_ended: false,
-            window,
-            used: 0,
-            place: (0, 1),
-            fragments: 0,
-            line: 1,
-        })
+        Ok(Self { path: path.to_owned(), source: Box::new(text), line: 1, ..Self::default() })
     }
 
     /// An error at the last entry.
@@ -136,12 +130,9 @@ impl Entries {
             Some(Scan::Fault(at, error)) => (self.rest().len().min(at + 8), self.not_json(&error)),
             _ => (self.rest().len(), self.error("the file ends inside this JSON object")),
         };
-        let length = self
-            .fragment(reach)?
-            .filter(|_| self.fragments < MAX_FRAGMENTS_IN_A_ROW)
-            .ok_or(cause)?;
+        let length = self.fragment(reach)?.filter(|_| self.fragments < MAX_FRAGMENTS_IN_A_ROW);
+        self.advance(length.ok_or(cause)?);
         self.fragments += 1;
-        self.advance(length);
         Ok(Entry::CutOff)
     }
 
@@ -211,13 +202,10 @@ pub fn is_debris(c: char) -> bool {
 
 /// Text less its comment and its debris.
 pub fn uncommented(text: &str) -> &str {
-    // A fence comes with text that was copied from Markdown.
-    let text = Some(text.trim_matches(is_debris))
-        .filter(|text| !text.starts_with("```"))
-        .unwrap_or_default();
-    if FAILED_CELLS.contains(&text) {
-        text
-    } else {
-        text.split('#').next().unwrap_or_default().trim_end()
+    match text.trim_matches(is_debris) {
+        // A fence comes with text that was copied from Markdown.
+        text if text.starts_with("```") => "",
+        text if FAILED_CELLS.contains(&text) => text,
+        text => text.split('#').next().unwrap_or_default().trim_end(),
     }
 }

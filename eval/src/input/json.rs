@@ -73,14 +73,13 @@ pub fn build(bytes: &[u8]) -> Result<Value, String> {
     if text.len() > MAX_CONTAINERS {
         let bare = text.replace(r"\\", "").replace(r#"\""#, "");
         let outside_strings = || bare.split('"').step_by(2).flat_map(str::bytes);
-        let limits = [
-            (&b"{["[..], MAX_CONTAINERS + 1, MAX_CONTAINERS, "lists and objects"),
-            (b",", MAX_VALUES, MAX_VALUES, "moves and other values"),
-        ];
-        for (signs, most, limit, things) in limits {
-            if outside_strings().filter(|byte| signs.contains(byte)).nth(most).is_some() {
-                return Err(format!("it has more than the limit of {limit} {things}"));
-            }
+        let count = |signs: &[u8]| outside_strings().filter(|byte| signs.contains(byte)).count();
+        let refusal =
+            |limit, things| Err(format!("it has more than the limit of {limit} {things}"));
+        if count(b"{[") > MAX_CONTAINERS + 1 {
+            return refusal(MAX_CONTAINERS, "lists and objects");
+        } else if count(b",") > MAX_VALUES {
+            return refusal(MAX_VALUES, "moves and other values");
         }
     }
     serde_json::from_str(&text).map_err(|error| format!("bad JSON: {error} of the object"))

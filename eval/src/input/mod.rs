@@ -3,8 +3,8 @@
 mod entries;
 mod json;
 
-use std::fmt::{self, Display};
-use std::path::{Path, PathBuf};
+use std::fmt::Display;
+use std::path::Path;
 
 pub use entries::{Entries, Entry, MAX_ENTRY, is_debris, uncommented};
 pub use json::{Scan, after_fragment, is_tail, scan};
@@ -16,13 +16,13 @@ pub const FORMAT: u32 = 1;
 /// A message may quote a value of megabytes, and its two ends say enough.
 const CAUSE_ENDS: usize = 200;
 
+/// Why some input is refused, until it is known where that input is.
+pub type Cause = Box<dyn std::error::Error + Send + Sync>;
+
 /// A fault in what a user gave, with where it is.
-#[derive(Debug, thiserror::Error)]
-pub struct InputError {
-    path: Option<PathBuf>,
-    line: Option<usize>,
-    cause: String,
-}
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct InputError(String);
 
 impl InputError {
     pub(crate) fn new(cause: impl Display) -> Self {
@@ -33,22 +33,12 @@ impl InputError {
         {
             cause.replace_range(from..to, "…");
         }
-        Self { path: None, line: None, cause }
+        Self(cause)
     }
 
     pub(crate) fn in_file(path: &Path, line: Option<usize>, cause: impl Display) -> Self {
-        Self { path: Some(path.to_owned()), line, ..Self::new(cause) }
-    }
-}
-
-impl Display for InputError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.path, self.line) {
-            (Some(path), Some(line)) => write!(f, "{}, line {line}: ", path.display())?,
-            (Some(path), None) => write!(f, "{}: ", path.display())?,
-            (None, _) => {}
-        }
-        f.write_str(&self.cause)
+        let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
+        Self(format!("{}{line}: {}", path.display(), Self::new(cause)))
     }
 }
 

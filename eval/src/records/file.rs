@@ -10,7 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use spider_gym_env::Move;
 use spider_gym_io::is_stream;
 
-use super::reordering::Lines;
+use super::reordering::reorder;
 use super::writer::line_of;
 use super::{Outcome, Played, Player, Record, RecordReader, RecordWriter};
 use crate::input::InputError;
@@ -53,7 +53,7 @@ impl RecordFile {
             while let Some((record, replay)) = reader.next_game()? {
                 number += 1;
                 if replay.outcome != Outcome::Unfinished {
-                    let played = Played::new(&record, replay.end.view(), replay.outcome, None);
+                    let played = replay.played(&record);
                     let moves = if keeps_moves { replay.moves } else { Vec::new() };
                     earlier.entry(key(&record)).or_insert((number, (played, moves)));
                     players.insert(Player::of(&record));
@@ -115,10 +115,10 @@ impl RecordFile {
             return Ok(());
         };
         let later = waiting.split_off(&rank);
-        let mut due = std::mem::replace(waiting, later).into_iter();
-        due.try_for_each(
-            |(rank, line)| if is_surplus(rank) { Ok(()) } else { writer.write_line(&line) },
-        )
+        let due = std::mem::replace(waiting, later);
+        due.iter()
+            .filter(|line| !is_surplus(*line.0))
+            .try_for_each(|line| writer.write_line(line.1))
     }
 
     /// Puts the run's games in order, and takes out the surplus ones that it added. All other lines
@@ -133,23 +133,21 @@ impl RecordFile {
         }
         let mut taken: HashMap<_, _> =
             taken.into_iter().map(|(_, rank, key)| (key, rank)).collect();
-        let mut hashes = Vec::new();
-        let mut lines = Lines::read(&self.path, |line| {
-            hashes.push(hash(line));
+        let rank_of_taken = |line: &[u8]| {
             let record =
                 (!taken.is_empty()).then(|| serde_json::from_slice::<Record>(line).ok())??;
             (record.result != Some(Outcome::Unfinished)).then(|| taken.remove(&key(&record)))?
-        })?;
-        // An earlier run may have left the very same line, so ours is the last of its kind.
+        };
         let mut added: HashMap<_, _> = added.into_iter().map(|(rank, hash)| (hash, rank)).collect();
-        for (at, hash) in hashes.iter().enumerate().rev() {
-            match added.remove(hash) {
-                Some(rank) if is_surplus(rank) => lines.remove(at),
-                Some(rank) => lines.rank(at, rank),
-                None => {}
+        // An earlier run may have left the very same line, so ours is the last of its kind.
+        reorder(&self.path, rank_of_taken, |lines| {
+            for line in lines.iter_mut().rev() {
+                match added.remove(&line.hash) {
+                    Some(rank) if is_surplus(rank) => line.length = 0,
+                    rank => line.rank = rank.or(line.rank),
+                }
             }
-        }
-        lines.write_in_order()
+        })
     }
 
     /// What a resumed run says at its end.

@@ -6,25 +6,23 @@ mod played;
 mod player;
 mod reader;
 mod reordering;
-mod row;
 mod writer;
 
 use std::collections::BTreeMap;
 
 pub(crate) use file::hash;
 pub use file::{RecordFile, Recorded};
+use itertools::Itertools;
 pub(crate) use notes::NoteTaker;
 pub use played::Played;
 pub(crate) use player::Player;
-pub use reader::RecordReader;
-pub use row::GameRow;
+pub use reader::{Numbered, RecordReader};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+use smart_default::SmartDefault;
 use spider_gym_agents::Note;
-use spider_gym_env::{
-    Dealing, Ending, Game, IllegalMove, Move, PositionError, Status, Suits, View,
-};
+use spider_gym_env::{DealId, Dealing, Ending, Game, Move, Status, Suits, View};
 use spider_gym_io::{excerpt, from_json};
 pub use writer::RecordWriter;
 
@@ -57,6 +55,11 @@ impl Outcome {
             Status::Playing => None,
         }
     }
+
+    /// Whether the game has ended without a win.
+    pub fn is_giving_up(self) -> bool {
+        !matches!(self, Self::Won | Self::Unfinished)
+    }
 }
 
 impl From<Ending> for Outcome {
@@ -72,14 +75,17 @@ impl From<Ending> for Outcome {
 
 /// One game: a line of a record file.
 #[serde_with::skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, SmartDefault, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record {
     #[serde(default = "format")]
+    #[default(FORMAT)]
     format: u32,
     /// Where the game started.
+    #[default(Deal::Id(DealId::Own(1)))]
     pub deal: Deal,
     /// How many suits the deck had.
+    #[default(Suits::One)]
     pub suits: Suits,
     /// The dealing rule.
     #[serde(default)]
@@ -160,41 +166,6 @@ fn unknown() -> String {
     "unknown".to_owned()
 }
 
-/// Why a record is not a game that was played by the rules.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum RecordError {
-    /// Play could not have reached its starting position.
-    #[error(transparent)]
-    Position(#[from] PositionError),
-    /// It disagrees with its position about the mode.
-    #[error("the record says {record} suit(s), but its position says {position}")]
-    Suits {
-        /// The record's mode.
-        record: Suits,
-        /// The position's.
-        position: Suits,
-    },
-    /// A move is illegal.
-    #[error("move {number} ({text:?}): {rule}")]
-    Move {
-        /// Which one, from 1.
-        number: usize,
-        /// How it is written.
-        text: String,
-        /// The rule that it breaks.
-        rule: IllegalMove,
-    },
-    /// Its moves don't bear out its result.
-    #[error("the record says `{claimed}`, but after its moves the game is `{actual}`")]
-    Result {
-        /// What it says.
-        claimed: Outcome,
-        /// What they lead to.
-        actual: Status,
-    },
-}
-
 /// A record that has been checked.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -211,38 +182,21 @@ pub struct Replay {
     pub score: u32,
 }
 
+impl Replay {
+    /// How the game went, for the record that this is the replay of.
+    pub fn played(&self, record: &Record) -> Played {
+        Played::new(record, self.end.view(), self.outcome, None)
+    }
+}
+
 impl Record {
     /// The most moves that a record may have.
     pub const MAX_MOVES: u32 = 1_000_000;
 
     /// The record of a game with no moves yet.
     pub fn new(deal: Deal, suits: Suits, dealing: Dealing, agent: &str) -> Self {
-        Self {
-            format: FORMAT,
-            deal,
-            suits,
-            dealing,
-            agent: agent.to_owned(),
-            moves: Vec::new(),
-            result: None,
-            forfeit: None,
-            sees_all: false,
-            picked: false,
-            undos: None,
-            hints: None,
-            handovers: None,
-            game_id: None,
-            played_at: None,
-            seconds_played: None,
-            stints: Vec::new(),
-            seed: None,
-            move_limit: None,
-            settings: BTreeMap::new(),
-            weights: None,
-            content: None,
-            version: Some(env!("CARGO_PKG_VERSION").to_owned()),
-            move_notes: Vec::new(),
-        }
+        let (agent, version) = (agent.to_owned(), Some(env!("CARGO_PKG_VERSION").to_owned()));
+        Self { deal, suits, dealing, agent, version, ..Self::default() }
     }
 
     /// Whether it was played with no undo, hint or hand-over, and no sight of hidden cards.
@@ -258,10 +212,8 @@ impl Record {
 
     /// Who made the move with this number, counted from 1.
     pub fn mover(&self, number: usize) -> &str {
-        self.stints
-            .iter()
-            .rfind(|stint| stint.first_move <= number)
-            .map_or(&self.agent, |stint| &stint.agent)
+        let stint = self.stints.iter().rfind(|stint| stint.first_move <= number);
+        stint.map_or(&self.agent, |stint| &stint.agent)
     }
 
     /// Who ended a game of so many moves in this way. Giving up counts as the next move.
@@ -270,20 +222,25 @@ impl Record {
     }
 
     /// Plays the moves again, checking each.
-    pub fn replay(&self) -> Result<Replay, RecordError> {
-        let start = self.deal.game(self.suits, self.dealing)?;
-        if start.view().suits() != self.suits {
-            return Err(RecordError::Suits { record: self.suits, position: start.view().suits() });
+    pub fn replay(&self) -> Result<Replay, InputError> {
+        let start = self.deal.game(self.suits, self.dealing).map_err(InputError::new)?;
+        let (stated, found) = (self.suits, start.view().suits());
+        if stated != found {
+            let cause = format!("the record says {stated} suit(s), but its position says {found}");
+            return Err(InputError::new(cause));
         }
         let mut end = start.clone();
         let play = |(text, number): (&String, usize)| {
             let played = end.view().parse_move(text).and_then(|read| end.play(read).map(|_| read));
-            played.map_err(|rule| RecordError::Move { number, text: excerpt(text), rule })
+            played.map_err(|rule| format!("move {number} ({:?}): {rule}", excerpt(text)))
         };
-        let moves = self.moves.iter().zip(1..).map(play).collect::<Result<_, _>>()?;
+        let moves = self.moves.iter().zip(1..).map(play).try_collect().map_err(InputError::new)?;
         let outcome = match (self.result, Outcome::of(end.view())) {
             (Some(claimed @ (Outcome::Won | Outcome::Lost)), actual) if actual != Some(claimed) => {
-                return Err(RecordError::Result { claimed, actual: end.view().status() });
+                let status = end.view().status();
+                return Err(InputError::new(format!(
+                    "the record says `{claimed}`, but after its moves the game is `{status}`"
+                )));
             }
             (claimed, actual) => actual.or(claimed).unwrap_or(Outcome::Unfinished),
         };
@@ -293,14 +250,11 @@ impl Record {
 
     /// Reads a record's JSON, with the same tolerance and messages as a file gets.
     pub fn from_json(json: Value) -> Result<Self, InputError> {
-        Self::read(json).map_err(InputError::new)
-    }
-
-    fn read(json: Value) -> Result<Self, String> {
-        check_format("the record", &json)?;
+        check_format("the record", &json).map_err(InputError::new)?;
         if json["moves"].as_array().is_some_and(|moves| moves.len() > Self::MAX_MOVES as usize) {
-            return Err(format!("the record has more than the limit of {} moves", Self::MAX_MOVES));
+            let cause = format!("the record has more than the limit of {} moves", Self::MAX_MOVES);
+            return Err(InputError::new(cause));
         }
-        from_json(json)
+        from_json(json).map_err(InputError::new)
     }
 }

@@ -27,10 +27,8 @@ impl NoteTaker {
         self.bytes += serde_json::to_string(&note).map_or(0, |text| text.len());
         self.containers += 1;
         if !self.has_room() {
-            note = Note::from_iter([(
-                "cut".to_owned(),
-                "the record has no room for more notes".into(),
-            )]);
+            let cause = "the record has no room for more notes";
+            note = Note::from_iter([("cut".to_owned(), cause.into())]);
         }
         note.insert("move".to_owned(), (record.moves.len() + 1).into());
         record.move_notes.push(note);
@@ -57,9 +55,7 @@ impl NoteTaker {
 impl Record {
     /// Each of its notes, with the `move` taken out of it.
     pub fn notes(&self) -> impl Iterator<Item = (usize, Note)> {
-        self.move_notes
-            .iter()
-            .cloned()
-            .filter_map(|mut note| Some((note.remove("move")?.as_u64()? as usize, note)))
+        let numbered = |mut note: Note| Some((note.remove("move")?.as_u64()? as usize, note));
+        self.move_notes.iter().cloned().filter_map(numbered)
     }
 }

@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
-use crate::{Deal, Grade, Luck, Review};
+use serde::Deserialize;
 use spider_gym_env::{DealId, Suits, View};
 
-use super::{Outcome, Record};
+use crate::{Deal, Grade, Luck, Outcome, Record, Review};
 
 /// At the start of any numbered deal.
 const FACE_DOWN: usize = 44;
 
-/// How a game went, without its moves.
-#[derive(Clone, Debug)]
+/// How a game went, without its moves. It can be read from a row of `spider report --csv`.
+#[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct Played {
     /// Its deal, if that has an id.
@@ -19,15 +19,18 @@ pub struct Played {
     /// Its mode.
     pub suits: Suits,
     /// See [`Record::picked`].
+    #[serde(skip)]
     pub picked: bool,
     /// See [`Record::saw_hidden_cards`].
+    #[serde(skip)]
     pub saw_hidden_cards: bool,
     /// How it ended.
+    #[serde(rename = "result")]
     pub outcome: Outcome,
     /// The runs completed.
-    pub runs: usize,
+    pub runs: u8,
     /// The face-down cards turned.
-    pub cards_turned: usize,
+    pub cards_turned: u8,
     /// The moves played.
     pub moves: u32,
     /// The score at the end, undos counted.
@@ -37,10 +40,12 @@ pub struct Played {
     /// How long the player took. Records don't keep it.
     pub time: Option<Duration>,
     /// This and the next two are there once [`Analyses`](crate::Analyses) have found them.
+    #[serde(skip)]
     pub luck: Option<Luck>,
     /// How hard its deal is.
     pub grade: Option<Grade>,
     /// What each of its choices gave up.
+    #[serde(skip)]
     pub review: Option<Box<Review>>,
 }
 
@@ -57,8 +62,8 @@ impl Played {
             picked: record.picked,
             saw_hidden_cards: record.saw_hidden_cards(),
             outcome,
-            runs: end.runs(),
-            cards_turned: face_down.saturating_sub(end.tableau().face_down_count()),
+            runs: end.runs() as u8,
+            cards_turned: face_down.saturating_sub(end.tableau().face_down_count()) as u8,
             moves: end.moves(),
             score: end.score(record.undos.unwrap_or(0)),
             forfeit: record.forfeit.clone(),

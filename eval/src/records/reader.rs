@@ -2,11 +2,16 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::{Record, Replay};
 use crate::input::{Entries, Entry, InputError};
 
 /// A warning names no more lines than this.
 const NAMED: usize = 10;
+
+/// A game's number in its file, from 1, the line that it starts on, and the game.
+pub type Numbered = (u64, usize, Record, Replay);
 
 /// Reads and checks a file's games, one at a time.
 pub struct RecordReader {
@@ -15,6 +20,7 @@ pub struct RecordReader {
     /// The lines of the first few games that were cut off.
     cut_off: Vec<usize>,
     ends_cut_off: bool,
+    has_ended: bool,
 }
 
 impl RecordReader {
@@ -29,7 +35,7 @@ impl RecordReader {
     }
 
     fn new(entries: Entries) -> Self {
-        Self { entries, games: 0, cut_off: Vec::new(), ends_cut_off: false }
+        Self { entries, games: 0, cut_off: Vec::new(), ends_cut_off: false, has_ended: false }
     }
 
     /// The next whole game, or `None` at the end.
@@ -42,9 +48,22 @@ impl RecordReader {
         }
     }
 
-    /// The line on which the last game began.
-    pub(crate) fn line(&self) -> usize {
-        self.entries.line
+    /// Each game up to the first error, or `only` the one with that number.
+    pub fn numbered(
+        &mut self,
+        only: Option<u64>,
+    ) -> impl Iterator<Item = Result<Numbered, InputError>> {
+        let mut next = move || {
+            while let Some((record, replay)) = self.read()? {
+                if only.is_none_or(|number| number == self.games) {
+                    return Ok(Some((self.games, self.entries.line, record, replay)));
+                }
+            }
+            let missing = |number| self.entries.file_error(format!("it has no game {number}"));
+            only.map(missing).map_or(Ok(None), Err)
+        };
+        let games = std::iter::from_fn(move || next().transpose()).fuse();
+        games.take_while_inclusive(move |game| game.is_ok() && only.is_none())
     }
 
     /// The next whole game, where a file with nothing but fragments is no error.
@@ -66,6 +85,7 @@ impl RecordReader {
             }
             self.ends_cut_off = true;
         }
+        self.has_ended = true;
         Ok(None)
     }
 
@@ -73,6 +93,7 @@ impl RecordReader {
     /// crash or a full disk leaves them.
     pub fn warning(&self) -> Option<String> {
         let warning = match self.cut_off[..] {
+            _ if !self.has_ended => return None,
             [] if self.games > 0 => return None,
             [] => self.entries.file_error("it holds no games"),
             [line] => {
@@ -80,13 +101,10 @@ impl RecordReader {
                 self.entries.error_at(line, format!("{which} game is cut off, and is left out"))
             }
             ref lines => {
-                let named: Vec<_> =
-                    lines.iter().take(NAMED).map(|line| format!("line {line}")).collect();
+                let named = lines.iter().take(NAMED).map(|line| format!("line {line}")).join(", ");
                 let more = if lines.len() > NAMED { " and more" } else { "" };
-                self.entries.file_error(format!(
-                    "games are cut off, and are left out, on {}{more}",
-                    named.join(", ")
-                ))
+                let cause = format!("games are cut off, and are left out, on {named}{more}");
+                self.entries.file_error(cause)
             }
         };
         Some(warning.to_string())

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::Played;
 use crate::analysis::GradesMet;
 use crate::stats::{Moments, normal_tail};
+use crate::{Luck, Played};
 
 /// Honest play on random deals fails the test of luck this often, in each direction.
 const BEYOND_CHANCE: f64 = 0.001;
@@ -69,23 +69,18 @@ impl AdjustedDifference {
     }
 
     pub(super) fn found(self) -> Option<Difference> {
-        Some(Difference {
-            difference: self.difference?,
-            interval: self.interval?,
-            p_value: self.p_value?,
-        })
+        let (difference, interval, p_value) = (self.difference?, self.interval?, self.p_value?);
+        Some(Difference { difference, interval, p_value })
     }
 }
 
 impl Adjusted {
     /// For one player's games. There is none unless there are some, and each has its luck.
     pub fn of(games: &[Played]) -> Option<Self> {
-        let (mut tally, wins) =
-            (LuckTally::default(), games.iter().filter(|game| game.won()).count());
+        let mut tally = LuckTally::default();
         games.iter().for_each(|game| tally.add(game));
-        tally
-            .figures(games.len() as u64, wins as f64 / games.len() as f64)
-            .filter(|_| !games.is_empty())
+        let (count, wins) = (games.len(), games.iter().filter(|game| game.won()).count());
+        tally.figures(count as u64, wins as f64 / count as f64).filter(|_| count > 0)
     }
 }
 
@@ -118,8 +113,7 @@ impl Difference {
 #[derive(Clone, Debug, Default)]
 pub struct LuckTally {
     adjusted: Moments,
-    luck: f64,
-    variance: f64,
+    luck: Luck,
     saw_hidden_cards: bool,
     picked: bool,
     grades: GradesMet,
@@ -129,7 +123,7 @@ impl LuckTally {
     pub fn add(&mut self, game: &Played) {
         if let Some((adjusted, luck)) = game.adjusted().zip(game.luck) {
             self.adjusted.add(adjusted);
-            (self.luck, self.variance) = (self.luck + luck.total, self.variance + luck.variance);
+            self.luck = self.luck + luck;
             self.saw_hidden_cards |= game.saw_hidden_cards;
             self.picked |= game.picked;
             self.grades.add(game);
@@ -139,7 +133,11 @@ impl LuckTally {
     /// There are none unless each of the `games` had its luck.
     pub fn figures(&self, games: u64, win_rate: f64) -> Option<Adjusted> {
         // The games' own scatter would not do: a run of honest wins is always lucky, and alike.
-        let z = if self.variance > 0.0 { self.luck / self.variance.sqrt() } else { 0.0 };
+        let z = if self.luck.variance > 0.0 {
+            self.luck.total / self.luck.variance.sqrt()
+        } else {
+            0.0
+        };
         let [too_lucky, too_unlucky] = [z, -z].map(|z| normal_tail(z) < BEYOND_CHANCE);
         let reasons = [
             (self.saw_hidden_cards, "the player saw hidden cards, as an undo shows them"),
@@ -161,7 +159,7 @@ impl LuckTally {
             interval: sound.map(|own| within(own.interval(caution), own.mean(), [0.0, 1.0])),
             variance_ratio: sound.map(|own| win_rate * (1.0 - win_rate) / own.variance(caution)),
             reason,
-            luck: self.luck / games as f64,
+            luck: self.luck.total / games as f64,
             luck_p_value: normal_tail(z),
             too_lucky,
             too_unlucky,

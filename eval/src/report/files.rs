@@ -1,13 +1,10 @@
 //! Reads record files into a report, with any analyses made on several threads.
 
-use std::iter;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::ReportBuilder;
-use crate::{Analyses, InputError, Played, Record, RecordReader, Replay, map_in_order};
-
-type Checked = (Record, Replay);
+use crate::{Analyses, InputError, Numbered, Played, Record, RecordReader, map_in_order};
 
 /// How to read a record file.
 #[derive(Clone, Debug, Default)]
@@ -22,13 +19,9 @@ pub struct Reading {
 }
 
 impl ReportBuilder {
-    /// Checks and adds a file's games. Returns the reader's [warning](RecordReader::warning).
-    pub fn add_file(&mut self, path: &Path) -> Result<Option<String>, InputError> {
-        self.read_file(path, &Reading::default(), |_, _, _| Ok(()))
-    }
-
-    /// The same, with analyses. `on_game` gets each game in turn, with its number in the file, and its
-    /// error ends the reading.
+    /// Checks, analyses and adds a file's games, and returns the reader's
+    /// [warning](RecordReader::warning). `on_game` gets each game in turn, with its number in the
+    /// file, and its error ends the reading.
     pub fn read_file<E: From<InputError>>(
         &mut self,
         path: &Path,
@@ -38,55 +31,36 @@ impl ReportBuilder {
         // A pattern such as `games*` picks these up too.
         if path.extension().is_some_and(|kind| kind == "luck") && path.with_extension("").is_file()
         {
-            return Ok(Some(format!(
-                "{}: passed over, since it holds luck and no games",
-                path.display()
-            )));
+            let path = path.display();
+            return Ok(Some(format!("{path}: passed over, since it holds luck and no games")));
         }
         let (mut reader, path) = (RecordReader::open(path)?, Arc::<Path>::from(path));
         let benchmark = self.benchmark;
-        let mut has_failed = false;
-        let next = || {
-            let game = (!has_failed).then(|| reader.read().transpose())??;
-            has_failed = game.is_err();
-            Some(game.map(|game| (game, reader.line())))
-        };
-        let games = iter::from_fn(next).zip(1..=only.unwrap_or(u64::MAX));
-        let games =
-            games.filter(|(game, number)| game.is_err() || only.is_none_or(|only| only == *number));
-        let analyse = |(game, number): (Result<(Checked, usize), InputError>, u64)| {
-            let ((record, replay), line) = game?;
-            let mut played = Played::new(&record, replay.end.view(), replay.outcome, None);
-            if benchmark.is_some_and(|benchmark| benchmark.place(played.deal).is_none()) {
-                return Ok(None);
+        let analyse = |game: Result<Numbered, InputError>| {
+            let (number, line, record, replay) = game?;
+            let mut played = replay.played(&record);
+            let refusal = |cause| InputError::in_file(&path, Some(line), cause);
+            if let Some(benchmark) = benchmark {
+                if !benchmark.has_deal_of(&played) {
+                    return Ok(None);
+                }
+                benchmark.check(&record, &played).map_err(refusal)?;
+                // A benchmark's player has played all its deals, however those were named.
+                played.picked = false;
             }
-            // A benchmark's player has played all its deals, however those were named.
-            played.picked &= benchmark.is_none();
-            benchmark
-                .map_or(Ok(()), |benchmark| benchmark.check(&record, &played))
-                .and_then(|()| analyses.complete(&mut played, &replay.start, &replay.moves))
-                .map_err(|cause| InputError::in_file(&path, Some(line), cause))?;
-            Ok(Some((number, record, replay, played)))
+            analyses.complete(&mut played, &replay.start, &replay.moves).map_err(refusal)?;
+            Ok::<_, InputError>(Some((number, record, replay, played)))
         };
         self.judge = analyses.judge();
-        let mut count = 0;
         let threads = if analyses.is_empty() { 0 } else { *threads };
-        map_in_order(games, threads, analyse, |games| {
+        map_in_order(reader.numbered(*only), threads, analyse, |games| {
             for game in games.filter_map(Result::transpose) {
-                let game: Result<_, InputError> = game;
                 let (number, record, replay, played) = game?;
                 on_game(number, &record, &played)?;
                 self.enter(&record, &replay, played, Some((Arc::clone(&path), number)));
-                count += 1;
             }
             Ok::<_, E>(())
         })?;
-        match only {
-            None => Ok(reader.warning()),
-            Some(_) if count > 0 => Ok(None),
-            Some(number) => {
-                Err(InputError::in_file(&path, None, format!("it has no game {number}")).into())
-            }
-        }
+        Ok(reader.warning())
     }
 }

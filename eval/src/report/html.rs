@@ -1,23 +1,33 @@
 //! A report as one self-contained page. `maud` escapes every name that goes into it.
 
+use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use spider_gym_env::{Dealing, Suits};
+use spider_gym_io::printable;
 
-use super::builder::{GameRef, ModeResults, ReportBuilder};
+use super::builder::{Entrant, ReportBuilder};
 use super::html_review::reviews;
-use super::sections::mode;
-use super::table::{COMPARISON, GROUP, comparison_row, endings, group_row};
-use crate::{Report, Standing};
+use super::sections::{Section, win_rate};
+use super::text::{Cell, NAMES, mode_name};
+use super::{Mode, Report, Standing};
 
 /// More would make a page that nobody reads.
 const DEALS_SHOWN: usize = 200;
 const COLOURS: &str = "--green: #2e8b57; --line: #8884;";
 const STYLE: &str = include_str!("report.css");
 
+/// Each cell, with its column's heading.
+type Row<'a> = Vec<(&'a str, Markup)>;
+
 impl ReportBuilder {
     /// Its [report](Self::report), with any groups added, as a page of HTML that loads nothing from
     /// elsewhere.
     pub fn html(&self, report: &Report) -> String {
+        let modes = self.modes();
+        let games = |mode| {
+            html! {
+                @if let Some(entrants) = modes.get(&mode) { (differences(entrants)) (reviews(entrants)) }
+            }
+        };
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -27,16 +37,7 @@ impl ReportBuilder {
                     title { "Spider report" }
                     style { (PreEscaped(format!(":root {{ color-scheme: light dark; {COLOURS} }}\n{STYLE}"))) }
                 }
-                body {
-                    h1 { "Spider report" }
-                    (terms(report))
-                    @for results in self.modes() {
-                        h2 { "Suits: " (mode(results.suits, results.dealing)) }
-                        (tables(report, results.suits, results.dealing))
-                        (differences(&results))
-                        (reviews(&results))
-                    }
-                }
+                body { h1 { "Spider report" } (report.markup(games)) }
             }
         };
         page.into_string()
@@ -46,139 +47,108 @@ impl ReportBuilder {
 impl Report {
     /// Its tables as HTML for a place in another page, such as a notebook.
     pub fn html_fragment(&self) -> String {
-        let mut modes: Vec<_> = self.results.iter().map(|own| (own.suits, own.dealing)).collect();
-        modes.dedup();
-        fragment(html! {
-            (terms(self))
-            @for (suits, dealing) in modes {
-                h2 { "Suits: " (mode(suits, dealing)) }
-                (tables(self, suits, dealing))
+        fragment(self.markup(|_| html! {}))
+    }
+
+    /// `more` follows each mode's tables.
+    fn markup(&self, more: impl Fn(Mode) -> Markup) -> Markup {
+        let (main, further) = (self.main_sections(), self.further_sections());
+        html! {
+            @if let Some(note) = self.benchmark_note() { p { (note) } }
+            @if let Some(judge) = &self.judge { p { "The judge is " (judge) "." } }
+            @if self.results.is_empty() { p { "No games." } }
+            @for standings in self.results.chunk_by(|a, b| (a.suits, a.dealing) == (b.suits, b.dealing)) {
+                @let mode = (standings[0].suits, standings[0].dealing);
+                h2 { "Suits: " (mode_name(mode)) }
+                (table("Win rates", standings.iter().map(win_rate_row)))
+                @for section in &main { (part_of(section, mode)) }
+                @if let Some(note) = self.brevity_note() { p { (note) } }
+                @for section in &further { (part_of(section, mode)) }
+                (table("Games by runs completed", standings.iter().map(runs_row)))
+                (more(mode))
             }
-            @for line in self.sprt_findings() { p { (line) } }
-        })
+            @for note in self.sprt_notes() { p { (note) } }
+        }
     }
 }
 
 /// Its style reaches nothing outside it.
-fn fragment(contents: Markup) -> String {
+pub fn fragment(contents: Markup) -> String {
     let style = PreEscaped(format!(".spider-report {{ {COLOURS}\n{STYLE} }}"));
     html! { style { (style) } div.spider-report { (contents) } }.into_string()
 }
 
-fn terms(report: &Report) -> Markup {
+/// Without rows, it is nothing.
+fn table<'a>(title: &str, rows: impl Iterator<Item = Row<'a>>) -> Markup {
+    let rows = rows.collect_vec();
     html! {
-        @if let Some(benchmark) = &report.benchmark { p { "Benchmark " (benchmark) ", whose references were played by version " (crate::Benchmark::REFERENCE_VERSION) } }
-        @if let Some(judge) = &report.judge { p { "The judge is " (judge) "." } }
-        @if report.results.is_empty() { p { "No games." } }
+        @if let Some(first) = rows.first() {
+            h3 { (title) }
+            div.scroll { table {
+                thead { tr { @for (heading, _) in first { th { (heading) } } } }
+                tbody { @for row in &rows { tr { @for (_, cell) in row { (cell) } } } }
+            } }
+        }
     }
 }
 
-fn tables(report: &Report, suits: Suits, dealing: Dealing) -> Markup {
-    let here = |theirs| theirs == (suits, dealing);
-    let standings: Vec<_> = report.results.iter().filter(|s| here((s.suits, s.dealing))).collect();
-    let groups = report.groups.iter().filter(|g| here((g.suits, g.dealing))).map(group_row);
-    let pairs = report.comparisons.iter().filter(|c| here((c.suits, c.dealing)));
-    html! {
-        (win_rates(&standings))
-        (shared("Over training seeds", &GROUP, 1, &groups.collect::<Vec<_>>()))
-        (shared("On the same deals", &COMPARISON, 2, &pairs.map(comparison_row).collect::<Vec<_>>()))
-        @if let Some(note) = report.brevity() { p { (note) } }
-        @for section in report.sections() {
-            @let is_here = |row: &&Vec<String>| row[section.names] == mode(suits, dealing);
-            (shared(section.title, section.header, section.names, &section.rows.iter().filter(is_here).collect::<Vec<_>>()))
-        }
-        (runs(&standings))
-    }
+fn plain(&(heading, ref text): &Cell) -> (&'static str, Markup) {
+    let text = printable(text);
+    (heading, html! { @if NAMES.contains(&heading) { th { (text) } } @else { td { (text) } } })
 }
 
-fn table(title: &str, header: &[&str], rows: Markup) -> Markup {
-    html! {
-        h3 { (title) }
-        div.scroll { table { thead { tr { @for name in header { th { (name) } } } } tbody { (rows) } } }
-    }
+fn part_of((title, rows): &Section, mode: Mode) -> Markup {
+    let rows = rows.iter().filter(|row| row.0 == mode);
+    table(title, rows.map(|(_, cells)| cells.iter().map(plain).collect()))
 }
 
-fn win_rates(standings: &[&Standing]) -> Markup {
-    let rows = html! {
-        @for standing in standings {
-            @let [rate, low, high] = [standing.win_rate, standing.interval[0], standing.interval[1]].map(|x| 100.0 * x);
-            tr {
-                th { (standing.agent) }
-                td { (standing.games) }
-                td { (format!("{rate:.1}%")) }
-                td { (format!("{low:.1} to {high:.1}")) }
-                td { div.bar {
-                    div.rate style=(format!("width:{rate:.1}%")) {}
-                    div.interval style=(format!("left:{low:.1}%;width:{:.1}%", high - low)) {}
-                } }
-                td { (format!("{:.0}", standing.mean_moves)) }
-                td { (format!("{:.0}", standing.mean_score)) }
-                td { (endings(standing.endings)) }
-            }
+/// A bar takes the place of the runs, which have a table of their own.
+fn win_rate_row(own: &Standing) -> Row<'static> {
+    let [rate, low, high] = [own.win_rate, own.interval[0], own.interval[1]].map(|x| 100.0 * x);
+    let bar = || {
+        html! { td { div.bar {
+            div.rate style=(format!("width:{rate:.1}%")) {}
+            div.interval style=(format!("left:{low:.1}%;width:{:.1}%", high - low)) {}
+        } } }
+    };
+    let cells = [("agent", own.agent.clone())].into_iter().chain(win_rate(own));
+    let cells = cells.filter(|cell| cell.0 != "ms/game");
+    cells.map(|cell| if cell.0 == "runs" { ("", bar()) } else { plain(&cell) }).collect()
+}
+
+fn runs_row(own: &Standing) -> Row<'static> {
+    let heat = |count: u64| {
+        html! {
+            td.heat style=(format!("--share:{:.2}", count as f64 / own.games as f64)) { (count) }
         }
     };
-    let header = ["agent", "games", "won", "95% interval", "", "moves", "score", "other endings"];
-    table("Win rates", &header, rows)
+    let counts = "0 1 2 3 4 5 6 7 8".split(' ').zip(own.games_by_runs.map(heat));
+    let mean = plain(&("mean", format!("{:.2}", own.mean_runs)));
+    [plain(&("agent", own.agent.clone()))].into_iter().chain(counts).chain([mean]).collect()
 }
 
-/// One of the text report's tables. It leaves out the mode, which follows the `names`.
-fn shared(title: &str, header: &[&str], names: usize, rows: &[impl AsRef<[String]>]) -> Markup {
-    let cells = html! {
-        @for row in rows.iter().map(AsRef::as_ref) {
-            tr { @for name in &row[..names] { th { (name) } } @for number in &row[names + 1..] { td { (number) } } }
-        }
-    };
-    let header = [&header[..names], &header[names + 1..]].concat();
-    html! { @if !rows.is_empty() { (table(title, &header, cells)) } }
-}
-
-fn runs(standings: &[&Standing]) -> Markup {
-    let rows = html! {
-        @for standing in standings {
-            tr {
-                th { (standing.agent) }
-                @for count in standing.games_by_runs {
-                    td.heat style=(format!("--share:{:.2}", count as f64 / standing.games as f64)) { (count) }
-                }
-                td { (format!("{:.2}", standing.mean_runs)) }
-            }
-        }
-    };
-    let header = ["agent", "0", "1", "2", "3", "4", "5", "6", "7", "8", "mean"];
-    table("Games by runs completed", &header, rows)
-}
-
-fn differences(results: &ModeResults<'_>) -> Markup {
-    let deals = results.split_deals();
-    let rows = html! {
-        @for deal in deals.iter().take(DEALS_SHOWN) {
-            @let games: Vec<_> = results.entrants().map(|entrant| entrant.games.get(deal)).collect();
-            tr {
-                th { @if let Some(game) = games.iter().flatten().next() { (game.deal_name()) } }
-                @for game in games {
-                    td { @if let Some(game) = game {
+/// The deals that some won and some didn't.
+fn differences(entrants: &[Entrant<'_>]) -> Markup {
+    let games_on = |deal| entrants.iter().filter_map(move |own| own.games.get(&deal));
+    let results =
+        entrants.iter().map(|own| own.games.iter().map(|(&deal, game)| (deal, game.won())));
+    let deals = results.kmerge().dedup().map(|(deal, _)| deal).duplicates().collect_vec();
+    let row = |&deal: &usize| {
+        let name = html! { th { @for game in games_on(deal).take(1) { (game.deal_name()) } } };
+        let games = entrants.iter().map(|own| {
+            (
+                &own.name[..],
+                html! {
+                    td { @if let Some(game) = own.games.get(&deal) {
                         span.won[game.won()] { (game.outcome) } br; code { (game.command()) }
                     } }
-                }
-            }
-        }
+                },
+            )
+        });
+        [("deal", name)].into_iter().chain(games).collect()
     };
-    let header: Vec<_> =
-        ["deal"].into_iter().chain(results.names.iter().map(String::as_str)).collect();
     html! {
-        @if !deals.is_empty() { (table("Deals on which they differ", &header, rows)) }
+        (table("Deals on which they differ", deals.iter().take(DEALS_SHOWN).map(row)))
         @if deals.len() > DEALS_SHOWN { p { "These are the first " (DEALS_SHOWN) " of " (deals.len()) "." } }
-    }
-}
-
-impl crate::Played {
-    /// Its review, if it has one, as HTML for a place in another page.
-    pub fn review_html(&self) -> Option<String> {
-        let review = self.review.as_ref()?;
-        Some(fragment(super::html_review::reviewed(
-            &GameRef::new(self.clone(), None),
-            review,
-            true,
-        )))
     }
 }

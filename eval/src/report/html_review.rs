@@ -1,21 +1,43 @@
 //! The reviewed games of a report's page: a chart of each, and its costliest choices on the table.
 
-use crate::{Review, ReviewedChoice};
 use maud::{Markup, html};
 use spider_gym_env::{Card, Suit, View};
 
-use super::builder::{GameRef, ModeResults, REVIEWS_KEPT};
-use crate::analysis::game_review::SHOWN_MOVES;
-use crate::words::brief;
+use super::builder::{Entrant, Game, REVIEWS_KEPT};
+use super::html::fragment;
+use crate::{Played, Review, ReviewedChoice};
 
 const CHOICES_SHOWN: usize = 3;
 /// The size of a chart's plot, in its own units.
 const WIDTH: f64 = 640.0;
 const HEIGHT: f64 = 120.0;
 
-pub fn reviews(results: &ModeResults<'_>) -> Markup {
+impl Played {
+    /// Its review, if it has one, as HTML for a place in another page.
+    pub fn review_html(&self) -> Option<String> {
+        let game = Game { played: self.clone(), order: 0, source: None };
+        Some(fragment(reviewed(&game, self.review.as_ref()?, true)))
+    }
+}
+
+impl Game {
+    pub fn deal_name(&self) -> String {
+        self.deal.map_or("a position".to_owned(), |id| id.to_string())
+    }
+
+    /// The shell command that shows it.
+    pub fn command(&self) -> String {
+        let Some((path, number)) = &self.source else { return String::new() };
+        let path = path.to_string_lossy();
+        let dot = if path.starts_with('-') { "./" } else { "" };
+        let quoted = shlex::try_quote(&path).unwrap_or_default();
+        format!("spider replay {dot}{quoted} --game {number}")
+    }
+}
+
+pub fn reviews(entrants: &[Entrant<'_>]) -> Markup {
     html! {
-        @for entrant in results.entrants() {
+        @for entrant in entrants {
             @let games: Vec<_> = entrant.games.values().filter_map(|game| Some((game, game.review.as_ref()?))).collect();
             @if !games.is_empty() {
                 h3 { "The games of " (entrant.name) }
@@ -28,7 +50,7 @@ pub fn reviews(results: &ModeResults<'_>) -> Markup {
     }
 }
 
-pub fn reviewed(game: &GameRef, review: &Review, is_open: bool) -> Markup {
+fn reviewed(game: &Game, review: &Review, is_open: bool) -> Markup {
     let shown: Vec<_> = review.costliest().into_iter().take(CHOICES_SHOWN).collect();
     html! {
         details open[is_open] {
@@ -63,7 +85,7 @@ fn chart(chances: &[f64], marked: &[&ReviewedChoice]) -> Markup {
             @for choice in marked {
                 path.error d=(format!("M{:.1} {:.1}V{:.1}", x(choice.at + 1), y(choice.rival_chance), y(choice.chance))) {}
                 circle cx=(format!("{:.1}", x(choice.at + 1))) cy=(format!("{:.1}", y(choice.chance))) r="4" {
-                    title { (heading(choice)) }
+                    title { (choice.heading()) }
                 }
             }
             text x="0" y=(HEIGHT + 18.0) { "move 0" }
@@ -72,22 +94,12 @@ fn chart(chances: &[f64], marked: &[&ReviewedChoice]) -> Markup {
     }
 }
 
-fn heading(choice: &ReviewedChoice) -> String {
-    format!("Move {} gave up {:.1} points", choice.at + 1, 100.0 * choice.error())
-}
-
-fn costly(choice: &ReviewedChoice, game: &GameRef) -> Markup {
-    let plans = [
-        ("Played", choice.chance, choice.played_in_words(), &choice.played),
-        ("Better", choice.rival_chance, choice.rival_in_words(), &choice.rival),
-    ];
+fn costly(choice: &ReviewedChoice, game: &Game) -> Markup {
     html! {
         section {
-            h4 { (heading(choice)) }
+            h4 { (choice.heading()) }
             (tableau(&choice.view))
-            @for (lead, chance, words, moves) in plans {
-                p { b { (lead) } (format!(", {:.1}% to win: {words}.", 100.0 * chance)) br; small { (brief(moves, SHOWN_MOVES)) } }
-            }
+            @for [lead, words, moves] in choice.both_plans() { p { b { (lead) } ", " (words) br; small { (moves) } } }
             @let command = game.command();
             @if !command.is_empty() { code { (command) " --move " (choice.at + 1) } }
         }

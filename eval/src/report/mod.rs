@@ -2,6 +2,7 @@
 
 mod adjusted;
 mod builder;
+mod csv;
 mod errors;
 mod files;
 mod groups;
@@ -10,23 +11,30 @@ mod html_review;
 mod pairing;
 mod scoreboard;
 mod sections;
-mod table;
 mod tally;
+pub(crate) mod text;
 
 pub use adjusted::{Adjusted, AdjustedDifference, Difference};
 pub use builder::ReportBuilder;
 pub use errors::{ErrorRate, Errors};
 pub use files::Reading;
-pub use groups::{Group, GroupError, GroupStanding, ParseGroupError};
+pub use groups::{Group, GroupStanding};
 pub(crate) use scoreboard::Scoreboard;
 use serde::Serialize;
+use serde_with::skip_serializing_none;
+use smart_default::SmartDefault;
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_io::printable;
 
+use self::pairing::Pairing;
 use crate::stats::{SprtResult, holm};
-use crate::{Analyses, Benchmark, Grade};
+use crate::{Benchmark, Grade, Sprt};
+
+/// A mode, with its dealing rule.
+type Mode = (Suits, Dealing);
 
 /// The statistics of some games. It displays as tables, and serialises as `--json` prints it.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -38,15 +46,12 @@ pub struct Report {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupStanding>,
     /// The benchmark that the games were checked against.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub benchmark: Option<String>,
     /// The identity of the judge that found their luck.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub judge: Option<String>,
     /// The evaluation was stopped before its last deal.
     pub interrupted: bool,
     /// Why, if that was because a game could not be played at all.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
     /// How many pairs of agents [`ReportBuilder::brief_report`] has not compared.
     #[serde(skip)]
@@ -55,60 +60,61 @@ pub struct Report {
 
 impl Report {
     /// One with no games yet.
-    pub(crate) fn of(analyses: &Analyses, benchmark: Option<Benchmark>) -> Self {
-        let benchmark = benchmark.map(|benchmark| benchmark.to_string());
-        Self { judge: analyses.judge(), benchmark, ..Self::default() }
+    pub(crate) fn of(judge: Option<String>, benchmark: Option<Benchmark>) -> Self {
+        Self { judge, benchmark: benchmark.map(|own| own.to_string()), ..Self::default() }
     }
 
-    /// A line for each agent that forfeited games in a mode, and for whatever is left out.
-    pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let forfeits = self.results.iter().filter_map(
-            |Standing { agent, suits, endings, first_forfeit, .. }| {
-                let (count, cause) = (endings.forfeited, first_forfeit.as_ref()?);
-                Some(format!(
-                    "{agent} forfeited {count} {suits}-suit game(s), the first by: {cause}"
-                ))
-            },
-        );
-        let unshared = self.groups.iter().filter(|group| group.games_left_out > 0).map(|GroupStanding { group, suits, games_left_out, .. }| {
-            format!("the group {group} leaves out {games_left_out} {suits}-suit game(s), on deals that not all its members played")
-        });
-        let unadjusted =
-            self.results.iter().filter_map(|Standing { agent, suits, adjusted, .. }| {
-                Some(format!(
-                    "{agent} has no luck-adjusted rate in {suits}-suit games, since {}",
-                    adjusted.as_ref()?.reason?
-                ))
-            });
-        forfeits
-            .chain(unadjusted)
-            .chain(unshared)
-            .chain(self.failure.clone())
-            .map(|warning| printable(&warning))
-    }
-
-    /// What to say under the comparisons if some are left out.
-    fn brevity(&self) -> Option<&'static str> {
-        (self.pairs_left_out > 0).then_some(
-            "With so many agents, each is compared only with the best. `--json` has every pair.",
-        )
-    }
-
-    /// The best agent was picked by its results, so the pairs that are left out count too.
-    fn adjust_p_values(&mut self) {
+    /// Adds a mode's standings, and compares those at each pair of places, unless both are references.
+    fn add_mode(
+        &mut self,
+        standings: Vec<Standing>,
+        pairings: impl Iterator<Item = ([usize; 2], Pairing)>,
+        sprt: Option<Sprt>,
+    ) {
+        for (places, pairing) in pairings {
+            let pair = places.map(|at| &standings[at]);
+            if !pair.iter().all(|own| own.reference) {
+                self.comparisons
+                    .extend(pairing.comparison(pair, sprt.filter(|_| places == [0, 1])));
+            }
+        }
+        self.results.extend(standings);
+        // The best agent was picked by its results, so the pairs that are left out count too.
         let p_values: Vec<_> = self.comparisons.iter().map(|pair| pair.p_value).collect();
         let adjusted = holm(&p_values, p_values.len() + self.pairs_left_out);
         self.comparisons.iter_mut().zip(adjusted).for_each(|(pair, p)| pair.p_holm = p);
     }
+
+    /// A line for each agent that forfeited games in a mode, and for whatever is left out.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let mut warnings = Vec::new();
+        for Standing { agent, suits, endings, first_forfeit, adjusted, .. } in &self.results {
+            let (count, reason) = (endings.forfeited, adjusted.and_then(|own| own.reason));
+            warnings.extend(first_forfeit.as_ref().map(|cause| {
+                format!("{agent} forfeited {count} {suits}-suit game(s), the first by: {cause}")
+            }));
+            warnings.extend(reason.map(|reason| {
+                format!("{agent} has no luck-adjusted rate in {suits}-suit games, since {reason}")
+            }));
+        }
+        for GroupStanding { group, suits, games_left_out: count, .. } in &self.groups {
+            warnings.extend((*count > 0).then(|| {
+                format!("the group {group} leaves out {count} {suits}-suit game(s), on deals that not all its members played")
+            }));
+        }
+        warnings.into_iter().chain(self.failure.clone()).map(|warning| printable(&warning))
+    }
 }
 
 /// How one agent did in one mode.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[skip_serializing_none]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Standing {
     /// Who played.
     pub agent: String,
     /// The mode.
+    #[default(Suits::One)]
     pub suits: Suits,
     /// The dealing rule.
     pub dealing: Dealing,
@@ -129,7 +135,6 @@ pub struct Standing {
     /// The score at a game's end.
     pub mean_score: f64,
     /// The processor time of a game's thread, and any wait for a program. Records don't keep it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub ms_per_game: Option<f64>,
     /// How many games ended with no runs completed, with one, and so on up to eight.
     pub games_by_runs: [u64; 9],
@@ -138,22 +143,18 @@ pub struct Standing {
     /// How the games that weren't won ended.
     pub endings: Endings,
     /// The cause of the first forfeit.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub first_forfeit: Option<String>,
     /// The win rate with luck taken out, if the luck was found.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub adjusted: Option<Adjusted>,
     /// The win rate on each grade of deal, if the deals were graded.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub by_grade: Vec<GradeStanding>,
     /// What its choices gave up, if its games were reviewed.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub errors: Option<Errors>,
     /// Whether it is one of a benchmark's reference bots, whose results ship.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reference: bool,
     /// The version of spider-gym that played those results.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<&'static str>,
 }
 
@@ -190,12 +191,14 @@ pub struct Endings {
 }
 
 /// Two agents on the deals that both played.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[skip_serializing_none]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The first and the second.
     pub agents: [String; 2],
     /// The mode.
+    #[default(Suits::One)]
     pub suits: Suits,
     /// The dealing rule.
     pub dealing: Dealing,
@@ -216,15 +219,11 @@ pub struct Comparison {
     /// The same after Holm's adjustment for all the report's comparisons.
     pub p_holm: f64,
     /// The difference of their luck-adjusted results, if the luck was found.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub adjusted: Option<AdjustedDifference>,
     /// The difference in runs completed, which tells apart agents that seldom win.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<Difference>,
     /// The same for face-down cards turned.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cards_turned: Option<Difference>,
     /// The sequential test, if one was run. Stopping early biases the other two, so go by this.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub sprt: Option<SprtResult>,
 }

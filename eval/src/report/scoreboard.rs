@@ -1,88 +1,59 @@
 //! The running statistics of several players on the same deals, in one mode.
 
-use std::borrow::Cow;
-
-use spider_gym_env::{Dealing, Suits};
-
+use super::Mode;
 use super::pairing::{Pairing, pairs};
 use super::tally::Tally;
 use crate::benchmark::Reference;
-use crate::{Benchmark, Comparison, Finding, Played, Report, Sprt};
+use crate::{Finding, Played, Report, Sprt};
 
 /// Counts games as they come, and keeps none.
 #[derive(Debug)]
 pub struct Scoreboard {
-    suits: Suits,
-    dealing: Dealing,
     players: Vec<(String, Tally)>,
+    /// They are the last players.
+    references: Vec<Reference>,
     pairings: Vec<([usize; 2], Pairing)>,
     /// Tests the first two players.
     sprt: Option<Sprt>,
-    /// Its references are the last players.
-    benchmark: Option<(Benchmark, Vec<Reference>)>,
-    is_settled: bool,
+    rounds: u64,
+    /// Whether that test has come to a finding.
+    pub is_settled: bool,
 }
 
 impl Scoreboard {
-    /// A board with no games yet.
-    pub fn new(names: Vec<String>, suits: Suits, dealing: Dealing, sprt: Option<Sprt>) -> Self {
-        let pairings = pairs(names.len()).map(|pair| (pair, Pairing::default())).collect();
-        let players = names.into_iter().map(|name| (name, Tally::default())).collect();
-        Self { suits, dealing, players, pairings, sprt, benchmark: None, is_settled: false }
+    pub fn new(
+        names: &[String],
+        mode: Mode,
+        sprt: Option<Sprt>,
+        references: Vec<Reference>,
+    ) -> Self {
+        let entrants = names.iter().map(|name| (name.clone(), Tally::new(mode, false)));
+        let bots = references.iter().map(|bot| (bot.name.clone(), Tally::new(mode, true)));
+        let players: Vec<_> = entrants.chain(bots).collect();
+        let pairings = pairs(players.len()).map(|pair| (pair, Pairing::default())).collect();
+        Self { players, references, pairings, sprt, rounds: 0, is_settled: false }
     }
 
-    /// Sets a benchmark's reference bots beside the players, if there is one.
-    #[must_use]
-    pub fn beside(mut self, benchmark: Option<Benchmark>) -> Self {
-        let Some(benchmark) = benchmark else { return self };
-        let (entrants, references) = (self.players.len(), benchmark.references(self.suits));
-        self.players.extend(references.iter().map(|bot| (bot.name.clone(), Tally::of_reference())));
-        let pairs = pairs(self.players.len()).filter(|&[first, _]| first < entrants);
-        self.pairings = pairs.map(|pair| (pair, Pairing::default())).collect();
-        Self { benchmark: Some((benchmark, references)), ..self }
-    }
-
-    /// Adds each player's game on one deal.
-    pub fn add(&mut self, round: &[Played]) {
-        let mut round = Cow::from(round);
-        if let Some((benchmark, references)) = &self.benchmark {
-            let Some(place) = round.first().and_then(|game| benchmark.place(game.deal)) else {
-                return;
-            };
-            let games: Vec<_> =
-                references.iter().map(|bot| bot.game_beside(place, &round[0])).collect();
-            round.to_mut().extend(games);
+    /// Adds each entrant's game on one deal, unless that is outside the benchmark.
+    pub fn add(&mut self, mut round: Vec<Played>) {
+        for bot in &self.references {
+            let Some(game) = round.first().and_then(|first| bot.game_beside(first)) else { return };
+            round.push(game);
         }
-        for (played, (_, tally)) in round.iter().zip(&mut self.players) {
-            tally.add(played);
-        }
+        self.rounds += 1;
+        self.players.iter_mut().zip(&round).for_each(|((_, tally), game)| tally.add(game));
         for (pair, pairing) in &mut self.pairings {
-            pairing.add(pair.map(|player| (&round[player]).into()));
+            pairing.add(pair.map(|player| &round[player]));
         }
-        let tested = self.sprt.zip(self.pairings.first());
-        self.is_settled = tested
-            .is_some_and(|(sprt, (_, pairing))| pairing.judge(sprt).finding != Finding::Unsettled);
+        if let Some((sprt, (_, pairing))) = self.sprt.zip(self.pairings.first()) {
+            self.is_settled = pairing.judge(sprt).finding != Finding::Unsettled;
+        }
     }
 
-    /// Whether the sequential test has come to a finding.
-    pub fn is_settled(&self) -> bool {
-        self.is_settled
-    }
-
-    /// Adds its standings and comparisons.
     pub fn add_to(&self, report: &mut Report) {
-        let Self { suits, dealing, sprt, .. } = *self;
-        let standing = |(name, tally): &(String, Tally)| tally.standing(name, suits, dealing);
-        let standings: Vec<_> = self.players.iter().filter_map(standing).collect();
-        report.comparisons.extend(self.pairings.iter().filter_map(
-            |&([first, second], pairing)| {
-                let comparison =
-                    pairing.comparison([standings.get(first)?, standings.get(second)?])?;
-                let sprt = sprt.filter(|_| second == 1).map(|sprt| pairing.judge(sprt));
-                Some(Comparison { sprt, ..comparison })
-            },
-        ));
-        report.results.extend(standings);
-        report.adjust_p_values();
+        if self.rounds > 0 {
+            let standings = self.players.iter().map(|(name, tally)| tally.standing(name));
+            report.add_mode(standings.collect(), self.pairings.iter().copied(), self.sprt);
+        }
     }
 }

@@ -3,13 +3,14 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use spider_gym_agents::Identity;
 use spider_gym_env::Suits;
 
 use super::{Evaluation, map_in_order};
+use crate::input::Cause;
 use crate::report::Scoreboard;
 use crate::{Deal, InputError, Outcome, Record, RecordFile, Recorded, Report};
 
@@ -23,8 +24,7 @@ pub struct Driver {
     players: Vec<Identity>,
     file: RecordFile,
     modes: Mutex<Vec<Mode>>,
-    /// How many of the games that have been scored were in the file, in a run that is resumed.
-    reused: Option<AtomicU64>,
+    is_resumed: bool,
 }
 
 struct Mode {
@@ -34,6 +34,8 @@ struct Mode {
     /// The rank of the first game that has not been handed out, and of the first not scored.
     next: u64,
     scored: u64,
+    /// How many of the games that have been scored were in the file.
+    reused: u64,
 }
 
 /// One deal, and each player's game on it so far.
@@ -67,22 +69,15 @@ impl Driver {
 
         let suits = terms.suits.iter().copied().filter(|&suits| terms.deals.count(suits) > 0);
         let sprt = terms.sprt.map(|sprt| sprt.one_of(suits.clone().count()));
+        let names: Vec<_> = players.iter().map(|player| player.name.clone()).collect();
         let mode = |(place, suits): (u64, Suits)| {
-            let names = players.iter().map(|player| player.name.clone()).collect();
-            let scoreboard =
-                Scoreboard::new(names, suits, terms.dealing, sprt).beside(terms.benchmark);
-            let (deals, first) =
-                (Box::new(terms.deals.distinct_deals(suits).fuse()), place << MODE_BIT);
-            Mode { suits, deals, scoreboard, next: first, scored: first }
+            let references = terms.benchmark.map(|own| own.references(suits)).unwrap_or_default();
+            let scoreboard = Scoreboard::new(&names, (suits, terms.dealing), sprt, references);
+            let (deals, next) = (terms.deals.distinct_deals(suits).fuse(), place << MODE_BIT);
+            Mode { suits, deals: Box::new(deals), scoreboard, next, scored: next, reused: 0 }
         };
         let modes = Mutex::new((0..).zip(suits).map(mode).collect());
-        Ok(Self {
-            terms: terms.clone(),
-            players,
-            file,
-            modes,
-            reused: resume.then(AtomicU64::default),
-        })
+        Ok(Self { terms: terms.clone(), players, file, modes, is_resumed: resume })
     }
 
     /// What to tell the user before any game is played.
@@ -94,7 +89,7 @@ impl Driver {
     /// The next rounds, all of one mode. There are none when all have been handed out.
     pub fn next_rounds(&self, most: usize) -> Vec<Round> {
         let is_open = |mode: &&mut Mode| {
-            !mode.scoreboard.is_settled() && !self.terms.stop.load(Ordering::Relaxed)
+            !mode.scoreboard.is_settled && !self.terms.stop.load(Ordering::Relaxed)
         };
         let mut modes = self.modes();
         let rounds = modes.iter_mut().filter(is_open).map(|Mode { suits, deals, next, .. }| {
@@ -154,14 +149,11 @@ impl Driver {
         let mut modes = self.modes();
         let mode = &mut modes[(round.rank >> MODE_BIT) as usize];
         let games: Option<Vec<_>> = round.games.into_iter().map(|game| Some(game?.0)).collect();
-        let Some(games) =
-            games.filter(|_| mode.scored == round.rank && !mode.scoreboard.is_settled())
-        else {
-            return Ok(false);
-        };
-        mode.scoreboard.add(&games);
+        let is_due = mode.scored == round.rank && !mode.scoreboard.is_settled;
+        let Some(games) = games.filter(|_| is_due) else { return Ok(false) };
         mode.scored += games.len() as u64;
-        self.reused.iter().for_each(|count| _ = count.fetch_add(round.reused, Ordering::Relaxed));
+        mode.reused += round.reused;
+        mode.scoreboard.add(games);
         let scored = mode.scored;
         self.file.reach(scored, |rank| is_surplus(&modes, rank)).map(|()| true)
     }
@@ -170,19 +162,19 @@ impl Driver {
     pub fn finish(&self) -> io::Result<Report> {
         let mut modes = self.modes();
         self.file.finish(|rank| is_surplus(&modes, rank))?;
-        let mut report = Report::of(&self.terms.analyses, self.terms.benchmark);
+        let mut report = Report::of(self.terms.analyses.judge(), self.terms.benchmark);
         for Mode { deals, scoreboard, next, scored, .. } in &mut *modes {
             scoreboard.add_to(&mut report);
             report.interrupted |=
-                !scoreboard.is_settled() && (scored < next || deals.next().is_some());
+                !scoreboard.is_settled && (scored < next || deals.next().is_some());
         }
         Ok(report)
     }
 
     /// How many games a resumed run has reused so far, and that in words.
     pub fn reused(&self) -> Option<(u64, String)> {
-        let games = self.reused.as_ref()?.load(Ordering::Relaxed);
-        Some((games, self.file.reuse(games)))
+        let games = self.modes().iter().map(|mode| mode.reused).sum();
+        self.is_resumed.then(|| (games, self.file.reuse(games)))
     }
 
     /// Has the terms' bots play on this machine's threads, and finishes. `on_round` gets the new
@@ -197,23 +189,20 @@ impl Driver {
             for (player, bot) in self.terms.bots.iter().enumerate() {
                 if round.games[player].is_none() {
                     let (record, game) = self.terms.referee(bot, self.header(&round, player))?;
-                    self.add(&mut round, player, &record, game)
-                        .map_err(|cause| cause.to_string())?;
+                    self.add(&mut round, player, &record, game)?;
                     records.push(record);
                 }
             }
-            self.analyse(&mut round).map(|()| (round, records))
+            self.analyse(&mut round)?;
+            Ok::<_, Cause>((round, records))
         };
         let rounds = std::iter::from_fn(|| self.next_rounds(1).pop());
         let ended = map_in_order(rounds, self.terms.threads.get(), play, |rounds| {
             for played in rounds {
-                let score = |(round, records)| {
-                    Ok((self.score(round).map_err(|cause| cause.to_string())?, records))
-                };
-                match played.and_then(score) {
+                match played.and_then(|(round, records)| Ok((self.score(round)?, records))) {
                     Ok((true, records)) => on_round(&records)?,
                     Ok((false, _)) => {}
-                    Err(failure) => return Ok(Some(failure)),
+                    Err(failure) => return Ok(Some(failure.to_string())),
                 }
             }
             Ok(None)
@@ -231,5 +220,5 @@ impl Driver {
 /// Threads run ahead of a sequential test. The file must not depend on how far they got.
 fn is_surplus(modes: &[Mode], rank: u64) -> bool {
     let mode = &modes[(rank >> MODE_BIT) as usize];
-    rank >= mode.scored && mode.scoreboard.is_settled()
+    rank >= mode.scored && mode.scoreboard.is_settled
 }

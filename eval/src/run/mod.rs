@@ -16,15 +16,17 @@ use std::time::Instant as ThreadTime;
 #[cfg(not(target_family = "wasm"))]
 use cpu_time::ThreadTime;
 pub use driver::{Driver, Round};
+use itertools::Itertools;
 pub use ordered::map_in_order;
 pub use referee::Referee;
+use smart_default::SmartDefault;
 use spider_gym_agents::{Bot, Choice, GuardedAgent, Identity};
 use spider_gym_env::{DealId, Dealing, Suits};
 
 use crate::{Analyses, Benchmark, Deal, DealSet, Played, Record, Recorded, Report, Sprt};
 
 /// Who plays what, and on which terms. The games don't depend on `threads`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, SmartDefault)]
 #[non_exhaustive]
 pub struct Evaluation {
     /// Each plays every deal.
@@ -32,12 +34,14 @@ pub struct Evaluation {
     /// The deals, played in each mode.
     pub deals: DealSet,
     /// The modes. All three by default.
+    #[default(Suits::ALL.to_vec())]
     pub suits: Vec<Suits>,
     /// Strict by default.
     pub dealing: Dealing,
     /// Seeds the agents, together with each game's first view.
     pub seed: u64,
     /// A game is truncated after this many moves.
+    #[default(Self::MOVE_LIMIT)]
     pub move_limit: u32,
     /// Ends a mode as soon as this test has settled whether the two bots differ. Its
     /// error rates hold for all the modes together.
@@ -47,6 +51,7 @@ pub struct Evaluation {
     /// The terms must then be its own, and its reference bots join the report.
     pub benchmark: Option<Benchmark>,
     /// All cores by default.
+    #[default(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN))]
     pub threads: NonZeroUsize,
     /// Set this to end early, with the deals that every bot has finished.
     pub stop: Arc<AtomicBool>,
@@ -58,19 +63,7 @@ impl Evaluation {
 
     /// An evaluation on the default terms.
     pub fn new(bots: Vec<Bot>, deals: DealSet) -> Self {
-        Self {
-            bots,
-            deals,
-            suits: Suits::ALL.to_vec(),
-            dealing: Dealing::Strict,
-            seed: 0,
-            move_limit: Self::MOVE_LIMIT,
-            sprt: None,
-            analyses: Analyses::default(),
-            benchmark: None,
-            threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
-            stop: Arc::default(),
-        }
+        Self { bots, deals, ..Self::default() }
     }
 
     /// The deals for a run that names none. A sequential test serves to choose between agents, which
@@ -141,30 +134,23 @@ impl Evaluation {
     }
 
     fn check(&self, players: &[Identity]) -> Result<(), String> {
-        if self.sprt.is_some() && players.len() != 2 {
-            return Err(format!(
-                "a sequential test compares exactly two agents, not {}",
-                players.len()
-            ));
+        let count = players.len();
+        if self.sprt.is_some() && count != 2 {
+            return Err(format!("a sequential test compares exactly two agents, not {count}"));
+        } else if let Some(name) = players.iter().map(|player| &player.name).duplicates().next() {
+            return Err(format!("two agents share a name: {name} is given twice"));
         }
-        for (at, player) in players.iter().enumerate() {
-            if players[..at].iter().any(|other| other.name == player.name) {
-                return Err(format!("two agents share a name: {} is given twice", player.name));
-            }
-            self.benchmark
-                .map_or(Ok(()), |benchmark| benchmark.check_terms(&self.any_header(player)))?;
-        }
-        Ok(())
+        let Some(benchmark) = self.benchmark else { return Ok(()) };
+        players.iter().try_for_each(|player| benchmark.check_terms(&self.any_header(player)))
     }
 
     fn check_resuming(&self, players: &[Identity], record: Option<&Path>) -> Result<(), String> {
         if record.is_none() {
             return Err("resuming needs a record file".to_owned());
         } else if self.deals.has_fresh_deals() {
-            let advice = "Save some with `spider deal --json`, and play that file";
-            return Err(format!(
-                "fresh deals are new each time, so a run on them can't be resumed. {advice}"
-            ));
+            return Err("fresh deals are new each time, so a run on them can't be resumed. \
+                        Save some with `spider deal --json`, and play that file"
+                .to_owned());
         }
         players.iter().try_for_each(|Identity { name, doubt, .. }| match doubt {
             Some(doubt) => Err(format!(

@@ -4,10 +4,11 @@ mod moments;
 mod sprt;
 
 pub use moments::Moments;
-pub use sprt::{Finding, ParseMarginError, Sprt, SprtResult};
+pub use sprt::{Finding, Sprt, SprtResult};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-const Z: f64 = 1.959_963_984_540_054;
+/// The normal quantile for a 95% interval.
+pub const Z: f64 = 1.959_963_984_540_054;
 
 /// Wilson's interval for a win rate.
 pub fn wilson(wins: u64, games: u64) -> [f64; 2] {
@@ -28,13 +29,10 @@ fn score_interval(wins: f64, games: f64) -> [f64; 2] {
 /// the seeds' win rates, and Wilson's for the deals, at the number of games that has their variance.
 /// Chance that is neither a seed's nor a deal's counts in both, so it errs on the wide side.
 pub fn over_seeds_and_deals(wins: &[Vec<bool>]) -> (f64, [f64; 2]) {
-    let share = |wins: &mut dyn ExactSizeIterator<Item = bool>| {
-        let games = wins.len() as f64;
-        wins.filter(|&won| won).count() as f64 / games
-    };
-    let seeds = (0..wins[0].len()).map(|seed| share(&mut wins.iter().map(|deal| deal[seed])));
-    let seeds: Vec<_> = seeds.collect();
-    let deals: Vec<_> = wins.iter().map(|deal| share(&mut deal.iter().copied())).collect();
+    let share = |wins: Vec<bool>| wins.into_iter().map(f64::from).collect::<Moments>().mean();
+    let of_seed = |seed: usize| share(wins.iter().map(|deal| deal[seed]).collect());
+    let seeds: Vec<_> = (0..wins[0].len()).map(of_seed).collect();
+    let deals: Vec<_> = wins.iter().cloned().map(share).collect();
     let mean = seeds.iter().sum::<f64>() / seeds.len() as f64;
     let variance_of_mean = |rates: &[f64]| {
         let squares: f64 = rates.iter().map(|rate| (rate - mean).powi(2)).sum();

@@ -1,11 +1,11 @@
 //! A sequential test that stops a comparison as soon as it is settled.
 
-use std::fmt;
 use std::str::FromStr;
 
 use serde::Serialize;
 
 use super::Moments;
+use crate::InputError;
 
 /// The chance of calling either of two equal agents the better, for each of them.
 const FALSE_ALARM: f64 = 0.025;
@@ -50,23 +50,9 @@ pub struct SprtResult {
     pub llr: [f64; 2],
 }
 
-/// A margin that no test can use.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("expected a margin from 0.01 to 50 percentage points")]
-#[non_exhaustive]
-pub struct ParseMarginError;
-
 impl Sprt {
     /// The margin of a test that names none, in percentage points.
     pub const USUAL_MARGIN: &str = "2";
-
-    /// A test that finds a difference of `margin` between win rates: 0.02 is two points.
-    fn new(margin: f64) -> Result<Self, ParseMarginError> {
-        (0.0001..=0.5)
-            .contains(&margin)
-            .then_some(Self { margin, tests: 1.0 })
-            .ok_or(ParseMarginError)
-    }
 
     /// The test for one of several modes, by Bonferroni's correction.
     pub(crate) fn one_of(self, tests: usize) -> Self {
@@ -104,17 +90,18 @@ impl Sprt {
 
 /// Makes the test for a margin in percentage points: `"2".parse()`.
 impl FromStr for Sprt {
-    type Err = ParseMarginError;
+    type Err = InputError;
 
-    fn from_str(text: &str) -> Result<Self, ParseMarginError> {
-        let points: f64 =
-            text.trim().trim_end_matches('%').parse().map_err(|_| ParseMarginError)?;
-        Self::new(points / 100.0)
+    fn from_str(text: &str) -> Result<Self, InputError> {
+        match text.trim().trim_end_matches('%').parse::<f64>() {
+            Ok(points @ 0.01..=50.0) => Ok(Self { margin: points / 100.0, tests: 1.0 }),
+            _ => Err(InputError::new("expected a margin from 0.01 to 50 percentage points")),
+        }
     }
 }
 
 impl SprtResult {
-    pub(crate) fn describe(&self, [first, second]: [&str; 2]) -> impl fmt::Display {
+    pub(crate) fn describe(&self, [first, second]: [&str; 2]) -> String {
         let points = (self.margin * 1e6).round() / 1e4;
         match self.finding {
             Finding::FirstBetter => format!("{first} wins more than {second}"),
@@ -135,11 +122,8 @@ fn log_likelihood(lead: f64, counts: [u64; 3]) -> f64 {
     let root = (linear * linear + 8.0 * games * behind * lead * (1.0 - lead)).sqrt();
     let rate = (root - linear) / (4.0 * games);
     let terms = [(ahead, rate + lead), (behind, rate), (tied, 1.0 - 2.0 * rate - lead)];
-    terms
-        .iter()
-        .filter(|(count, _)| *count > 0.0)
-        .map(|&(count, rate)| count * libm::log(rate))
-        .sum()
+    let seen = terms.into_iter().filter(|&(count, _)| count > 0.0);
+    seen.map(|(count, rate)| count * libm::log(rate)).sum()
 }
 
 #[cfg(test)]
@@ -149,9 +133,13 @@ mod tests {
 
     use super::*;
 
+    fn with_margin(points: &str) -> Sprt {
+        points.parse().unwrap()
+    }
+
     /// How often 4,000 tests with a margin of ten points end in `wanted`.
     fn share(modes: usize, wanted: Finding, only_first: f64, only_second: f64) -> f64 {
-        let (sprt, mut rng) = (Sprt::new(0.1).unwrap().one_of(modes), ChaCha8Rng::seed_from_u64(0));
+        let (sprt, mut rng) = (with_margin("10").one_of(modes), ChaCha8Rng::seed_from_u64(0));
         let mut run = || {
             let mut only = [0, 0];
             let mut findings = (1..).map(|games| {
@@ -180,7 +168,7 @@ mod tests {
 
     #[test]
     fn on_adjusted_results_it_errs_no_more_often_and_ends_sooner() {
-        let (sprt, mut rng) = (Sprt::new(0.05).unwrap(), ChaCha8Rng::seed_from_u64(0));
+        let (sprt, mut rng) = (with_margin("5"), ChaCha8Rng::seed_from_u64(0));
         for (lead, wanted) in [(0.0, Finding::WithinMargin), (-0.05, Finding::SecondBetter)] {
             let (mut right, mut games) = (0, 0);
             for _ in 0..2000 {
@@ -199,19 +187,16 @@ mod tests {
 
     #[test]
     fn its_ratios_are_those_that_a_search_over_all_rates_finds() {
-        let result = "10%".parse::<Sprt>().unwrap().judge([30, 10], 100);
+        let result = with_margin("10%").judge([30, 10], 100);
         assert!((result.llr[0] - 3.873).abs() < 1e-3 && (result.llr[1] + 6.014).abs() < 1e-3);
-        let tied = Sprt::new(0.025).unwrap().one_of(3).judge([0, 0], 162);
-        assert_eq!(tied.describe(["a", "b"]).to_string(), "they differ by less than 2.5 points");
-        assert_eq!(
-            Sprt::new(0.025).unwrap().one_of(3).judge([0, 0], 161).finding,
-            Finding::Unsettled
-        );
+        let tied = with_margin("2.5").one_of(3).judge([0, 0], 162);
+        assert_eq!(tied.describe(["a", "b"]), "they differ by less than 2.5 points");
+        assert_eq!(with_margin("2.5").one_of(3).judge([0, 0], 161).finding, Finding::Unsettled);
     }
 
     #[test]
     fn agents_that_always_agree_or_never_do_are_settled() {
-        let sprt = Sprt::new(0.02).unwrap();
+        let sprt = with_margin("2");
         // 0.98^147 is just above 0.05 / 0.975.
         assert_eq!(sprt.judge([0, 0], 147).finding, Finding::Unsettled);
         assert_eq!(sprt.judge([0, 0], 148).finding, Finding::WithinMargin);

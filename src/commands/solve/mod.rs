@@ -2,6 +2,8 @@
 
 mod cores;
 
+use std::collections::HashMap;
+use std::fmt;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -10,14 +12,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
-use spider_gym_env::{Dealing, Suits};
-use spider_gym_eval::{Deal, Outcome, Record, RecordFile, map_in_order};
-use spider_gym_io::command::{note, parse_threads, progress_bar, stop_on_interrupt, warn};
-use spider_gym_io::write_json;
+use spider_gym_env::Suits;
+use spider_gym_eval::{Deal, Outcome, Record, RecordFile, map_in_order, words};
+use spider_gym_io::command::{note, progress_bar, stop_on_interrupt, warn};
 use spider_gym_solver::{Solver, Verdict};
 
 use self::cores::Cores;
-use super::shared::deals_and_modes;
+use super::shared::{Threads, dealing, deals_and_modes, print};
 
 const MIB: usize = 1 << 20;
 /// Fewer threads are started rather than leave each with less memory than this.
@@ -26,6 +27,7 @@ const THREAD_MEMORY: usize = 16 * MIB;
 /// Seeing every card, find out whether deals can be won
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spider solve --suits 4 --deals pysol:1-20 --record wins.jsonl")]
+#[command(mut_arg("threads", |flag| flag.help("Threads, which solve a deal each, or a hard one together [default: all cores]")))]
 pub struct Args {
     /// 1, 2 or 4
     #[arg(long, value_name = "N")]
@@ -43,9 +45,8 @@ pub struct Args {
     /// Allow dealing while a column is empty
     #[arg(long)]
     relaxed: bool,
-    /// Threads, which solve a deal each, or a hard one together [default: all cores]
-    #[arg(long, value_name = "N", value_parser = parse_threads)]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: Threads,
     /// Add the wins to this JSON Lines file
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -60,89 +61,75 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let (suits, (set, _)) = (self.suits, deals_and_modes(&self.deals, &[self.suits])?);
-        let count = set.count(suits);
-        let threads = self.thread_count();
-        let mut solver = Solver::default();
-        solver.time_limit = self.seconds;
-        (solver.memory, solver.threads) = (self.memory, threads);
-        solver.stop = stop_on_interrupt()?;
-        let (stop, cores) = (solver.stop.clone(), Cores::new(solver, count)?);
+        let (count, mut solver) = (set.count(suits), Solver::default());
+        let most_threads =
+            NonZeroUsize::new(self.memory / THREAD_MEMORY).unwrap_or(NonZeroUsize::MIN);
+        let (threads, stop) = (self.threads.count().min(most_threads), stop_on_interrupt()?);
+        (solver.time_limit, solver.memory) = (self.seconds, self.memory);
+        (solver.threads, solver.stop) = (threads, stop.clone());
+        let cores = Cores::new(solver, count)?;
 
         let open = |path| RecordFile::open(path, self.resume, false);
         let file = self.record.as_deref().map(open).transpose()?.unwrap_or_default();
         let header = set.deals(suits).next().map(|deal| self.header(&deal));
         set.warning().into_iter().chain(file.warnings(header)).for_each(warn);
         let bar = progress_bar(count, "deals")?;
-        let mut summary = Summary::default();
         let solve = |(deal, rank): (Deal, u64)| {
-            if let Some((win, _)) =
-                file.take(rank, || self.header(&deal)).filter(|game| game.0.won())
-            {
-                let (verdict, moves) = (Verdict::Won(Vec::new()), Some(win.moves as usize));
-                return Ok(Some(Finding { deal, suits, verdict, moves, time: None }));
+            let mut record = self.header(&deal);
+            if let Some((win, _)) = file.take(rank, || record.clone()).filter(|game| game.0.won()) {
+                let (verdict, moves) = ("won".to_owned(), Some(win.moves as usize));
+                return Ok(Some(Finding {
+                    deal,
+                    suits,
+                    verdict,
+                    seconds: 0.0,
+                    moves,
+                    is_reused: true,
+                }));
             }
-            let finding = self.solve(&cores, deal);
-            self.record_of(&finding).map_or(Ok(()), |record| file.add(rank, &record))?;
+            let (verdict, time) = cores.solve(&deal.game(suits, record.dealing)?);
+            if let Verdict::Won(moves) = &verdict {
+                (record.moves, record.result) = (words::notation(moves), Some(Outcome::Won));
+                file.add(rank, &record)?;
+            }
+            let (verdict, seconds) = (verdict.to_string(), time.as_secs_f64());
+            let moves = record.result.map(|_| record.moves.len());
+            let finding = Finding { deal, suits, verdict, seconds, moves, is_reused: false };
             // An interrupted deal has not had its time.
-            io::Result::Ok(Some(finding).filter(|_| !stop.load(Ordering::Relaxed)))
+            Ok(Some(finding).filter(|_| !stop.load(Ordering::Relaxed)))
         };
-        let mut take = |findings: &mut dyn Iterator<Item = io::Result<Option<Finding>>>| {
+        let (mut verdicts, mut times) = (HashMap::new(), Vec::new());
+        let mut take = |findings: &mut dyn Iterator<Item = Result<Option<Finding>>>| {
             for (finding, done) in findings.zip(1..) {
                 let Some(finding) = finding? else { return Ok(true) };
                 file.reach(done, |_| false)?;
-                bar.suspend(|| finding.print(self.json))?;
+                bar.suspend(|| print(&finding, self.json, "\n"))?;
                 bar.inc(1);
-                summary.add(&finding);
+                times.extend((!finding.is_reused).then_some(finding.seconds));
+                *verdicts.entry(finding.verdict).or_insert(0) += 1;
             }
-            io::Result::Ok(false)
+            anyhow::Ok(false)
         };
-        let taken =
-            map_in_order(set.distinct_deals(suits).zip(0..), threads.get(), solve, |findings| {
-                let taken = take(findings);
-                // After a failure to write, nobody wants the searches that are under way.
-                stop.store(true, Ordering::Relaxed);
-                taken
-            });
+        let jobs = set.distinct_deals(suits).zip(0..);
+        let is_cut_short = map_in_order(jobs, threads.get(), solve, |findings| {
+            // After a failure to write, nobody wants the searches that are under way.
+            take(findings).inspect_err(|_| stop.store(true, Ordering::Relaxed))
+        });
         bar.finish_and_clear();
         file.finish(|_| false)?;
-        let is_cut_short = taken?;
-        if self.resume {
-            note(file.reuse((summary.deals() - summary.times.len()) as u64));
-        }
-        if is_cut_short {
+        if is_cut_short? {
             note("Stopped early. These are the results so far.");
         }
-        Ok(if self.json { Ok(()) } else { summary.print() }?)
-    }
-
-    fn thread_count(&self) -> NonZeroUsize {
-        let wanted = self.threads.or(std::thread::available_parallelism().ok());
-        wanted.min(NonZeroUsize::new(self.memory / THREAD_MEMORY)).unwrap_or(NonZeroUsize::MIN)
-    }
-
-    fn dealing(&self) -> Dealing {
-        if self.relaxed { Dealing::Relaxed } else { Dealing::Strict }
-    }
-
-    fn solve(&self, cores: &Cores, deal: Deal) -> Finding {
-        let game = deal.game(self.suits, self.dealing());
-        let (verdict, time) = cores.solve(&game.expect("a set holds only checked positions"));
-        let moves = if let Verdict::Won(moves) = &verdict { Some(moves.len()) } else { None };
-        Finding { deal, suits: self.suits, verdict, moves, time: Some(time) }
+        if self.resume {
+            note(file.reuse(verdicts.values().sum::<u64>() - times.len() as u64));
+        }
+        Ok(if self.json { Ok(()) } else { summarise(&verdicts, times) }?)
     }
 
     fn header(&self, deal: &Deal) -> Record {
-        let mut record = Record::new(deal.clone(), self.suits, self.dealing(), "solver");
+        let mut record = Record::new(deal.clone(), self.suits, dealing(self.relaxed), "solver");
         record.sees_all = true;
         record
-    }
-
-    fn record_of(&self, finding: &Finding) -> Option<Record> {
-        let Verdict::Won(moves) = &finding.verdict else { return None };
-        let mut record = self.header(&finding.deal);
-        record.moves = moves.iter().map(ToString::to_string).collect();
-        record.result = Some(Outcome::Won);
-        Some(record)
     }
 }
 
@@ -157,79 +144,38 @@ fn parse_memory(text: &str) -> Result<usize, &'static str> {
 }
 
 /// What the solver made of one deal.
+#[derive(Serialize)]
 struct Finding {
     deal: Deal,
     suits: Suits,
-    verdict: Verdict,
-    /// The length of a win.
-    moves: Option<usize>,
-    /// There is none for a win that was in the record file already.
-    time: Option<Duration>,
-}
-
-#[derive(Serialize)]
-struct JsonLine<'a> {
-    deal: &'a Deal,
-    suits: Suits,
     verdict: String,
     seconds: f64,
+    /// The length of a win.
     #[serde(skip_serializing_if = "Option::is_none")]
     moves: Option<usize>,
+    /// Its win was in the record file already.
+    #[serde(skip)]
+    is_reused: bool,
 }
 
-impl Finding {
-    fn print(&self, json: bool) -> io::Result<()> {
-        let Self { ref deal, suits, ref verdict, moves, time } = *self;
-        let (mut out, seconds) = (io::stdout().lock(), time.unwrap_or_default().as_secs_f64());
-        if json {
-            write_json(
-                &mut out,
-                &JsonLine { deal, suits, verdict: verdict.to_string(), seconds, moves },
-            )
-        } else {
-            let length = moves.map(|moves| format!(" in {moves} move(s)")).unwrap_or_default();
-            writeln!(out, "{deal}: {verdict}{length}, {seconds:.3} s")
-        }
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let length = self.moves.map(|moves| format!(" in {moves} move(s)")).unwrap_or_default();
+        write!(f, "{}: {}{length}, {:.3} s", self.deal, self.verdict, self.seconds)
     }
 }
 
-#[derive(Default)]
-struct Summary {
-    won: usize,
-    unwinnable: usize,
-    unknown: usize,
-    times: Vec<Duration>,
-}
-
-impl Summary {
-    fn add(&mut self, finding: &Finding) {
-        match finding.verdict {
-            Verdict::Won(_) => self.won += 1,
-            Verdict::Unwinnable => self.unwinnable += 1,
-            Verdict::Unknown => self.unknown += 1,
-        }
-        self.times.extend(finding.time);
+fn summarise(verdicts: &HashMap<String, u64>, mut seconds: Vec<f64>) -> io::Result<()> {
+    let (mut out, deals) = (io::stdout(), verdicts.values().sum::<u64>());
+    let counted = |verdict| format!("{} {verdict}", verdicts.get(verdict).unwrap_or(&0));
+    let [won, unwinnable, unknown] = ["won", "unwinnable", "unknown"].map(counted);
+    if deals > 0 {
+        let solver = "The solver, which sees every card";
+        writeln!(out, "\n{solver}: {won}, {unwinnable} and {unknown}, of {deals}.")?;
     }
-
-    fn deals(&self) -> usize {
-        self.won + self.unwinnable + self.unknown
-    }
-
-    fn print(self) -> io::Result<()> {
-        let (mut out, deals) = (io::stdout(), self.deals());
-        let Self { won, unwinnable, unknown, mut times } = self;
-        if deals > 0 {
-            writeln!(
-                out,
-                "\nThe solver, which sees every card: {won} won, {unwinnable} unwinnable and \
-                 {unknown} unknown, of {deals}."
-            )?;
-        }
-        times.sort_unstable();
-        let Some(longest) = times.last().map(Duration::as_secs_f64) else { return Ok(()) };
-        let count = times.len();
-        let median = (times[(count - 1) / 2] + times[count / 2]).as_secs_f64() / 2.0;
-        let mean = times.iter().sum::<Duration>().as_secs_f64() / count as f64;
-        writeln!(out, "Seconds a deal: median {median:.3}, mean {mean:.3}, longest {longest:.3}.")
-    }
+    seconds.sort_by(f64::total_cmp);
+    let (Some(longest), count) = (seconds.last(), seconds.len()) else { return Ok(()) };
+    let median = seconds[(count - 1) / 2].midpoint(seconds[count / 2]);
+    let mean = seconds.iter().sum::<f64>() / count as f64;
+    writeln!(out, "Seconds a deal: median {median:.3}, mean {mean:.3}, longest {longest:.3}.")
 }

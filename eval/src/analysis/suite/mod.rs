@@ -13,9 +13,9 @@ pub use position::SuitePosition;
 use serde::Serialize;
 use spider_gym_agents::{Bot, ValueError, ValueFunction};
 use spider_gym_env::Suits;
-use spider_gym_io::{from_json, printable, table};
 
 use crate::input::{Entries, Entry};
+use crate::report::text::{INTERVAL, lay_out, signed_range};
 use crate::stats::Moments;
 
 /// See [`Moments`]. About the most that one of these choices gives up.
@@ -24,7 +24,8 @@ const CAUTION: f64 = 0.1;
 /// Positions of one mode.
 #[derive(Clone, Debug)]
 pub struct Suite {
-    suits: Suits,
+    /// That mode.
+    pub suits: Suits,
     positions: Vec<SuitePosition>,
 }
 
@@ -76,27 +77,17 @@ impl Suite {
             let Entry::Object(json) = entry else {
                 return Err(entries.error("expected a whole position from `spider suite --make`"));
             };
-            positions.push(from_json(json).map_err(|cause| entries.error(cause))?);
+            positions.push(SuitePosition::from_json(json).map_err(|cause| entries.error(cause))?);
         }
         Ok(Self::by_mode(modes, positions))
     }
 
     fn by_mode(modes: &[Suits], mut positions: Vec<SuitePosition>) -> Vec<Self> {
         let suite = |&suits: &Suits| {
-            let own = positions.extract_if(.., |position| position.view().suits() == suits);
+            let own = positions.extract_if(.., |position| position.view.suits() == suits);
             Self { suits, positions: own.collect() }
         };
         modes.iter().map(suite).filter(|suite| !suite.positions.is_empty()).collect()
-    }
-
-    /// Its mode.
-    pub fn suits(&self) -> Suits {
-        self.suits
-    }
-
-    /// Its positions.
-    pub fn positions(&self) -> &[SuitePosition] {
-        &self.positions
     }
 
     /// Scores a value function, which picks the plan with the greatest advantage.
@@ -105,31 +96,16 @@ impl Suite {
         name: &str,
         value: &mut (impl ValueFunction + ?Sized),
     ) -> Result<SuiteScore, ValueError> {
-        let mut picks = Vec::new();
+        let (mut regrets, mut by_phase) = (Vec::new(), BTreeMap::<_, Moments>::new());
         for batch in self.positions.chunks(value.batch_size().max(1)) {
-            picks.extend(SuitePosition::picks_of(batch, value)?);
-        }
-        Ok(self.score(name, picks))
-    }
-
-    /// Scores a bot's own value function. One that has none is refused: the listed plan nearest to
-    /// its own would say little of its strength.
-    pub fn score_bot(&self, bot: &Bot) -> Result<SuiteScore, ValueError> {
-        let advice = "compare it by whole games, with `spider eval --sprt --luck`";
-        let refusal = || format!("`{}` has no value function to score: {advice}", bot.name());
-        self.score_value(bot.name(), &mut *bot.value_function(self.suits).ok_or_else(refusal)?)
-    }
-
-    /// `picks` has the place of a plan for each position.
-    fn score(&self, name: &str, picks: Vec<usize>) -> SuiteScore {
-        let regrets: Vec<_> =
-            self.positions.iter().zip(picks).map(|(own, pick)| own.regret(pick)).collect();
-        let mut by_phase = BTreeMap::<_, Moments>::new();
-        for (position, &regret) in self.positions.iter().zip(&regrets) {
-            by_phase.entry(GamePhase::of(position.view())).or_default().add(regret);
+            for (position, pick) in batch.iter().zip(SuitePosition::picks_of(batch, value)?) {
+                let regret = position.regret(pick);
+                by_phase.entry(GamePhase::of(&position.view)).or_default().add(regret);
+                regrets.push(regret);
+            }
         }
         let all: Moments = regrets.iter().copied().collect();
-        SuiteScore {
+        Ok(SuiteScore {
             agent: name.to_owned(),
             suits: self.suits,
             positions: regrets.len(),
@@ -138,7 +114,15 @@ impl Suite {
             by_phase: by_phase.into_iter().map(|(phase, own)| (phase, own.mean())).collect(),
             against_first: None,
             regrets,
-        }
+        })
+    }
+
+    /// Scores a bot's own value function. One that has none is refused: the listed plan nearest to
+    /// its own would say little of its strength.
+    pub fn score_bot(&self, bot: &Bot) -> Result<SuiteScore, ValueError> {
+        let advice = "compare it by whole games, with `spider eval --sprt --luck`";
+        let refusal = || format!("`{}` has no value function to score: {advice}", bot.name());
+        self.score_value(bot.name(), &mut *bot.value_function(self.suits).ok_or_else(refusal)?)
     }
 }
 
@@ -156,43 +140,26 @@ impl SuiteReport {
 
 impl fmt::Display for SuiteReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let header = [
-            "agent",
-            "suits",
-            "positions",
-            "regret",
-            "opening",
-            "middlegame",
-            "endgame",
-            "against the first",
-            "95% interval",
-        ];
         let row = |score: &SuiteScore| {
             let points = |chance: &f64| format!("{:.3}", 100.0 * chance);
-            let [opening, middlegame, endgame] = GamePhase::ALL
-                .map(|phase| score.by_phase.get(&phase).map(points).unwrap_or_default());
-            let gap = score.against_first.map(
-                |Difference { difference, interval: [low, high], .. }| {
-                    let [gap, low, high] = [difference, low, high].map(|chance| 100.0 * chance);
-                    [format!("{gap:+.3}"), format!("{low:+.3} to {high:+.3}")]
-                },
-            );
-            let ([gap, interval], agent) = (gap.unwrap_or_default(), printable(&score.agent));
-            let [suits, positions] =
-                [score.suits.count(), score.positions].map(|count| count.to_string());
-            [
-                agent,
-                suits,
-                positions,
-                points(&score.regret),
-                opening,
-                middlegame,
-                endgame,
-                gap,
-                interval,
+            let in_phase = |phase| score.by_phase.get(&phase).map(points).unwrap_or_default();
+            let gap = score.against_first.map(|gap| {
+                (format!("{:+.3}", 100.0 * gap.difference), signed_range(gap.interval, 100.0, 3))
+            });
+            let (gap, interval) = gap.unwrap_or_default();
+            vec![
+                ("agent", score.agent.clone()),
+                ("suits", score.suits.to_string()),
+                ("positions", score.positions.to_string()),
+                ("regret", points(&score.regret)),
+                ("opening", in_phase(GamePhase::Opening)),
+                ("middlegame", in_phase(GamePhase::Middlegame)),
+                ("endgame", in_phase(GamePhase::Endgame)),
+                ("against the first", gap),
+                (INTERVAL, interval),
             ]
         };
-        f.write_str(&table(header, self.results.iter().map(row), &[0]))?;
+        f.write_str(&lay_out(self.results.iter().map(row)))?;
         writeln!(f, "Regret is in points of winning chance a choice, so less is better.")
     }
 }

@@ -1,12 +1,15 @@
 //! A position for a test suite: a doubtful choice, with each of its plans rolled out.
 
+use itertools::Itertools;
 use rand::SeedableRng;
 use rand::seq::IteratorRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-use spider_gym_env::{Game, Move, Status, View};
+use serde_json::Value;
+use spider_gym_env::{Game, Status, View};
+use spider_gym_io::from_json;
 
-use crate::{GamePhase, Judge, words};
+use crate::{GamePhase, Judge};
 use spider_gym_agents::PlanSettings;
 use spider_gym_agents::planner::{Breadth, Candidate, Candidates, Limits, Patience, PlanEnd};
 use spider_gym_agents::search::{Horizon, JudgedPlan, Lookahead, Rollouts};
@@ -24,9 +27,8 @@ const CLOSE: f64 = 0.15;
 
 /// A view, and the chance of winning after each of the planner's best few plans.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Stored")]
 pub struct SuitePosition {
-    view: View,
+    pub(super) view: View,
     plans: Vec<RolledOut>,
 }
 
@@ -35,27 +37,6 @@ struct RolledOut {
     /// With a space between each two.
     moves: String,
     chance: f64,
-}
-
-#[derive(Deserialize)]
-struct Stored {
-    view: View,
-    plans: Vec<RolledOut>,
-}
-
-impl TryFrom<Stored> for SuitePosition {
-    type Error = &'static str;
-
-    fn try_from(Stored { view, plans }: Stored) -> Result<Self, Self::Error> {
-        let position = Self { view, plans };
-        if position.plans.iter().any(|plan| !(0.0..=1.0).contains(&plan.chance)) {
-            Err("a plan's `chance` must be from 0 to 1")
-        } else if candidates_in(&view).iter().all(|own| position.place_of(&own).is_none()) {
-            Err("none of its plans is one that the planner finds in its view")
-        } else {
-            Ok(position)
-        }
-    }
 }
 
 impl SuitePosition {
@@ -75,9 +56,17 @@ impl SuitePosition {
         GamePhase::ALL.into_iter().filter_map(position).collect()
     }
 
-    /// What the player sees.
-    pub fn view(&self) -> &View {
-        &self.view
+    /// Reads one from a user's file.
+    pub(super) fn from_json(json: Value) -> Result<Self, String> {
+        let position: Self = from_json(json)?;
+        if position.plans.iter().any(|plan| !(0.0..=1.0).contains(&plan.chance)) {
+            Err("a plan's `chance` must be from 0 to 1".into())
+        } else if candidates_in(&position.view).iter().all(|own| position.place_of(&own).is_none())
+        {
+            Err("none of its plans is one that the planner finds in its view".into())
+        } else {
+            Ok(position)
+        }
     }
 
     /// The winning chance that the plan at this place gives up, against the one that rolled out best.
@@ -102,13 +91,9 @@ impl SuitePosition {
     }
 
     fn place_of(&self, candidate: &Candidate) -> Option<usize> {
-        let moves = notation(&candidate.moves);
+        let moves = candidate.moves.iter().join(" ");
         self.plans.iter().position(|plan| plan.moves == moves)
     }
-}
-
-fn notation(moves: &[Move]) -> String {
-    words::notation(moves).join(" ")
 }
 
 fn candidates_in(view: &View) -> Candidates {
@@ -155,7 +140,7 @@ fn rolled_out(
         totals.iter_mut().zip(chances).for_each(|(total, chance)| *total += chance);
     }
     let plan = |(plan, total): (&JudgedPlan, f64)| RolledOut {
-        moves: notation(&plan.moves),
+        moves: plan.moves.iter().join(" "),
         chance: (1e4 * total / count as f64).round() / 1e4,
     };
     Ok(plans.iter().zip(totals).map(plan).collect())

@@ -86,11 +86,8 @@ fn statement(line: &str) -> Option<Vec<Fact>> {
 }
 
 fn phrase(text: &str) -> Option<Fact> {
-    let is_word = |word: &&str| !word.is_empty() && !PADDING.contains(word);
-    let words: Vec<_> = text
-        .split(|c: char| c.is_whitespace() || ":=-*_)!\"".contains(c))
-        .filter(is_word)
-        .collect();
+    let words = text.split(|c: char| c.is_whitespace() || ":=-*_)!\"".contains(c));
+    let words: Vec<_> = words.filter(|word| !word.is_empty() && !PADDING.contains(word)).collect();
     let number = |word: &str| {
         word.parse::<u8>().ok().map(usize::from).or(NUMBERS.iter().position(|name| *name == word))
     };
@@ -125,22 +122,17 @@ fn phrase(text: &str) -> Option<Fact> {
 /// From such as `♠♥`, `s, h` or `2 hearts and 1 spade`.
 fn run_suits(text: &str) -> Result<Vec<char>, String> {
     let (mut suits, mut count) = (Vec::new(), 1);
-    for word in
-        words(text).iter().filter(|word| !["and", "none", "(", ")"].contains(&word.as_str()))
-    {
+    for word in words(text) {
         let fits = |suit: &Suit| {
-            word.starts_with(suit.symbol()) || format!("{suit:?}").to_lowercase().starts_with(word)
+            word.starts_with(suit.symbol()) || format!("{suit:?}").to_lowercase().starts_with(&word)
         };
         match (word.parse::<u8>(), Suit::ALL.into_iter().find(fits)) {
+            _ if ["and", "none", "(", ")"].contains(&&word[..]) => {}
             (Ok(number), _) => count = number.into(),
-            (_, Some(suit)) => {
-                suits.extend(std::iter::repeat_n(suit.letter(), std::mem::replace(&mut count, 1)))
-            }
+            (_, Some(suit)) => suits.extend(vec![suit.letter(); std::mem::replace(&mut count, 1)]),
             _ => {
-                return Err(format!(
-                    "{:?} is not a suit: name the runs as in `runs: ♠ ♥`",
-                    excerpt(word)
-                ));
+                let advice = "name the runs as in `runs: ♠ ♥`";
+                return Err(format!("{:?} is not a suit: {advice}", excerpt(&word)));
             }
         }
     }

@@ -45,15 +45,12 @@ impl Grid {
     /// The table with a numbered line for each column.
     pub fn columns(&self) -> Result<Vec<Line>, Fault> {
         if let Some(line) = self.next_table {
-            return Err((
-                Some(line),
-                "this is a second table, but a file can hold only one".to_owned(),
-            ));
+            let cause = "this is a second table, but a file can hold only one";
+            return Err((Some(line), cause.to_owned()));
         }
         let (mut columns, mut places): ([Vec<_>; COLUMNS], _) =
             (Default::default(), &self.rows[0].1);
         for (depth, (line, cells)) in self.rows[usize::from(self.has_header)..].iter().enumerate() {
-            let fault = |cause: String| (Some(*line), cause);
             if cells.len() == COLUMNS {
                 places = cells;
             }
@@ -61,17 +58,14 @@ impl Grid {
                 let mut under = (0..COLUMNS)
                     .filter(|&at| places[at].1.start < span.end && span.start < places[at].1.end);
                 let (Some(at), None) = (under.next(), under.next()) else {
-                    return Err(fault(format!(
-                        "{text:?} doesn't line up with one column: write . for each blank"
-                    )));
+                    let cause = "doesn't line up with one column: write . for each blank";
+                    return Err((Some(*line), format!("{text:?} {cause}")));
                 };
                 match kind(text) {
                     Some(Kind::Blank) => {}
                     _ if columns[at].len() != depth => {
-                        return Err(fault(format!(
-                            "column {} has a gap above {text:?}: write ## for each hidden card",
-                            at + 1
-                        )));
+                        let cause = format!("column {} has a gap above {text:?}", at + 1);
+                        return Err((Some(*line), cause + ": write ## for each hidden card"));
                     }
                     Some(Kind::Hidden) => columns[at].push((*line, "?")),
                     _ => columns[at].push((*line, text)),
@@ -119,15 +113,11 @@ fn is_header(cells: &[Cell]) -> bool {
 fn cells(line: &str) -> Vec<Cell> {
     if let Some(separator) = SEPARATORS.into_iter().find(|&sign| line.contains(sign)) {
         let fields = line.split(separator).map(|field| field.trim().trim_matches('"').to_owned());
-        return fields
-            .zip(0..)
-            .filter(|(text, _)| !text.is_empty())
-            .map(|(text, at)| (text, at..at + 1))
-            .collect();
+        let cells = fields.zip(0..).map(|(text, at)| (text, at..at + 1));
+        return cells.filter(|(text, _)| !text.is_empty()).collect();
     }
     let characters: Vec<_> = line.chars().zip(0..).collect();
     let words = characters.split(|(c, _)| c.is_whitespace()).filter(|word| !word.is_empty());
-    words
-        .map(|word| (word.iter().map(|(c, _)| c).collect(), word[0].1..word[0].1 + word.len()))
-        .collect()
+    let span = |word: &[(char, usize)]| word[0].1..word[0].1 + word.len();
+    words.map(|word| (word.iter().map(|(c, _)| c).collect(), span(word))).collect()
 }

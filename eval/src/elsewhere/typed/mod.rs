@@ -69,10 +69,8 @@ fn plain(line: &str) -> String {
         _ if c == '`' || is_debris(c) => ' ',
         c => c,
     };
-    let line = anstream::adapter::strip_str(line)
-        .to_string()
-        .to_lowercase()
-        .replace(['\u{fe0e}', '\u{fe0f}', '\u{feff}'], "");
+    let line = anstream::adapter::strip_str(line).to_string().to_lowercase();
+    let line = line.replace(['\u{fe0e}', '\u{fe0f}', '\u{feff}'], "");
     let text: String = line.chars().map(sign).collect();
     // The signs of a quotation.
     let rest = text.trim_start_matches(['>', ' ']);
@@ -116,12 +114,10 @@ fn columns_in(lines: &[Line]) -> Result<Vec<Column>, Fault> {
     match (columns.len(), numbered.or(other)) {
         (COLUMNS, _) => Ok(columns),
         (..COLUMNS, Some(fault)) => Err(fault),
-        (found, _) => Err((
-            None,
-            format!(
-                "a table has ten columns, not {found}: write a line for each, such as `1: ? ? Kh Qh` or `2: empty`"
-            ),
-        )),
+        (found, _) => {
+            let advice = "write a line for each, such as `1: ? ? Kh Qh` or `2: empty`";
+            Err((None, format!("a table has ten columns, not {found}: {advice}")))
+        }
     }
 }
 
@@ -171,10 +167,6 @@ fn table(columns: &[Column], facts: &Facts) -> Result<Table, String> {
         }
     })?;
     let is_guessed = facts.suits.is_none() && shown.len() < 3;
-    Ok(Table::new(
-        from_json(described)?,
-        is_guessed,
-        facts.dealing.is_none(),
-        facts.run_suits.is_none(),
-    ))
+    let view = from_json(described)?;
+    Ok(Table::new(view, is_guessed, facts.dealing.is_none(), facts.run_suits.is_none()))
 }
