@@ -42,3 +42,10 @@ fn text_stays_text_whatever_the_separator() {
     );
     assert_eq!(rows, ["'=1+1", "a;'=1+1", "b,' @x", "c\\t=1\\r\\n\\u{1b}[2J", "neural:a,effort=1"]);
 }
+
+#[test]
+fn with_no_games_it_still_has_its_header() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("g"), "").unwrap();
+    assert!(stdout(folder.path(), "report g --csv").starts_with("agent,suits,dealing,deal,"));
+}

@@ -12,7 +12,7 @@ use serde_json::Value;
 use spider_gym_env::{Dealing, Game, Position, Suit, Suits, View};
 use spider_gym_io::{from_json, open, read_up_to};
 
-use crate::input::{Cause, Entries, Entry, InputError};
+use crate::input::{Cause, Entries, InputError};
 use crate::{Deal, Record};
 
 /// A save holds a screenshot, or every move of its game.
@@ -105,18 +105,7 @@ fn views(path: &Path, contents: Contents) -> Result<Vec<Table>, InputError> {
     if !entries.starts_with_json()? {
         return typed::read(&mut entries).map(|view| vec![view]);
     }
-    let mut views = Vec::new();
-    while let Some(entry) = entries.next()? {
-        let view = match entry {
-            Entry::Object(json) => view_of(json),
-            Entry::Text(_) => {
-                Err("expected a view, a position or a record, as a JSON object".into())
-            }
-            Entry::CutOff => Err("this JSON object is cut off".into()),
-        };
-        views.push(view.map_err(|cause| entries.error(cause))?);
-    }
-    Ok(views)
+    entries.objects("a view, a position or a record", view_of)
 }
 
 /// For a record, it is where its moves end.

@@ -8,8 +8,8 @@ use serde_json::Value;
 use smart_default::SmartDefault;
 use spider_gym_io::{as_text, is_line_end, open};
 
-use super::InputError;
 use super::json::{Scan, after_fragment, build, is_tail, scan};
+use super::{Cause, InputError};
 
 /// The most bytes in a JSON object, or in any other line.
 pub const MAX_ENTRY: usize = 16 << 20;
@@ -106,6 +106,25 @@ impl Entries {
                 return Ok(Some(Entry::Text(text.to_owned())));
             }
         }
+    }
+
+    /// Reads a file that must hold only whole objects, each of which is `what`.
+    pub fn objects<T>(
+        mut self,
+        what: &str,
+        read: impl Fn(Value) -> Result<T, Cause>,
+    ) -> Result<Vec<T>, InputError> {
+        let mut objects = Vec::new();
+        while let Some(entry) = self.next()? {
+            objects.push(match entry {
+                Entry::Object(json) => read(json).map_err(|cause| self.error(cause))?,
+                Entry::Text(_) => {
+                    return Err(self.error(format!("expected {what}, as a JSON object")));
+                }
+                Entry::CutOff => return Err(self.error("this JSON object is cut off")),
+            });
+        }
+        Ok(objects)
     }
 
     /// The next line as it is. A CRLF also gives an empty one.

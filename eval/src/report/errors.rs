@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::{ChoiceKind, GamePhase, Review};
 use serde::Serialize;
 
 use crate::stats::Moments;
+use crate::{ChoiceKind, GamePhase, Review};
 
 /// The winning chance that a player's choices gave up.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Errors {
     /// The mean over its games.
@@ -21,10 +21,12 @@ pub struct Errors {
     pub by_phase: BTreeMap<GamePhase, ErrorRate>,
     /// Over those of each kind.
     pub by_kind: BTreeMap<ChoiceKind, ErrorRate>,
+    #[serde(skip)]
+    games: Moments,
 }
 
 /// The error of some choices.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ErrorRate {
     /// How many there were.
@@ -33,34 +35,17 @@ pub struct ErrorRate {
     pub per_choice: f64,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct ErrorTally {
-    games: Moments,
-    all: Moments,
-    by_phase: BTreeMap<GamePhase, Moments>,
-    by_kind: BTreeMap<ChoiceKind, Moments>,
-}
-
-impl ErrorTally {
-    pub fn add(&mut self, review: &Review) {
+impl Errors {
+    pub(super) fn add(&mut self, review: &Review) {
         self.games.add(review.error());
+        self.per_game = self.games.mean();
+        self.interval = self.games.interval(self.per_game).map(|bound| bound.max(0.0));
         for choice in &review.choices {
-            self.all.add(choice.error());
-            self.by_phase.entry(choice.phase).or_default().add(choice.error());
-            self.by_kind.entry(choice.kind).or_default().add(choice.error());
+            let of_phase = self.by_phase.entry(choice.phase).or_default();
+            for rate in [&mut self.all, of_phase, self.by_kind.entry(choice.kind).or_default()] {
+                rate.choices += 1;
+                rate.per_choice += (choice.error() - rate.per_choice) / rate.choices as f64;
+            }
         }
-    }
-
-    /// There are none without reviews.
-    pub fn figures(&self) -> Option<Errors> {
-        let rate =
-            |errors: &Moments| ErrorRate { choices: errors.count, per_choice: errors.mean() };
-        (self.games.count > 0).then(|| Errors {
-            per_game: self.games.mean(),
-            interval: self.games.interval(self.games.mean()).map(|bound| bound.max(0.0)),
-            all: rate(&self.all),
-            by_phase: self.by_phase.iter().map(|(&phase, errors)| (phase, rate(errors))).collect(),
-            by_kind: self.by_kind.iter().map(|(&kind, errors)| (kind, rate(errors))).collect(),
-        })
     }
 }

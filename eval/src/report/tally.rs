@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::adjusted::LuckTally;
-use super::errors::ErrorTally;
 use super::{GradeStanding, Mode, Standing};
 use crate::stats::{Moments, wilson};
 use crate::{Benchmark, Grade, Outcome, Played};
@@ -18,7 +17,6 @@ pub struct Tally {
     score: Moments,
     milliseconds: Moments,
     luck: LuckTally,
-    errors: ErrorTally,
     /// Losses, and wins.
     by_grade: BTreeMap<Grade, [u64; 2]>,
 }
@@ -41,7 +39,7 @@ impl Tally {
         self.score.add(game.score.into());
         game.time.iter().for_each(|time| self.milliseconds.add(1000.0 * time.as_secs_f64()));
         self.luck.add(game);
-        game.review.iter().for_each(|review| self.errors.add(review));
+        game.review.iter().for_each(|own| self.counts.errors.get_or_insert_default().add(own));
         if let Some(grade) = game.grade {
             self.by_grade.entry(grade).or_default()[usize::from(game.won())] += 1;
         }
@@ -84,7 +82,6 @@ impl Tally {
             ms_per_game: (self.milliseconds.count > 0).then(|| self.milliseconds.mean()),
             adjusted: self.luck.figures(games, win_rate),
             by_grade: self.by_grade.iter().map(of_grade).collect(),
-            errors: self.errors.figures(),
             ..self.counts.clone()
         }
     }

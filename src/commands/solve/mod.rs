@@ -75,28 +75,9 @@ impl Args {
         set.warning().into_iter().chain(file.warnings(header)).for_each(warn);
         let bar = progress_bar(count, "deals")?;
         let solve = |(deal, rank): (Deal, u64)| {
-            let mut record = self.header(&deal);
-            if let Some((win, _)) = file.take(rank, || record.clone()).filter(|game| game.0.won()) {
-                let (verdict, moves) = ("won".to_owned(), Some(win.moves as usize));
-                return Ok(Some(Finding {
-                    deal,
-                    suits,
-                    verdict,
-                    seconds: 0.0,
-                    moves,
-                    is_reused: true,
-                }));
-            }
-            let (verdict, time) = cores.solve(&deal.game(suits, record.dealing)?);
-            if let Verdict::Won(moves) = &verdict {
-                (record.moves, record.result) = (words::notation(moves), Some(Outcome::Won));
-                file.add(rank, &record)?;
-            }
-            let (verdict, seconds) = (verdict.to_string(), time.as_secs_f64());
-            let moves = record.result.map(|_| record.moves.len());
-            let finding = Finding { deal, suits, verdict, seconds, moves, is_reused: false };
+            let finding = self.finding(deal, rank, &cores, &file)?;
             // An interrupted deal has not had its time.
-            Ok(Some(finding).filter(|_| !stop.load(Ordering::Relaxed)))
+            Ok(Some(finding).filter(|own| own.is_reused || !stop.load(Ordering::Relaxed)))
         };
         let (mut verdicts, mut times) = (HashMap::new(), Vec::new());
         let mut take = |findings: &mut dyn Iterator<Item = Result<Option<Finding>>>| {
@@ -124,6 +105,22 @@ impl Args {
             note(file.reuse(verdicts.values().sum::<u64>() - times.len() as u64));
         }
         Ok(if self.json { Ok(()) } else { summarise(&verdicts, times) }?)
+    }
+
+    /// Takes a deal's win from the file, or else solves the deal and adds any win there.
+    fn finding(&self, deal: Deal, rank: u64, cores: &Cores, file: &RecordFile) -> Result<Finding> {
+        let (suits, mut record) = (self.suits, self.header(&deal));
+        if let Some((win, _)) = file.take(rank, || record.clone()).filter(|game| game.0.won()) {
+            let (verdict, moves) = ("won".to_owned(), Some(win.moves as usize));
+            return Ok(Finding { deal, suits, verdict, seconds: 0.0, moves, is_reused: true });
+        }
+        let (verdict, time) = cores.solve(&deal.game(suits, record.dealing)?);
+        if let Verdict::Won(moves) = &verdict {
+            (record.moves, record.result) = (words::notation(moves), Some(Outcome::Won));
+            file.add(rank, &record)?;
+        }
+        let (verdict, moves) = (verdict.to_string(), record.result.map(|_| record.moves.len()));
+        Ok(Finding { deal, suits, verdict, seconds: time.as_secs_f64(), moves, is_reused: false })
     }
 
     fn header(&self, deal: &Deal) -> Record {

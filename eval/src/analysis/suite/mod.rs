@@ -14,7 +14,7 @@ use serde::Serialize;
 use spider_gym_agents::{Bot, ValueError, ValueFunction};
 use spider_gym_env::Suits;
 
-use crate::input::{Entries, Entry};
+use crate::input::Entries;
 use crate::report::text::{INTERVAL, lay_out, signed_range};
 use crate::stats::Moments;
 
@@ -72,14 +72,8 @@ impl Suite {
 
     /// One for each of these modes that a file from `spider suite --make` has positions in.
     pub fn read(path: &Path, modes: &[Suits]) -> Result<Vec<Self>, InputError> {
-        let (mut entries, mut positions) = (Entries::open(path)?, Vec::new());
-        while let Some(entry) = entries.next()? {
-            let Entry::Object(json) = entry else {
-                return Err(entries.error("expected a whole position from `spider suite --make`"));
-            };
-            positions.push(SuitePosition::from_json(json).map_err(|cause| entries.error(cause))?);
-        }
-        Ok(Self::by_mode(modes, positions))
+        let what = "a position from `spider suite --make`";
+        Ok(Self::by_mode(modes, Entries::open(path)?.objects(what, SuitePosition::from_json)?))
     }
 
     fn by_mode(modes: &[Suits], mut positions: Vec<SuitePosition>) -> Vec<Self> {

@@ -9,6 +9,7 @@ use serde_json::Value;
 use spider_gym_env::{Game, Status, View};
 use spider_gym_io::from_json;
 
+use crate::input::Cause;
 use crate::{GamePhase, Judge};
 use spider_gym_agents::PlanSettings;
 use spider_gym_agents::planner::{Breadth, Candidate, Candidates, Limits, Patience, PlanEnd};
@@ -57,7 +58,7 @@ impl SuitePosition {
     }
 
     /// Reads one from a user's file.
-    pub(super) fn from_json(json: Value) -> Result<Self, String> {
+    pub(super) fn from_json(json: Value) -> Result<Self, Cause> {
         let position: Self = from_json(json)?;
         if position.plans.iter().any(|plan| !(0.0..=1.0).contains(&plan.chance)) {
             Err("a plan's `chance` must be from 0 to 1".into())
