@@ -36,6 +36,7 @@ spider() {
   "$SPIDER" "${args[@]}"
 }
 pip() { :; }
+train() { :; }
 cargo() {
   case $1 in spider) shift; spider "$@" ;; eval) spider "$@" ;; esac
 }

@@ -1,10 +1,10 @@
-//! Which cards of one column fit those of the others, as bit masks. Both nets are told of it.
+//! Which cards of one column fit those of the others, as bit masks. The value net is told of it.
 //!
 //! A sequence is a stretch of descending cards, and a block is one in a single suit. The head of
 //! either is its highest card, and the tail its lowest.
 
 use derive_more::{BitOr, BitOrAssign};
-use spider_gym_env::{COLUMNS, Card, Column};
+use spider_gym_env::{COLUMNS, Card};
 
 use crate::cards::Cards;
 
@@ -53,13 +53,6 @@ pub struct ColumnMasks {
 }
 
 impl ColumnMasks {
-    pub fn of_column(column: Column<'_>) -> Self {
-        let cards = column.face_up();
-        let under = |at: usize| at.checked_sub(1).map(|below| cards[below]);
-        let from_the_top = (0..cards.len()).rev().map(|at| (cards[at], under(at)));
-        Self::of(column.top(), column.face_down() > 0, from_the_top)
-    }
-
     /// `cards` are the face-up ones from the top down, each with the one under it.
     #[inline(always)]
     pub fn of(

@@ -1,7 +1,6 @@
 //! What a way of learning must offer, to get configs, logs, checkpoints and evaluation for free.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -10,20 +9,23 @@ use spider_gym_agents::Bot;
 use spider_gym_env::Suits;
 
 use crate::config::Teacher;
+use crate::learner::Learner;
 
 /// Where the schedule stands.
 pub struct Schedule {
-    /// From 0 to 1.
-    pub progress: f64,
+    /// The updates so far.
+    pub updates: u64,
+    /// How much of its fall the learning rate has behind it, from 0 to 1.
+    pub fall: f64,
     /// The mode of new games.
     pub suits: Suits,
     pub teacher: Option<Teacher>,
 }
 
 impl Schedule {
-    /// The value on a straight line from the schedule's start to its end.
+    /// The value of a setting that falls with the learning rate.
     pub fn blend(&self, first: f64, last: f64) -> f64 {
-        first + self.progress * (last - first)
+        first + self.fall * (last - first)
     }
 }
 
@@ -36,10 +38,7 @@ pub struct Update {
 /// Given the same config, state and schedules, an algorithm must do the same, bit for bit.
 pub trait Algorithm {
     /// Says what it learns, and what it is given.
-    fn credit(&self) -> &'static str;
-
-    /// Takes its first weights from a weights file, or a run's folder.
-    fn start_from(&mut self, path: &Path) -> Result<()>;
+    fn introduction(&self) -> &'static str;
 
     /// Plays some games, and learns from them.
     fn update(&mut self, schedule: &Schedule) -> Result<Update>;
@@ -50,7 +49,7 @@ pub trait Algorithm {
     /// The agent that plays with weights that it exported.
     fn bot(&self, weights: &[u8]) -> Result<Bot>;
 
-    fn save(&self) -> Result<State>;
+    fn save(&mut self) -> Result<State>;
 
     fn restore(&mut self, state: State) -> Result<()>;
 }
@@ -58,22 +57,17 @@ pub trait Algorithm {
 /// An algorithm's own state.
 pub struct State {
     pub tensors: BTreeMap<String, Vec<f32>>,
-    /// Stored samples, in the algorithm's own encoding. Older checkpoints have none.
-    pub replay: Vec<u8>,
+    /// The replay buffer's. Only the new ones are saved, and all are restored.
+    pub minibatches: Vec<Vec<u8>>,
+    /// How many of the latest are, or are to be, in the run's files.
+    pub minibatches_kept: usize,
     pub rest: Value,
 }
 
 impl State {
-    pub fn new<'a>(
-        tensors: impl IntoIterator<Item = (&'a str, &'a Vec<f32>)>,
-        rest: impl Serialize,
-    ) -> Result<Self> {
-        let tensors = tensors.into_iter().map(|(name, values)| (name.to_owned(), values.clone()));
-        Ok(Self {
-            tensors: tensors.collect(),
-            replay: Vec::new(),
-            rest: serde_json::to_value(rest)?,
-        })
+    pub fn new(learner: &Learner, rest: impl Serialize) -> Result<Self> {
+        let (tensors, rest) = (learner.save().collect(), serde_json::to_value(rest)?);
+        Ok(Self { tensors, minibatches: Vec::new(), minibatches_kept: 0, rest })
     }
 
     pub fn take_tensor(&mut self, name: &str, length: usize) -> Result<Vec<f32>> {

@@ -1,7 +1,9 @@
 //! Where the net learns.
 
 use anyhow::{Result, ensure};
-use tch::{Cuda, Device};
+use tch::Cuda;
+
+use crate::tensor::Device;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum DeviceName {
@@ -12,8 +14,7 @@ pub enum DeviceName {
 
 impl DeviceName {
     pub fn open(self) -> Result<Device> {
-        keep_freed_memory();
-        let Self::Cuda = self else { return Ok(Device::Cpu) };
+        let Self::Cuda = self else { return Ok(Device::Host) };
         // The linker drops this library, since nothing names its symbols, and then no GPU is found.
         // SAFETY: It is libtorch's own, and its initialisers only register kernels.
         let library =
@@ -23,17 +24,8 @@ impl DeviceName {
         ensure!(
             Cuda::is_available(),
             "--device cuda: no usable GPU was found{detail}. It needs an NVIDIA GPU, and PyTorch \
-             2.11 with its CUDA libraries, named by LIBTORCH or LIBTORCH_USE_PYTORCH=1"
+             2.11 with its CUDA libraries. In a checkout, name that by LIBTORCH or LIBTORCH_USE_PYTORCH=1"
         );
-        Ok(Device::Cuda(0))
-    }
-}
-
-/// By default glibc hands each large tensor back to the system, which costs a tenth of a run's time.
-fn keep_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for setting in [libc::M_MMAP_THRESHOLD, libc::M_TRIM_THRESHOLD, libc::M_TOP_PAD] {
-        // SAFETY: These only tune the allocator, and no other thread has started.
-        unsafe { libc::mallopt(setting, 32 << 20) };
+        Ok(Device::Torch(tch::Device::Cuda(0)))
     }
 }

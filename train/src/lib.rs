@@ -1,18 +1,22 @@
 //! Trains an agent, and leaves it in a folder that `--agent neural:FOLDER` plays.
 //!
 //! `config` holds the settings, `td` and `ppo` each implement `Algorithm`, and `run` drives any
-//! algorithm, with logs, validation and checkpoints.
+//! algorithm, with logs, validation and checkpoints. Nets and losses are written once, in `tensor`'s
+//! operations, and `learner` fits them on either device.
 
-mod adam;
 mod algorithm;
 mod config;
 mod device;
+mod learner;
 mod ppo;
 mod run;
 mod td;
+mod tensor;
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use algorithm::Algorithm;
 use anyhow::{Context, Result, bail, ensure};
@@ -21,17 +25,29 @@ use clap_complete::Shell;
 use config::{AlgorithmName, Config, Overrides};
 use device::DeviceName;
 use run::{CONFIG, RunFolder, Trainer};
-use spider_gym_agents::WEIGHTS_FILE;
-use spider_gym_io::command::{note, parse_threads, print_completions, stop_on_interrupt};
+use spider_gym_agents::policy::Policy;
+use spider_gym_agents::{WEIGHTS_FILE, read_weights};
+use spider_gym_io::command::{
+    exit_status, note, parse_threads, print_completions, stop_on_interrupt,
+};
 use spider_gym_io::{expand_home, is_same_file};
-use tch::Device;
+use tensor::Device;
+
+/// The system's allocator takes a tenth of a run's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const CANT_START: &str = "can't start from those weights";
+
+/// Runs the command line. It sets up the process's threads, so call it only once.
+pub fn run_from(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    exit_status(Args::parse_from(arguments).run())
+}
 
 /// Train an agent
 #[derive(Parser)]
 #[command(name = "train", version, after_help = "Example:\n  train --config 2suit.toml")]
-pub struct Args {
+struct Args {
     /// Looked for as given, then in configs/, then among the built-in ones: 1suit.toml, 2suit.toml, 4suit.toml, 1suit-ppo.toml and so on
     #[arg(long, value_name = "FILE", required_unless_present_any = ["resume", "bench", "completions"])]
     config: Option<PathBuf>,
@@ -64,13 +80,12 @@ pub struct Args {
 }
 
 impl Args {
-    /// Trains until a limit or Ctrl-C. It sets up the process's threads, so call it only once.
-    pub fn run(self) -> Result<()> {
+    fn run(self) -> Result<()> {
         if let Some(shell) = self.completions {
             return print_completions::<Self>(shell);
         }
         let device = self.device.open()?;
-        // Each thread has a share of the batch to itself, which beats splitting small products.
+        // Our own threads have the cores.
         tch::set_num_threads(1);
         if self.bench {
             return td::bench();
@@ -89,9 +104,6 @@ impl Args {
 
     fn new_run(&self, device: Device) -> Result<Trainer> {
         let mut config = self.overrides.begin(Config::find(&self.config_path())?)?;
-        if device.is_cuda() {
-            config.fit_to_gpu();
-        }
         if let (AlgorithmName::Td, Some(path)) = (config.algorithm, &config.start_from) {
             let first = td::read_net(path, config.env.suits).context(CANT_START)?;
             self.overrides.take_shape(first.shape(), &mut config);
@@ -124,10 +136,10 @@ impl Args {
             "a resumed run keeps the settings in {}: only --minutes and --steps can change",
             folder.file(CONFIG).display()
         );
-        self.overrides.limit(&mut config);
+        let has_new_limit = self.overrides.limit(&mut config);
         note(format_args!("Resuming with the settings in {}", folder.file(CONFIG).display()));
         let algorithm = self.algorithm(&config, device, !folder.has_checkpoint()?)?;
-        Trainer::open(folder, config, algorithm)
+        Trainer::open(folder, config, algorithm, has_new_limit)
     }
 
     /// An untrained one, or with `is_fresh` one that has the config's first weights.
@@ -138,17 +150,18 @@ impl Args {
         is_fresh: bool,
     ) -> Result<Box<dyn Algorithm>> {
         config.check_algorithm()?;
-        let mut algorithm: Box<dyn Algorithm> = match config.algorithm {
+        let path = config.start_from.as_deref().filter(|_| is_fresh);
+        Ok(match config.algorithm {
             AlgorithmName::Ppo if self.ray.is_some() => bail!("--ray needs `algorithm = \"td\"`"),
-            AlgorithmName::Ppo => Box::new(ppo::Ppo::new(config, device, is_fresh)?),
-            AlgorithmName::Td => {
-                let cluster = self.ray.as_deref().map(td::Cluster::connect).transpose()?;
-                Box::new(td::Td::new(config, device, cluster))
+            AlgorithmName::Ppo => {
+                let first = path.map(|path| read_weights(path, Policy::from_bytes)).transpose();
+                Box::new(ppo::Ppo::new(config, first.context(CANT_START)?, device, is_fresh)?)
             }
-        };
-        if let Some(path) = config.start_from.as_ref().filter(|_| is_fresh) {
-            algorithm.start_from(path).context(CANT_START)?;
-        }
-        Ok(algorithm)
+            AlgorithmName::Td => {
+                let first = path.map(|path| td::read_net(path, config.env.suits)).transpose();
+                let cluster = self.ray.as_deref().map(td::Cluster::connect).transpose()?;
+                Box::new(td::Td::new(config, first.context(CANT_START)?, device, cluster)?)
+            }
+        })
     }
 }

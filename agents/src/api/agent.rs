@@ -155,6 +155,13 @@ impl Bot {
         }
     }
 
+    /// The same bot under another name, as two in one evaluation need.
+    #[must_use]
+    pub fn renamed(mut self, name: &str) -> Self {
+        self.identity.name = name.to_owned();
+        self
+    }
+
     /// Notes a setting, for records.
     #[must_use]
     pub fn with_setting(mut self, key: &str, value: impl Into<serde_json::Value>) -> Self {

@@ -1,5 +1,6 @@
 //! The settings of each way of learning. `docs/training.md` explains them.
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use spider_gym_agents::policy::Sizes;
@@ -10,7 +11,7 @@ use super::checked::{Amount, Count, Effort, Share};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct TdConfig {
-    /// Games in an update.
+    /// The most games in an update.
     #[default(Count(1000))]
     pub games: Count<100_000>,
     #[default(Effort(1.0))]
@@ -39,11 +40,12 @@ pub struct TdConfig {
     pub replay: u32,
     #[default(Count(2))]
     pub epochs: Count<100>,
-    /// Samples in a step of the optimiser, and the parts that they are split into for the threads.
+    /// Samples in a step of the optimiser.
     #[default(Count(256))]
     pub batch: Count<1_000_000>,
-    #[default(Count(2))]
-    pub workers: Count<256>,
+    // Stored configs may have it.
+    #[serde(skip_serializing)]
+    pub workers: IgnoredAny,
     #[default(Share(0.0015))]
     pub learning_rate: Share,
     #[default(Share(0.00005))]
@@ -69,7 +71,7 @@ fn possible_shape<'de, D: serde::Deserializer<'de>>(input: D) -> Result<NetShape
 pub struct PpoConfig {
     #[default(Count(2))]
     pub workers: Count<256>,
-    /// Each worker's games. One step of all workers' games is a minibatch.
+    /// `workers` times so many are played at once, and one step of them all is a minibatch.
     #[default(Count(256))]
     pub games: Count<65_536>,
     /// Steps of each game in an update.

@@ -17,11 +17,6 @@ impl<const MAX: u64> Count<MAX> {
     pub fn get(self) -> usize {
         self.0 as usize
     }
-
-    /// So many times as much, or else the most.
-    pub fn times(self, factor: u64) -> Self {
-        Self(self.0.saturating_mul(factor).min(MAX))
-    }
 }
 
 impl<const MAX: u64> TryFrom<i64> for Count<MAX> {

@@ -10,6 +10,7 @@ pub use algorithms::{PpoConfig, TdConfig};
 use anyhow::{Context, Result, bail, ensure};
 pub use checked::{Amount, Count, Effort, Share, Teacher};
 pub use overrides::Overrides;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use spider_gym_configs::BUILT_IN;
@@ -20,6 +21,9 @@ use spider_gym_io::{TomlError, from_toml, read_text};
 pub const SHIPPED: &str = "shipped";
 
 const FORMAT: u32 = 1;
+/// The share of the schedule before the learning rate starts to fall. A run that goes by the clock
+/// learns its speed meanwhile.
+const HOLD: f64 = 0.3;
 /// TOML's largest integer.
 const MAX_INTEGER: u64 = i64::MAX as u64;
 const VALIDATION_DEALS: u64 = DealId::VALIDATION.end - DealId::VALIDATION.start;
@@ -37,14 +41,17 @@ pub struct Config {
     /// The run stops at the first of these two limits. With neither, it stops with its schedule.
     pub minutes: Option<Amount>,
     pub steps: Option<u64>,
-    /// The environment steps over which the stages pass and the learning rate falls.
-    #[default(Count(20_000_000))]
-    pub schedule: Count<MAX_INTEGER>,
+    /// The environment steps over which the stages pass and the learning rate falls. Without it,
+    /// they fit the limits.
+    pub schedule: Option<Count<MAX_INTEGER>>,
+    /// The steps at which a run that went by the clock changed its pace, each with its progress.
+    #[serde(deserialize_with = "rising", skip_serializing_if = "Vec::is_empty")]
+    pub pace: Vec<(u64, f64)>,
     #[default(Count(20))]
     pub checkpoint_every: Count<MAX_INTEGER>,
-    /// How many times as large a new run's updates and batches are on a GPU.
-    #[default(Count(8))]
-    pub gpu_scale: Count<1024>,
+    // Stored configs may have it.
+    #[serde(skip_serializing)]
+    pub gpu_scale: IgnoredAny,
     pub env: Settings,
     #[serde(deserialize_with = "stages_that_fit")]
     pub stages: Vec<Stage>,
@@ -162,38 +169,41 @@ impl Config {
         bail!("{ignored} need `algorithm = \"{reader}\"`")
     }
 
-    /// Makes the batches large enough to keep a GPU busy. Doing it again changes nothing.
-    pub fn fit_to_gpu(&mut self) {
-        let scale = std::mem::replace(&mut self.gpu_scale, Count(1)).0;
-        match self.algorithm {
-            AlgorithmName::Ppo => self.ppo.games = self.ppo.games.times(scale),
-            AlgorithmName::Td => {
-                (self.td.games, self.td.batch) =
-                    (self.td.games.times(scale), self.td.batch.times(scale));
-                self.td.workers = Count(1);
-            }
-        }
+    /// The time limit.
+    pub fn seconds(&self) -> f64 {
+        self.minutes.map_or(f64::INFINITY, |minutes| 60.0 * minutes.0)
     }
 
-    /// How much of the schedule has passed, from 0 to 1.
-    pub fn progress(&self, steps: u64) -> f64 {
-        (steps as f64 / self.schedule.0 as f64).min(1.0)
+    /// How much of its fall the learning rate has behind it, at this share of the schedule.
+    pub fn fall(progress: f64) -> f64 {
+        ((progress - HOLD) / (1.0 - HOLD)).max(0.0)
     }
 
-    /// The stage at this much progress, unless they are all over.
-    pub fn stage(&self, progress: f64) -> Option<&Stage> {
+    /// How many stages are over at this share of the schedule.
+    pub fn stage_number(&self, progress: f64) -> usize {
         let mut end = 0.0;
-        self.stages.iter().find(|stage| {
+        let is_over = |stage: &&Stage| {
             end += stage.share.0;
-            progress < end
-        })
+            progress >= end
+        };
+        self.stages.iter().take_while(is_over).count()
     }
 
-    pub fn is_done(&self, steps: u64, seconds: f64) -> bool {
-        let step_limit = self.steps.or(self.minutes.is_none().then_some(self.schedule.0));
-        step_limit.is_some_and(|limit| steps >= limit)
-            || self.minutes.is_some_and(|limit| seconds >= 60.0 * limit.0)
+    /// The stage then, unless they are all over.
+    pub fn stage(&self, progress: f64) -> Option<&Stage> {
+        self.stages.get(self.stage_number(progress))
     }
+}
+
+fn rising<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<(u64, f64)>, D::Error> {
+    let bends = Vec::<(u64, f64)>::deserialize(input)?;
+    let is_rising = bends.is_sorted_by(|a, b| a.0 <= b.0);
+    if !is_rising || !bends.iter().all(|(_, progress)| (0.0..=1.0).contains(progress)) {
+        return Err(serde::de::Error::custom(
+            "expected rising steps, each with a progress from 0 to 1",
+        ));
+    }
+    Ok(bends)
 }
 
 fn stages_that_fit<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<Stage>, D::Error> {
@@ -239,10 +249,9 @@ mod tests {
     }
 
     #[test]
-    fn a_gpu_gets_larger_batches_once() {
-        let mut config = Config::default();
-        (0..2).for_each(|_| config.fit_to_gpu());
-        assert_eq!([config.td.games.0, config.td.batch.0, config.td.workers.0], [8000, 2048, 1]);
+    fn a_stored_config_may_have_keys_that_no_longer_matter() {
+        let config = Config::parse("gpu_scale = 8\ntd.workers = 1").unwrap();
+        assert_eq!(config.to_toml().unwrap(), Config::default().to_toml().unwrap());
     }
 
     #[test]

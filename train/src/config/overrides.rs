@@ -12,15 +12,15 @@ use super::{
 
 /// The share of the schedule that `--imitate` takes, in a config that imitates nobody.
 const IMITATION: f64 = 0.1;
-/// About what two cores play in a minute of fine-tuning.
-const FINE_STEPS_A_MINUTE: f64 = 2_500_000.0;
+/// The steps of a run that has no limit and no schedule.
+const STEPS: u64 = 20_000_000;
 
 #[derive(clap::Args)]
 pub struct Overrides {
-    /// Stop after this long in all. 0 saves the untrained agent
+    /// Train for this long in all. 0 saves the untrained agent
     #[arg(long, value_name = "M")]
     minutes: Option<Amount>,
-    /// Stop after this many environment steps in all
+    /// Train for this many environment steps in all
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_INTEGER))]
     steps: Option<u64>,
     /// Seeds the weights, the deals and the exploration
@@ -40,17 +40,19 @@ pub struct Overrides {
 impl Overrides {
     /// Applies all of them to a new run's config.
     pub fn begin(&self, mut config: Config) -> Result<Config> {
-        let is_fine_tuning = self.from.as_deref() == Some(Path::new(SHIPPED));
-        if is_fine_tuning && config.algorithm == AlgorithmName::Td {
+        if self.from.as_deref() == Some(Path::new(SHIPPED)) && config.algorithm == AlgorithmName::Td
+        {
             fine_tune(&mut config);
         }
+        let has_length =
+            self.steps.is_some() || self.minutes.is_some_and(|minutes| minutes.0 > 0.0);
+        if has_length && self.steps != config.schedule.map(|steps| steps.0) {
+            (config.schedule, config.pace) = (None, Vec::new());
+        }
         let mut config = self.change(config)?;
-        let stretched = self.stretched_schedule(&config);
         self.limit(&mut config);
-        let by_time = config.minutes.map(|minutes| (FINE_STEPS_A_MINUTE * minutes.0) as u64);
-        let wanted = if is_fine_tuning { config.steps.or(by_time) } else { stretched };
-        if let Some(steps) = wanted.filter(|&steps| steps > 0 && !self.sets("schedule")) {
-            config.schedule = Count(steps.min(MAX_INTEGER));
+        if config.schedule.is_none() && config.minutes.is_none() {
+            config.schedule = Some(Count(config.steps.unwrap_or(STEPS).max(1)));
         }
         Ok(config)
     }
@@ -79,29 +81,19 @@ impl Overrides {
 
     /// A net that goes on from other weights has their shape, unless it is to grow.
     pub fn take_shape(&self, shape: &NetShape, config: &mut Config) {
-        if !config.td.net.holds(shape) && !self.sets("td.net") {
+        let is_set = self.set.iter().any(|assignment| assignment.trim().starts_with("td.net"));
+        if !config.td.net.holds(shape) && !is_set {
             config.td.net = shape.clone();
         }
     }
 
-    fn sets(&self, key: &str) -> bool {
-        self.set.iter().any(|assignment| assignment.trim().starts_with(key))
-    }
-
-    /// A longer run than the config's gets a longer schedule. A shorter one just stops early, so
-    /// that resuming it gives the full run.
-    fn stretched_schedule(&self, config: &Config) -> Option<u64> {
-        let (schedule, usual) = (config.schedule.0, config.minutes.filter(|usual| usual.0 > 0.0));
-        let by_time =
-            self.minutes.zip(usual).map(|(asked, usual)| schedule as f64 * asked.0 / usual.0);
-        self.steps.or(by_time.map(|steps| steps as u64)).filter(|&steps| steps > schedule)
-    }
-
-    /// Either limit on the command line replaces both of the config's.
-    pub fn limit(&self, config: &mut Config) {
-        if self.minutes.is_some() || self.steps.is_some() {
+    /// Either limit on the command line replaces both of the config's. It says whether there was one.
+    pub fn limit(&self, config: &mut Config) -> bool {
+        let is_given = self.minutes.is_some() || self.steps.is_some();
+        if is_given {
             (config.minutes, config.steps) = (self.minutes, self.steps);
         }
+        is_given
     }
 }
 
@@ -111,7 +103,8 @@ fn fine_tune(config: &mut Config) {
     config.stages.clear();
     config.td.effort = Effort(2.0);
     (config.td.lookahead, config.td.determinizations) = (Count(1), Count(4));
-    config.td.averaging = Share(0.003);
+    (config.td.batch, config.td.averaging) = (Count(256), Share(0.003));
+    config.td.weight_decay = Share(config.td.weight_decay.0.min(0.02));
     config.td.learning_rate = Share(config.td.learning_rate.0.min(0.0001));
     config.td.final_learning_rate = Share(config.td.final_learning_rate.0.min(0.00002));
 }

@@ -11,10 +11,8 @@ use spider_gym_env::{Action, DealId, Mask, Masker, Move, Settings, View};
 use spider_gym_eval::{Deal, RecordReader, Replay};
 use spider_gym_io::command::warn;
 use spider_gym_io::expand_home;
-use tch::{Device, Tensor};
 
-use super::loss::Minibatch;
-use super::net::Positions;
+use super::loss::{Steps, Target};
 use crate::config::PpoConfig;
 
 pub struct Demonstrations(Vec<Replay>);
@@ -59,23 +57,33 @@ impl Demonstrations {
         Ok(Self(games))
     }
 
-    /// As many examples as a worker has in an update, from games drawn at random.
-    pub fn minibatches(
+    /// As many examples as a group of so many `games` has in an update, from games drawn at random.
+    pub fn steps(
         &self,
+        games: usize,
         settings: &Settings,
         config: &PpoConfig,
-        device: Device,
         rng: &mut impl Rng,
-    ) -> Result<Vec<Minibatch>> {
-        let (mut drawn, count) = (Vec::new(), config.games.get() * config.horizon.get());
+    ) -> Result<Vec<Steps>> {
+        let (mut drawn, count) = (Vec::new(), games * config.horizon.get());
         for _ in 0..count.max(self.0.len()) {
             let Some(game) = self.0.choose(rng).filter(|_| drawn.len() < count) else { break };
             drawn.extend(examples(game, settings, config.discount.0 as f32)?);
         }
         ensure!(!drawn.is_empty(), "the games to imitate have no move that the mask allows");
         drawn.shuffle(rng);
-        drawn.truncate(count);
-        Ok(drawn.chunks(config.games.get()).map(|part| minibatch(part, device)).collect())
+        let mut examples = drawn.iter().cycle();
+        let steps = |_| {
+            let (mut inputs, mut targets) = (Inputs::with_capacity(games), Vec::new());
+            for &Example { ref view, moves_left, ref mask, chosen, earned } in
+                examples.by_ref().take(games)
+            {
+                inputs.push(view, moves_left, mask);
+                targets.push(Target { chosen, log_chance: 0.0, weight: 1.0, earned });
+            }
+            Steps { inputs: inputs.into(), targets }
+        };
+        Ok((0..config.horizon.0).map(steps).collect())
     }
 }
 
@@ -110,22 +118,4 @@ fn examples(replay: &Replay, settings: &Settings, discount: f32) -> Result<Vec<E
         later = example.earned;
     }
     Ok(examples)
-}
-
-fn minibatch(examples: &[Example], device: Device) -> Minibatch {
-    let mut inputs = Inputs::default();
-    examples
-        .iter()
-        .for_each(|example| inputs.push(&example.view, example.moves_left, &example.mask));
-    let chosen: Vec<_> = examples.iter().map(|example| example.chosen as i64).collect();
-    let tensor = |of: fn(&Example) -> f32| {
-        Tensor::from_slice(&examples.iter().map(of).collect::<Vec<_>>()).to(device)
-    };
-    Minibatch {
-        positions: Positions::new(&inputs, device),
-        chosen: Tensor::from_slice(&chosen).view([-1, 1]).to(device),
-        log_chances: tensor(|_| 0.0),
-        weights: tensor(|_| 1.0),
-        returns: tensor(|example| example.earned),
-    }
 }

@@ -1,62 +1,84 @@
 //! What the net is pushed towards.
 
-use anyhow::Result;
-use tch::{Kind, Tensor};
+use spider_gym_agents::policy::Sizes;
 
-use super::net::{Net, Positions};
+use super::net::{self, Encoded, Positions};
+use crate::tensor::{Bags, Device, Lists, Parameters, Tensor};
 
-/// One step of all of a worker's games.
-pub struct Minibatch {
-    pub positions: Positions,
+/// One step of each of a group's games.
+pub struct Steps {
+    pub inputs: Encoded,
+    pub targets: Vec<Target>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Target {
     /// The candidate that was played, and its log-probability then.
-    pub chosen: Tensor,
-    pub log_chances: Tensor,
+    pub chosen: usize,
+    pub log_chance: f32,
     /// The normalised advantage; in imitation, 1 where the teacher chose, and else 0.
-    pub weights: Tensor,
-    pub returns: Tensor,
+    pub weight: f32,
+    /// The discounted rewards from here on.
+    pub earned: f32,
 }
 
-pub struct Objective {
-    pub imitate: bool,
-    pub clip: f64,
-    pub entropy_weight: f64,
-    pub value_weight: f64,
+/// Some [`Steps`] on a device.
+pub struct Part {
+    positions: Positions,
+    chosen: Bags,
+    targets: Tensor,
 }
 
-/// The parts of one minibatch's loss, and how far the policy had moved.
-pub struct Losses(Vec<f32>);
-
-impl Losses {
-    pub fn scalars(all: &[Self]) -> impl Iterator<Item = (&'static str, f64)> {
-        let mean = |at: usize| {
-            all.iter().map(|losses| f64::from(losses.0[at])).sum::<f64>() / all.len() as f64
-        };
-        let names = ["loss/policy", "loss/value", "loss/entropy", "loss/kl"];
-        names.into_iter().enumerate().map(move |(at, name)| (name, mean(at)))
+impl Part {
+    pub fn new(all: &[Steps], device: Device) -> Self {
+        let (mut chosen, mut targets, mut first) = (Lists::default(), Vec::new(), 0);
+        for (target, count) in
+            all.iter().flat_map(|own| own.targets.iter().zip(&own.inputs.rest.counts))
+        {
+            chosen.push([first + target.chosen]);
+            targets.extend([target.log_chance, target.weight, target.earned]);
+            first += count;
+        }
+        let positions = Positions::new(all.iter().map(|own| &own.inputs), device);
+        Self { positions, chosen: chosen.to(device), targets: Tensor::new(targets, 3, device) }
     }
 }
 
+pub struct Objective {
+    pub sizes: Sizes,
+    /// The positions in a minibatch.
+    pub count: usize,
+    pub imitate: bool,
+    pub clip: f32,
+    pub entropy_weight: f32,
+    pub value_weight: f32,
+}
+
 impl Objective {
-    pub fn gradient(&self, net: &Net, batch: &Minibatch) -> Result<(Vec<f32>, Losses)> {
-        let output = net.forward(&batch.positions);
-        let log_policy = output.logits.log_softmax(1, Kind::Float);
-        let log_chances = log_policy.gather(1, &batch.chosen, false).view(-1);
-        let entropy = -(log_policy.exp() * &log_policy).sum_dim_intlist(1, false, None).mean(None);
-        let value_loss = (output.values - &batch.returns).square().mean(None);
-        let log_ratio = &log_chances - &batch.log_chances;
+    /// What [`measure`](Self::measure) gives after the loss, and then what a step adds.
+    pub const SCALARS: [&str; 5] =
+        ["loss/policy", "loss/value", "loss/entropy", "loss/kl", "loss/gradient_norm"];
+
+    /// A part's share of a minibatch's means.
+    pub fn measure(&self, parameters: &mut Parameters<'_>, part: &Part) -> Vec<Tensor> {
+        let [old_log_chances, weights, returns] = std::array::from_fn(|at| part.targets.column(at));
+        let net::Output { log_policy, values } =
+            net::forward(self.sizes, parameters, &part.positions);
+        let mean = |values: Tensor| values.sum() * (1.0 / self.count as f32);
+        let log_chances = part.chosen.sum(&log_policy);
+        let entropy = mean(log_policy.exp() * &log_policy) * -1.0;
+        let value_loss = mean((values - &returns).square());
+        let log_ratio = log_chances.clone() - &old_log_chances;
         let ratio = log_ratio.exp();
-
-        let policy_loss = if self.imitate {
-            -(log_chances * &batch.weights).mean(None)
+        let gains = if self.imitate {
+            log_chances * &weights
         } else {
-            let clipped = ratio.clamp(1.0 - self.clip, 1.0 + self.clip);
-            -(&ratio * &batch.weights).minimum(&(clipped * &batch.weights)).mean(None)
+            let clipped = ratio.clamp(1.0 - self.clip, 1.0 + self.clip) * &weights;
+            (weights * &ratio).minimum(&clipped)
         };
-        let loss = &policy_loss + &value_loss * self.value_weight - &entropy * self.entropy_weight;
-        let gradient = Tensor::f_run_backward(&[loss], &[&net.flat], false, false)?;
-
-        let divergence = (ratio - 1.0 - log_ratio).mean(None);
-        let parts = Tensor::stack(&[policy_loss, value_loss, entropy, divergence], 0);
-        Ok(((&gradient[0]).try_into()?, Losses(parts.try_into()?)))
+        let policy_loss = mean(gains) * -1.0;
+        let loss = value_loss.clone() * self.value_weight + &policy_loss
+            - &(entropy.clone() * self.entropy_weight);
+        vec![loss, policy_loss, value_loss, entropy, mean(ratio - 1.0 - &log_ratio)]
     }
 }

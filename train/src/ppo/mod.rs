@@ -1,7 +1,7 @@
 //! Proximal policy optimisation, with action masks.
 //!
-//! Each worker plays its own games and finds the gradient on its own share of a minibatch. The
-//! gradients are summed in order, so the result doesn't depend on the threads.
+//! The games are played in small groups, each with its own random numbers, so the result doesn't
+//! depend on the threads.
 
 mod advantage;
 mod demonstrations;
@@ -10,25 +10,24 @@ mod net;
 mod worker;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use demonstrations::Demonstrations;
-use loss::Losses;
-use net::Layout;
+use loss::{Objective, Part};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use spider_gym_agents::Bot;
 use spider_gym_agents::policy::Policy;
-use spider_gym_agents::{Bot, read_weights};
 use spider_gym_env::Settings;
-use tch::Device;
 use worker::{Worker, episode_scalars};
 
-use crate::adam::{self, Adam};
 use crate::algorithm::{Algorithm, Schedule, State, Update};
 use crate::config::{Config, PpoConfig, Teacher};
+use crate::learner::{Learner, Rule};
+use crate::tensor::{Device, Tensor};
 
 /// The most steps in an update. Each takes some kilobytes.
 const MAX_UPDATE: u64 = 1 << 22;
@@ -36,9 +35,7 @@ const MAX_UPDATE: u64 = 1 << 22;
 pub struct Ppo {
     config: PpoConfig,
     env: Settings,
-    layout: Layout,
-    parameters: Vec<f32>,
-    adam: Adam,
+    learner: Learner,
     workers: Vec<Worker>,
     demonstrations: HashMap<PathBuf, Demonstrations>,
 }
@@ -50,8 +47,14 @@ struct Saved<W> {
 }
 
 impl Ppo {
-    /// A new run reads its record files at once, and a resumed one only if it still needs them.
-    pub fn new(config: &Config, device: Device, is_fresh: bool) -> Result<Self> {
+    /// With `first`, it starts from that policy, and a new critic. A fresh run reads its record files
+    /// at once, and a resumed one only if it still needs them.
+    pub fn new(
+        config: &Config,
+        first: Option<Policy>,
+        device: Device,
+        is_fresh: bool,
+    ) -> Result<Self> {
         let PpoConfig { workers, games, horizon, .. } = config.ppo;
         let steps = workers.0 * games.0 * horizon.0;
         ensure!(
@@ -59,19 +62,24 @@ impl Ppo {
             "ppo.workers × ppo.games × ppo.horizon is {steps}, but the most is {MAX_UPDATE}"
         );
         let mut rng = ChaCha8Rng::seed_from_u64(config.seed);
-        let layout = Layout { sizes: config.ppo.net, device };
-        let parameters = layout.initial_parameters(&mut rng);
+        let mut parameters = net::initial_parameters(config.ppo.net, &mut rng);
+        if let Some(first) = first {
+            ensure!(
+                first.sizes() == config.ppo.net,
+                "the first weights have other widths than `ppo.net`"
+            );
+            let first = first.parameters();
+            parameters[..first.len()].copy_from_slice(&first);
+        }
         let mut env = config.env;
         env.suits = config.stage(0.0).and_then(|stage| stage.suits).unwrap_or(env.suits);
-        let worker = |_| Worker::new(env, config.ppo.games.get(), &mut rng);
-        let workers = (0..config.ppo.workers.get()).map(worker).collect();
+        let (all, part) = (workers.get() * games.get(), Device::HOST_PART);
+        let worker = |start| Worker::new(env, part.min(all - start), &mut rng);
         let mut ppo = Self {
             config: config.ppo,
             env,
-            layout,
-            adam: Adam::new(parameters.len()),
-            parameters,
-            workers,
+            learner: Learner::new(parameters.clone(), vec![0.0; parameters.len()], device),
+            workers: (0..all).step_by(part).map(worker).collect(),
             demonstrations: HashMap::new(),
         };
         let teachers = config.stages.iter().flat_map(|stage| &stage.imitate);
@@ -87,102 +95,90 @@ impl Ppo {
         }
         Ok(())
     }
+}
 
-    /// Steps against the mean of the workers' gradients, and returns its norm before clipping.
-    fn descend(&mut self, gradients: &[Vec<f32>], rate: f64) -> Result<f32> {
-        let (mut gradient, norm) = adam::total(gradients, gradients.len())?;
-        let scale = (self.config.max_gradient_norm.0 as f32 / norm).min(1.0);
-        gradient.iter_mut().for_each(|slope| *slope *= scale);
-        self.adam.step(&mut self.parameters, &gradient, rate as f32);
-        Ok(norm)
-    }
+fn games(workers: &[Worker]) -> usize {
+    workers.iter().map(|worker| worker.games.slots()).sum()
 }
 
 impl Algorithm for Ppo {
-    fn credit(&self) -> &'static str {
-        "The net learned to choose each move, with no search. The facts that it is told of each \
-         move, any shaped reward and any agent that it imitated are hand-made."
-    }
-
-    /// A weights file holds no critic, so that starts afresh.
-    fn start_from(&mut self, path: &Path) -> Result<()> {
-        let policy = read_weights(path, Policy::from_bytes)?;
-        ensure!(
-            policy.sizes() == self.config.net,
-            "the net in {} has other widths than `ppo.net`",
-            path.display()
-        );
-        let parameters = policy.parameters();
-        self.parameters[..parameters.len()].copy_from_slice(&parameters);
-        Ok(())
+    fn introduction(&self) -> &'static str {
+        "A net learns to choose each move, with no search, so an untrained one hardly ever wins. The \
+         facts that it is told of each move, any shaped reward and any agent that it imitates are hand-made."
     }
 
     fn update(&mut self, schedule: &Schedule) -> Result<Update> {
-        let Self { config, layout, .. } = *self;
-        let rate = schedule.blend(config.learning_rate.0, config.final_learning_rate.0);
-        let objective = loss::Objective {
-            imitate: schedule.teacher.is_some(),
-            clip: config.clip.0,
-            entropy_weight: schedule.blend(config.entropy_weight.0, config.final_entropy_weight.0),
-            value_weight: config.value_weight.0,
-        };
-
+        let (config, device) = (self.config, self.learner.device);
         schedule.teacher.iter().try_for_each(|teacher| self.read(teacher))?;
+        let weights = self.learner.weights();
+        let weights = Tensor::new(weights.clone(), weights.len(), Device::Host);
         let play = |worker: &mut Worker| match &schedule.teacher {
-            Some(Teacher::Records(path)) => {
-                worker.study(&self.demonstrations[path], &config, layout.device)
-            }
-            _ => worker.play(&layout.net(&self.parameters), schedule, &config),
+            Some(Teacher::Records(path)) => worker.study(&self.demonstrations[path], &config),
+            _ => worker.play(&weights, schedule, &config),
         };
         let mut rollouts = self.workers.par_iter_mut().map(play).collect::<Result<Vec<_>>>()?;
+        let mut take_step =
+            || rollouts.iter_mut().filter_map(|own| own.steps.pop()).collect::<Vec<_>>();
+        let steps: Vec<_> = (0..config.horizon.0).map(|_| take_step()).collect();
+        let groups = device.part() / Device::HOST_PART;
+        let encode =
+            |steps: Vec<_>| steps.chunks(groups).map(|part| Part::new(part, device)).collect();
+        let minibatches: Vec<Vec<_>> = steps.into_par_iter().map(encode).collect();
 
-        let (mut losses, mut norms) = (Vec::new(), 0.0);
-        let minibatches = config.epochs.get() * config.horizon.get();
-        for minibatch in 0..minibatches {
-            let slope = |rollout: &mut worker::Rollout| {
-                let batch = &rollout.minibatches[minibatch % rollout.minibatches.len()];
-                objective.gradient(&layout.net(&self.parameters), batch)
-            };
-            let results = rollouts.par_iter_mut().map(slope).collect::<Result<Vec<_>>>()?;
-            let (gradients, parts): (Vec<_>, Vec<_>) = results.into_iter().unzip();
-            norms += f64::from(self.descend(&gradients, rate)?);
-            losses.extend(parts);
-        }
+        let rate = schedule.blend(config.learning_rate.0, config.final_learning_rate.0);
+        let rule = Rule {
+            learning_rate: rate as f32,
+            averaging: 1.0,
+            max_gradient_norm: config.max_gradient_norm.0 as f32,
+        };
+        let objective = Objective {
+            sizes: config.net,
+            count: games(&self.workers),
+            imitate: schedule.teacher.is_some(),
+            clip: config.clip.0 as f32,
+            entropy_weight: schedule.blend(config.entropy_weight.0, config.final_entropy_weight.0)
+                as f32,
+            value_weight: config.value_weight.0 as f32,
+        };
+        let count = config.epochs.get() * config.horizon.get();
+        // From one of the pool's threads, so that none falls asleep between the steps.
+        rayon::scope(|_| {
+            for parts in minibatches.iter().cycle().take(count) {
+                self.learner
+                    .step(parts, rule, |parameters, part| objective.measure(parameters, part));
+            }
+        });
+        minibatches.into_par_iter().for_each(drop);
 
+        let [_, means @ ..] = self.learner.take_totals::<6>()?.map(|total| total / count as f64);
         let mut scalars = episode_scalars(&rollouts);
-        scalars.extend(Losses::scalars(&losses));
-        scalars.extend([
-            ("loss/gradient_norm", norms / minibatches as f64),
-            ("schedule/learning_rate", rate),
-        ]);
-        Ok(Update { steps: config.workers.0 * config.games.0 * config.horizon.0, scalars })
+        scalars.extend(Objective::SCALARS.into_iter().zip(means));
+        scalars.push(("schedule/learning_rate", rate));
+        Ok(Update { steps: objective.count as u64 * config.horizon.0, scalars })
     }
 
     fn export(&self) -> Result<Vec<u8>> {
-        Ok(self.layout.policy(&self.parameters, &self.env)?.to_bytes())
+        Ok(net::policy(self.config.net, &self.learner.weights(), &self.env)?.to_bytes())
     }
 
     fn bot(&self, weights: &[u8]) -> Result<Bot> {
         Ok(Policy::from_bytes(weights)?.bot())
     }
 
-    fn save(&self) -> Result<State> {
-        let tensors = [("parameters", &self.parameters)];
-        let rest = Saved { adam_steps: self.adam.steps, workers: &self.workers };
-        State::new(tensors.into_iter().chain(self.adam.tensors()), rest)
+    fn save(&mut self) -> Result<State> {
+        State::new(&self.learner, Saved { adam_steps: self.learner.steps, workers: &self.workers })
     }
 
     fn restore(&mut self, mut state: State) -> Result<()> {
-        let length = self.parameters.len();
-        self.parameters = state.take_tensor("parameters", length)?;
-        self.adam.restore(&mut state)?;
-        let saved: Saved<Vec<Worker>> = serde_json::from_value(state.rest)?;
+        let Saved::<Vec<Worker>> { adam_steps, workers } =
+            serde_json::from_value(state.rest.take())?;
+        self.learner.restore(&mut state, adam_steps)?;
         ensure!(
-            saved.workers.len() == self.workers.len()
-                && saved.workers.iter().zip(&self.workers).all(|(saved, new)| saved.is_like(new)),
+            games(&workers) == games(&self.workers)
+                && workers.iter().all(|worker| *worker.games.settings() == self.env),
             "its games don't fit the config, which has been changed"
         );
-        (self.adam.steps, self.workers) = (saved.adam_steps, saved.workers);
+        self.workers = workers;
         Ok(())
     }
 }

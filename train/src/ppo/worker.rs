@@ -1,4 +1,4 @@
-//! Plays a batch of games with the current policy, and turns them into minibatches.
+//! Plays a group of games with the current policy.
 
 use anyhow::Result;
 use rand::seq::SliceRandom;
@@ -6,27 +6,28 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::BatchAgent;
-use spider_gym_agents::policy::Inputs;
+use spider_gym_agents::policy::{Inputs, Sizes};
 use spider_gym_env::{Action, Batch, Buffers, Compact, Ending, Info, Mask, Settings};
-use tch::{Device, Kind, Tensor};
 
 use super::advantage::{Next, Transition, advantages};
 use super::demonstrations::Demonstrations;
-use super::loss::Minibatch;
-use super::net::{Net, Positions};
+use super::loss::{Steps, Target};
+use super::net::{self, Encoded, Positions};
 use crate::algorithm::Schedule;
 use crate::config::{PpoConfig, Teacher};
+use crate::tensor::{Device, Parameters, Tensor};
 
 #[derive(Serialize, Deserialize)]
 pub struct Worker {
-    games: Batch<Compact>,
+    pub games: Batch<Compact>,
     /// Seeds the next rollout.
     seed: u64,
 }
 
 /// A worker's part of one update.
 pub struct Rollout {
-    pub minibatches: Vec<Minibatch>,
+    /// Its part of each minibatch.
+    pub steps: Vec<Steps>,
     /// The last info of each game that ended.
     episodes: Vec<Info>,
 }
@@ -45,27 +46,11 @@ pub fn episode_scalars(rollouts: &[Rollout]) -> Vec<(&'static str, f64)> {
     if ends.is_empty() { Vec::new() } else { scalars.into() }
 }
 
-/// The net's view of some games, and its verdict on them.
-struct Appraisal {
-    positions: Positions,
-    /// A row of `positions.width` for each game.
-    log_policy: Vec<f32>,
-    values: Vec<f32>,
-}
-
-/// One step of every game, before its advantages are known.
-struct Step {
-    positions: Positions,
-    chosen: Vec<i64>,
-    log_chances: Vec<f32>,
-    taught: Vec<f32>,
-}
-
 /// What lives for one rollout. Teachers start afresh in each, so a checkpoint needn't hold them.
 struct Scratch<'a> {
-    net: &'a Net,
+    sizes: Sizes,
+    weights: &'a Tensor,
     buffers: Buffers<Compact>,
-    inputs: Inputs,
     teachers: Option<BatchAgent>,
     rng: ChaCha8Rng,
     episodes: Vec<Info>,
@@ -76,25 +61,21 @@ impl Worker {
         Self { games: Batch::new(settings, games, rng.random()), seed: rng.random() }
     }
 
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.games.slots() == other.games.slots() && self.games.settings() == other.games.settings()
-    }
-
     /// Learns from records, and plays nothing.
-    pub fn study(
-        &mut self,
-        games: &Demonstrations,
-        config: &PpoConfig,
-        device: Device,
-    ) -> Result<Rollout> {
+    pub fn study(&mut self, games: &Demonstrations, config: &PpoConfig) -> Result<Rollout> {
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        let minibatches = games.minibatches(self.games.settings(), config, device, &mut rng)?;
+        let steps = games.steps(self.games.slots(), self.games.settings(), config, &mut rng)?;
         self.seed = rng.random();
-        Ok(Rollout { minibatches, episodes: Vec::new() })
+        Ok(Rollout { steps, episodes: Vec::new() })
     }
 
-    pub fn play(&mut self, net: &Net, schedule: &Schedule, config: &PpoConfig) -> Result<Rollout> {
-        let _no_gradients = tch::no_grad_guard();
+    /// `weights` are on the processor.
+    pub fn play(
+        &mut self,
+        weights: &Tensor,
+        schedule: &Schedule,
+        config: &PpoConfig,
+    ) -> Result<Rollout> {
         let slots = self.games.slots();
         (0..slots).for_each(|slot| self.games.set_next_suits(slot, schedule.suits));
         let teacher = match schedule.teacher.clone() {
@@ -105,46 +86,36 @@ impl Worker {
             _ => None,
         };
         let mut scratch = Scratch {
-            net,
+            sizes: config.net,
+            weights,
             buffers: Buffers::new(slots),
-            inputs: Inputs::default(),
             teachers: teacher.map(|bot| BatchAgent::new(bot, self.seed)),
             rng: ChaCha8Rng::seed_from_u64(self.seed),
             episodes: Vec::new(),
         };
         self.games.observe(&mut scratch.buffers)?;
         let played = (0..config.horizon.get()).map(|_| self.step(&mut scratch));
-        let (steps, transitions): (Vec<_>, Vec<_>) = played.collect::<Result<_>>()?;
+        let (mut steps, transitions): (Vec<_>, Vec<_>) = played.collect::<Result<_>>()?;
 
-        let last_values = scratch.appraise(0..slots, false)?.values;
+        let (.., last_values) = scratch.look(0..slots, false)?;
         let (discount, lambda) = (config.discount.0 as f32, config.gae_lambda.0 as f32);
         let advantages = advantages(&transitions, &last_values, discount, lambda);
         let normalise = normaliser(&advantages.concat());
-        let tensor = |values: &[f32]| Tensor::from_slice(values).to(net.device);
-        let minibatch = |((step, transitions), advantages): ((Step, Vec<Transition>), Vec<f32>)| {
-            let returns = transitions.iter().zip(&advantages).map(|(step, gain)| step.value + gain);
-            let weights = match schedule.teacher {
-                Some(_) => step.taught,
-                None => advantages.iter().copied().map(&normalise).collect(),
-            };
-            Minibatch {
-                positions: step.positions,
-                chosen: Tensor::from_slice(&step.chosen).view([-1, 1]).to(net.device),
-                log_chances: tensor(&step.log_chances),
-                weights: tensor(&weights),
-                returns: tensor(&returns.collect::<Vec<_>>()),
+        let targets = steps.iter_mut().flat_map(|steps| &mut steps.targets);
+        for ((target, step), gain) in targets.zip(transitions.concat()).zip(advantages.concat()) {
+            target.earned = step.value + gain;
+            if schedule.teacher.is_none() {
+                target.weight = normalise(gain);
             }
-        };
-        let mut minibatches: Vec<_> =
-            steps.into_iter().zip(transitions).zip(advantages).map(minibatch).collect();
-        minibatches.shuffle(&mut scratch.rng);
+        }
+        steps.shuffle(&mut scratch.rng);
         self.seed = scratch.rng.random();
-        Ok(Rollout { minibatches, episodes: scratch.episodes })
+        Ok(Rollout { steps, episodes: scratch.episodes })
     }
 
-    fn step(&mut self, scratch: &mut Scratch<'_>) -> Result<(Step, Vec<Transition>)> {
+    fn step(&mut self, scratch: &mut Scratch<'_>) -> Result<(Steps, Vec<Transition>)> {
         let slots = self.games.slots();
-        let Appraisal { positions, log_policy, values } = scratch.appraise(0..slots, false)?;
+        let (inputs, log_policy, values) = scratch.look(0..slots, false)?;
         let views = || (0..slots).map(|slot| self.games.view(slot));
         let advice: Vec<Option<Action>> = match &mut scratch.teachers {
             Some(agents) => agents
@@ -156,18 +127,17 @@ impl Worker {
             None => vec![None; slots],
         };
 
-        let mut step = Step { positions, chosen: vec![], log_chances: vec![], taught: vec![] };
-        let (mut actions, mut candidates) = (Vec::new(), &scratch.inputs.actions[..]);
-        let rows = log_policy.chunks(step.positions.width).zip(&scratch.inputs.counts);
-        for ((log_policy, &count), advice) in rows.zip(&advice) {
-            let allowed = candidates.split_off(..count).unwrap_or_default();
+        let (mut actions, mut targets, mut first) = (Vec::new(), Vec::new(), 0);
+        for (&count, advice) in inputs.rest.counts.iter().zip(&advice) {
+            let (allowed, log_policy) =
+                (&inputs.rest.actions[first..][..count], &log_policy[first..][..count]);
+            first += count;
             // Where the mask forbids the teacher's move, the net plays its own and learns nothing.
             let taught = allowed.iter().position(|action| Some(*action) == *advice);
-            let chosen = taught.unwrap_or_else(|| sample(&log_policy[..count], &mut scratch.rng));
+            let chosen = taught.unwrap_or_else(|| sample(log_policy, &mut scratch.rng));
             actions.push(allowed[chosen]);
-            step.chosen.push(chosen as i64);
-            step.log_chances.push(log_policy[chosen]);
-            step.taught.push(taught.is_some().into());
+            let (log_chance, weight) = (log_policy[chosen], taught.is_some().into());
+            targets.push(Target { chosen, log_chance, weight, earned: 0.0 });
         }
         self.games.step(&actions, &mut scratch.buffers)?;
 
@@ -187,27 +157,32 @@ impl Worker {
         if advice.contains(&Some(Action::RESIGN)) {
             self.games.observe(&mut scratch.buffers)?;
         }
-        Ok((step, transitions))
+        Ok((Steps { inputs, targets }, transitions))
     }
 }
 
 impl Scratch<'_> {
-    /// Runs the net on these slots' observations, or on the last ones of their ended games.
-    fn appraise(&mut self, slots: impl Iterator<Item = usize>, ended: bool) -> Result<Appraisal> {
+    /// Runs the net on these slots' observations, or on the last ones of their ended games. It
+    /// gives the inputs, the candidates' log-probabilities, and the positions' values.
+    fn look(
+        &self,
+        slots: impl Iterator<Item = usize>,
+        ended: bool,
+    ) -> Result<(Encoded, Vec<f32>, Vec<f32>)> {
         let (observations, masks) = match ended {
             true => (self.buffers.final_observations(), self.buffers.final_masks()),
             false => (self.buffers.observations(), self.buffers.masks()),
         };
-        self.inputs.clear();
+        let mut inputs = Inputs::with_capacity(masks.nrows());
         for slot in slots {
             let (view, moves_left) =
                 Compact::decode(observations.row(slot).as_slice().unwrap_or_default())?;
-            self.inputs.push(&view, moves_left, &Mask::try_from(masks.row(slot))?);
+            inputs.push(&view, moves_left, &Mask::try_from(masks.row(slot))?);
         }
-        let positions = Positions::new(&self.inputs, self.net.device);
-        let output = self.net.forward(&positions);
-        let log_policy = output.logits.log_softmax(1, Kind::Float).view(-1).try_into()?;
-        Ok(Appraisal { positions, log_policy, values: output.values.try_into()? })
+        let inputs = Encoded::from(inputs);
+        let positions = Positions::new([&inputs].into_iter(), Device::Host);
+        let output = net::forward(self.sizes, &mut Parameters::new(self.weights), &positions);
+        Ok((inputs, output.log_policy.to_vec(), output.values.to_vec()))
     }
 
     /// What came of the step in `buffers`, from positions of these values.
@@ -222,7 +197,7 @@ impl Scratch<'_> {
         let cut: Vec<_> =
             (0..values.len()).filter(|&slot| self.buffers.truncated()[slot]).collect();
         if !cut.is_empty() {
-            for (&slot, value) in cut.iter().zip(self.appraise(cut.iter().copied(), true)?.values) {
+            for (&slot, value) in cut.iter().zip(self.look(cut.iter().copied(), true)?.2) {
                 transitions[slot].next = Next::Cut(value);
             }
         }

@@ -9,11 +9,14 @@ use spider_gym_agents::WEIGHTS_FILE;
 use spider_gym_io::command::note;
 use spider_gym_io::{Staged, keep_copy, read_text};
 
+use crate::config::Config;
+
 const RUNS: &str = "runs";
 pub const CONFIG: &str = "config.toml";
 pub const CHECKPOINT: &str = "checkpoint.safetensors";
 pub const SCALARS: &str = "scalars.csv";
 pub const CURVE: &str = "curve.svg";
+pub const REPLAY: &str = "replay";
 pub const TENSORBOARD: &str = "tensorboard";
 const LOCK: &str = ".lock";
 const FILES: [&str; 5] = [CHECKPOINT, WEIGHTS_FILE, SCALARS, CURVE, CONFIG];
@@ -40,9 +43,13 @@ impl RunFolder {
                 file.display()
             );
             // Only `train` writes every setting out.
+            let is_written_out = |text| {
+                Config::read(&folder.file(CONFIG))
+                    .and_then(|own| own.to_toml())
+                    .is_ok_and(|own| own == text)
+            };
             let is_run = folder.file(CHECKPOINT).exists()
-                || read_text(&folder.file(CONFIG))
-                    .is_ok_and(|text| text.contains("\ngpu_scale = "));
+                || read_text(&folder.file(CONFIG)).is_ok_and(is_written_out);
             ensure!(
                 is_run || file.is_dir(),
                 "{} is not part of a run, so it is not replaced: use another --out",

@@ -14,14 +14,13 @@ pub fn hashes(config: &Config) -> Vec<Option<String>> {
     config.stages.iter().map(|stage| hash(stage.imitate.as_ref()?)).collect()
 }
 
-/// Stages that are over by this step no longer need their teachers.
-pub fn check(config: &Config, first_hashes: &[Option<String>], steps: u64) -> Result<()> {
-    let mut end = 0.0;
-    for (stage, first) in config.stages.iter().zip(first_hashes) {
-        end += stage.share.0;
+/// Stages that are over at this progress no longer need their teachers.
+pub fn check(config: &Config, first_hashes: &[Option<String>], progress: f64) -> Result<()> {
+    for (stage, first) in config.stages.iter().zip(first_hashes).skip(config.stage_number(progress))
+    {
         if let Some(teacher) = stage.imitate.as_ref().filter(|_| first.is_some()) {
             ensure!(
-                config.progress(steps) >= end || hash(teacher) == *first,
+                hash(teacher) == *first,
                 "{teacher} is gone or has changed since the run began, and is still to be imitated: \
                  put it back, or start a new run"
             );

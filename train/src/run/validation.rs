@@ -2,12 +2,13 @@
 
 use std::convert::Infallible;
 use std::fmt;
+use std::sync::atomic::Ordering;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::Bot;
 use spider_gym_env::DealId;
-use spider_gym_eval::{Comparison, Evaluation, Outcome};
+use spider_gym_eval::{Evaluation, Report, Standing};
 
 use crate::config::Config;
 
@@ -20,50 +21,35 @@ pub struct Score {
     pub mean_moves: f64,
 }
 
-/// How an agent did, deal by deal.
-pub struct Played {
-    pub score: Score,
-    wins: Vec<bool>,
+/// Plays the first validation deals in the run's own mode, and under its move limit. `is_enough`
+/// is told how many deals every bot has played, and may end it early.
+pub fn play(
+    bots: Vec<Bot>,
+    deals: u64,
+    config: &Config,
+    mut is_enough: impl FnMut(u64) -> bool,
+) -> Result<Report> {
+    let (first, count, mut games) = (DealId::VALIDATION.start, bots.len() as u64, 0);
+    let mut evaluation = Evaluation::new(bots, format!("{first}-{}", first + deals - 1).parse()?);
+    evaluation.suits = vec![config.env.suits];
+    evaluation.dealing = config.env.dealing;
+    evaluation.move_limit = config.env.move_limit.get().into();
+    evaluation.threads = rayon::current_num_threads().try_into()?;
+    let Ok(report) = evaluation.run(|_| {
+        games += 1;
+        evaluation.stop.fetch_or(is_enough(games / count), Ordering::Relaxed);
+        Ok::<_, Infallible>(())
+    });
+    let forfeit = report.results.iter().find_map(|standing| standing.first_forfeit.as_ref());
+    if let Some(cause) = forfeit.or(report.failure.as_ref()) {
+        bail!("a validation game could not be played: {cause}");
+    }
+    Ok(report)
 }
 
-impl Played {
-    /// Plays the first validation deals in the run's own mode, and under its move limit.
-    pub fn by(bot: Bot, games: u64, config: &Config) -> Result<Self> {
-        let first = DealId::VALIDATION.start;
-        let deals = format!("{first}-{}", first + games - 1).parse()?;
-        let mut evaluation = Evaluation::new(vec![bot], deals);
-        evaluation.suits = vec![config.env.suits];
-        evaluation.dealing = config.env.dealing;
-        evaluation.move_limit = config.env.move_limit.get().into();
-        evaluation.threads = rayon::current_num_threads().try_into()?;
-        let mut wins = Vec::new();
-        let Ok(mut report) = evaluation.run(|record| {
-            wins.push(record.result == Some(Outcome::Won));
-            Ok::<_, Infallible>(())
-        });
-        let standing = report.results.pop().context("no validation game was played")?;
-        if let Some(cause) = standing.first_forfeit {
-            bail!("the agent forfeited a validation game: {cause}");
-        }
-        let score = Score {
-            games: standing.games,
-            win_rate: standing.win_rate,
-            interval: standing.interval,
-            mean_runs: standing.mean_runs,
-            mean_moves: standing.mean_moves,
-        };
-        Ok(Self { score, wins })
-    }
-
-    /// The paired difference, in words.
-    pub fn lead_over(&self, other: &Self, config: &Config) -> Option<String> {
-        let deals = self.wins.iter().zip(&other.wins).map(|(&ours, &theirs)| [ours, theirs]);
-        let pair =
-            Comparison::of_wins(Default::default(), config.env.suits, config.env.dealing, deals)?;
-        let [lead, low, high] =
-            [pair.difference, pair.interval[0], pair.interval[1]].map(|x| 100.0 * x);
-        let verdict = if low <= 0.0 && high >= 0.0 { ", which could be chance" } else { "" };
-        Some(format!("{lead:+.1} points on the same deals ({low:+.1} to {high:+.1}){verdict}"))
+impl From<&Standing> for Score {
+    fn from(&Standing { games, win_rate, interval, mean_runs, mean_moves, .. }: &Standing) -> Self {
+        Self { games, win_rate, interval, mean_runs, mean_moves }
     }
 }
 

@@ -10,8 +10,9 @@ use spider_gym_agents::value::net::ValueNet;
 use spider_gym_env::Suits;
 use spider_gym_io::table;
 
-use super::net::Net;
+use super::net::{self, Inputs};
 use super::probe::Probe;
+use crate::tensor::{Device, Parameters, Tensor};
 
 const GAMES: usize = 200;
 /// `tch` gets one candidate in this many.
@@ -27,13 +28,12 @@ pub fn bench() -> Result<()> {
             [portable.time, best.time].map(|time| 1e6 * time.as_secs_f64() / count as f64);
 
         // Only `tch` is given its inputs for free.
-        let parameters = &shipped.parameters();
-        let net = Net { shape: shipped.shape(), parameters, device: None };
+        let (shape, device) = (shipped.shape(), Device::Torch(tch::Device::Cpu));
+        let parameters = Tensor::new(shipped.parameters(), shape.weights(), device);
         let (mut seconds, _guard) = (0.0, tch::no_grad_guard());
-        for one in best.features.iter().step_by(STRIDE) {
-            let batch = [one.clone()].into_iter().collect();
-            let began = Instant::now();
-            let _outputs = black_box(net.forward(&batch).outputs);
+        for one in best.features.chunks(1).step_by(STRIDE) {
+            let (inputs, began) = (Inputs::new(shape, one, device), Instant::now());
+            black_box(net::forward(shape, &mut Parameters::new(&parameters), &inputs));
             seconds += began.elapsed().as_secs_f64();
         }
         let tch_time = 1e6 * seconds / count.div_ceil(STRIDE) as f64;

@@ -7,7 +7,7 @@ use spider_gym_agents::value::net::{NetShape, Set, ValueNet};
 /// inputs, but nothing old listens to them yet.
 pub fn grow(small: &ValueNet, shape: &NetShape, mut parameters: &mut [f32]) -> Result<()> {
     let (old, depth) = (small.shape(), small.shape().hidden.len());
-    ensure!(shape.holds(old), "`td.net` is smaller than their shape: {old:?}");
+    ensure!(shape.holds(old), "`td.net` is smaller than the shape of the first weights: {old:?}");
     let (weights, last_width) = (small.parameters(), old.hidden[depth - 1]);
     let old_layers: Vec<_> = old.layers().into_iter().zip(old.split(&weights)).collect();
     // The inputs of a dense layer come in parts, each of which may have grown.

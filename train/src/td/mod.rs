@@ -3,11 +3,10 @@
 //! Each game depends only on its seed, and gradients are summed in order, so the result doesn't
 //! depend on the threads.
 
-mod bags;
 mod bench;
 mod cluster;
+mod encoder;
 mod growth;
-mod learner;
 mod loss;
 mod net;
 mod probe;
@@ -18,10 +17,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 pub use bench::bench;
 pub use cluster::Cluster;
-use learner::Learner;
+use encoder::Encoder;
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use replay::Replay;
+use rayon::prelude::*;
+pub use replay::pack;
+use replay::{Minibatch, Replay};
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::hand_made::Weights;
 use spider_gym_agents::value::net::ValueNet;
@@ -29,16 +30,28 @@ use spider_gym_agents::{Bot, read_weights};
 use spider_gym_env::{Settings, Suits};
 use spider_gym_io::command::warn;
 use spider_gym_selfplay::{SelfPlayConfig, Shard, Start, Task};
-use tch::Device;
 
 use crate::algorithm::{Algorithm, Schedule, State, Update};
 use crate::config::{Config, SHIPPED, TdConfig};
+use crate::learner::{Learner, Rule};
+use crate::tensor::Device;
+
+/// A young net changes quickly, so its games are soon out of date. The first update therefore plays
+/// only this share of `td.games`, and it takes so many updates to reach them all.
+const FIRST_SHARE: f64 = 0.125;
+const RAMP: f64 = 100.0;
+
+/// At first the running mean follows the parameters more closely than `td.averaging` says: over about
+/// this share of the steps so far, and a few more.
+const YOUNG_MEAN: f32 = 0.1;
+const FEW_STEPS: f32 = 20.0;
 
 pub struct Td {
     config: TdConfig,
     env: Settings,
     validation_effort: f64,
     learner: Learner,
+    encoder: Encoder,
     replay: Replay,
     rng: ChaCha8Rng,
     /// Where the games are played, if not on this process's threads.
@@ -49,6 +62,7 @@ pub struct Td {
 struct Saved {
     adam_steps: u64,
     rng: ChaCha8Rng,
+    fresh: usize,
 }
 
 /// The net in a weights file or a run's folder, or the mode's shipped one.
@@ -60,34 +74,50 @@ pub fn read_net(path: &Path, suits: Suits) -> Result<ValueNet> {
 }
 
 impl Td {
-    pub fn new(config: &Config, device: Device, cluster: Option<Cluster>) -> Self {
-        let TdConfig { averaging, paired_rollouts, rivals, rival_weight, .. } = config.td;
-        if averaging.0 * paired_rollouts.0 * rival_weight.0 == 0.0 || rivals.0 == 1 {
+    /// With `first`, it starts from that net and not from random weights.
+    pub fn new(
+        config: &Config,
+        first: Option<ValueNet>,
+        device: Device,
+        cluster: Option<Cluster>,
+    ) -> Result<Self> {
+        let TdConfig { paired_rollouts, rivals, rival_weight, net: ref shape, .. } = config.td;
+        if paired_rollouts.0 * rival_weight.0 == 0.0 || rivals.0 == 1 {
             warn("with these `td` settings, the saved net will not learn to rank plans");
         }
         let mut rng = ChaCha8Rng::seed_from_u64(config.seed);
-        Self {
+        let mut parameters = net::initial_parameters(shape, &mut rng);
+        if let Some(first) = first {
+            growth::grow(&first, shape, &mut parameters)?;
+        }
+        let decays = net::decays(shape, config.td.weight_decay.0 as f32);
+        Ok(Self {
             config: config.td.clone(),
             env: config.env,
             validation_effort: config.validation.effort.0,
-            learner: Learner::new(net::initial_parameters(&config.td.net, &mut rng), device),
+            learner: Learner::new(parameters, decays, device),
+            encoder: Encoder::new(&config.td, device)?,
             replay: Replay::default(),
             rng,
             cluster,
-        }
+        })
     }
 
     fn player(&self, suits: Suits) -> Result<ValueNet> {
-        Ok(ValueNet::new(Weights::shipped(suits), &self.config.net, self.learner.average.clone())?)
+        Ok(ValueNet::new(Weights::shipped(suits), &self.config.net, self.learner.weights())?)
     }
 
-    fn task(&mut self, suits: Suits) -> Task {
-        let config = &self.config;
-        let wanted = (config.restarts.0 * config.games.0 as f64).round() as usize;
-        let mut restarts = self.replay.restarts(wanted, &mut self.rng);
-        let start = |_| Start { seed: self.rng.next_u64(), after: restarts.pop() };
+    fn task(&mut self, &Schedule { suits, updates, .. }: &Schedule) -> Task {
+        let Self { config, replay, rng, .. } = self;
+        let share = FIRST_SHARE + (1.0 - FIRST_SHARE) * (updates as f64 / RAMP).min(1.0);
+        let games = (share * config.games.0 as f64).ceil() as u64;
+        let restarts = (config.restarts.0 * games as f64).round() as u64;
+        let start = |game| {
+            let after = if game < restarts { replay.restart(rng) } else { None };
+            Start { seed: rng.next_u64(), after }
+        };
         Task {
-            starts: (0..config.games.0).map(start).collect(),
+            starts: (0..games).map(start).collect(),
             config: SelfPlayConfig {
                 suits,
                 dealing: self.env.dealing,
@@ -103,60 +133,68 @@ impl Td {
             },
         }
     }
-}
 
-fn play(cluster: &mut Option<Cluster>, task: &Task, net: &ValueNet) -> Result<Shard> {
-    match cluster {
-        Some(cluster) => cluster.play(task, net),
-        None => Ok(task.play(net)?),
-    }
-}
-
-impl Algorithm for Td {
-    fn credit(&self) -> &'static str {
-        "The net learned to judge plans. The search that finds them, the features that the net sees \
-         and the evaluation that it corrects are hand-made."
-    }
-
-    fn start_from(&mut self, path: &Path) -> Result<()> {
-        let first = read_net(path, self.env.suits)?;
-        growth::grow(&first, &self.config.net, &mut self.learner.parameters)?;
-        self.learner.average = self.learner.parameters.clone();
-        Ok(())
-    }
-
-    /// It fits the last update's games while it plays the next, so the weights that play always lag
-    /// by one update.
-    fn update(&mut self, schedule: &Schedule) -> Result<Update> {
-        let (player, mut steps) = (self.player(schedule.suits)?, 0);
-        if self.replay.len() == 0 {
-            let task = self.task(schedule.suits);
-            let first = play(&mut self.cluster, &task, &player)?;
-            self.replay.add(first.samples, 0);
-            steps += first.moves;
-        }
-
-        let task = self.task(schedule.suits);
-        let Self { config, learner, replay, rng, cluster, .. } = self;
+    fn play_and_fit(&mut self, schedule: &Schedule) -> Result<Update> {
+        let (player, task, seed) =
+            (self.player(schedule.suits)?, self.task(schedule), self.rng.next_u64());
+        let Self { config, learner, encoder, replay, rng, cluster, .. } = self;
         let rate = schedule.blend(config.learning_rate.0, config.final_learning_rate.0);
-        let fit = || {
-            let encoder = player.value_function();
-            // Only these are new to the net, so only their losses are fair.
-            let losses = learner.fit(&replay.fresh(rng), &encoder, config, rate as f32)?;
-            for _ in 1..config.epochs.0 {
-                learner.fit(&replay.draw(rng), &encoder, config, rate as f32)?;
-            }
-            anyhow::Ok(losses)
+        let play = || {
+            let Shard { samples, results, moves } = match cluster {
+                Some(cluster) => cluster.play(&task, &player)?,
+                None => task.play(&player)?,
+            };
+            anyhow::Ok((encoder.deal_out(samples, seed)?, results, moves))
         };
-        let (shard, losses) = rayon::join(|| play(cluster, &task, &player), fit);
-        let (Shard { samples, results, moves }, mut scalars) = (shard?, losses?.scalars().to_vec());
-        replay.add(samples, config.replay as usize);
+        let (scalars, played) = rayon::join(|| fit(learner, replay, config, rate, rng), play);
+        let (mut scalars, (minibatches, results, steps)) = (scalars?, played?);
+        replay.add(minibatches, config.replay as usize / config.batch.get());
 
         if !results.is_empty() {
             scalars.push(("games/win_rate", results.iter().sum::<f64>() / results.len() as f64));
         }
         scalars.push(("schedule/learning_rate", rate));
-        Ok(Update { steps: steps + moves, scalars })
+        Ok(Update { steps, scalars })
+    }
+}
+
+/// Fits the fresh samples, and then as many from the whole buffer for each further epoch.
+fn fit(
+    learner: &mut Learner,
+    replay: &Replay,
+    config: &TdConfig,
+    rate: f64,
+    rng: &mut ChaCha8Rng,
+) -> Result<Vec<(&'static str, f64)>> {
+    let step = |learner: &mut Learner, minibatch: &Minibatch| {
+        let young = 1.0 / (YOUNG_MEAN * learner.steps as f32 + FEW_STEPS);
+        let averaging = young.max(config.averaging.0 as f32);
+        let rule = Rule { learning_rate: rate as f32, averaging, max_gradient_norm: f32::MAX };
+        learner.step(&minibatch.parts, rule, |parameters, part| part.measure(parameters, config));
+    };
+    replay.fresh().for_each(|minibatch| step(learner, minibatch));
+    // Only these were new to the net, so only their losses are fair.
+    let scalars = loss::scalars(learner, replay.fresh().map(|own| own.samples.len()).sum())?;
+    for _ in 1..config.epochs.0 {
+        replay.draw(rng).for_each(|minibatch| step(learner, minibatch));
+    }
+    loss::scalars(learner, 0).map(|_| scalars)
+}
+
+impl Algorithm for Td {
+    fn introduction(&self) -> &'static str {
+        "A net learns to judge plans, from the games of the search that it guides. The search, the \
+         net's inputs and the evaluation that the net corrects are hand-made, so an untrained net \
+         already wins about as often as `heuristic`. What counts is the gain over that."
+    }
+
+    /// It fits the last update's games while it plays the next, so the weights that play always lag
+    /// by one update.
+    fn update(&mut self, schedule: &Schedule) -> Result<Update> {
+        // The first update has nothing to fit yet, so it plays a round more.
+        let before = if self.replay.len() == 0 { self.play_and_fit(schedule)?.steps } else { 0 };
+        let update = self.play_and_fit(schedule)?;
+        Ok(Update { steps: before + update.steps, ..update })
     }
 
     fn export(&self) -> Result<Vec<u8>> {
@@ -167,25 +205,24 @@ impl Algorithm for Td {
         Ok(ValueNet::from_bytes(weights)?.bot(self.validation_effort))
     }
 
-    fn save(&self) -> Result<State> {
-        let Learner { parameters, average, adam, .. } = &self.learner;
-        let tensors = [("parameters", parameters), ("average", average)];
-        let rest = Saved { adam_steps: adam.steps, rng: self.rng.clone() };
-        let state = State::new(tensors.into_iter().chain(adam.tensors()), rest)?;
-        Ok(State { replay: rmp_serde::to_vec(&self.replay)?, ..state })
+    fn save(&mut self) -> Result<State> {
+        let rest = Saved {
+            adam_steps: self.learner.steps,
+            rng: self.rng.clone(),
+            fresh: self.replay.fresh,
+        };
+        let (minibatches, minibatches_kept) = (self.replay.save()?, self.replay.len());
+        Ok(State { minibatches, minibatches_kept, ..State::new(&self.learner, rest)? })
     }
 
     fn restore(&mut self, mut state: State) -> Result<()> {
-        let Learner { parameters, average, adam, .. } = &mut self.learner;
-        *parameters = state.take_tensor("parameters", parameters.len())?;
-        *average = state.take_tensor("average", average.len())?;
-        adam.restore(&mut state)?;
-        if !state.replay.is_empty() {
-            self.replay =
-                rmp_serde::from_slice(&state.replay).context("its replay buffer is damaged")?;
-        }
-        let Saved { adam_steps, rng } = serde_json::from_value(state.rest)?;
-        (adam.steps, self.rng) = (adam_steps, rng);
+        let Saved { adam_steps, rng, fresh } = serde_json::from_value(state.rest.take())?;
+        self.learner.restore(&mut state, adam_steps)?;
+        let encode = |bytes: &Vec<u8>| self.encoder.encode(replay::unpack(bytes)?);
+        let minibatches = state.minibatches.par_iter().map(encode).collect::<Result<_>>();
+        self.replay.add(minibatches.context("its replay buffer is damaged")?, 0);
+        (self.rng, self.replay.fresh) = (rng, fresh.min(self.replay.len()));
+        self.replay.unsaved -= state.minibatches_kept;
         Ok(())
     }
 }

@@ -53,7 +53,7 @@ fn a_run_resumed_after_a_stop_equals_an_unbroken_one_on_any_threads() {
 #[test]
 fn a_run_resumed_after_a_kill_equals_an_unbroken_one() {
     let place = Place::new(TINY);
-    let mut endless = place.command("--config tiny.toml --out killed --set steps=100000000");
+    let mut endless = place.command("--config tiny.toml --out killed --steps 100000000");
     let mut child = endless.stderr(Stdio::null()).spawn().unwrap();
     let updates = || place.values("killed", "loss/value").len();
     (0..12_000)
@@ -66,8 +66,63 @@ fn a_run_resumed_after_a_kill_equals_an_unbroken_one() {
 
     let steps = 256 * (updates() + 2);
     place.command(&format!("--out killed --resume --steps {steps}")).assert().success();
-    place.train(&format!("--out whole --set steps={steps}"));
+    place.train(&format!("--out whole --steps {steps} --set schedule=100000000"));
     assert_eq!(place.outcome("killed"), place.outcome("whole"));
+}
+
+#[test]
+fn any_length_gets_every_stage_and_the_whole_fall_and_so_does_a_longer_one_later() {
+    let place = Place::new(TINY);
+    let has_fallen = |run: &str| {
+        let rates = place.values(run, "schedule/learning_rate");
+        let suits = place.values(run, "schedule/suits");
+        assert!(suits.is_sorted() && suits[0] == 1.0 && suits[suits.len() - 1] == 2.0, "{suits:?}");
+        assert!(rates[0] == 0.002 && rates[rates.len() - 1] < 0.0005, "{rates:?}");
+        rates
+    };
+    place.train("--out run --steps 2560");
+    assert_eq!(has_fallen("run").len(), 10);
+    place.train("--out run --resume --steps 7680");
+    assert!(has_fallen("run")[10] > 0.0015);
+    place.command("--config run/config.toml --out again").assert().success();
+    assert_eq!(place.outcome("again"), place.outcome("run"));
+}
+
+#[test]
+fn a_run_by_the_clock_ends_with_its_schedule_and_its_config_repeats_it() {
+    let place = Place::new(TINY);
+    let printed = place.train("--out timed --minutes 0.02");
+    assert!(printed.contains("train --config timed/config.toml"), "{printed}");
+    let config = fs::read_to_string(place.path().join("timed/config.toml")).unwrap();
+    assert!(config.contains("\nschedule = ") && !config.contains("minutes"), "{config}");
+    place.command("--config timed/config.toml --out again --threads 1").assert().success();
+    assert_eq!(place.outcome("again"), place.outcome("timed"));
+}
+
+#[test]
+fn a_log_says_what_is_happening_and_an_untrained_or_spoilt_net_is_called_so() {
+    let place = Place::new(TINY);
+    let done = place.command("--config tiny.toml").assert().success();
+    let log = String::from_utf8_lossy(&done.get_output().stderr);
+    let parts = [
+        "for 5,120 steps",
+        "stage 1 of 2, imitating heuristic",
+        "stage 2 of 2",
+        " left, ",
+        "value loss",
+        "Comparing: ",
+    ];
+    assert!(parts.iter().all(|part| log.contains(part)), "{log}");
+    assert!(
+        place.train("--minutes 0").contains("those that the run started with: it made no update")
+    );
+
+    let place = Place::new(
+        "env.suits = 4\ntd = { games = 16, batch = 16 }\nvalidation = { games = 1, final_games = 100, effort = 0.001 }",
+    );
+    let spoilt = "--steps 20000 --set td.learning_rate=0.5 --set td.weight_decay=0 --set validation.keep=last";
+    let printed = place.train(spoilt);
+    assert!(printed.contains("WORSE than those that the run started with"), "{printed}");
 }
 
 #[test]
@@ -107,6 +162,7 @@ fn a_bad_config_is_refused_with_its_line_before_any_work() {
         ("[ppo.net]\ncolumn = 0", "a width from 1"),
         ("\nminutes = -1", "0 or more"),
         ("added = 1\nformat = 2", "format 2"),
+        ("\npace = [[5, 0.5], [4, 0.6]]", "rising steps"),
         ("\nsteps = 1.5", "expected a whole number"),
         ("\nstages = [{ share = 0.6 }, { share = 0.6 }]", "more than 1"),
         ("\nstages = [{ share = 0.6, imitate = 'heuristc' }]", "did you mean `heuristic`"),
@@ -192,7 +248,7 @@ fn no_run_is_overwritten_or_changed_unasked() {
 #[test]
 fn weights_that_only_a_stop_judged_outlive_a_resume() {
     let place = Place::new(TINY);
-    let args = "--out run --set schedule=256 --set validation.every=50 --set env.move_limit=1";
+    let args = "--out run --set schedule=5120 --set validation.every=50 --set env.move_limit=1";
     place.train(&format!("{args} --steps 512"));
     let (_, stopped) = place.outcome("run");
     place.train(&format!("{args} --steps 768 --resume"));
@@ -277,7 +333,7 @@ fn a_policy_learns_the_moves_of_a_record_file_and_resumes_exactly() {
     place.train("--out whole --imitate games.jsonl");
     let losses = place.values("whole", "loss/policy");
     assert!(losses[19] < 0.85 * losses[0], "{losses:?}");
-    place.train("--out broken --imitate games.jsonl --steps 1280");
+    place.train("--out broken --imitate games.jsonl --set steps=1280");
     teach(lines.split_once('\n').unwrap().1);
     assert!(place.refusal("--out broken --resume --steps 5120").contains("has changed"));
     teach(&lines);

@@ -7,15 +7,37 @@ use assert_cmd::assert::OutputAssertExt;
 
 use crate::place::Place;
 
+fn copy(from: &Path, to: &Path) {
+    if from.is_file() {
+        return fs::copy(from, to).map(drop).unwrap();
+    }
+    fs::create_dir(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        copy(&entry.path(), &to.join(entry.file_name()));
+    }
+}
+
+#[test]
+fn the_manual_explains_every_scalar() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let manual = fs::read_to_string(root.join("../docs/training.md")).unwrap();
+    for config in ["td = { games = 8 }", "algorithm = 'ppo'\nenv.move_limit = 5\nppo.games = 1"] {
+        let place = Place::new(config);
+        place.train("--out run --steps 1 --set validation.games=1");
+        let scalars = place.scalars("run");
+        assert!(scalars.contains("games/win_rate"));
+        for name in scalars.lines().skip(1).map(|row| row.split(',').nth(2).unwrap()) {
+            assert!(manual.contains(&format!("`{name}`")), "{name}");
+        }
+    }
+}
+
 #[test]
 fn a_saved_run_goes_on_from_its_checkpoint() {
-    for algorithm in ["td", "ppo"] {
+    for algorithm in ["td", "td-replay", "td-2", "ppo", "ppo-2"] {
         let (place, root) = (Place::new(""), Path::new(env!("CARGO_MANIFEST_DIR")));
         let sample = root.join("../tests/samples").join(algorithm);
-        fs::create_dir(place.path().join("run")).unwrap();
-        for file in fs::read_dir(&sample).unwrap().map(Result::unwrap) {
-            fs::copy(file.path(), place.path().join("run").join(file.file_name())).unwrap();
-        }
+        copy(&sample, &place.path().join("run"));
         let (rows, weights) = place.outcome("run");
 
         place.command("--out run --resume").assert().success();
@@ -37,8 +59,14 @@ fn the_manuals_commands_and_stages_work() {
     let place = Place::new(format!("algorithm = 'ppo'\n{stages}"));
     let game = r#"{"deal":"2000000","suits":2,"moves":["deal"]}"#;
     fs::write(place.path().join("teacher.jsonl"), game).unwrap();
-    let commands = pages.lines().filter_map(|line| line.strip_prefix("cargo train "));
-    for args in commands.map(|line| line.split('#').next().unwrap()).chain(["--config tiny.toml"]) {
+    let commands = pages
+        .lines()
+        .filter_map(|line| line.trim_start_matches("cargo ").strip_prefix("train --config "))
+        .map(|rest| {
+            format!("--config {}", rest.split('#').next().unwrap().replace("--minutes 1", ""))
+        });
+    for args in commands.filter(|args| !args.contains("runs/")).chain(["--config tiny.toml".into()])
+    {
         place.command(&format!("{args} --minutes 0 --set validation.games=1")).assert().success();
     }
     assert!(place.path().join("runs/2suit-1/weights.safetensors").exists());

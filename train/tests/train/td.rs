@@ -17,7 +17,7 @@ env = { suits = 4 }
 validation = { every = 3, games = 3, effort = 0.001, keep = "last" }
 
 [td]
-games = 2
+games = 16
 batch = 64
 effort = 0.5
 replay = 150
@@ -35,7 +35,6 @@ fn a_run_reports_its_gain_and_leaves_a_curve_and_an_agent_that_searches() {
         "gain: ",
         "heuristic: ",
         "against it: ",
-        "hand-made",
         "watch --agent neural:run --suits 4",
     ] {
         assert!(summary.contains(part), "{summary}");
@@ -58,6 +57,31 @@ fn a_resumed_run_equals_an_unbroken_one_on_any_threads() {
     assert_eq!(place.outcome("broken"), place.outcome("whole"));
     place.train("--out other --seed 1");
     assert_ne!(place.outcome("other"), place.outcome("whole"));
+}
+
+#[test]
+fn each_sample_is_written_once_and_a_damaged_file_of_them_is_refused() {
+    let place = Place::new(TINY.replace("replay = 150", "replay = 100_000"));
+    let files = || {
+        let files = fs::read_dir(place.path().join("run/replay")).unwrap();
+        let mut files: Vec<_> = files.map(|file| file.unwrap().path()).collect();
+        files.sort();
+        files
+            .into_iter()
+            .map(|path| (path.metadata().unwrap().modified().unwrap(), path))
+            .collect::<Vec<_>>()
+    };
+    place.train("--out run --set steps=9000");
+    let first = files();
+    place.train("--out run --resume --steps 9000");
+    assert_eq!(files(), first);
+    place.train("--out run --resume --steps 20000");
+    assert!(files().len() > first.len() && first.iter().all(|file| files().contains(file)));
+
+    fs::write(&first[0].1, "half a fil").unwrap();
+    assert!(place.refusal("--out run --resume").contains(".samples is damaged"));
+    place.train("--out run --overwrite --set td.replay=1");
+    assert_eq!(files().len(), 1);
 }
 
 #[test]

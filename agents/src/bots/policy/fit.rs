@@ -6,47 +6,70 @@ use std::ops::BitOr;
 
 use spider_gym_env::{COLUMNS, Column};
 
-use crate::fit::{CardSet, ColumnMasks};
+use crate::cards::Cards;
 
 /// How many inputs a column has.
 pub const FITS: usize = 14;
 
+/// The cards of one column, or of several, that the others could use.
+#[derive(Clone, Copy, Default, derive_more::BitOr)]
+pub struct Ends {
+    tops: Cards,
+    last_blocks: Cards,
+    /// Those of the last sequence and of its blocks.
+    heads: Cards,
+    inner_tails: Cards,
+}
+
 #[derive(Clone, Copy)]
 pub struct ColumnFit {
-    masks: ColumnMasks,
-    /// The heads of its last two blocks.
-    blocks: [CardSet; 2],
+    pub ends: Ends,
+    /// The heads of its last sequence, and of the block under its last.
+    head: Cards,
+    second_block: Cards,
 }
 
 impl ColumnFit {
+    #[inline(always)]
     pub fn of(column: Column<'_>) -> Self {
-        let mut heads = column.blocks().map(|block| block[0]);
-        Self {
-            masks: ColumnMasks::of_column(column),
-            blocks: [(); 2].map(|()| CardSet::of(heads.next())),
+        let (sequence, mut ends) = (column.sequence(), Ends::default());
+        let mut blocks = column.blocks().map(|block| &block[0]);
+        let (last_blocks, second_block) = (Cards::of(blocks.next()), Cards::of(blocks.next()));
+        for pair in sequence.windows(2).filter(|pair| !pair[1].joins(pair[0])) {
+            ends.inner_tails |= Cards::of(pair.first());
+            ends.heads |= Cards::of(pair.last());
         }
+        let (head, tops) = (Cards::of(sequence.first()), Cards::of(sequence.last()));
+        Self {
+            ends: Ends { tops, last_blocks, heads: ends.heads | head, ..ends },
+            head,
+            second_block,
+        }
+    }
+
+    /// Its inputs, each 0 or 1.
+    #[inline(always)]
+    pub fn inputs(&self, others: Ends) -> [f32; FITS] {
+        let (own, tops) = (self.ends, others.tops);
+        let fit =
+            |cards: Cards, onto: Cards| [cards.ranks() << 1 & onto.ranks() != 0, cards.join(onto)];
+        let fits = [
+            fit(own.last_blocks, tops),
+            fit(self.second_block, tops),
+            fit(self.head, tops),
+            fit(others.last_blocks, own.tops),
+            fit(others.heads, own.tops),
+            // Suits that a swap of two ends could join.
+            [own.last_blocks.join(others.inner_tails), others.heads.join(own.inner_tails)],
+            [own.heads.join(tops), own.tops.ranks() & tops.ranks() != 0],
+        ];
+        std::array::from_fn(|at| f32::from(fits.as_flattened()[at]))
     }
 }
 
-/// The inputs for column `index`, each 0 or 1.
-pub fn fits(table: &[ColumnFit; COLUMNS], index: usize) -> [f32; FITS] {
-    let others = |part: fn(&ColumnFit) -> CardSet| {
-        let rest = table[..index].iter().chain(&table[index + 1..]);
-        rest.map(part).fold(CardSet::default(), CardSet::bitor)
-    };
-    let ColumnFit { masks: own, blocks: [last_block, second_block] } = table[index];
-    let tops = others(|other| other.masks.top);
-    let heads = others(|other| other.masks.head | other.masks.inner_heads);
-    let fit = |cards: CardSet, onto| [cards.go_on(onto), cards.join(onto)];
-    let fits = [
-        fit(last_block, tops),
-        fit(second_block, tops),
-        fit(own.head, tops),
-        fit(others(|other| other.blocks[0]), own.top),
-        fit(heads, own.top),
-        // Suits that a swap of two ends could join.
-        [last_block.join(others(|other| other.masks.inner_tails)), heads.join(own.inner_tails)],
-        [(own.head | own.inner_heads).join(tops), own.top.ranks & tops.ranks != 0],
-    ];
-    std::array::from_fn(|at| f32::from(fits.as_flattened()[at]))
+/// The ends of all columns but these two.
+#[inline(always)]
+pub fn others(mut table: [Ends; COLUMNS], [first, second]: [usize; 2]) -> Ends {
+    (table[first], table[second]) = Default::default();
+    table.into_iter().fold(Ends::default(), BitOr::bitor)
 }

@@ -4,7 +4,7 @@ use std::array;
 
 use spider_gym_env::{Action, COLUMNS, Card, Features, Mask, Move, Observation, Tableau, View};
 
-use super::fit::{ColumnFit, FITS, fits};
+use super::fit::{ColumnFit, Ends, FITS, others};
 
 const EFFECTS: usize = 16;
 
@@ -35,24 +35,34 @@ impl Inputs {
     /// The entries for a candidate: what it does, and how its two columns match the others then.
     pub const FACTS: usize = EFFECTS + 2 * FITS;
 
-    /// Empties it, and keeps its memory.
-    pub fn clear(&mut self) {
-        self.columns.clear();
-        self.tables.clear();
-        self.facts.clear();
-        self.touched.clear();
-        self.actions.clear();
-        self.counts.clear();
+    /// With room for about so many positions.
+    pub fn with_capacity(positions: usize) -> Self {
+        let columns = Vec::with_capacity(positions * COLUMNS * Self::COLUMN);
+        Self {
+            columns,
+            facts: Vec::with_capacity(positions * COLUMNS * Self::FACTS),
+            ..Self::default()
+        }
     }
 
     /// Adds a position.
     pub fn push(&mut self, view: &View, moves_left: u16, mask: &Mask) {
-        let table_fit = array::from_fn(|index| ColumnFit::of(view.tableau().column(index)));
-        let (features, _) = Features::of(view, moves_left).into_raw_vec_and_offset();
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || self.encode(view, moves_left, mask),
+        );
+    }
+
+    #[inline(always)]
+    fn encode(&mut self, view: &View, moves_left: u16, mask: &Mask) {
+        let table_fit: [_; COLUMNS] =
+            array::from_fn(|index| ColumnFit::of(view.tableau().column(index)));
+        let (ends, mut features) = (table_fit.map(|column| column.ends), [0.0; Features::LEN]);
+        Features::fill(view, moves_left, &mut features);
         let (columns, table) = features.split_at(COLUMNS * Features::ROW);
         for (index, row) in columns.chunks(Features::ROW).enumerate() {
             self.columns.extend_from_slice(row);
-            self.columns.extend(fits(&table_fit, index));
+            self.columns.extend(table_fit[index].inputs(others(ends, [index; 2])));
         }
         self.tables.extend_from_slice(table);
 
@@ -60,7 +70,7 @@ impl Inputs {
         for action in mask.allowed() {
             let mut facts = [0.0; Self::FACTS];
             if let Some(Move::Shift { from, to, count }) = action.to_move(view) {
-                describe(view.tableau(), table_fit, [from, to, count].map(usize::from), &mut facts);
+                describe(view.tableau(), ends, [from, to, count].map(usize::from), &mut facts);
                 self.touched.push([from, to]);
             } else {
                 facts[usize::from(action == Action::RESIGN)] = 1.0;
@@ -73,9 +83,10 @@ impl Inputs {
     }
 }
 
+#[inline(always)]
 fn describe(
     before: &Tableau,
-    mut table_fit: [ColumnFit; COLUMNS],
+    ends: [Ends; COLUMNS],
     [from, to, count]: [usize; 3],
     facts: &mut [f32; Inputs::FACTS],
 ) {
@@ -106,7 +117,10 @@ fn describe(
         after.column(to).block().len() as f32 / 8.0,
         (after.empty_columns().len() > 0).into(),
     ];
-    (table_fit[from], table_fit[to]) = (ColumnFit::of(left), ColumnFit::of(after.column(to)));
+    let ([source, target], rest) =
+        ([left, after.column(to)].map(ColumnFit::of), others(ends, [from, to]));
     facts[..EFFECTS].copy_from_slice(&effects);
-    facts[EFFECTS..].copy_from_slice([fits(&table_fit, from), fits(&table_fit, to)].as_flattened());
+    facts[EFFECTS..].copy_from_slice(
+        [source.inputs(rest | target.ends), target.inputs(rest | source.ends)].as_flattened(),
+    );
 }

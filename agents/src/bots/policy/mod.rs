@@ -21,7 +21,6 @@ impl Policy {
         let start = move |_| PolicyAgent {
             masker: Masker::new(policy.mask),
             policy: Arc::clone(&policy),
-            inputs: Inputs::default(),
             moves: 0,
         };
         Bot::new("neural", start).with_setting("mask", mask)
@@ -31,7 +30,6 @@ impl Policy {
 struct PolicyAgent {
     policy: Arc<Policy>,
     masker: Masker,
-    inputs: Inputs,
     moves: u16,
 }
 
@@ -39,9 +37,9 @@ impl Agent for PolicyAgent {
     fn choose(&mut self, view: &View) -> Choice {
         let moves_left = self.policy.move_limit.saturating_sub(self.moves);
         self.moves = self.moves.saturating_add(1);
-        self.inputs.clear();
-        self.inputs.push(view, moves_left, &self.masker.visit(view));
-        let scored = self.inputs.actions.iter().zip(self.policy.logits(&self.inputs));
+        let mut inputs = Inputs::with_capacity(1);
+        inputs.push(view, moves_left, &self.masker.visit(view));
+        let scored = inputs.actions.iter().zip(self.policy.logits(&inputs));
         let best = scored.max_by(|(_, a), (_, b)| a.total_cmp(b));
         best.and_then(|(action, _)| action.to_move(view)).into()
     }
