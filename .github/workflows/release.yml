@@ -63,6 +63,23 @@ jobs:
           python -m pip install wheels/*.whl
           python tools/try-wheel.py
           cp wheels/*.whl dist/
+      # PyTorch has no wheel for Intel Macs. Linking needs its libraries, which the wheel leaves out.
+      - name: Fetch libtorch
+        if: matrix.target != 'x86_64-apple-darwin'
+        run: cargo xtask libtorch
+      - uses: PyO3/maturin-action@v1
+        if: matrix.target != 'x86_64-apple-darwin'
+        with:
+          target: ${{ matrix.target }}
+          manylinux: "2_28"
+          args: --release --locked --out wheels --manifest-path train/wheel/Cargo.toml
+      - name: Try the trainer's wheel
+        if: matrix.target != 'x86_64-apple-darwin'
+        run: |
+          python -m pip install --find-links wheels 'spider-gym[train]'
+          spider train --config 2suit.toml --minutes 0.2 --out run
+          spider eval --agent neural:run,effort=0.01 --suits 2 --deals 1-10
+          cp wheels/spider_gym_train-*.whl dist/
       - uses: actions/upload-artifact@v4
         with:
           name: dist-${{ matrix.target }}
@@ -74,7 +91,9 @@ jobs:
       - uses: actions/checkout@v5
       - name: Check that the tag names this version
         if: github.ref_type == 'tag'
-        run: grep --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+        run: |
+          grep --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+          grep --fixed-strings "spider-gym-train==${GITHUB_REF_NAME#v}\"" pyproject.toml
       - run: tools/absolute-links "$GITHUB_REPOSITORY" "$GITHUB_SHA"
       - uses: PyO3/maturin-action@v1
         with:
@@ -111,7 +130,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with: { pattern: dist-*, merge-multiple: true, path: all }
-      - run: mkdir dist && mv all/spider_gym-* dist/
+      - run: mkdir dist && mv all/spider_gym* dist/
       - uses: pypa/gh-action-pypi-publish@release/v1
 
   page:

@@ -17,6 +17,7 @@ mod serve;
 mod shared;
 mod solve;
 mod suite;
+mod train;
 mod tune;
 mod watch;
 
@@ -38,6 +39,7 @@ pub enum Command {
     Grade(grade::Args),
     Suite(suite::Args),
     Check(check::Args),
+    Train(train::Args),
     Tune(tune::Args),
     Watch(watch::Args),
     Play(play::Args),
@@ -72,6 +74,7 @@ impl Command {
             Self::Grade(args) => args.run(),
             Self::Suite(args) => args.run(registry),
             Self::Check(args) => args.run(registry),
+            Self::Train(args) => args.run(),
             Self::Tune(args) => args.run(),
             Self::Watch(args) => args.run(registry),
             Self::Play(args) => args.run(registry),

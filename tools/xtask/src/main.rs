@@ -1,5 +1,5 @@
 //! Fetches what a job needs on first use, and then runs it: `cargo train …` and `cargo xtask test`.
-//! `cargo xtask site` builds the static page, and `cargo xtask venv` only fetches for `pytest`.
+//! `site` builds the static page, `wheels` builds both wheels, and `libtorch` and `venv` only fetch.
 
 mod fetch;
 mod site;
@@ -16,6 +16,8 @@ fn main() -> ExitCode {
         Some("test") => with_libtorch("test --workspace"),
         Some("clippy") => with_libtorch("clippy --workspace --all-targets"),
         Some("pytest") => pytest(),
+        Some("wheels") => wheels(args.next()),
+        Some("libtorch") => return fetch::libtorch().map_or_else(failure, |()| ExitCode::SUCCESS),
         Some("venv") => {
             return fetch::python_libraries().map_or_else(failure, |_| ExitCode::SUCCESS);
         }
@@ -24,7 +26,7 @@ fn main() -> ExitCode {
         }
         _ => {
             eprintln!(
-                "usage: cargo xtask train|test|clippy|pytest [ARGUMENTS], site [FOLDER], or venv"
+                "usage: cargo xtask train|test|clippy|pytest [ARGUMENTS], site|wheels [FOLDER], libtorch or venv"
             );
             return ExitCode::from(2);
         }
@@ -76,6 +78,16 @@ fn pytest() -> Result<Command, String> {
     let develop = ["develop", "--features", "same-features"];
     fetch::run(tool("maturin").args(develop), "can't build the Python package")?;
     Ok(tool("pytest"))
+}
+
+/// pip fetches maturin for itself.
+fn wheels(folder: Option<OsString>) -> Result<Command, String> {
+    fetch::libtorch()?;
+    let mut pip = command(fetch::PYTHON.into());
+    pip.args("-m pip wheel --no-deps --disable-pip-version-check --wheel-dir".split(' '));
+    pip.arg(folder.unwrap_or("dist".into()))
+        .args([fetch::root(), &fetch::root().join("train/wheel")]);
+    Ok(pip)
 }
 
 fn command(program: OsString) -> Command {
