@@ -321,7 +321,7 @@ fn names_that_differ_in_a_byte_of_another_encoding_stay_apart() {
         |letter: u8| [before.as_bytes(), b"Ren", &[letter], after.as_bytes(), b"\n"].concat();
     with_file([game(0xe9), game(0xe8), game(0x8a)].concat(), |path| {
         let mut builder = spider_gym_eval::ReportBuilder::default();
-        builder.read_file(path, &Default::default(), |_, _, _| Ok::<_, InputError>(())).unwrap();
+        builder.read_file(path, None, |_, _, _| Ok::<_, InputError>(())).unwrap();
         let results = builder.report().results;
         assert_eq!((results.len(), &results[0].agent[..]), (3, "René"));
     });

@@ -20,4 +20,4 @@ pub use replace::{
 };
 pub use stopwatch::Stopwatch;
 pub use text::{advise, excerpt, is_line_end, printable, table, write_json};
-pub use threads::{MAX_THREADS, for_each_on};
+pub use threads::{MAX_THREADS, for_each_on, lock};

@@ -1,8 +1,10 @@
 //! Time that leaves out the stretches for which the process was stopped, as by Ctrl-Z.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use crate::threads::lock;
 
 /// A process isn't told that it has been stopped, but it shows as a gap between two readings.
 const LONGEST_GAP: Duration = Duration::from_millis(400);
@@ -31,7 +33,7 @@ impl Stopwatch {
 
     /// The time so far.
     pub fn elapsed(&self) -> Duration {
-        let (last, counted) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (last, counted) = &mut *lock(&self.0);
         let now = Instant::now();
         let gap = now - std::mem::replace(last, now);
         *counted += if gap <= LONGEST_GAP { gap } else { Duration::ZERO };

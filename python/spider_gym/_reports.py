@@ -87,8 +87,8 @@ def review(
         game: Only this game of the file, counting from 1.
         agent: Whose plans to compare with. If it has a value net, that judges both.
     """
-    analysing = Analysing(None, Bot(agent, seed=seed), False, None, threads)
-    return [Report._of(*review) for review in _native.review(games, game, analysing)]
+    bot = Bot(agent, seed=seed)._bot
+    return [Report._of(*review) for review in _native.review(games, game, bot, threads)]
 
 
 def suite(

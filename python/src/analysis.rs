@@ -1,16 +1,15 @@
 //! Luck, reviews and reports of recorded games.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 use spider_gym_eval::{
-    Analyses, Benchmark, GameReview, Judge, Played, Reading, Record, Report, ReportBuilder,
-    Reviewer, map_in_order,
+    Analyses, Benchmark, GameReview, Judge, Record, Report, ReportBuilder, Reviewer, map_in_order,
 };
 
 use crate::bot::Bot;
-use crate::data::{AnyError, Data, bad_value, decode, encode, raised, warn};
+use crate::data::{AnyError, Data, Threads, bad_value, decode, encode, raised, warn};
 use crate::records::read_games;
 
 /// A report or a review as data, as text and as HTML.
@@ -28,19 +27,21 @@ pub struct Analysing<'py> {
 }
 
 impl Analysing<'_> {
-    pub fn analyses(&self, records: Option<&Path>) -> PyResult<Analyses> {
+    pub fn analyses(&self) -> PyResult<Analyses> {
         let judge = self.judge.as_ref().map(|own| Judge::of(&own.get().bot));
         let judge = judge.transpose().map_err(bad_value)?;
-        let reviewer = self.reviewer.as_ref().map(|own| {
-            let mut reviewer = Reviewer::by(own.get().bot.clone());
-            reviewer.seed = own.get().seed;
-            reviewer
-        });
-        Ok(Analyses::new(judge, reviewer, self.by_grade, self.benchmark()?, records))
+        let reviewer = self.reviewer.as_ref().map(|own| own.get().reviewer());
+        Ok(Analyses::new(judge, reviewer, self.by_grade, self.benchmark()?))
     }
 
     pub fn benchmark(&self) -> PyResult<Option<Benchmark>> {
         self.benchmark.as_deref().map(str::parse).transpose().map_err(bad_value)
+    }
+}
+
+impl Bot {
+    fn reviewer(&self) -> Reviewer {
+        Reviewer { seed: self.seed, ..Reviewer::by(self.bot.clone()) }
     }
 }
 
@@ -51,7 +52,7 @@ pub fn find_luck(
     records: Vec<String>,
     analysing: Analysing<'_>,
 ) -> PyResult<Vec<String>> {
-    let (Some(store), threads) = (analysing.analyses(None)?.luck, analysing.threads) else {
+    let (Some(store), threads) = (analysing.analyses()?.luck, analysing.threads) else {
         return Ok(Vec::new());
     };
     for_each(py, records, threads, |line| {
@@ -65,20 +66,19 @@ pub fn find_luck(
 pub fn review(
     records: Bound<'_, PyAny>,
     game: Option<Bound<'_, PyAny>>,
-    analysing: Analysing<'_>,
+    bot: &Bot,
+    threads: Threads,
 ) -> PyResult<Vec<Shown<Value>>> {
-    let (analyses, mut games) = (analysing.analyses(None)?, Vec::new());
+    let (reviewer, mut games) = (bot.reviewer(), Vec::new());
     read_games(&records, game.as_ref(), |number, record, replay| {
         games.push((number as u64, record, replay));
         Ok(())
     })?;
-    for_each(records.py(), games, analysing.threads, |(number, record, replay)| {
-        let refusal = |cause: String| bad_value(format!("game {number}: {cause}"));
-        let mut played = Played::new(&record, replay.end.view(), replay.outcome, None);
-        analyses.complete(&mut played, &replay.start, &replay.moves).map_err(refusal)?;
-        let shown = GameReview::new(number, &record, &played).zip(played.review_html());
-        let (review, html) = shown.ok_or_else(|| refusal("it has no review".to_owned()))?;
-        Ok((Data(json!(review)), review.to_string(), html))
+    for_each(records.py(), games, threads.0, |(number, record, replay)| {
+        let refusal = |cause| bad_value(format!("game {number}: {cause}"));
+        let review = reviewer.review_game(&replay).map_err(refusal)?;
+        let shown = GameReview::new(number, &record, replay.outcome, &review);
+        Ok((Data(json!(shown)), shown.to_string(), shown.html()))
     })
 }
 
@@ -88,16 +88,12 @@ pub fn report_files(
     paths: Vec<PathBuf>,
     analysing: Analysing<'_>,
 ) -> PyResult<Shown<Report>> {
-    let mut builder = analysing.benchmark()?.map(ReportBuilder::of_benchmark).unwrap_or_default();
-    let mut reading = Reading::default();
-    reading.threads = analysing.threads;
+    let mut builder =
+        ReportBuilder::new(analysing.analyses()?, analysing.benchmark()?, analysing.threads);
     for path in &paths {
-        reading.analyses =
-            analysing.analyses(Some(path.as_path()).filter(|_| analysing.benchmark.is_none()))?;
         let listen =
             |_, _: &_, _: &_| Python::attach(|py| py.check_signals()).map_err(AnyError::from);
-        let read = py.detach(|| builder.read_file(path, &reading, listen));
-        warn(py, read.map_err(raised)?.into_iter().chain(reading.analyses.warning()))?;
+        warn(py, py.detach(|| builder.read_file(path, None, listen)).map_err(raised)?)?;
     }
     builder.add_references().map_err(bad_value)?;
     let (report, tables) = (builder.report(), builder.brief_report());

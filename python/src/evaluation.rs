@@ -111,7 +111,7 @@ impl Driver {
         (terms.suits, terms.dealing, terms.move_limit) = (suits, dealing, move_limit);
         (terms.sprt, terms.benchmark) = (sprt, benchmark);
         terms.threads = NonZeroUsize::new(analysing.threads).unwrap_or(terms.threads);
-        terms.analyses = analysing.analyses(record.as_deref())?;
+        terms.analyses = analysing.analyses()?;
         let driver =
             eval::Driver::new(&terms, players.0, record.as_deref(), resume).map_err(bad_value)?;
         warn(batch_size.py(), terms.deals.left_out(&terms.suits).chain(driver.warnings()))?;

@@ -1,7 +1,5 @@
 //! The flags with which `eval` and `report` find out more than who won.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 use spider_gym_agents::Registry;
 use spider_gym_eval::{Analyses, Benchmark, Judge, Reviewer};
@@ -23,19 +21,13 @@ pub struct Analysing {
 }
 
 impl Analysing {
-    /// For the games of one record file, or of none.
-    pub fn analyses(
-        &self,
-        registry: &Registry,
-        records: Option<&Path>,
-        review: bool,
-    ) -> Result<Analyses> {
+    pub fn analyses(&self, registry: &Registry, review: bool) -> Result<Analyses> {
         let is_wanted = review || self.luck || self.judge.is_some();
         let bot = is_wanted.then(|| registry.bot(self.judge.as_deref().unwrap_or("neural")));
         let (judge, reviewer) = match bot.transpose().context("--judge")? {
             Some(bot) if review => (None, Some(Reviewer::by(bot))),
             bot => (bot.as_ref().map(Judge::of).transpose().context("--judge")?, None),
         };
-        Ok(Analyses::new(judge, reviewer, self.by_grade, self.benchmark, records))
+        Ok(Analyses::new(judge, reviewer, self.by_grade, self.benchmark))
     }
 }

@@ -13,7 +13,7 @@ use spider_gym_eval::{
     map_in_order,
 };
 use spider_gym_io::command::{note, warn};
-use spider_gym_io::{printable, table};
+use spider_gym_io::table;
 use spider_gym_solver::{Hindsight, Solver};
 
 use super::shared::{Only, Threads, print};
@@ -73,13 +73,13 @@ impl Args {
     }
 
     fn examine(&self, (number, _, record, replay): Numbered) -> Result<Findings> {
-        let (mut reviewer, mut solver) = (Reviewer::default(), Solver::default());
-        (reviewer.samples, reviewer.seed) = (self.samples as usize, self.seed);
+        let reviewer =
+            Reviewer { samples: self.samples as usize, seed: self.seed, ..Reviewer::default() };
+        let mut solver = Solver::default();
         solver.time_limit = self.seconds;
-        let (start, moves, outcome) = (&replay.start, &replay.moves, replay.outcome);
-        let review = reviewer.review(start, moves, outcome.is_giving_up())?;
-        let hindsight = solver.hindsight(start, moves)?;
-        Ok(Findings { number, record, outcome, review, hindsight, top: self.top })
+        let review = reviewer.review_game(&replay)?;
+        let hindsight = solver.hindsight(&replay.start, &replay.moves)?;
+        Ok(Findings { number, record, outcome: replay.outcome, review, hindsight, top: self.top })
     }
 }
 
@@ -129,12 +129,9 @@ impl Serialize for Findings {
 
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { number, record: Record { agent, deal, suits, moves, .. }, outcome, .. } = self;
-        let (agent, length, disputed) = (printable(agent), moves.len(), self.review.disputed());
-        writeln!(
-            f,
-            "Game {number}: {agent} on {deal}, {suits}-suit, {outcome} after {length} move(s).\n"
-        )?;
+        let (outcome, length, disputed) =
+            (self.outcome, self.record.moves.len(), self.review.disputed());
+        writeln!(f, "{}\n", self.record.heading(self.number, outcome))?;
         if disputed.is_empty() {
             writeln!(f, "`neural` has no other plan for any choice.")?;
         } else {
@@ -154,7 +151,7 @@ impl fmt::Display for Findings {
         f.write_str("\nIn hindsight, seeing every card: ")?;
         match self.hindsight.last_win.map(|last| (last, last + 1)) {
             None => writeln!(f, "the solver looks for a win from the start, and {none}."),
-            _ if *outcome == Outcome::Won => writeln!(f, "the game was won."),
+            _ if outcome == Outcome::Won => writeln!(f, "the game was won."),
             Some((last, _)) if last == length => {
                 writeln!(f, "the solver finds a win even after the last move.")
             }

@@ -74,7 +74,7 @@ impl Args {
         evaluation.move_limit = self.move_limit;
         evaluation.threads = self.threads.count();
         evaluation.stop = stop_on_interrupt()?;
-        evaluation.analyses = self.analysing.analyses(registry, record, false)?;
+        evaluation.analyses = self.analysing.analyses(registry, false)?;
 
         let driver = Driver::new(&evaluation, evaluation.identities(), record, self.resume)?;
         driver.warnings().into_iter().for_each(warn);

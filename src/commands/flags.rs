@@ -8,7 +8,6 @@ use spider_gym_env::{DealId, Suits};
 use spider_gym_eval::DealSet;
 use spider_gym_io::check_output_name;
 use spider_gym_io::command::warn;
-use spider_gym_play::terminal::Showing;
 use spider_gym_play::{Controller, Deals, Saves};
 
 #[derive(clap::Args)]
@@ -41,22 +40,6 @@ impl Which {
         set.modes_among(&[suits]).context(name)?;
         set.left_out(&[suits]).for_each(warn);
         Ok(Deals { set, suits, dealing: super::shared::dealing(self.relaxed) })
-    }
-}
-
-#[derive(Clone, Copy, clap::Args)]
-pub struct Checks {
-    /// Show the hidden cards
-    #[arg(long)]
-    hidden: bool,
-    /// Show what an agent is given: its observation, its mask and the rewards
-    #[arg(long)]
-    inspect: bool,
-}
-
-impl From<Checks> for Showing {
-    fn from(Checks { hidden, inspect }: Checks) -> Self {
-        Self { hidden, inspect }
     }
 }
 

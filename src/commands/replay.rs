@@ -10,10 +10,10 @@ use spider_gym_env::Position;
 use spider_gym_eval::{Numbered, RecordReader, Replay};
 use spider_gym_io::command::warn;
 use spider_gym_io::write_json;
-use spider_gym_play::terminal::plain;
+use spider_gym_play::terminal::{Showing, plain};
 use spider_gym_play::{Session, terminal};
 
-use super::flags::{Checks, People};
+use super::flags::People;
 use super::shared::Only;
 
 /// Check saved games move by move, and step through them
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    checks: Checks,
+    showing: Showing,
     #[command(flatten)]
     people: People,
 }
@@ -56,9 +56,9 @@ impl Args {
             games.try_for_each(|game| anyhow::Ok(write_json(&mut out, &end(&game?.3))?))?;
             out.flush()?;
         } else if io::stdout().is_terminal() {
-            terminal::run(&self.people.controller(registry, &[])?, sessions, self.checks.into())?;
+            terminal::run(&self.people.controller(registry, &[])?, sessions, self.showing)?;
         } else {
-            plain::watch(sessions, self.checks.into())?;
+            plain::watch(sessions, self.showing)?;
         }
         // Whoever quits at the last game is warned too.
         games.take(1).for_each(drop);

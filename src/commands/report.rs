@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
 use spider_gym_agents::Registry;
-use spider_gym_eval::{Group, Reading, ReportBuilder};
+use spider_gym_eval::{Group, ReportBuilder};
 use spider_gym_io::command::{spinner, warn};
 use spider_gym_io::{is_same_file, open_text, replace};
 use spider_gym_play::Saves;
@@ -59,7 +59,19 @@ impl Args {
                 _ => warn("you have no saved games yet: `spider play` starts one"),
             }
         }
-        let mut builder = self.read_files(registry)?;
+        let analyses = self.analysing.analyses(registry, self.review)?;
+        let is_slow = !analyses.is_empty();
+        let mut builder =
+            ReportBuilder::new(analyses, self.analysing.benchmark, self.threads.count().get());
+        for path in &self.files {
+            let bar = is_slow.then(|| spinner("games")).transpose()?;
+            let warnings = builder.read_file(path, None, |_, _, _| {
+                bar.iter().for_each(|bar| bar.inc(1));
+                anyhow::Ok(())
+            });
+            drop(bar);
+            warnings?.into_iter().for_each(warn);
+        }
         builder.add_references().map_err(Error::msg)?;
         builder.warning().into_iter().for_each(warn);
         let groups = self.groups.iter().map(|group| builder.standings_of(group));
@@ -76,26 +88,6 @@ impl Args {
             true => Ok(builder.write_csv(&mut io::stdout())?),
             false => print_report(&report(self.json), self.json),
         }
-    }
-
-    fn read_files(&self, registry: &Registry) -> Result<ReportBuilder> {
-        let benchmark = self.analysing.benchmark;
-        let mut builder = benchmark.map(ReportBuilder::of_benchmark).unwrap_or_default();
-        let mut reading = Reading::default();
-        reading.threads = self.threads.count().get();
-        for path in &self.files {
-            // Stored luck may have come with the records, so verifying them finds it again.
-            let stored = Some(path.as_path()).filter(|_| benchmark.is_none());
-            reading.analyses = self.analysing.analyses(registry, stored, self.review)?;
-            let spinner = (!reading.analyses.is_empty()).then(|| spinner("games")).transpose()?;
-            let warning = builder.read_file(path, &reading, |_, _, _| {
-                spinner.iter().for_each(|spinner| spinner.inc(1));
-                anyhow::Ok(())
-            });
-            drop(spinner);
-            warning?.into_iter().chain(reading.analyses.warning()).for_each(warn);
-        }
-        Ok(builder)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use spider_gym_agents::Registry;
-use spider_gym_eval::{GameReview, Reading, ReportBuilder, Reviewer};
+use spider_gym_eval::{Analyses, GameReview, ReportBuilder, Reviewer};
 use spider_gym_io::command::warn;
 use spider_gym_play::Saves;
 
@@ -43,19 +43,16 @@ impl Args {
             self.file.is_some() || path.exists(),
             "you have no saved games yet: `spider play` starts one"
         );
-        let (mut reading, mut reviewer) =
-            (Reading::default(), Reviewer::by(registry.bot(&self.agent)?));
-        reviewer.seed = self.seed;
-        reading.analyses.reviewer = Some(reviewer);
-        (reading.threads, reading.game) = (self.threads.count().get(), self.only.game);
-
-        let mut builder = ReportBuilder::default();
-        let warning = builder.read_file(&path, &reading, |number, record, played| {
-            let Some(mut review) = GameReview::new(number, record, played) else { return Ok(()) };
-            review.top = self.top;
-            print(&review, self.json, "\n")
+        let reviewer = Reviewer { seed: self.seed, ..Reviewer::by(registry.bot(&self.agent)?) };
+        let analyses = Analyses { reviewer: Some(reviewer), ..Analyses::default() };
+        let mut builder = ReportBuilder::new(analyses, None, self.threads.count().get());
+        let warnings = builder.read_file(&path, self.only.game, |number, record, played| {
+            let Some(review) = &played.review else { return Ok(()) };
+            let mut shown = GameReview::new(number, record, played.outcome, review);
+            shown.top = self.top;
+            print(&shown, self.json, "\n")
         })?;
-        warning.into_iter().for_each(warn);
+        warnings.into_iter().for_each(warn);
         if self.json || self.only.game.is_some() {
             return Ok(());
         }

@@ -6,9 +6,9 @@ use anyhow::Result;
 use spider_gym_agents::Registry;
 use spider_gym_env::DealId;
 use spider_gym_play::terminal;
-use spider_gym_play::terminal::plain;
+use spider_gym_play::terminal::{Showing, plain};
 
-use super::flags::{Checks, People, Which};
+use super::flags::{People, Which};
 
 /// Watch a bot play
 ///
@@ -22,7 +22,7 @@ pub struct Args {
     #[command(flatten)]
     which: Which,
     #[command(flatten)]
-    checks: Checks,
+    showing: Showing,
     #[command(flatten)]
     people: People,
 }
@@ -34,9 +34,9 @@ impl Args {
         let deals = self.which.deals(DealId::Own(1), on_screen)?;
         let sessions = deals.starts().map(|start| controller.watch(&start, None));
         if on_screen {
-            terminal::run(&controller, sessions, self.checks.into())
+            terminal::run(&controller, sessions, self.showing)
         } else {
-            plain::watch(sessions, self.checks.into())
+            plain::watch(sessions, self.showing)
         }
     }
 }

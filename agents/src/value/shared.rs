@@ -5,9 +5,11 @@
 //! which thread was the quicker.
 
 use std::cell::RefCell;
+use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::sync::{Mutex, PoisonError};
 use std::thread;
+
+use spider_gym_io::lock;
 
 use super::{Estimate, ValueError, ValueFunction, checked};
 use crate::planner::Candidates;
@@ -69,13 +71,12 @@ pub fn in_lock_step<T: Send>(
     work: impl Fn(&mut T) + Sync,
 ) -> Result<(), ValueError> {
     let unstarted = Mutex::new(jobs.iter_mut().enumerate());
-    let unstarted = || unstarted.lock().unwrap_or_else(PoisonError::into_inner);
-    let (next_job, work) = (&|| unstarted().next(), &work);
+    let (next_job, work) = (&|| lock(&unstarted).next(), &work);
     thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
         let mut round = Round { receiver, threads, running: 0, questions: Vec::new() };
         // A thread goes on to the next job if it finishes one, so jobs that ask nothing need few.
-        for _ in (0..MAX_JOBS).take_while(|_| unstarted().len() > 0) {
+        for _ in (0..MAX_JOBS).take_while(|_| lock(&unstarted).len() > 0) {
             let link = Link { job: 0, questions: sender.clone() };
             thread::Builder::new().spawn_scoped(scope, move || {
                 LINK.set(Some(link));

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::{Played, Record, Review, ReviewedChoice};
+use crate::{Outcome, Record, Review, ReviewedChoice};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 use spider_gym_io::printable;
@@ -19,23 +19,25 @@ const CHART_ROWS: usize = 5;
 #[derive(Clone, Copy, Debug)]
 pub struct GameReview<'a> {
     number: u64,
-    record: &'a Record,
-    played: &'a Played,
-    review: &'a Review,
+    pub(crate) record: &'a Record,
+    pub(crate) outcome: Outcome,
+    pub(crate) review: &'a Review,
     /// The most choices that it displays.
     pub top: usize,
 }
 
 impl<'a> GameReview<'a> {
-    /// `number` is the game's place in its file, from 1. There is none if it was not reviewed.
-    pub fn new(number: u64, record: &'a Record, played: &'a Played) -> Option<Self> {
-        Some(Self { number, record, played, review: played.review.as_ref()?, top: 3 })
+    /// `number` is the game's place in its file, from 1.
+    pub fn new(number: u64, record: &'a Record, outcome: Outcome, review: &'a Review) -> Self {
+        Self { number, record, outcome, review, top: 3 }
     }
+}
 
-    /// Its winning chance against the move, as lines of bars in eighths of a character.
-    pub fn chart(&self) -> impl Display {
+impl Review {
+    /// The winning chance against the move, as lines of bars in eighths of a character.
+    pub fn chart(&self) -> String {
         const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-        let chances = &self.review.chances;
+        let chances = &self.chances;
         let (last, width) = (chances.len() - 1, chances.len().clamp(2, CHART_WIDTH));
         let line = |row: usize| {
             let bar = |column: usize| {
@@ -50,8 +52,18 @@ impl<'a> GameReview<'a> {
     }
 }
 
+impl Record {
+    /// The line that a review of it starts with.
+    pub fn heading(&self, number: u64, outcome: Outcome) -> String {
+        let Self { deal, suits, .. } = self;
+        let (agent, moves) = (printable(&self.agent), self.moves.len());
+        format!("Game {number}: {agent} on {deal}, {suits}-suit, {outcome} after {moves} move(s).")
+    }
+}
+
 impl ReviewedChoice {
-    pub(crate) fn heading(&self) -> String {
+    /// Such as "Move 12 gave up 3.4 points".
+    pub fn heading(&self) -> String {
         format!("Move {} gave up {:.1} points", self.at + 1, 100.0 * self.error())
     }
 
@@ -68,7 +80,7 @@ impl ReviewedChoice {
 
 impl Serialize for GameReview<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { number, record, played, review, .. } = *self;
+        let Self { number, record, outcome, review, .. } = *self;
         let choice = |choice: &ReviewedChoice| {
             let better = (choice.error() > 0.0).then(|| {
                 json!({
@@ -95,11 +107,11 @@ impl Serialize for GameReview<'_> {
             "deal": record.deal,
             "suits": record.suits,
             "agent": record.agent,
-            "result": played.outcome,
-            "won": played.won(),
+            "result": outcome,
+            "won": outcome == Outcome::Won,
             "luck": review.luck.total,
             "starting_luck": review.starting_luck,
-            "adjusted": played.adjusted(),
+            "adjusted": f64::from(outcome == Outcome::Won) - review.luck.total,
             "error": review.error(),
             "chances": review.chances,
             "choices": review.choices.iter().map(choice).collect::<Vec<_>>(),
@@ -110,18 +122,14 @@ impl Serialize for GameReview<'_> {
 
 impl Display for GameReview<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { number, record: Record { agent, deal, suits, .. }, played, review, top } = *self;
-        let (agent, Played { outcome, moves, .. }) = (printable(agent), played);
-        writeln!(
-            f,
-            "Game {number}: {agent} on {deal}, {suits}-suit, {outcome} after {moves} move(s)."
-        )?;
+        let Self { number, record, outcome, review, top } = *self;
+        writeln!(f, "{}", record.heading(number, outcome))?;
         let (luck, error) = (100.0 * review.luck.total, 100.0 * review.error());
         writeln!(
             f,
             "Luck gave {luck:+.0} points of winning chance, and its choices gave up {error:.0}.\n"
         )?;
-        self.chart().fmt(f)?;
+        f.write_str(&review.chart())?;
         for choice in review.costliest().into_iter().take(top) {
             writeln!(f, "\n{}.\n{}", choice.heading(), choice.view)?;
             for [lead, words, moves] in choice.both_plans() {

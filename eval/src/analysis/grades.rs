@@ -1,12 +1,13 @@
 //! Grades deals by how often a fast bot wins them over varied play.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use spider_gym_agents::{Bot, Registry};
 use spider_gym_env::{DealId, Dealing, Game, Suits};
+use spider_gym_io::lock;
 
 use crate::records::hash;
 use crate::{Deal, Evaluation, Played};
@@ -57,10 +58,11 @@ impl Grader {
     /// How often it wins a game's start, whose id is `id`.
     pub fn wins(&self, id: Option<DealId>, start: &Game) -> u64 {
         let (suits, dealing) = (start.view().suits(), start.view().dealing());
-        let found = || self.found.lock().unwrap_or_else(PoisonError::into_inner);
         let key = || hash(serde_json::json!(start).to_string());
         let shipped = shipped(id, suits).filter(|_| dealing == Dealing::Strict);
-        if let Some(wins) = shipped.map(|row| row.wins).or_else(|| found().get(&key()).copied()) {
+        if let Some(wins) =
+            shipped.map(|row| row.wins).or_else(|| lock(&self.found).get(&key()).copied())
+        {
             return wins;
         }
         let deal = Deal::Position(start.position().into());
@@ -69,7 +71,7 @@ impl Grader {
             terms.play(&self.bot, &deal, suits).is_ok_and(|(_, played)| played.won())
         };
         let wins = (0..Self::PLAYS).filter(is_won).count() as u64;
-        found().insert(key(), wins);
+        lock(&self.found).insert(key(), wins);
         wins
     }
 }

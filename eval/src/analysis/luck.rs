@@ -40,20 +40,6 @@ impl Judge {
         let luck = |sum, decision: &Decision<'_>| sum + valuer.luck_after(decision);
         Ok(decisions(start, moves)?.iter().fold(first, luck))
     }
-
-    /// The chance of winning at the start, and after each move. It is found anew only at each new
-    /// card, so it is rougher than a [`Review`](crate::Review)'s, and many times quicker.
-    pub fn chances(&self, start: &Game, moves: &[Move]) -> Result<Vec<f64>, IllegalMove> {
-        let mut valuer = self.valuer(start.view().suits());
-        let mut chances = vec![valuer.value(start.view())];
-        for Decision { at, played, came, .. } in decisions(start, moves)? {
-            if !played.is_empty() {
-                chances.resize(at + played.len(), chances[at]);
-                chances.push(valuer.value(&came));
-            }
-        }
-        Ok(chances)
-    }
 }
 
 impl Valuer {

@@ -15,7 +15,6 @@ mod suite;
 pub mod text_game;
 pub mod words;
 
-use std::path::Path;
 use std::sync::Arc;
 
 pub use advice::{advise, chances_of};
@@ -34,7 +33,6 @@ use crate::{Benchmark, Played};
 
 /// What to find out about each game. By default, nothing.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Analyses {
     /// Its luck, for luck-adjusted figures.
     pub luck: Option<Arc<LuckStore>>,
@@ -45,22 +43,20 @@ pub struct Analyses {
 }
 
 impl Analyses {
-    /// With a `judge` they find the luck, and keep it beside any `records`. A benchmark's quick tier
-    /// needs it, and gets the shipped judge if there is none. A reviewer goes by the same judge.
+    /// With a `judge` they find the luck. A benchmark's quick tier needs it, and gets the shipped
+    /// judge if there is none. A reviewer goes by the same judge.
     pub fn new(
         judge: Option<Judge>,
         mut reviewer: Option<Reviewer>,
         by_grade: bool,
         benchmark: Option<Benchmark>,
-        records: Option<&Path>,
     ) -> Self {
         if let Some((reviewer, judge)) = reviewer.as_mut().zip(judge.clone()) {
             reviewer.judge = judge;
         }
         let judge =
             judge.or_else(|| benchmark.filter(|own| own.is_quick).map(|_| Judge::default()));
-        let luck =
-            judge.filter(|_| reviewer.is_none()).map(|judge| LuckStore::new(judge, records).into());
+        let luck = judge.filter(|_| reviewer.is_none()).map(|judge| LuckStore::new(judge).into());
         Self { luck, grader: by_grade.then(Arc::default), reviewer }
     }
 

@@ -9,6 +9,7 @@ use super::forecast::{Forecast, SAMPLES};
 use super::judge::{Judge, Valuer};
 use super::luck::Luck;
 use super::words::ending_in;
+use crate::Replay;
 use crate::stats::Z;
 use spider_gym_agents::planner::{Plan, view_after_moves};
 use spider_gym_agents::{AgentFault, Bot, GuardedAgent, Registry};
@@ -21,7 +22,6 @@ const ENDGAME_DOUBT: f64 = 0.3;
 
 /// Reviews games, knowing at each choice only what the player knew.
 #[derive(Clone, Debug, SmartDefault)]
-#[non_exhaustive]
 pub struct Reviewer {
     /// Whose plans the player's are compared with. `neural` by default.
     #[default(Registry::standard().bot("neural").expect("it is built in"))]
@@ -158,6 +158,11 @@ impl Reviewer {
     /// One that goes by this bot, and by its value net if it has one.
     pub fn by(rival: Bot) -> Self {
         Self { judge: Judge::of(&rival).unwrap_or_default(), rival, ..Self::default() }
+    }
+
+    /// Reviews a recorded game.
+    pub fn review_game(&self, game: &Replay) -> Result<Review, ReviewError> {
+        self.review(&game.start, &game.moves, game.outcome.is_giving_up())
     }
 
     /// `gave_up` says that the game ended without a win, and was not just left unfinished.

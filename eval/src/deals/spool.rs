@@ -1,11 +1,12 @@
 //! A list that moves to a temporary file as it grows, so that a deal file's length costs no memory.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use smart_default::SmartDefault;
+use spider_gym_io::lock;
 use tempfile::SpooledTempFile;
 
 const PAGE: usize = 256;
@@ -31,7 +32,7 @@ impl<T: Clone + Serialize + DeserializeOwned> Spool<T> {
 
     fn write_page(&mut self) -> io::Result<()> {
         let bytes = serde_json::to_vec(&self.last_page)?;
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = lock(&self.file);
         let start = file.seek(SeekFrom::End(0))?;
         file.write_all(&bytes).map(|()| self.pages.push((start, bytes.len())))
     }
@@ -39,7 +40,7 @@ impl<T: Clone + Serialize + DeserializeOwned> Spool<T> {
     pub fn iter(&self) -> impl Iterator<Item = T> + use<T> {
         let file = Arc::clone(&self.file);
         let read = move |(start, length)| -> io::Result<Vec<T>> {
-            let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut file = lock(&file);
             let mut bytes = vec![0; length];
             file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes))?;
             Ok(serde_json::from_slice(&bytes)?)

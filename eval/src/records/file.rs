@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use spider_gym_env::Move;
-use spider_gym_io::is_stream;
+use spider_gym_io::{is_stream, lock};
 
 use super::reordering::reorder;
 use super::writer::line_of;
@@ -86,7 +86,7 @@ impl RecordFile {
     /// Takes the game whose record is `header` but for its moves and its ending, if the file has it.
     pub fn take(&self, rank: u64, header: impl FnOnce() -> Record) -> Option<Recorded> {
         let key = (!self.players.is_empty()).then(|| key(&header()))?;
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         let (number, game) = state.earlier.remove(&key)?;
         state.taken.push((number, rank, key));
         Some(game)
@@ -98,7 +98,7 @@ impl RecordFile {
             return Ok(());
         }
         let line = line_of(record)?;
-        match &mut *self.state() {
+        match &mut *lock(&self.state) {
             State { waiting: Some(waiting), .. } => _ = waiting.insert(rank, line),
             State { writer: Some(writer), added, .. } => {
                 writer.write_line(&line)?;
@@ -111,7 +111,8 @@ impl RecordFile {
 
     /// Says that no game below this rank is still to come. Those that are surplus belong to no result.
     pub fn reach(&self, rank: u64, is_surplus: impl Fn(u64) -> bool) -> io::Result<()> {
-        let State { writer: Some(writer), waiting: Some(waiting), .. } = &mut *self.state() else {
+        let State { writer: Some(writer), waiting: Some(waiting), .. } = &mut *lock(&self.state)
+        else {
             return Ok(());
         };
         let later = waiting.split_off(&rank);
@@ -125,7 +126,7 @@ impl RecordFile {
     /// stay where they are.
     pub fn finish(&self, is_surplus: impl Fn(u64) -> bool) -> io::Result<()> {
         self.reach(u64::MAX, &is_surplus)?;
-        let State { mut taken, added, .. } = std::mem::take(&mut *self.state());
+        let State { mut taken, added, .. } = std::mem::take(&mut *lock(&self.state));
         taken.sort_unstable();
         let ranks = taken.iter().map(|game| game.1).chain(added.iter().map(|game| game.0));
         if ranks.is_sorted() && !added.iter().any(|game| is_surplus(game.0)) {
@@ -153,10 +154,6 @@ impl RecordFile {
     /// What a resumed run says at its end.
     pub fn reuse(&self, games: u64) -> String {
         format!("Reused {games} game(s) from {}.", self.path.display())
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -57,7 +57,7 @@ impl Outcome {
     }
 
     /// Whether the game has ended without a win.
-    pub fn is_giving_up(self) -> bool {
+    pub(crate) fn is_giving_up(self) -> bool {
         !matches!(self, Self::Won | Self::Unfinished)
     }
 }

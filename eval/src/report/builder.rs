@@ -11,7 +11,7 @@ use super::Mode;
 use super::pairing::{Pairing, pairs};
 use super::tally::Tally;
 use crate::records::{Player, hash};
-use crate::{Benchmark, Played, Record, Replay, Report, Standing};
+use crate::{Analyses, Benchmark, Played, Record, Replay, Report, Standing};
 
 /// Beyond this many agents in a mode, a brief report compares each only with the best.
 const MOST_PAIRED: usize = 30;
@@ -31,8 +31,8 @@ pub struct ReportBuilder {
     entered: u64,
     repeats: u64,
     pub(super) benchmark: Option<Benchmark>,
-    /// The identity of the judge of their luck.
-    pub(super) judge: Option<String>,
+    pub(super) analyses: Analyses,
+    pub(super) threads: usize,
 }
 
 /// One player's games in one mode.
@@ -83,9 +83,10 @@ impl History {
 }
 
 impl ReportBuilder {
-    /// One that takes only games on a benchmark's deals, and checks those of files against its terms.
-    pub fn of_benchmark(benchmark: Benchmark) -> Self {
-        Self { benchmark: Some(benchmark), ..Self::default() }
+    /// One that analyses the games of files on so many threads. With a benchmark, it takes only those
+    /// on its deals, and checks them against its terms.
+    pub fn new(analyses: Analyses, benchmark: Option<Benchmark>, threads: usize) -> Self {
+        Self { analyses, benchmark, threads, ..Self::default() }
     }
 
     /// Adds a checked game.
@@ -167,7 +168,7 @@ impl ReportBuilder {
     }
 
     fn report_pairing(&self, most: usize) -> Report {
-        let mut report = Report::of(self.judge.clone(), self.benchmark);
+        let mut report = Report::of(self.analyses.judge(), self.benchmark);
         for entrants in self.modes().into_values() {
             let standings = entrants.iter().map(|own| own.tally.standing(&own.name)).collect_vec();
             let count = standings.len();

@@ -4,38 +4,29 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::ReportBuilder;
-use crate::{Analyses, InputError, Numbered, Played, Record, RecordReader, map_in_order};
-
-/// How to read a record file.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Reading {
-    /// What to find out about each game.
-    pub analyses: Analyses,
-    /// How many games to analyse at once.
-    pub threads: usize,
-    /// Only this game, counting from 1.
-    pub game: Option<u64>,
-}
+use crate::{InputError, Numbered, Played, Record, RecordReader, map_in_order};
 
 impl ReportBuilder {
-    /// Checks, analyses and adds a file's games, and returns the reader's
-    /// [warning](RecordReader::warning). `on_game` gets each game in turn, with its number in the
-    /// file, and its error ends the reading.
+    /// Checks, analyses and adds a file's games, or `only` the one with that number, and returns any
+    /// warnings. `on_game` gets each game in turn with its number, and its error ends the reading.
     pub fn read_file<E: From<InputError>>(
         &mut self,
         path: &Path,
-        Reading { analyses, threads, game: only }: &Reading,
+        only: Option<u64>,
         mut on_game: impl FnMut(u64, &Record, &Played) -> Result<(), E>,
-    ) -> Result<Option<String>, E> {
+    ) -> Result<Vec<String>, E> {
         // A pattern such as `games*` picks these up too.
         if path.extension().is_some_and(|kind| kind == "luck") && path.with_extension("").is_file()
         {
             let path = path.display();
-            return Ok(Some(format!("{path}: passed over, since it holds luck and no games")));
+            return Ok(vec![format!("{path}: passed over, since it holds luck and no games")]);
         }
         let (mut reader, path) = (RecordReader::open(path)?, Arc::<Path>::from(path));
-        let benchmark = self.benchmark;
+        let (benchmark, analyses) = (self.benchmark, &self.analyses.clone());
+        // Stored luck may have come with the records, so verifying them finds it again.
+        if let (Some(luck), None) = (&analyses.luck, benchmark) {
+            luck.keep_beside(&path);
+        }
         let analyse = |game: Result<Numbered, InputError>| {
             let (number, line, record, replay) = game?;
             let mut played = replay.played(&record);
@@ -51,9 +42,8 @@ impl ReportBuilder {
             analyses.complete(&mut played, &replay.start, &replay.moves).map_err(refusal)?;
             Ok::<_, InputError>(Some((number, record, replay, played)))
         };
-        self.judge = analyses.judge();
-        let threads = if analyses.is_empty() { 0 } else { *threads };
-        map_in_order(reader.numbered(*only), threads, analyse, |games| {
+        let threads = if analyses.is_empty() { 0 } else { self.threads };
+        map_in_order(reader.numbered(only), threads, analyse, |games| {
             for game in games.filter_map(Result::transpose) {
                 let (number, record, replay, played) = game?;
                 on_game(number, &record, &played)?;
@@ -61,6 +51,6 @@ impl ReportBuilder {
             }
             Ok::<_, E>(())
         })?;
-        Ok(reader.warning())
+        Ok(reader.warning().into_iter().chain(analyses.warning()).collect())
     }
 }

@@ -5,7 +5,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use spider_gym_io::printable;
 
 use super::builder::{Entrant, ReportBuilder};
-use super::html_review::reviews;
+use super::html_review::{deal_name, reviews};
 use super::sections::{Section, win_rate};
 use super::text::{Cell, NAMES, mode_name};
 use super::{Mode, Report, Standing};
@@ -134,7 +134,7 @@ fn differences(entrants: &[Entrant<'_>]) -> Markup {
         entrants.iter().map(|own| own.games.iter().map(|(&deal, game)| (deal, game.won())));
     let deals = results.kmerge().dedup().map(|(deal, _)| deal).duplicates().collect_vec();
     let row = |&deal: &usize| {
-        let name = html! { th { @for game in games_on(deal).take(1) { (game.deal_name()) } } };
+        let name = html! { th { @for game in games_on(deal).take(1) { (deal_name(game.deal)) } } };
         let games = entrants.iter().map(|own| {
             (
                 &own.name[..],

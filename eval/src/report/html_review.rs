@@ -1,30 +1,29 @@
 //! The reviewed games of a report's page: a chart of each, and its costliest choices on the table.
 
 use maud::{Markup, html};
-use spider_gym_env::{Card, Suit, View};
+use spider_gym_env::{Card, DealId, Suit, View};
 
 use super::builder::{Entrant, Game, REVIEWS_KEPT};
 use super::html::fragment;
-use crate::{Played, Review, ReviewedChoice};
+use crate::{GameReview, Outcome, Review, ReviewedChoice};
 
 const CHOICES_SHOWN: usize = 3;
 /// The size of a chart's plot, in its own units.
 const WIDTH: f64 = 640.0;
 const HEIGHT: f64 = 120.0;
 
-impl Played {
-    /// Its review, if it has one, as HTML for a place in another page.
-    pub fn review_html(&self) -> Option<String> {
-        let game = Game { played: self.clone(), order: 0, source: None };
-        Some(fragment(reviewed(&game, self.review.as_ref()?, true)))
+impl GameReview<'_> {
+    /// The same as HTML, for a place in another page.
+    pub fn html(&self) -> String {
+        fragment(reviewed(self.review, (self.record.deal.id(), self.outcome), "", true))
     }
 }
 
-impl Game {
-    pub fn deal_name(&self) -> String {
-        self.deal.map_or("a position".to_owned(), |id| id.to_string())
-    }
+pub fn deal_name(deal: Option<DealId>) -> String {
+    deal.map_or("a position".to_owned(), |id| id.to_string())
+}
 
+impl Game {
     /// The shell command that shows it.
     pub fn command(&self) -> String {
         let Some((path, number)) = &self.source else { return String::new() };
@@ -41,7 +40,7 @@ pub fn reviews(entrants: &[Entrant<'_>]) -> Markup {
             @let games: Vec<_> = entrant.games.values().filter_map(|game| Some((game, game.review.as_ref()?))).collect();
             @if !games.is_empty() {
                 h3 { "The games of " (entrant.name) }
-                @for (at, (game, review)) in games.into_iter().enumerate() { (reviewed(game, review, at == 0)) }
+                @for (at, (game, review)) in games.into_iter().enumerate() { (reviewed(review, (game.deal, game.outcome), &game.command(), at == 0)) }
                 @if entrant.games.len() > REVIEWS_KEPT {
                     p { "These are " (REVIEWS_KEPT) " of " (entrant.games.len()) "." }
                 }
@@ -50,16 +49,22 @@ pub fn reviews(entrants: &[Entrant<'_>]) -> Markup {
     }
 }
 
-fn reviewed(game: &Game, review: &Review, is_open: bool) -> Markup {
+/// `command` is the one that shows the game, or is empty.
+fn reviewed(
+    review: &Review,
+    (deal, outcome): (Option<DealId>, Outcome),
+    command: &str,
+    is_open: bool,
+) -> Markup {
     let shown: Vec<_> = review.costliest().into_iter().take(CHOICES_SHOWN).collect();
     html! {
         details open[is_open] {
             summary {
-                "Deal " (game.deal_name()) ": " span.won[game.won()] { (game.outcome) }
+                "Deal " (deal_name(deal)) ": " span.won[outcome == Outcome::Won] { (outcome) }
                 (format!(", luck {:+.0}, error {:.0}", 100.0 * review.luck.total, 100.0 * review.error()))
             }
             (chart(&review.chances, &shown))
-            div.choices { @for choice in shown { (costly(choice, game)) } }
+            div.choices { @for choice in shown { (costly(choice, command)) } }
         }
     }
 }
@@ -94,13 +99,12 @@ fn chart(chances: &[f64], marked: &[&ReviewedChoice]) -> Markup {
     }
 }
 
-fn costly(choice: &ReviewedChoice, game: &Game) -> Markup {
+fn costly(choice: &ReviewedChoice, command: &str) -> Markup {
     html! {
         section {
             h4 { (choice.heading()) }
             (tableau(&choice.view))
             @for [lead, words, moves] in choice.both_plans() { p { b { (lead) } ", " (words) br; small { (moves) } } }
-            @let command = game.command();
             @if !command.is_empty() { code { (command) " --move " (choice.at + 1) } }
         }
     }
@@ -115,7 +119,7 @@ fn tableau(view: &View) -> Markup {
                     b { (number) }
                     @for _ in 0..column.face_down() { i {} }
                     @for &card in column.face_up() {
-                        span.red[is_red(card)] { (card.to_string()[..1].replace('T', "10")) (card.suit().symbol()) }
+                        span.red[is_red(card)] { (format!("{card:#}")) }
                     }
                 }
             }

@@ -17,7 +17,6 @@ pub(crate) mod text;
 pub use adjusted::{Adjusted, AdjustedDifference, Difference};
 pub use builder::ReportBuilder;
 pub use errors::{ErrorRate, Errors};
-pub use files::Reading;
 pub use groups::{Group, GroupStanding};
 pub(crate) use scoreboard::Scoreboard;
 use serde::Serialize;
@@ -192,13 +191,12 @@ pub struct Endings {
 
 /// Two agents on the deals that both played.
 #[skip_serializing_none]
-#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The first and the second.
     pub agents: [String; 2],
     /// The mode.
-    #[default(Suits::One)]
     pub suits: Suits,
     /// The dealing rule.
     pub dealing: Dealing,
@@ -221,9 +219,9 @@ pub struct Comparison {
     /// The difference of their luck-adjusted results, if the luck was found.
     pub adjusted: Option<AdjustedDifference>,
     /// The difference in runs completed, which tells apart agents that seldom win.
-    pub runs: Option<Difference>,
+    pub runs: Difference,
     /// The same for face-down cards turned.
-    pub cards_turned: Option<Difference>,
+    pub cards_turned: Difference,
     /// The sequential test, if one was run. Stopping early biases the other two, so go by this.
     pub sprt: Option<SprtResult>,
 }

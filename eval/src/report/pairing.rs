@@ -1,7 +1,6 @@
 //! The running counts behind a comparison of two agents on the same deals.
 
 use itertools::Itertools;
-use spider_gym_env::{Dealing, Suits};
 
 use super::adjusted::caution;
 use super::{AdjustedDifference, Comparison, Difference, Standing};
@@ -24,7 +23,7 @@ pub struct Pairing {
 impl Pairing {
     /// Adds each agent's game on one deal.
     pub fn add(&mut self, games @ [first, second]: [&Played; 2]) {
-        self.add_wins(games.map(Played::won));
+        self.deals[usize::from(first.won())][usize::from(second.won())] += 1;
         self.runs.add(f64::from(first.runs) - f64::from(second.runs));
         self.cards_turned.add(f64::from(first.cards_turned) - f64::from(second.cards_turned));
         // A sequential test on picked deals goes by the plain results.
@@ -32,10 +31,6 @@ impl Pairing {
         {
             self.adjusted.add(first - second);
         }
-    }
-
-    fn add_wins(&mut self, [first, second]: [bool; 2]) {
-        self.deals[usize::from(first)][usize::from(second)] += 1;
     }
 
     pub fn judge(&self, sprt: Sprt) -> SprtResult {
@@ -47,51 +42,28 @@ impl Pairing {
 
     /// Of the agents with these standings. There is none without shared deals.
     pub fn comparison(self, pair: [&Standing; 2], sprt: Option<Sprt>) -> Option<Comparison> {
-        let plain =
-            self.plain(pair.map(|own| own.agent.clone()), pair[0].suits, pair[0].dealing)?;
-        let caution = caution(plain.wins[0].max(plain.wins[1]) as f64 / plain.games as f64);
-        let both = pair[0].adjusted.zip(pair[1].adjusted);
-        Some(Comparison {
-            adjusted: both.map(|both| AdjustedDifference::of(&self.adjusted, caution, both.into())),
-            runs: Some(Difference::of(&self.runs, 1.0, MOST_RUNS)),
-            cards_turned: Some(Difference::of(&self.cards_turned, 1.0, MOST_CARDS_TURNED)),
-            sprt: sprt.map(|sprt| self.judge(sprt)),
-            ..plain
-        })
-    }
-
-    fn plain(self, agents: [String; 2], suits: Suits, dealing: Dealing) -> Option<Comparison> {
         let [[neither, only_second], [only_first, both]] = self.deals;
-        let (games, p_value) =
-            (neither + only_second + only_first + both, mcnemar(only_first, only_second));
-        (games > 0).then(|| Comparison {
-            agents,
-            suits,
-            dealing,
+        let games = Some(neither + only_second + only_first + both).filter(|&games| games > 0)?;
+        let caution = caution((both + only_first.max(only_second)) as f64 / games as f64);
+        let adjusted = |own: (_, _)| AdjustedDifference::of(&self.adjusted, caution, own.into());
+        Some(Comparison {
+            agents: pair.map(|own| own.agent.clone()),
+            suits: pair[0].suits,
+            dealing: pair[0].dealing,
             games,
             wins: [both + only_first, both + only_second],
             only_first,
             only_second,
             difference: (only_first as f64 - only_second as f64) / games as f64,
             interval: paired_interval(only_first, only_second, games),
-            p_value,
-            p_holm: p_value,
-            ..Comparison::default()
+            p_value: mcnemar(only_first, only_second),
+            // The report fills it in, since it depends on all the comparisons.
+            p_holm: 1.0,
+            adjusted: pair[0].adjusted.zip(pair[1].adjusted).map(adjusted),
+            runs: Difference::of(&self.runs, 1.0, MOST_RUNS),
+            cards_turned: Difference::of(&self.cards_turned, 1.0, MOST_CARDS_TURNED),
+            sprt: sprt.map(|sprt| self.judge(sprt)),
         })
-    }
-}
-
-impl Comparison {
-    /// Compares two agents by whether each won each deal. There is none without deals.
-    pub fn of_wins(
-        agents: [String; 2],
-        suits: Suits,
-        dealing: Dealing,
-        wins: impl IntoIterator<Item = [bool; 2]>,
-    ) -> Option<Self> {
-        let mut pairing = Pairing::default();
-        wins.into_iter().for_each(|deal| pairing.add_wins(deal));
-        pairing.plain(agents, suits, dealing)
     }
 }
 

@@ -143,7 +143,7 @@ fn difference(
 
 fn progress(pair: &Comparison) -> Option<Vec<Cell>> {
     let is_rare = pair.wins.iter().all(|&wins| (wins as f64) < SELDOM * pair.games as f64);
-    let measures = [("runs", pair.runs?), ("cards turned", pair.cards_turned?)];
+    let measures = [("runs", pair.runs), ("cards turned", pair.cards_turned)];
     is_rare.then(|| measures.map(|(of, found)| difference(of, found, 1.0, 2, "")).concat())
 }
 

@@ -3,11 +3,12 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use spider_gym_agents::Identity;
 use spider_gym_env::Suits;
+use spider_gym_io::lock;
 
 use super::{Evaluation, map_in_order};
 use crate::input::Cause;
@@ -52,8 +53,8 @@ pub struct Round {
 }
 
 impl Driver {
-    /// Checks the terms, and then opens any `record` file. With `resume`, only the games which that
-    /// lacks are played.
+    /// Checks the terms, and then opens any `record` file, beside which luck is kept too. With
+    /// `resume`, only the games which that lacks are played.
     pub fn new(
         terms: &Evaluation,
         players: Vec<Identity>,
@@ -66,7 +67,9 @@ impl Driver {
         }
         let open = |path| RecordFile::open(path, resume, terms.analyses.need_moves());
         let file = record.map(open).transpose()?.unwrap_or_default();
-
+        if let Some((luck, record)) = terms.analyses.luck.as_ref().zip(record) {
+            luck.keep_beside(record);
+        }
         let suits = terms.suits.iter().copied().filter(|&suits| terms.deals.count(suits) > 0);
         let sprt = terms.sprt.map(|sprt| sprt.one_of(suits.clone().count()));
         let names: Vec<_> = players.iter().map(|player| player.name.clone()).collect();
@@ -91,7 +94,7 @@ impl Driver {
         let is_open = |mode: &&mut Mode| {
             !mode.scoreboard.is_settled && !self.terms.stop.load(Ordering::Relaxed)
         };
-        let mut modes = self.modes();
+        let mut modes = lock(&self.modes);
         let rounds = modes.iter_mut().filter(is_open).map(|Mode { suits, deals, next, .. }| {
             let round = |deal| {
                 let rank = std::mem::replace(next, *next + self.players.len() as u64);
@@ -146,7 +149,7 @@ impl Driver {
     /// Counts a round that has been analysed, and tells whether it counted. It doesn't if it or an
     /// earlier one lacks a game, or a sequential test has ended its mode.
     pub fn score(&self, round: Round) -> io::Result<bool> {
-        let mut modes = self.modes();
+        let mut modes = lock(&self.modes);
         let mode = &mut modes[(round.rank >> MODE_BIT) as usize];
         let games: Option<Vec<_>> = round.games.into_iter().map(|game| Some(game?.0)).collect();
         let is_due = mode.scored == round.rank && !mode.scoreboard.is_settled;
@@ -160,7 +163,7 @@ impl Driver {
 
     /// Leaves the record file in order, and reports the rounds that counted.
     pub fn finish(&self) -> io::Result<Report> {
-        let mut modes = self.modes();
+        let mut modes = lock(&self.modes);
         self.file.finish(|rank| is_surplus(&modes, rank))?;
         let mut report = Report::of(self.terms.analyses.judge(), self.terms.benchmark);
         for Mode { deals, scoreboard, next, scored, .. } in &mut *modes {
@@ -173,7 +176,7 @@ impl Driver {
 
     /// How many games a resumed run has reused so far, and that in words.
     pub fn reused(&self) -> Option<(u64, String)> {
-        let games = self.modes().iter().map(|mode| mode.reused).sum();
+        let games = lock(&self.modes).iter().map(|mode| mode.reused).sum();
         self.is_resumed.then(|| (games, self.file.reuse(games)))
     }
 
@@ -210,10 +213,6 @@ impl Driver {
         let (finished, failure) = (self.finish(), ended?);
         let unwritten = finished.as_ref().err().map(ToString::to_string);
         Ok(Report { failure: failure.or(unwritten), ..finished.unwrap_or_default() })
-    }
-
-    fn modes(&self) -> MutexGuard<'_, Vec<Mode>> {
-        self.modes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,18 +1,12 @@
 //! Reviews of a person's games, and the better plans in them.
 
-use anyhow::{Context, Result};
-use spider_gym_eval::{Analyses, Played, Record, Review, Reviewer, Stint};
+use anyhow::Result;
+use spider_gym_eval::{Record, Review, Reviewer, Stint};
 
 use crate::core::session::Session;
 
-/// How a game went, and its review.
-pub fn review(record: &Record) -> Result<(Played, Review)> {
-    let (replay, mut analyses) = (record.replay()?, Analyses::default());
-    analyses.reviewer = Some(Reviewer::default());
-    let mut played = Played::new(record, replay.end.view(), replay.outcome, None);
-    analyses.complete(&mut played, &replay.start, &replay.moves).map_err(anyhow::Error::msg)?;
-    let review = played.review.clone().context("no review was made")?;
-    Ok((played, *review))
+pub fn review(record: &Record) -> Result<Review> {
+    Ok(Reviewer::default().review_game(&record.replay()?)?)
 }
 
 /// A recorded game after `at` moves. With some moves `instead`, they are the reviewer's, and

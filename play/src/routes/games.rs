@@ -1,8 +1,9 @@
 //! The games that are open on a page.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
+use spider_gym_io::lock;
 
 use super::Failure;
 use crate::Session;
@@ -56,8 +57,4 @@ impl Games {
         }
         Some(games.last()?.1.clone())
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

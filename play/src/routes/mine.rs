@@ -30,8 +30,7 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn of(controller: &Controller, record: &Record) -> Result<Self> {
-        let ((_, review), rivals) =
-            (coach::review(record)?, controller.rivals(record).take(RIVALS));
+        let (review, rivals) = (coach::review(record)?, controller.rivals(record).take(RIVALS));
         let bots =
             rivals.filter_map(|bot| Some((bot.agent, bot.outcome? == Outcome::Won))).collect();
         let (luck, variance) = (review.luck.total, review.luck.variance);
@@ -51,7 +50,7 @@ pub fn overview(controller: &Controller, known: &HashMap<String, Analysis>) -> R
     for record in controller.saved_games()? {
         let (replay, analysis) =
             (record.replay()?, record.game_id.as_ref().and_then(|id| known.get(id)));
-        let mut played = Played::new(&record, replay.end.view(), replay.outcome, None);
+        let mut played = replay.played(&record);
         played.luck = analysis.map(|known| Luck::new(known.luck, known.variance));
         games.push(Mine { record, played, analysis });
     }

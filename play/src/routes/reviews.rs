@@ -44,7 +44,7 @@ pub fn records(name: &str, bytes: Vec<u8>) -> Result<Value> {
 }
 
 pub fn review(record: &Record) -> Result<Value> {
-    let (_, review) = coach::review(record)?;
+    let review = coach::review(record)?;
     let plan = |moves: &[Move], chance: f64, words: String| json!({ "moves": notation(moves), "chance": chance, "words": with_symbols(&words) });
     let choice = |choice: &ReviewedChoice| {
         json!({

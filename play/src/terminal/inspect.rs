@@ -11,11 +11,13 @@ use spider_gym_io::write_json;
 use crate::{Controller, Session};
 
 /// What is shown beside the table.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, clap::Args)]
 pub struct Showing {
-    /// The hidden cards.
+    /// Show the hidden cards
+    #[arg(long)]
     pub hidden: bool,
-    /// What an agent is given.
+    /// Show what an agent is given: its observation, its mask and the rewards
+    #[arg(long)]
     pub inspect: bool,
 }
 

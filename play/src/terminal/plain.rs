@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use spider_gym_env::Dealing;
-use spider_gym_eval::{Deal, GameReview, Record};
+use spider_gym_eval::{Deal, GameReview, Outcome, Record};
 use spider_gym_io::command::invocation;
 use spider_gym_io::{is_line_end, printable};
 
@@ -152,8 +152,10 @@ fn answer(controller: &Controller, session: &mut Session, line: &str) -> Result<
         "save" => return lines(&inspect::save_position(controller, session)?),
         "review" => {
             let record = controller.peek(session)?;
-            let (played, _) = coach::review(&record)?;
-            return lines(&GameReview::new(1, &record, &played).iter().join(""));
+            let outcome = record.result.unwrap_or(Outcome::Unfinished);
+            return lines(
+                &GameReview::new(1, &record, outcome, &coach::review(&record)?).to_string(),
+            );
         }
         "hint" => {
             let said = controller.obey_unsaved(session, Command::Hint { agent })?;

@@ -1,7 +1,7 @@
 //! A game's review on the screen, from which each costly choice can be seen and tried again.
 
 use anyhow::{Context, Result};
-use spider_gym_eval::{GameReview, Record, ReviewedChoice};
+use spider_gym_eval::{Record, ReviewedChoice};
 
 use crate::Session;
 use crate::core::{coach, words};
@@ -19,17 +19,15 @@ pub struct Reviewed {
 
 impl Reviewed {
     pub fn of(record: Record) -> Result<Self> {
-        let (played, review) = coach::review(&record)?;
+        let review = coach::review(&record)?;
         let choices: Vec<_> = review.costliest().into_iter().take(CHOICES).cloned().collect();
         let (luck, error) = (100.0 * review.luck.total, 100.0 * review.error());
         let mut lines = vec![format!(
             "Luck gave {luck:+.0} points of winning chance, and the choices gave up {error:.0}."
         )];
-        let chart = GameReview::new(1, &record, &played).map(|shown| shown.chart().to_string());
-        lines.extend(chart.unwrap_or_default().lines().map(str::to_owned));
+        lines.extend(review.chart().lines().map(str::to_owned));
         for (key, choice) in (1..).zip(&choices) {
-            let (number, error) = (choice.at + 1, 100.0 * choice.error());
-            lines.push(format!("{key}  Move {number} gave up {error:.1} points."));
+            lines.push(format!("{key}  {}.", choice.heading()));
             let better = words::with_symbols(&format!("   Better: {}.", choice.rival_in_words()));
             lines.push(better.chars().take(WIDTH).collect());
         }

@@ -5,12 +5,13 @@
 
 mod store;
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use serde_json::json;
 use spider_gym_agents::Registry;
 use spider_gym_agents::value::net::FETCHED_NETS;
 use spider_gym_eval::Record;
+use spider_gym_io::lock;
 use spider_gym_play::{Controller, Failure, Routes};
 use store::BrowserStore;
 
@@ -29,10 +30,6 @@ static ROUTES: LazyLock<Routes> = LazyLock::new(|| {
     let controller = Controller::new(&registry, &["neural".into()], "person", 0, BrowserStore);
     Routes::new(controller.expect("the bot is built in"))
 });
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 fn arguments<const N: usize>() -> [Vec<u8>; N] {
     std::mem::take(&mut *lock(&ARGUMENTS)).try_into().expect("the host passes so many")

@@ -6,9 +6,10 @@ use std::sync::Mutex;
 use anyhow::Result;
 use serde_json::{Value, json};
 use spider_gym_eval::Record;
+use spider_gym_io::lock;
 use spider_gym_play::{Store, new_game_id};
 
-use crate::{lock, milliseconds};
+use crate::milliseconds;
 
 static GAMES: Mutex<Vec<Record>> = Mutex::new(Vec::new());
 /// Each changed game's id and text.

@@ -1,7 +1,7 @@
 //! A Python object as the agent of one game.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use spider_gym_agents::{Agent, Bot, Choice, Note};
 use spider_gym_env::{Action, View};
-use spider_gym_io::excerpt;
+use spider_gym_io::{excerpt, lock};
 
 use crate::arrays;
 use crate::data::Data;
@@ -20,11 +20,11 @@ pub struct Raised(Arc<Mutex<Option<PyErr>>>);
 
 impl Raised {
     pub fn take(&self) -> PyResult<()> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+        lock(&self.0).take().map_or(Ok(()), Err)
     }
 
     fn keep(&self, raised: PyErr) -> Choice {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(raised);
+        lock(&self.0).get_or_insert(raised);
         Choice::Abort("it raised an exception".to_owned())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use spider_gym_agents as agents;
 use spider_gym_eval::{DealSet, Evaluation, Outcome};
-use spider_gym_io::for_each_on;
+use spider_gym_io::{for_each_on, lock};
 
 use super::{Bot, Code};
 use crate::data::{Threads, encode};
@@ -51,9 +51,10 @@ pub fn play_games(
     }
     // Python code runs on the caller's thread where it can, which also gets it Ctrl-C.
     let laps = matches!(bot.code, Code::Value(_)).then(|| Mutex::new(Laps::start()));
-    let lap = |laps: &Mutex<Laps>| laps.lock().unwrap_or_else(PoisonError::into_inner).next();
     let play_and_keep = |header| match play(&terms, &bot.bot, header)? {
-        Some((at, record, own)) => keep((at, record, laps.as_ref().map_or(own, lap))),
+        Some((at, record, own)) => {
+            keep((at, record, laps.as_ref().map_or(own, |laps| lock(laps).next())))
+        }
         None => Ok(()),
     };
     let stop = |_: &PyErr| terms.stop.store(true, Ordering::Relaxed);

@@ -3,9 +3,11 @@
 use std::io::{self, Read, Write};
 use std::process::ChildStderr;
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
+
+use spider_gym_io::lock;
 
 const KEPT_BYTES: usize = 2048;
 const KEPT_LINES: usize = 5;
@@ -26,7 +28,7 @@ impl Log {
             let (_still_open, mut chunk) = (still_open, [0; 8192]);
             while let Ok(length @ 1..) = pipe.read(&mut chunk) {
                 let _ = io::stderr().write_all(&chunk[..length]);
-                let mut end = kept.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut end = lock(&kept);
                 end.extend(&chunk[..length]);
                 let excess = end.len().saturating_sub(KEPT_BYTES);
                 end.drain(..excess);
@@ -43,7 +45,7 @@ impl Log {
     /// Its last lines, as one.
     pub fn last_lines(&self) -> String {
         self.wait();
-        let end = self.end.lock().unwrap_or_else(PoisonError::into_inner);
+        let end = lock(&self.end);
         let text = String::from_utf8_lossy(&end);
         let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         lines[lines.len().saturating_sub(KEPT_LINES)..].join(" | ")

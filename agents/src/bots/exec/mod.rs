@@ -6,12 +6,13 @@ mod process;
 mod program;
 mod protocol;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use program::Program;
 use protocol::Message;
 use spider_gym_env::View;
+use spider_gym_io::lock;
 
 use crate::{Agent, Bot, BotError, Choice, Note, Options};
 
@@ -74,15 +75,14 @@ impl Pool {
     }
 
     fn keep(&self, program: Program) {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(program);
+        lock(&self.idle).push(program);
     }
 }
 
 /// All are told at once, so that they exit side by side.
 impl Drop for Pool {
     fn drop(&mut self) {
-        let idle = self.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
-        idle.iter_mut().for_each(|program| _ = program.hang_up());
+        lock(&self.idle).iter_mut().for_each(|program| _ = program.hang_up());
     }
 }
 
@@ -101,7 +101,7 @@ impl ExecAgent {
     /// failure is no result of play.
     fn call(&mut self) -> Result<Program, String> {
         loop {
-            let idle = self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+            let idle = lock(&self.pool.idle).pop();
             let idle = idle.filter(|program| program.process.is_ours());
             let mut program = idle.map_or_else(|| self.pool.launch(), Ok)?;
             let has_played = program.is_sound;

@@ -3,11 +3,11 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{ChildStdin, ChildStdout};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use spider_gym_io::Stopwatch;
+use spider_gym_io::{Stopwatch, lock};
 
 use super::process::Process;
 use super::protocol::Message;
@@ -129,7 +129,7 @@ fn exchange(
 ) -> Option<Result<String, String>> {
     question.push(b'\n');
     // What a program wrote before it exited counts, whether it exited before this write or after.
-    if let Some(pipe) = &mut *input.lock().unwrap_or_else(PoisonError::into_inner) {
+    if let Some(pipe) = &mut *lock(input) {
         let _ = pipe.write_all(&question);
     }
     loop {
