@@ -1,4 +1,4 @@
-//! The net's evaluations in some games, for timing them and for holding them against `tch`'s.
+//! The net's evaluations in some games, for timing them and for holding them against those of training.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
