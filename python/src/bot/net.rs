@@ -2,6 +2,7 @@
 
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
+use spider_gym_agents::hand_made::mode_index;
 use spider_gym_agents::value::net::{NetShape, Set};
 use spider_gym_agents::{Candidate, Estimate, NetValue, PlanObservation, SparseFeatures};
 use spider_gym_env::{Compact, Suits};
@@ -31,7 +32,7 @@ impl Bot {
                     return Ok(blank.clone());
                 }
                 let plan = Candidate::from_row(row).map_err(bad_value)?;
-                Ok(work(&mut nets[plan.afterstate.suits().count().ilog2() as usize], &plan))
+                Ok(work(&mut nets[mode_index(plan.afterstate.suits())], &plan))
             };
             chunk.chunks(Compact::PLAN_LEN).map(judge).collect::<PyResult<Vec<_>>>()
         })?;

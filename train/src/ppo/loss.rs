@@ -11,7 +11,6 @@ pub struct Steps {
     pub targets: Vec<Target>,
 }
 
-#[derive(Clone, Copy, Default)]
 pub struct Target {
     /// The candidate that was played, and its log-probability then.
     pub chosen: usize,

@@ -99,10 +99,10 @@ impl Worker {
 
         let (.., last_values) = scratch.look(0..slots, false)?;
         let (discount, lambda) = (config.discount.0 as f32, config.gae_lambda.0 as f32);
-        let advantages = advantages(&transitions, &last_values, discount, lambda);
-        let normalise = normaliser(&advantages.concat());
+        let advantages = advantages(&transitions, &last_values, discount, lambda).concat();
+        let normalise = normaliser(&advantages);
         let targets = steps.iter_mut().flat_map(|steps| &mut steps.targets);
-        for ((target, step), gain) in targets.zip(transitions.concat()).zip(advantages.concat()) {
+        for ((target, step), gain) in targets.zip(transitions.concat()).zip(advantages) {
             target.earned = step.value + gain;
             if schedule.teacher.is_none() {
                 target.weight = normalise(gain);

@@ -28,7 +28,6 @@ const CHECKSUM: &str = "checksum";
 
 /// How far a run has come.
 #[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Progress {
     pub updates: u64,
     pub steps: u64,
@@ -39,8 +38,11 @@ pub struct Progress {
     pub first: Option<Score>,
     pub kept: Option<Score>,
     /// For each stage, the hash of its teacher's file. Older checkpoints have none.
+    #[serde(default)]
     pub teachers: Vec<Option<String>>,
+    #[serde(default)]
     pub pace: Pace,
+    #[serde(default)]
     pub replay: ReplayFiles,
 }
 

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use spider_gym_agents::SparseFeatures;
+use spider_gym_agents::hand_made::mode_index;
 use spider_gym_agents::value::net::ValueNet;
-use spider_gym_env::Suits;
 use spider_gym_selfplay::Sample;
 
 use super::net::{self, Inputs};
@@ -53,9 +53,8 @@ impl Part {
             let outlier = (OUTLIER * sample.noise).powi(2);
             for (row, target) in &sample.plans {
                 let (candidate, lead) = (row.candidate()?, (target - mean) / slope);
-                let mode =
-                    Suits::ALL.iter().position(|&suits| suits == candidate.afterstate.suits());
-                candidates.push(encoders[mode.unwrap_or_default()].encode(&candidate));
+                let mode = mode_index(candidate.afterstate.suits());
+                candidates.push(encoders[mode].encode(&candidate));
                 targets.extend([
                     share,
                     *target,
@@ -108,7 +107,7 @@ pub fn scalars(learner: &mut Learner, samples: usize) -> Result<Vec<(&'static st
 
 #[cfg(test)]
 mod tests {
-    use spider_gym_env::Dealing;
+    use spider_gym_env::{Dealing, Suits};
     use spider_gym_selfplay::{SelfPlayConfig, Start, Task};
 
     use super::*;

@@ -28,7 +28,9 @@ net = { columns = 32, ranks = 32, suits = 32, chains = true, hidden = [32, 32], 
 #[test]
 fn a_run_reports_its_gain_and_leaves_a_curve_and_an_agent_that_searches() {
     let place = Place::new(TINY);
-    let summary = place.train("--out run");
+    let done = place.command("--config tiny.toml --out run").assert().success();
+    assert!(String::from_utf8_lossy(&done.get_output().stderr).contains("hand-made"));
+    let summary = String::from_utf8_lossy(&done.get_output().stdout);
     for part in [
         "before: ",
         "after:  ",

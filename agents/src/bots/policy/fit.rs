@@ -13,7 +13,7 @@ pub const FITS: usize = 14;
 
 /// The cards of one column, or of several, that the others could use.
 #[derive(Clone, Copy, Default, derive_more::BitOr)]
-pub struct Ends {
+pub struct UsableCards {
     tops: Cards,
     last_blocks: Cards,
     /// Those of the last sequence and of its blocks.
@@ -23,7 +23,7 @@ pub struct Ends {
 
 #[derive(Clone, Copy)]
 pub struct ColumnFit {
-    pub ends: Ends,
+    pub usable: UsableCards,
     /// The heads of its last sequence, and of the block under its last.
     head: Cards,
     second_block: Cards,
@@ -32,16 +32,16 @@ pub struct ColumnFit {
 impl ColumnFit {
     #[inline(always)]
     pub fn of(column: Column<'_>) -> Self {
-        let (sequence, mut ends) = (column.sequence(), Ends::default());
+        let (sequence, mut usable) = (column.sequence(), UsableCards::default());
         let mut blocks = column.blocks().map(|block| &block[0]);
         let (last_blocks, second_block) = (Cards::of(blocks.next()), Cards::of(blocks.next()));
         for pair in sequence.windows(2).filter(|pair| !pair[1].joins(pair[0])) {
-            ends.inner_tails |= Cards::of(pair.first());
-            ends.heads |= Cards::of(pair.last());
+            usable.inner_tails |= Cards::of(pair.first());
+            usable.heads |= Cards::of(pair.last());
         }
         let (head, tops) = (Cards::of(sequence.first()), Cards::of(sequence.last()));
         Self {
-            ends: Ends { tops, last_blocks, heads: ends.heads | head, ..ends },
+            usable: UsableCards { tops, last_blocks, heads: usable.heads | head, ..usable },
             head,
             second_block,
         }
@@ -49,8 +49,8 @@ impl ColumnFit {
 
     /// Its inputs, each 0 or 1.
     #[inline(always)]
-    pub fn inputs(&self, others: Ends) -> [f32; FITS] {
-        let (own, tops) = (self.ends, others.tops);
+    pub fn inputs(&self, others: UsableCards) -> [f32; FITS] {
+        let (own, tops) = (self.usable, others.tops);
         let fit =
             |cards: Cards, onto: Cards| [cards.ranks() << 1 & onto.ranks() != 0, cards.join(onto)];
         let fits = [
@@ -67,9 +67,9 @@ impl ColumnFit {
     }
 }
 
-/// The ends of all columns but these two.
+/// The usable cards of all columns but these two.
 #[inline(always)]
-pub fn others(mut table: [Ends; COLUMNS], [first, second]: [usize; 2]) -> Ends {
+pub fn others(mut table: [UsableCards; COLUMNS], [first, second]: [usize; 2]) -> UsableCards {
     (table[first], table[second]) = Default::default();
-    table.into_iter().fold(Ends::default(), BitOr::bitor)
+    table.into_iter().fold(UsableCards::default(), BitOr::bitor)
 }

@@ -4,7 +4,7 @@ use std::array;
 
 use spider_gym_env::{Action, COLUMNS, Card, Features, Mask, Move, Observation, Tableau, View};
 
-use super::fit::{ColumnFit, Ends, FITS, others};
+use super::fit::{ColumnFit, FITS, UsableCards, others};
 
 const EFFECTS: usize = 16;
 
@@ -57,12 +57,12 @@ impl Inputs {
     fn encode(&mut self, view: &View, moves_left: u16, mask: &Mask) {
         let table_fit: [_; COLUMNS] =
             array::from_fn(|index| ColumnFit::of(view.tableau().column(index)));
-        let (ends, mut features) = (table_fit.map(|column| column.ends), [0.0; Features::LEN]);
+        let (usable, mut features) = (table_fit.map(|column| column.usable), [0.0; Features::LEN]);
         Features::fill(view, moves_left, &mut features);
         let (columns, table) = features.split_at(COLUMNS * Features::ROW);
         for (index, row) in columns.chunks(Features::ROW).enumerate() {
             self.columns.extend_from_slice(row);
-            self.columns.extend(table_fit[index].inputs(others(ends, [index; 2])));
+            self.columns.extend(table_fit[index].inputs(others(usable, [index; 2])));
         }
         self.tables.extend_from_slice(table);
 
@@ -70,7 +70,7 @@ impl Inputs {
         for action in mask.allowed() {
             let mut facts = [0.0; Self::FACTS];
             if let Some(Move::Shift { from, to, count }) = action.to_move(view) {
-                describe(view.tableau(), ends, [from, to, count].map(usize::from), &mut facts);
+                describe(view.tableau(), usable, [from, to, count].map(usize::from), &mut facts);
                 self.touched.push([from, to]);
             } else {
                 facts[usize::from(action == Action::RESIGN)] = 1.0;
@@ -86,7 +86,7 @@ impl Inputs {
 #[inline(always)]
 fn describe(
     before: &Tableau,
-    ends: [Ends; COLUMNS],
+    usable: [UsableCards; COLUMNS],
     [from, to, count]: [usize; 3],
     facts: &mut [f32; Inputs::FACTS],
 ) {
@@ -118,9 +118,9 @@ fn describe(
         (after.empty_columns().len() > 0).into(),
     ];
     let ([source, target], rest) =
-        ([left, after.column(to)].map(ColumnFit::of), others(ends, [from, to]));
+        ([left, after.column(to)].map(ColumnFit::of), others(usable, [from, to]));
     facts[..EFFECTS].copy_from_slice(&effects);
     facts[EFFECTS..].copy_from_slice(
-        [source.inputs(rest | target.ends), target.inputs(rest | source.ends)].as_flattened(),
+        [source.inputs(rest | target.usable), target.inputs(rest | source.usable)].as_flattened(),
     );
 }
