@@ -25,14 +25,15 @@ mod rules;
 pub use batch::{
     Autoreset, Batch, BatchError, Buffers, BuffersMut, Destination, Environment, Slots, Stepped,
 };
-pub use deal::{DealId, ParseDealError};
+pub use deal::{DealId, DealPool, Layout, LayoutError, ParseDealError, PoolError};
 pub use gym::action::Action;
 pub use gym::env::{Env, Step};
 pub use gym::episode::{Ending, Episode, FinishedStart, Info, RefusedAction, Start};
+pub use gym::log::FinishedGame;
 pub use gym::mask::{Mask, MaskSettings, Masker, Resign};
 pub use gym::reward::{Potential, Reward};
 pub use gym::settings::Settings;
-pub use observation::{Compact, FeatureBytes, Features, Observation, ObservationError};
+pub use observation::{Compact, FeatureBytes, Features, Observation, ObservationError, State};
 pub use rules::card::{Card, ParseCardError, Suit};
 pub use rules::column::Column;
 pub use rules::determinization::Determinization;

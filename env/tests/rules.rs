@@ -241,7 +241,6 @@ fn an_impossible_position_is_refused_with_its_cause() {
     assert!(refusal(|p| p.suits = Suits::Two).contains("more suits"));
     assert!(refusal(|p| p.face_down[0] = 6).contains("at most 5"));
     assert!(refusal(|p| p.face_down[1] = 5).contains("column 2 must end in a face-up"));
-    assert!(refusal(|p| p.face_down[0] = 4).contains("column 1 breaks descending order"));
     let run = position(Suits::One, &[&descending(13, 1, Spades)], "");
     let refusal = Game::from_position(&run, Dealing::Strict).unwrap_err().to_string();
     assert!(refusal.contains("column 1 holds a complete run"));

@@ -113,9 +113,9 @@ impl<O: Observation> Batch<O> {
     ) -> Result<(), BatchError> {
         slots::check_size("actions", actions.len(), self.slots())?;
         let (mut out, is_current) = out.into().open(self.slots(), &mut self.stamp)?;
-        let Slots { settings, autoreset, step_limit, slots, thread_pool } = &mut self.slots;
+        let Slots { settings, autoreset, step_limit, pool, slots, thread_pool } = &mut self.slots;
         let (settings, autoreset, step_limit) = (&*settings, *autoreset, *step_limit);
-        let (mut slots, arch) = (&mut slots[..], pulp::Arch::new());
+        let (mut slots, pool, arch) = (&mut slots[..], pool.as_ref(), pulp::Arch::new());
         thread_pool.run(slots.len(), |count| {
             let slots = slots.split_off_mut(..count).unwrap_or_default();
             let actions = actions.split_off(..count).unwrap_or_default();
@@ -126,6 +126,7 @@ impl<O: Observation> Batch<O> {
                     slots,
                     actions,
                     settings,
+                    pool,
                     autoreset,
                     step_limit,
                     out,

@@ -1,4 +1,4 @@
-//! What every batch has: episodes in slots, their autoreset, a step limit and threads.
+//! What every batch has: episodes in slots, their autoreset, a step limit, a pool of deals and threads.
 
 use std::io;
 use std::num::NonZeroU32;
@@ -8,7 +8,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::thread_pool::ThreadPool;
-use crate::{DealId, Ending, Episode, FinishedStart, Game, Info, Observation, Start, Suits, View};
+use crate::{
+    DealId, DealPool, Ending, Episode, FinishedGame, FinishedStart, Game, Info, Observation,
+    PoolError, Start, Suits, View,
+};
 
 /// What a kind of environment gives to be stepped in [`Slots`].
 pub trait Environment: Send {
@@ -72,6 +75,8 @@ pub struct Slots<E: Environment> {
     #[serde(default)]
     pub(super) autoreset: Autoreset,
     pub(super) step_limit: Option<NonZeroU32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) pool: Option<DealPool>,
     pub(super) slots: Vec<Slot<E>>,
     #[serde(skip)]
     pub(super) thread_pool: ThreadPool,
@@ -92,16 +97,23 @@ pub(super) struct Slot<E> {
 /// [`count_step`](Self::count_step).
 impl<E: Environment> Slot<E> {
     #[cold]
-    pub fn restart(&mut self, shared: &E::Shared) {
-        self.env.restart(std::mem::take(&mut self.next), shared);
-        self.steps = 0;
+    pub fn restart(&mut self, shared: &E::Shared, pool: Option<&DealPool>) {
+        let (drawn, start) = self.env.episode_mut().draw(std::mem::take(&mut self.next), pool);
+        self.env.restart(start, shared);
+        (self.env.episode_mut().drawn, self.steps) = (drawn, 0);
     }
 
     #[cold]
-    pub fn pass(&mut self, shared: &E::Shared, autoreset: Autoreset, info: &mut Info) {
+    pub fn pass(
+        &mut self,
+        shared: &E::Shared,
+        pool: Option<&DealPool>,
+        autoreset: Autoreset,
+        info: &mut Info,
+    ) {
         match autoreset {
             Autoreset::Disabled => info.refused = true,
-            _ => self.restart(shared),
+            _ => self.restart(shared, pool),
         }
         // This step is no episode's, so counting it must give 0.
         self.steps = u32::MAX;
@@ -115,14 +127,16 @@ impl<E: Environment> Slot<E> {
         limit: Option<NonZeroU32>,
         info: &mut Info,
     ) -> bool {
-        let ending = &mut self.env.episode_mut().ending;
+        let Episode { ending, deal, log, .. } = self.env.episode_mut();
         self.steps = self.steps.wrapping_add(1);
         if let Some(limit) = limit {
             info.is_at_step_limit = self.steps == limit.get();
             *ending = ending.or(info.is_at_step_limit.then_some(Ending::Truncated));
         }
         info.ending = *ending;
-        info.ending.is_some() && autoreset == Autoreset::SameStep
+        let Some(ending) = *ending else { return false };
+        log.iter_mut().for_each(|log| log.end(*deal, ending));
+        autoreset == Autoreset::SameStep
     }
 }
 
@@ -131,7 +145,7 @@ impl<E: Environment> Slots<E> {
     pub fn new(settings: E::Shared, envs: impl IntoIterator<Item = E>) -> Self {
         let slots = envs.into_iter().map(|env| Slot { env, next: Start::Next, steps: 0 }).collect();
         let (autoreset, thread_pool) = (Autoreset::default(), ThreadPool::default());
-        Self { settings, autoreset, step_limit: None, slots, thread_pool }
+        Self { settings, autoreset, step_limit: None, pool: None, slots, thread_pool }
     }
 
     /// Chooses when new episodes start. By default it is in the same step.
@@ -152,6 +166,34 @@ impl<E: Environment> Slots<E> {
     /// Its step limit.
     pub fn step_limit(&self) -> Option<NonZeroU32> {
         self.step_limit
+    }
+
+    /// Draws its next random deals from a pool, or with none from all the training deals.
+    pub fn set_pool(&mut self, pool: Option<DealPool>) {
+        self.pool = pool;
+        self.slots.iter_mut().for_each(|slot| slot.env.episode_mut().drawn = None);
+    }
+
+    /// Changes the [weights](DealPool::set_weights) of its pool.
+    pub fn set_weights(&mut self, weights: &[f64]) -> Result<(), PoolError> {
+        self.pool.as_mut().ok_or(PoolError::Missing)?.set_weights(weights)
+    }
+
+    /// The index of a slot's deal in the pool, if it was drawn from there.
+    pub fn pool_index(&self, slot: usize) -> Option<u32> {
+        self.env(slot).episode().drawn
+    }
+
+    /// Keeps the moves of each episode that starts from now on, for [`last_game`](Self::last_game).
+    pub fn keep_games(&mut self) {
+        self.slots
+            .iter_mut()
+            .for_each(|slot| _ = slot.env.episode_mut().log.get_or_insert_default());
+    }
+
+    /// The last game that a slot played to its end, if games are [kept](Self::keep_games).
+    pub fn last_game(&self, slot: usize) -> Option<&FinishedGame> {
+        self.env(slot).episode().log.as_ref()?.last.as_ref()
     }
 
     /// Steps on this many threads, the caller's among them, and at most one for each slot.
@@ -214,14 +256,14 @@ impl<E: Environment> Slots<E> {
 
     /// Abandons a slot's episode for its next one. Observe the batch to see it.
     pub fn reset(&mut self, slot: usize) {
-        self.slots[slot].restart(&self.settings);
+        self.slots[slot].restart(&self.settings, self.pool.as_ref());
     }
 
     /// The same for each slot whose flag is set, on all its threads.
     pub fn reset_each(&mut self, flags: &[bool]) {
-        let count = self.slots();
+        let (count, pool) = (self.slots(), self.pool.as_ref());
         let due = self.slots.iter_mut().zip(flags).filter(|(_, flag)| **flag);
-        share(&mut self.thread_pool, count, due, |(slot, _)| slot.restart(&self.settings));
+        share(&mut self.thread_pool, count, due, |(slot, _)| slot.restart(&self.settings, pool));
     }
 
     /// Does slow work with each environment and its job, on all its threads.
@@ -246,14 +288,14 @@ impl<E: Environment> Slots<E> {
         E: Clone,
     {
         check_size("actions", actions.len(), self.slots())?;
-        let Self { settings, autoreset, step_limit, slots, thread_pool } = self;
+        let Self { settings, autoreset, step_limit, pool, slots, thread_pool } = self;
         let blank = |_| Stepped { played: None, info: Info::default(), ended: None };
         let mut steps: Vec<_> = actions.iter().map(blank).collect();
         let jobs = slots.iter_mut().zip(actions).zip(&mut steps);
         share(thread_pool, actions.len(), jobs, |((slot, action), step)| {
             let Stepped { played, info, ended } = step;
             if slot.env.episode().ending.is_some() {
-                slot.pass(settings, *autoreset, info);
+                slot.pass(settings, pool.as_ref(), *autoreset, info);
             } else {
                 *played = act(&mut slot.env, action);
                 info.refused = played.is_none();
@@ -261,7 +303,7 @@ impl<E: Environment> Slots<E> {
             *info = Info { refused: info.refused, ..slot.env.episode().info() };
             if slot.count_step(*autoreset, *step_limit, info) {
                 *ended = Some(Box::new(slot.env.clone()));
-                slot.restart(settings);
+                slot.restart(settings, pool.as_ref());
             }
         });
         Ok(steps)

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use super::buffers::BuffersMut;
 use super::slots::{Autoreset, Slot};
 use crate::gym::successors::Successors;
-use crate::{Action, Compact, Episode, Observation, RefusedAction, Settings, prefetch};
+use crate::{Action, Compact, DealPool, Episode, Observation, RefusedAction, Settings, prefetch};
 
 /// A group's games fit in the first-level cache.
 const GROUP: usize = 8;
@@ -16,6 +16,7 @@ pub struct Stepping<'a, 'b, O: Observation> {
     pub slots: &'a mut [Slot<Episode<O>>],
     pub actions: &'a [Action],
     pub settings: &'a Settings,
+    pub pool: Option<&'a DealPool>,
     pub autoreset: Autoreset,
     pub step_limit: Option<NonZeroU32>,
     pub out: &'a mut BuffersMut<'b, O>,
@@ -30,7 +31,7 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
     /// vector loads would stall on the bytes that the stage before it has only just stored.
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
-        let Self { slots, actions, settings, autoreset, step_limit, out, is_current } = self;
+        let Self { slots, actions, settings, pool, autoreset, step_limit, out, is_current } = self;
         // Slices of one known length need no bounds checks in the loops.
         let count = slots.len();
         let (actions, infos, rewards) =
@@ -61,7 +62,7 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                 let (slot, info) = (&mut slots[index], &mut infos[index]);
                 match slot.env.act(actions[index], info) {
                     Ok(()) => {}
-                    Err(RefusedAction::EpisodeOver) => slot.pass(settings, autoreset, info),
+                    Err(RefusedAction::EpisodeOver) => slot.pass(settings, pool, autoreset, info),
                     Err(_) => info.refused = true,
                 }
             }
@@ -90,7 +91,7 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                 if is_due {
                     slot.env.observe(&mut out.final_observations[index * O::LEN..]);
                     out.final_masks.as_chunks_mut().0[index] = *mask;
-                    slot.restart(settings);
+                    slot.restart(settings, pool);
                     slot.env.write_mask(mask);
                 }
             }

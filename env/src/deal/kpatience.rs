@@ -1,7 +1,7 @@
 //! KPatience's deals.
 
-use super::Layout;
 use super::pysol::{congruential, shuffle};
+use super::{Dealt, Layout};
 use crate::Suit::{Clubs, Diamonds, Hearts, Spades};
 use crate::rules::{CARDS, COLUMNS};
 use crate::{Card, RANKS, Suits};
@@ -9,7 +9,7 @@ use crate::{Card, RANKS, Suits};
 const FACE_DOWN: [u8; COLUMNS] = [5, 5, 5, 5, 4, 4, 4, 4, 4, 4];
 const ON_TABLE: usize = 54;
 
-pub fn lay_out(number: u32, suits: Suits) -> Layout {
+pub fn lay_out(number: u32, suits: Suits, layout: Layout) -> Dealt {
     let pack = match suits {
         Suits::One => [Spades; 4],
         Suits::Two => [Hearts, Spades, Hearts, Spades],
@@ -17,6 +17,7 @@ pub fn lay_out(number: u32, suits: Suits) -> Layout {
     };
     let card = |at: usize| Card::new((at / pack.len() % RANKS) as u8 + 1, pack[at % pack.len()]);
     let mut deck: [Card; CARDS] = std::array::from_fn(|at| card(at).unwrap_or(Card::BLANK));
+    layout.thin(&mut deck, suits);
     shuffle(&mut deck, congruential(number));
     deck.reverse();
 
@@ -25,5 +26,5 @@ pub fn lay_out(number: u32, suits: Suits) -> Layout {
     let columns = (0..COLUMNS).flat_map(|column| table[column..].iter().step_by(COLUMNS));
     let mut dealt = columns.chain(stock.chunks(COLUMNS).flat_map(|pile| pile.iter().rev()));
     let cards = std::array::from_fn(|_| dealt.next().copied().unwrap_or(Card::BLANK));
-    Layout { cards, face_down: FACE_DOWN }
+    Dealt { cards, face_down: FACE_DOWN }
 }

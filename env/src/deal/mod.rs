@@ -1,12 +1,16 @@
 //! Numbered deals. A number gives the same cards on every platform and in every release.
 
 mod kpatience;
+mod layout;
+mod pool;
 mod pysol;
 
 use std::ops::{Range, RangeInclusive};
 use std::str::FromStr;
 
 use derive_more::Display;
+pub use layout::{Layout, LayoutError};
+pub use pool::{DealPool, PoolError};
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Deserializer};
@@ -34,9 +38,10 @@ pub enum DealId {
     KPatience(u32),
 }
 
-/// A fresh deal: each column's cards in turn, one of them face up, and then the stock.
-pub struct Layout {
+/// A fresh deal: each column's cards in turn, then the stock, and then any blanks.
+pub struct Dealt {
     pub cards: [Card; CARDS],
+    /// All but the last card of each column.
     pub face_down: [u8; COLUMNS],
 }
 
@@ -57,17 +62,28 @@ impl DealId {
         }
     }
 
-    pub(crate) fn lay_out(self, suits: Suits) -> Layout {
+    pub(crate) fn lay_out(self, suits: Suits, layout: Layout) -> Dealt {
+        let mut dealt = self.shuffled(suits, layout);
+        if !layout.is_whole() {
+            dealt.cards.sort_by_key(|&card| card == Card::BLANK);
+            dealt.face_down = layout.heights().map(|height| height - 1);
+        }
+        dealt
+    }
+
+    /// The standard deal, with blanks for the cards that the layout lacks.
+    fn shuffled(self, suits: Suits, layout: Layout) -> Dealt {
         match self {
             Self::Own(number) => {
                 let mut key = *b"........spider-gym deal layout 1";
                 key[..8].copy_from_slice(&number.to_le_bytes());
                 let mut cards = sorted_deck(|set| Suit::ALL[set % suits.count()]);
+                layout.thin(&mut cards, suits);
                 shuffle(&mut cards, &mut ChaCha8Rng::from_seed(key));
-                Layout { cards, face_down: [5, 5, 5, 5, 4, 4, 4, 4, 4, 4] }
+                Dealt { cards, face_down: [5, 5, 5, 5, 4, 4, 4, 4, 4, 4] }
             }
-            Self::PySol(number) => pysol::lay_out(number, suits),
-            Self::KPatience(number) => kpatience::lay_out(number, suits),
+            Self::PySol(number) => pysol::lay_out(number, suits, layout),
+            Self::KPatience(number) => kpatience::lay_out(number, suits, layout),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use rand_mt::Mt;
 
-use super::{Layout, sorted_deck};
+use super::{Dealt, Layout, sorted_deck};
 use crate::Suit::{Clubs, Diamonds, Hearts, Spades};
 use crate::rules::{CARDS, COLUMNS};
 use crate::{Card, Suits};
@@ -11,20 +11,21 @@ use crate::{Card, Suits};
 const FIRST_TWISTER_GAME: u128 = 32_000;
 const FACE_DOWN: [u8; COLUMNS] = [5, 4, 4, 5, 4, 4, 5, 4, 4, 5];
 
-pub fn lay_out(number: u128, suits: Suits) -> Layout {
+pub fn lay_out(number: u128, suits: Suits, layout: Layout) -> Dealt {
     let pack = match suits {
         Suits::One => [Clubs; 4],
         Suits::Two => [Clubs, Clubs, Hearts, Hearts],
         Suits::Four => [Clubs, Spades, Hearts, Diamonds],
     };
     let mut deck = sorted_deck(|set| pack[set % 4]);
+    layout.thin(&mut deck, suits);
     if number < FIRST_TWISTER_GAME {
         shuffle(&mut deck, congruential(number as u32));
     } else {
         shuffle(&mut deck, twister(number));
     }
 
-    // Where each column's next card goes in the layout.
+    // Where each column's next card goes.
     let mut next = [0; COLUMNS];
     for index in 1..COLUMNS {
         next[index] = next[index - 1] + usize::from(FACE_DOWN[index - 1]) + 1;
@@ -36,7 +37,7 @@ pub fn lay_out(number: u128, suits: Suits) -> Layout {
         cards[next[index]] = card;
         next[index] += 1;
     }
-    Layout { cards, face_down: FACE_DOWN }
+    Dealt { cards, face_down: FACE_DOWN }
 }
 
 pub fn shuffle(deck: &mut [Card; CARDS], mut below: impl FnMut(usize) -> usize) {

@@ -5,7 +5,10 @@ use rand::RngCore;
 use serde::{Deserialize, Serialize};
 
 use super::episode::{Episode, FinishedStart, Info, RefusedAction, Start};
-use crate::{Action, DealId, Features, Game, Mask, Move, Observation, Settings, Suits, View};
+use crate::{
+    Action, DealId, DealPool, Features, Game, Mask, Move, Observation, PoolError, Settings, Suits,
+    View,
+};
 
 /// A Gym-style environment with observations of kind `O`. Serde carries its whole state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,6 +17,8 @@ pub struct Env<O: Observation = Features> {
     settings: Settings,
     /// For an [`Environment`](crate::Environment) that is built on this one.
     pub episode: Episode<O>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pool: Option<DealPool>,
 }
 
 /// The result of [`Env::step`].
@@ -35,13 +40,30 @@ pub struct Step<O: Observation> {
 impl<O: Observation> Env<O> {
     /// An environment at the first random deal of `seed`.
     pub fn new(settings: Settings, seed: u64) -> Self {
-        Self { episode: Episode::new(&settings, seed, 0), settings }
+        Self { episode: Episode::new(&settings, seed, 0), settings, pool: None }
     }
 
     /// Starts an episode, and returns its first observation.
     pub fn reset(&mut self, start: Start) -> Result<Array1<O::Value>, FinishedStart> {
-        self.episode.restart(start.checked()?, &self.settings);
+        let (drawn, start) = self.episode.draw(start.checked()?, self.pool.as_ref());
+        self.episode.restart(start, &self.settings);
+        self.episode.drawn = drawn;
         Ok(self.observe())
+    }
+
+    /// Draws its next random deals from a pool, or with none from all the training deals.
+    pub fn set_pool(&mut self, pool: Option<DealPool>) {
+        (self.pool, self.episode.drawn) = (pool, None);
+    }
+
+    /// Changes the [weights](DealPool::set_weights) of its pool.
+    pub fn set_weights(&mut self, weights: &[f64]) -> Result<(), PoolError> {
+        self.pool.as_mut().ok_or(PoolError::Missing)?.set_weights(weights)
+    }
+
+    /// The index of the episode's deal in the pool, if it was drawn from there.
+    pub fn pool_index(&self) -> Option<u32> {
+        self.episode.drawn
     }
 
     /// Sets the mode of the next episode and of those after it.
@@ -55,10 +77,10 @@ impl<O: Observation> Env<O> {
     }
 
     /// A copy whose unseen cards are dealt at random: the honest way to look ahead. A plain clone
-    /// keeps the true ones.
+    /// keeps the true ones. This copy has no pool, which could give them away.
     #[must_use]
     pub fn sample(&self, rng: &mut (impl RngCore + ?Sized)) -> Self {
-        let mut copy = self.clone();
+        let mut copy = Self { settings: self.settings, episode: self.episode.clone(), pool: None };
         copy.episode.redeal(rng);
         copy
     }

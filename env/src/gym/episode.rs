@@ -8,16 +8,20 @@ use serde::{Deserialize, Serialize};
 
 use super::action::Flags;
 use super::format::Format;
+use super::log::Log;
 use super::successors::Successors;
 use crate::observation::Observation;
-use crate::{Action, DealId, Game, IllegalMove, Mask, Masker, Move, Settings, Status, Suits, View};
+use crate::{
+    Action, DealId, DealPool, Game, IllegalMove, Layout, Mask, Masker, Move, Settings, Status,
+    Suits, View,
+};
 
 /// Where an episode starts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Start {
-    /// The next of the environment's random deals, which are never reported or validation ones.
+    /// The next of the environment's random deals. They come from its pool, or else are training deals.
     #[default]
     Next,
     /// The first random deal of this seed. The following ones come from it too.
@@ -38,10 +42,12 @@ pub enum Start {
 pub struct FinishedStart;
 
 impl Start {
-    pub(crate) fn checked(self) -> Result<Self, FinishedStart> {
+    /// Refuses a game that is over, unless it was dealt so. Resigning then ends it as lost.
+    pub fn checked(self) -> Result<Self, FinishedStart> {
+        let is_over = |view: &View| view.status() != Status::Playing && Layout::of(view).is_none();
         match self {
-            Self::Game(game) if game.view().status() != Status::Playing => Err(FinishedStart),
-            Self::View(view, _) if view.status() != Status::Playing => Err(FinishedStart),
+            Self::Game(game) if is_over(game.view()) => Err(FinishedStart),
+            Self::View(view, _) if is_over(&view) => Err(FinishedStart),
             start => Ok(start),
         }
     }
@@ -128,6 +134,11 @@ pub struct Episode<O: Observation> {
     /// The mode of the next game.
     pub(crate) suits: Suits,
     pub(crate) deal: Option<DealId>,
+    /// The index of its deal, if that was drawn from the pool.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) drawn: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) log: Option<Box<Log>>,
     pub(crate) moves_left: u16,
     pub(crate) ending: Option<Ending>,
     /// The value whose change is the reward.
@@ -161,6 +172,8 @@ impl<O: Observation> Episode<O> {
             game: Game::new(DealId::Own(0), settings.suits, settings.dealing),
             suits: settings.suits,
             deal: None,
+            drawn: None,
+            log: None,
             moves_left: 0,
             ending: None,
             value: 0.0,
@@ -180,12 +193,25 @@ impl<O: Observation> Episode<O> {
     /// Replaces the hidden cards, and all that could give them away.
     pub(crate) fn redeal(&mut self, rng: &mut (impl RngCore + ?Sized)) {
         (self.game, self.deal, self.seed) = (self.game.view().sample(rng), None, rng.next_u64());
+        (self.drawn, self.log) = (None, None);
+    }
+
+    /// Replaces a random start by a deal of the pool, which comes with its index.
+    pub(crate) fn draw(&mut self, start: Start, pool: Option<&DealPool>) -> (Option<u32>, Start) {
+        let (Some(pool), Start::Next | Start::Seed(_)) = (pool, &start) else {
+            return (None, start);
+        };
+        if let Start::Seed(seed) = start {
+            self.reseed(seed, 0);
+        }
+        let (index, start) = pool.draw(&mut next_rng(&mut self.seed));
+        (Some(index), start)
     }
 
     /// `start` has been checked.
     pub(crate) fn restart(&mut self, start: Start, settings: &Settings) {
-        let dealt = |deal| (Some(deal), Game::new(deal, self.suits, settings.dealing));
-        let mut move_limit = settings.move_limit;
+        let Settings { dealing, layout, mut move_limit, .. } = *settings;
+        let dealt = |deal| (Some(deal), Game::laid_out(deal, self.suits, dealing, layout));
         (self.deal, self.game) = match start {
             Start::Next => dealt(draw_deal(&mut self.seed)),
             Start::Seed(seed) => {
@@ -202,6 +228,7 @@ impl<O: Observation> Episode<O> {
         (self.moves_left, self.ending) = (move_limit.get(), None);
         self.value = settings.reward.value(self.game.view(), &settings.potential);
         self.encoder = O::default();
+        self.log.iter_mut().for_each(|log| log.begin(&self.game));
         self.masker.restart(self.game.view(), usize::from(self.moves_left) + 1);
     }
 
@@ -214,8 +241,7 @@ impl<O: Observation> Episode<O> {
             return Err(RefusedAction::EpisodeOver);
         }
         let Some(played) = action.to_move(self.game.view()) else {
-            self.refuse_unless_resigning(action)?;
-            self.ending = Some(Ending::Resigned);
+            self.ending = Some(self.resignation(action)?);
             return Ok(());
         };
         self.play(played, info)
@@ -230,6 +256,9 @@ impl<O: Observation> Episode<O> {
         self.game.play_unchecked(played);
         self.masker.follow(self.game.view(), played);
         self.encoder.notice(played);
+        if let Some(log) = &mut self.log {
+            log.moves.push(played);
+        }
         self.moves_left = self.moves_left.saturating_sub(1);
         info.played = Some(played);
         Ok(())
@@ -247,12 +276,13 @@ impl<O: Observation> Episode<O> {
         let view = self.game.view();
         (info.runs, info.moves) = (view.runs() as u8, view.moves());
         if self.ending.is_some() {
-            return self.stay_over(info, mask);
+            return self.stand_still(info, mask);
         }
         self.ending = match self.masker.write(view, mask, listed) {
             Status::Playing => (self.moves_left == 0).then_some(Ending::Truncated),
             Status::Won => Some(Ending::Won),
-            Status::Lost(_) => Some(Ending::Lost),
+            Status::Lost(_) if info.played.is_some() => Some(Ending::Lost),
+            Status::Lost(_) => return self.stand_still(info, mask),
         };
         info.ending = self.ending;
         let value = settings.reward.value(view, &settings.potential);
@@ -262,14 +292,14 @@ impl<O: Observation> Episode<O> {
 
     #[cold]
     #[inline(never)]
-    fn stay_over(&self, info: &mut Info, mask: &mut Flags) -> f32 {
+    fn stand_still(&self, info: &mut Info, mask: &mut Flags) -> f32 {
         info.ending = self.ending;
         self.write_mask(mask);
         0.0
     }
 
     #[cold]
-    fn refuse_unless_resigning(&self, action: Action) -> Result<(), RefusedAction> {
+    fn resignation(&self, action: Action) -> Result<Ending, RefusedAction> {
         // Any other action is here because it is illegal, and gets its error.
         if action != Action::RESIGN {
             let view = self.game.view();
@@ -279,7 +309,11 @@ impl<O: Observation> Episode<O> {
             }
             view.check(meant)?;
         }
-        if self.mask().allows(action) { Ok(()) } else { Err(RefusedAction::EarlyResign) }
+        match self.game.view().status() {
+            _ if !self.mask().allows(action) => Err(RefusedAction::EarlyResign),
+            Status::Playing => Ok(Ending::Resigned),
+            _ => Ok(Ending::Lost),
+        }
     }
 
     pub(crate) fn info(&self) -> Info {
@@ -298,8 +332,9 @@ impl<O: Observation> Episode<O> {
     pub(crate) fn write_mask(&self, mask: &mut Flags) {
         if self.ending == Some(Ending::Resigned) {
             mask.fill(false);
-        } else {
-            self.masker.write(self.game.view(), mask, None);
+        } else if self.masker.write(self.game.view(), mask, None) != Status::Playing {
+            // A game that was dealt with no legal move still takes a step to end.
+            mask[Action::RESIGN.index()] = self.ending.is_none();
         }
     }
 

@@ -6,6 +6,7 @@ pub mod episode;
 mod format;
 mod hash_set;
 mod history;
+pub mod log;
 pub mod mask;
 pub mod reward;
 pub mod settings;

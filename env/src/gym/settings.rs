@@ -5,7 +5,7 @@ use std::num::NonZeroU16;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
-use crate::{Dealing, MaskSettings, Potential, Reward, Suits, View};
+use crate::{Dealing, Layout, MaskSettings, Potential, Reward, Suits, View};
 
 /// How an [`Env`](crate::Env) or a [`Batch`](crate::Batch) plays. Start from the default and
 /// change fields, or read them with serde, which refuses unknown keys.
@@ -18,6 +18,9 @@ pub struct Settings {
     pub suits: Suits,
     /// The dealing rule of new games. Strict by default.
     pub dealing: Dealing,
+    /// How new games are laid out. The standard way by default.
+    #[serde(skip_serializing_if = "Layout::is_standard")]
+    pub layout: Layout,
     /// An episode is truncated after this many moves. 1,000 by default.
     #[default(NonZeroU16::new(1000).unwrap())]
     pub move_limit: NonZeroU16,

@@ -1,8 +1,10 @@
 //! Observations: a view as an array. They are made from the view alone, so they leak nothing.
+//! Only [`State`], which is not one, holds hidden cards.
 
 mod compact;
 mod feature_bytes;
 mod features;
+mod state;
 
 use std::fmt::Debug;
 
@@ -10,6 +12,7 @@ pub use compact::Compact;
 pub use feature_bytes::FeatureBytes;
 pub use features::Features;
 use ndarray::Array1;
+pub use state::State;
 
 use crate::View;
 

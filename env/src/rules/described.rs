@@ -60,7 +60,7 @@ impl TryFrom<Described> for View {
         check_suits(deck, present())?;
         let runs = runs_by_suit(deck, &shown, &named, runs)?;
         for (column, (up, &down)) in (1..).zip(face_up.iter().zip(&face_down)) {
-            check_column(column, down, up, deals_left)?;
+            check_column(column, down, up)?;
         }
         let face_down = array::from_fn(|at| face_down[at] as u8);
         let tableau = Tableau::new(face_down, array::from_fn(|at| &face_up[at][..]));

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::advance::Stock;
 use super::deck::Deck;
 use super::position::{Position, PositionError};
-use super::{CARDS, COLUMNS, DEALS, MAX_FACE_DOWN};
+use super::{CARDS, COLUMNS, DEALS, MAX_FACE_DOWN, RANKS};
 use crate::deal::{DealId, shuffle};
-use crate::{Card, Dealing, IllegalMove, Move, Suit, Suits, Tableau, View};
+use crate::{Card, Dealing, IllegalMove, Layout, Move, Suit, Suits, Tableau, View};
 
 /// A game in progress, hidden cards and all. Cloning one copies a few hundred bytes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,16 +29,30 @@ pub struct Undo(View);
 impl Game {
     /// The start of a numbered deal.
     pub fn new(deal: DealId, suits: Suits, dealing: Dealing) -> Self {
-        let dealt = deal.lay_out(suits);
-        let deck = Deck::with(suits, |suit| dealt.cards.iter().any(|card| card.suit() == suit));
-        let (mut rest, mut columns) = (&dealt.cards[..], [&[][..]; COLUMNS]);
+        Self::laid_out(deal, suits, dealing, Layout::STANDARD)
+    }
+
+    /// The same in any layout. With no stock, it may be lost before its first move.
+    pub fn laid_out(deal: DealId, suits: Suits, dealing: Dealing, layout: Layout) -> Self {
+        let dealt = deal.lay_out(suits, layout);
+        let cards = &dealt.cards[..RANKS * layout.runs()];
+        let deck = Deck::with(suits, |suit| cards.iter().any(|card| card.suit() == suit));
+        let (mut rest, mut columns) = (cards, [&[][..]; COLUMNS]);
         for (column, down) in columns.iter_mut().zip(dealt.face_down) {
             (*column, rest) = rest.split_at(usize::from(down) + 1);
         }
-        Self::assemble(columns, dealt.face_down, rest, deck, [0; 4], dealing)
+        let face_down = if layout.is_open() { [0; COLUMNS] } else { dealt.face_down };
+        let mut gone = [0; 4];
+        if !layout.is_whole() {
+            for (gone, &suit) in gone.iter_mut().zip(deck.in_play()) {
+                let own = cards.iter().filter(|card| card.suit() == suit);
+                *gone = deck.copies() - (own.count() / RANKS) as u8;
+            }
+        }
+        Self::assemble(columns, face_down, rest, deck, gone, dealing)
     }
 
-    /// A game that goes on from a position, if play could have reached it.
+    /// A game that goes on from a position, if that is a valid one.
     pub fn from_position(position: &Position, dealing: Dealing) -> Result<Self, PositionError> {
         let in_play = |suit| position.cards().any(|card| card.suit() == suit);
         Self::from_position_with(position, dealing, in_play)
@@ -53,16 +67,24 @@ impl Game {
     /// Every card's place, hidden ones too.
     pub fn position(&self) -> Position {
         let tableau = &self.view.tableau;
-        let columns = tableau.columns().zip(&self.face_down);
+        let column = |at| [self.face_down(at), tableau.column(at).face_up()].concat();
         Position {
             deal: None,
             suits: self.view.suits(),
-            columns: columns
-                .map(|(c, down)| [&down[..c.face_down()], c.face_up()].concat())
-                .collect(),
+            columns: (0..COLUMNS).map(column).collect(),
             face_down: tableau.columns().map(|column| column.face_down()).collect(),
-            stock: self.stock[..self.view.deals_left()].iter().rev().flatten().copied().collect(),
+            stock: self.stock().copied().collect(),
         }
+    }
+
+    /// A column's face-down cards, from the first laid to the last.
+    pub(crate) fn face_down(&self, column: usize) -> &[Card] {
+        &self.face_down[column][..self.view.tableau.column(column).face_down()]
+    }
+
+    /// The stock, in dealing order.
+    pub(crate) fn stock(&self) -> impl Iterator<Item = &Card> {
+        self.stock[..self.view.deals_left()].iter().rev().flatten()
     }
 
     /// Plays a move. Finished runs leave, and uncovered cards turn over.

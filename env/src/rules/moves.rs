@@ -2,11 +2,14 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::COLUMNS;
 use super::card::Card;
 
 /// A move, written `deal` or `4>8:3`. [`View::parse_move`](crate::View::parse_move) reads one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Move {
     /// The last cards of one column go to another.
     Shift {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::deck::Deck;
 use super::{COLUMNS, DEALS, MAX_FACE_DOWN, RANKS};
-use crate::{Card, DealId, Dealing, Game, Suit, Suits};
+use crate::{Card, DealId, Dealing, Game, Layout, Suit, Suits};
 
 /// Every card's place, unchecked. [`Game::from_position`] checks it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub struct Position {
     pub stock: Vec<Card>,
 }
 
-/// Why play could not have reached a position, in words. Columns are numbered from 1.
+/// Why a position is not valid, in words. Columns are numbered from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct PositionError(pub(super) String);
@@ -31,7 +31,12 @@ pub struct PositionError(pub(super) String);
 impl Position {
     /// The start of a numbered deal, with its id.
     pub fn dealt(deal: DealId, suits: Suits) -> Self {
-        Self { deal: Some(deal), ..Game::new(deal, suits, Dealing::Strict).position() }
+        Self::laid_out(deal, suits, Layout::STANDARD)
+    }
+
+    /// The same in any layout.
+    pub fn laid_out(deal: DealId, suits: Suits, layout: Layout) -> Self {
+        Self { deal: Some(deal), ..Game::laid_out(deal, suits, Dealing::Strict, layout).position() }
     }
 
     pub(super) fn cards(&self) -> impl Iterator<Item = Card> {
@@ -51,7 +56,7 @@ impl Position {
             *gone = deck.copies() - self.sets_of(suit, deck.copies().into())? as u8;
         }
         for (column, (cards, &down)) in (1..).zip(self.columns.iter().zip(&self.face_down)) {
-            check_column(column, down, cards.get(down..).unwrap_or_default(), stock / COLUMNS)?;
+            check_column(column, down, cards.get(down..).unwrap_or_default())?;
         }
         Ok(runs)
     }
@@ -97,17 +102,11 @@ pub fn check_suits(deck: Deck, mut suits: impl Iterator<Item = Suit>) -> Result<
     }
 }
 
-pub fn check_column(column: u8, down: usize, up: &[Card], deals_left: usize) -> Result<(), String> {
-    let breaks = up.windows(2).filter(|pair| !pair[1].goes_on(pair[0])).count();
-    let deals = DEALS - deals_left;
+pub fn check_column(column: u8, down: usize, up: &[Card]) -> Result<(), String> {
     let fault = if down > 0 && up.is_empty() {
         "must end in a face-up card"
     } else if up.chunk_by(|&under, card| card.joins(under)).any(|block| block.len() == RANKS) {
         "holds a complete run, which would have left"
-    } else if breaks > deals {
-        &format!(
-            "breaks descending order {breaks} time(s), but only {deals} deal(s) have been made"
-        )
     } else {
         return Ok(());
     };
