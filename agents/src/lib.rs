@@ -37,9 +37,10 @@ pub use api::{
     Identity, Note, Options, Prospect, Registry,
 };
 pub use bots::policy;
+pub use bots::python::serve_python_player;
 pub use net_file::{WEIGHTS_FILE, WeightsError, read_weights};
 pub use plan_env::{
-    PlanBatch, PlanEnv, PlanObservation, PlanRows, PlanSettings, PlanStep, RefusedPlan,
+    PlanBatch, PlanEnv, PlanObservation, PlanRows, PlanSettings, PlanStep, PlannerKind, RefusedPlan,
 };
 pub use planner::{Candidate, Candidates, PlanEnd};
 pub use search::{Search, SearchParams};

@@ -196,7 +196,10 @@ fn names_are_forgiving_and_mistakes_get_advice() {
     let advice = [
         ("search,effort=2", "did you mean `search:effort=2`?"),
         ("heuristc", "did you mean `heuristic`?"),
-        ("oracle", "choose from exec, greedy, heuristic, neural, random, random_plan, search"),
+        (
+            "oracle",
+            "choose from exec, fewest_blocks, greedy, heuristic, neural, python, random, random_plan, search",
+        ),
         ("heuristic:efort=2", "did you mean `effort`?"),
         ("heuristic:effort", "write `effort=VALUE`"),
         ("heuristic:effort=0", "must be above 0"),
@@ -213,4 +216,9 @@ fn names_are_forgiving_and_mistakes_get_advice() {
         let message = Registry::standard().bot(name).unwrap_err().to_string();
         assert!(message.contains(expected), "{name}: {message}");
     }
+}
+
+#[test]
+fn a_registry_without_exec_runs_no_python_either() {
+    assert!(!Registry::standard().without("exec").names().any(|name| name == "python"));
 }

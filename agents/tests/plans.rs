@@ -172,14 +172,115 @@ fn a_game_with_no_way_on_is_resigned() {
     assert_eq!(env.step(0), Err(RefusedPlan::EpisodeOver));
 }
 
+fn teacher(name: &str, env: &PlanEnv) -> usize {
+    let mut agent = GuardedAgent::new(&named(name), env.view(), 0);
+    agent.best_plan(env.view(), env.settings().1).unwrap()
+}
+
 #[test]
-fn a_teacher_picks_its_own_plan_where_that_is_listed() {
-    let (bot, positions) = (named("heuristic"), positions());
-    let agrees = |env: &&PlanEnv| {
-        GuardedAgent::new(&bot, env.view(), 0).nearest_plan(env.view(), env.plans()).unwrap()
-            == favourite(env)
-    };
-    assert!(positions.iter().filter(agrees).count() * 10 > positions.len() * 8);
+fn a_teacher_picks_the_listed_plan_that_it_judges_best() {
+    let (mut by_score, mut agreed, mut count, mut differed) = (0, 0, 0, 0);
+    for env in positions().iter().filter(|env| env.plan_count() > 1) {
+        by_score += usize::from(env.plans()[teacher("heuristic", env)].score == 0.0);
+        let mut net = NetValue::shipped(env.view().suits());
+        let advantages =
+            Vec::from_iter(env.plans().iter().map(|plan| net.estimate(plan).advantage));
+        let taught = teacher("neural:effort=0.0001", env);
+        agreed += usize::from(advantages.iter().all(|&other| other <= advantages[taught] + 0.01));
+        (count, differed) = (count + 1, differed + usize::from(taught != favourite(env)));
+    }
+    // Two candidates with different scores may be listed as one plan.
+    assert!(by_score * 100 > count * 98, "{by_score} of {count}");
+    assert!(agreed * 10 > count * 9 && differed * 10 > count, "{agreed}, {differed} of {count}");
+}
+
+#[test]
+fn a_teacher_that_judges_no_plans_gets_the_one_most_like_its_own() {
+    for env in positions().iter().filter(|env| env.plan_count() > 1).step_by(3) {
+        let own = GuardedAgent::new(&named("fewest_blocks"), env.view(), 0).own_plan(env.view());
+        let end = planner::view_after_moves(env.view(), &own.unwrap().unwrap());
+        let nearest = &env.plans()[teacher("fewest_blocks", env)].afterstate;
+        assert_eq!(nearest.tableau().face_down_count(), end.tableau().face_down_count());
+        assert!(nearest.runs() >= end.runs());
+    }
+}
+
+#[test]
+fn a_teacher_s_exact_plans_make_its_own_games() {
+    for name in ["greedy", "heuristic", "neural:effort=0.01"] {
+        for (number, suits) in (1_000_000..1_000_006).zip(Suits::ALL.into_iter().cycle()) {
+            let (bot, (settings, plans)) = (named(name), settings(suits));
+            let own = play_out(&bot, &mut dealt(number, suits));
+            let mut env = PlanEnv::new(settings, plans, 0);
+            env.reset(Start::Deal(DealId::Own(number))).unwrap();
+            let (mut agent, mut played) = (GuardedAgent::new(&bot, env.view(), 0), Vec::new());
+            while env.info().ending.is_none() {
+                let (moves, resigns) = agent.exact_plan(env.view()).unwrap();
+                let texts =
+                    moves.iter().map(Move::to_string).chain(resigns.then(|| "resign".into()));
+                played.extend(env.play(&Vec::from_iter(texts)).unwrap().moves);
+            }
+            assert_eq!(played[..played.len().min(MOVE_LIMIT)], own, "{name} on {number}");
+        }
+    }
+}
+
+#[test]
+fn an_illegal_list_changes_nothing_unless_it_has_shown_a_card() {
+    let (settings, plans) = settings(Suits::Two);
+    let mut env = PlanEnv::new(settings, plans, 0);
+    let (start, refusal) =
+        (*env.view(), |number| RefusedPlan::Illegal(number, IllegalMove::SameColumn));
+    assert_eq!((env.play(&["1>1", "deal"]), *env.view()), (Err(refusal(1)), start));
+    let step = env.play(&["deal", "deal", "1>1", "deal"]).unwrap();
+    assert_eq!(
+        (&step.moves[..], step.stopped, step.reward),
+        (&[Move::Deal; 2][..], Some(refusal(3)), -2.0)
+    );
+    assert_eq!(env.plans(), plans.plans_in(env.view()));
+    assert_eq!(env.play(&[] as &[Move]).unwrap().info.ending, Some(Ending::Resigned));
+}
+
+#[test]
+fn the_wide_planner_lists_more_plans_and_all_are_whole() {
+    let (wide, mut counts) = (PlanSettings::wide(), [0; 2]);
+    for env in positions().iter().step_by(4) {
+        let plans = wide.plans_in(env.view());
+        assert!(plans.len() <= wide.plans);
+        assert!(plans.is_sorted_by_key(|plan| plan.afterstate.tableau().fingerprint()));
+        for plan in &plans {
+            let (mut game, (last, before)) = (env.game().clone(), plan.moves.split_last().unwrap());
+            before.iter().for_each(|&planned| _ = game.play(planned).unwrap());
+            assert_eq!(game.view().unseen_count(), env.view().unseen_count());
+            game.play(*last).unwrap();
+            assert!(
+                game.view().unseen_count() < env.view().unseen_count()
+                    || game.view().status() == Status::Won
+            );
+        }
+        let taught = GuardedAgent::new(&named("neural:effort=0.01"), env.view(), 0)
+            .best_plan(env.view(), &wide);
+        assert!(taught.unwrap() < plans.len().max(1));
+        counts = [counts[0] + env.plan_count(), counts[1] + plans.len()];
+    }
+    assert!(counts[1] * 2 > counts[0] * 3, "{counts:?}");
+}
+
+#[test]
+fn every_bot_plays_every_size_of_layout() {
+    let sizes = (1..=8).flat_map(|runs| (0..=5).map(move |stock| (runs, stock)));
+    let layouts = sizes.flat_map(|(runs, stock)| Layout::new(runs, stock, (runs + stock) % 2 == 0));
+    let bots = ["greedy", "fewest_blocks", "heuristic", "search:effort=0.01", "neural:effort=0.01"]
+        .map(named);
+    let mut wins = [0; 5];
+    for (layout, suits) in layouts.zip(Suits::ALL.into_iter().cycle()) {
+        for (bot, wins) in bots.iter().zip(&mut wins) {
+            let mut game = Game::laid_out(DealId::Own(1_000_000), suits, Dealing::Strict, layout);
+            play_out(bot, &mut game);
+            *wins += usize::from(game.view().status() == Status::Won);
+        }
+    }
+    assert!(wins.iter().all(|&count| count > 0), "{wins:?}");
 }
 
 /// Makes one move there and back, as soon as it can.

@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 use spider_gym_env::{Action, Move, Suits, View};
 
-use crate::planner::Candidate;
+use crate::planner::{Candidate, Candidates};
 use crate::value::net::Nets;
 use crate::value::{Estimate, ValueFunction};
 use crate::{BotError, Identity};
@@ -66,6 +66,15 @@ pub trait Agent: Send {
     fn analyse(&mut self, _view: &View) -> Result<Vec<AnalysedCandidate>, String> {
         Err("it weighs no plans".to_owned())
     }
+
+    /// The places of some candidates that it didn't find itself, the best first. An agent that weighs
+    /// no plans gives none.
+    fn order(&mut self, _candidates: &Candidates) -> Result<Vec<usize>, String> {
+        Ok(Vec::new())
+    }
+
+    /// An evaluation says this before the first choice: after how many moves it ends the game.
+    fn set_move_limit(&mut self, _moves: u32) {}
 
     /// How long it has waited for work done outside the calling thread, which counts as its time.
     fn time_waited(&self) -> Duration {

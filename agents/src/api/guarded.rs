@@ -8,6 +8,7 @@ use std::time::Duration;
 use spider_gym_env::{Move, View};
 
 use super::{Agent, AnalysedCandidate, Bot, Choice, Note, Prospect};
+use crate::Candidates;
 
 /// Why an agent gave no move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,6 +58,22 @@ impl GuardedAgent {
     pub fn analyse(&mut self, view: &View) -> Option<Vec<AnalysedCandidate>> {
         let agent = self.0.as_mut().ok()?;
         catching_panics(|| agent.analyse(view)).ok()?.ok()
+    }
+
+    /// See [`Agent::order`].
+    pub(crate) fn order(&mut self, candidates: &Candidates) -> Result<Vec<usize>, AgentFault> {
+        let agent = self.0.as_mut().map_err(|cause| AgentFault::Forfeit(cause.clone()))?;
+        let order = catching_panics(|| agent.order(candidates)).map_err(AgentFault::Forfeit)?;
+        order.map_err(AgentFault::Abort)
+    }
+
+    /// See [`Agent::set_move_limit`].
+    pub fn set_move_limit(&mut self, moves: u32) {
+        if let Ok(agent) = &mut self.0
+            && let Err(cause) = catching_panics(|| agent.set_move_limit(moves))
+        {
+            self.0 = Err(cause);
+        }
     }
 
     /// Whether a panic on this thread would be caught now. A panic hook of your own can ask.

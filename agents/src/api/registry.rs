@@ -56,10 +56,11 @@ impl Registry {
     }
 
     /// Takes a bot away. Do that to `exec` wherever names come from strangers: it runs commands.
+    /// `python` goes with it, since that runs any file.
     #[must_use]
     pub fn without(mut self, name: &str) -> Self {
         self.makers.remove(&name.to_lowercase());
-        self
+        if name.eq_ignore_ascii_case("exec") { self.without("python") } else { self }
     }
 
     /// The registered names, in alphabetical order.

@@ -8,8 +8,8 @@ use spider_gym_env::{Status, View};
 
 use super::follower::Follower;
 use super::strategy::Strategy;
-use crate::planner::Plan;
-use crate::{Agent, AnalysedCandidate, Bot, Choice, Prospect};
+use crate::planner::{Plan, view_after_moves};
+use crate::{Agent, AnalysedCandidate, Bot, Candidates, Choice, Prospect};
 
 /// An agent that wanders is followed only this far ahead.
 const MAX_MOVES: usize = 200;
@@ -39,10 +39,29 @@ impl Strategy for Ahead {
     fn analyse(&mut self, view: &View) -> Result<Vec<AnalysedCandidate>, String> {
         self.0.analyse(view)
     }
+
+    fn order(&mut self, candidates: &Candidates) -> Result<Vec<usize>, String> {
+        self.0.order(candidates)
+    }
 }
 
 /// What `choose` plays until a card is seen or the game ends. It sees only what it would in the game.
-pub fn moves_ahead(view: &View, mut choose: impl FnMut(&View) -> Choice) -> Result<Plan, Choice> {
+pub fn moves_ahead(view: &View, choose: impl FnMut(&View) -> Choice) -> Result<Plan, Choice> {
+    match moves_until_stop(view, choose) {
+        (plan, None) => Ok(plan),
+        // The runs on the way still count.
+        (plan, Some(Choice::Resign)) if view_after_moves(view, &plan).runs() > view.runs() => {
+            Ok(plan)
+        }
+        (_, Some(given_up)) => Err(given_up),
+    }
+}
+
+/// The same moves, and how it then gives the game up, if it does.
+pub fn moves_until_stop(
+    view: &View,
+    mut choose: impl FnMut(&View) -> Choice,
+) -> (Plan, Option<Choice>) {
     // Any world will do, since play stops at its first card.
     let (mut world, mut plan) = (view.determinize(&mut ChaCha8Rng::seed_from_u64(0)), Vec::new());
     while plan.len() < MAX_MOVES
@@ -50,15 +69,14 @@ pub fn moves_ahead(view: &View, mut choose: impl FnMut(&View) -> Choice) -> Resu
         && world.view().status() == Status::Playing
     {
         match choose(world.view()) {
-            Choice::Play(chosen) => {
-                let illegal = |rule| Choice::Forfeit(format!("illegal move {chosen}: {rule}"));
-                world.play(chosen).map_err(illegal)?;
-                plan.push(chosen);
-            }
-            // The runs on the way still count.
-            Choice::Resign if world.view().runs() > view.runs() => break,
-            given_up => return Err(given_up),
+            Choice::Play(chosen) => match world.play(chosen) {
+                Ok(()) => plan.push(chosen),
+                Err(rule) => {
+                    return (plan, Some(Choice::Forfeit(format!("illegal move {chosen}: {rule}"))));
+                }
+            },
+            given_up => return (plan, Some(given_up)),
         }
     }
-    Ok(plan)
+    (plan, None)
 }

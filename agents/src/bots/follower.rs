@@ -7,7 +7,7 @@ use spider_gym_env::{Move, Suits, View};
 
 use super::strategy::{Direct, Strategy};
 use crate::planner::{Plan, shortened_in_any_order, view_after_moves, without_loops};
-use crate::{Agent, AnalysedCandidate, Bot, Choice, Prospect};
+use crate::{Agent, AnalysedCandidate, Bot, Candidates, Choice, Prospect};
 
 pub struct Follower<S> {
     strategy: S,
@@ -74,5 +74,9 @@ impl<S: Strategy> Agent for Follower<S> {
 
     fn analyse(&mut self, view: &View) -> Result<Vec<AnalysedCandidate>, String> {
         self.strategy.analyse(view)
+    }
+
+    fn order(&mut self, candidates: &Candidates) -> Result<Vec<usize>, String> {
+        self.strategy.order(candidates)
     }
 }

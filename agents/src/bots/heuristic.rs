@@ -8,8 +8,8 @@ use super::follower::Follower;
 use super::strategy::Strategy;
 use crate::hand_made::{Modes, mode_index};
 use crate::planner::{Breadth, Limits, Patience, Plan, Planner};
-use crate::value::{Estimate, HandMade, ValueFunction, shifted};
-use crate::{AnalysedCandidate, Bot, BotError, Choice, NetValue, Options, Prospect};
+use crate::value::{Estimate, HandMade, ValueFunction, ranking, shifted};
+use crate::{AnalysedCandidate, Bot, BotError, Candidates, Choice, NetValue, Options, Prospect};
 
 /// The log-odds by which it wins less than the shipped net expects, with one, two and four suits.
 /// They were fitted to its results on validation deals, and shrink to nothing by the endgame.
@@ -48,5 +48,10 @@ impl Strategy for Heuristic {
             chance: shifted(judged.chance(), edge),
         };
         Ok(position[0].iter().zip(estimates).zip(judged).map(found).collect())
+    }
+
+    fn order(&mut self, candidates: &Candidates) -> Result<Vec<usize>, String> {
+        let estimates = HandMade.evaluate(&[self.0.rescore(candidates)]);
+        Ok(ranking(&estimates.map_err(|cause| cause.to_string())?))
     }
 }

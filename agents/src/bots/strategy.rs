@@ -5,7 +5,7 @@ use spider_gym_env::View;
 use crate::planner::{Plan, PlanEnd, shortened_in_any_order, view_after_moves};
 use crate::search::Search;
 use crate::value::{ValueError, ValueFunction};
-use crate::{AnalysedCandidate, Choice, Prospect};
+use crate::{AnalysedCandidate, Candidates, Choice, Prospect};
 
 pub trait Strategy: Send + 'static {
     /// It leaves what it made of the plan and its rivals in `prospects`. With no plan, it says how
@@ -15,6 +15,11 @@ pub trait Strategy: Send + 'static {
     /// See [`Agent::analyse`](crate::Agent::analyse).
     fn analyse(&mut self, _: &View) -> Result<Vec<AnalysedCandidate>, String> {
         Err("it weighs no plans".to_owned())
+    }
+
+    /// See [`Agent::order`](crate::Agent::order).
+    fn order(&mut self, _: &Candidates) -> Result<Vec<usize>, String> {
+        Ok(Vec::new())
     }
 }
 
@@ -26,6 +31,10 @@ impl<V: ValueFunction + 'static> Strategy for Search<V> {
 
     fn analyse(&mut self, view: &View) -> Result<Vec<AnalysedCandidate>, String> {
         self.analyse(view).map_err(failure)
+    }
+
+    fn order(&mut self, candidates: &Candidates) -> Result<Vec<usize>, String> {
+        self.order(candidates).map_err(failure)
     }
 }
 
@@ -60,5 +69,9 @@ impl<S: Strategy> Strategy for Direct<S> {
         let mut analysed = self.0.analyse(view)?;
         analysed.iter_mut().for_each(|found| found.candidate.shorten(view));
         Ok(analysed)
+    }
+
+    fn order(&mut self, candidates: &Candidates) -> Result<Vec<usize>, String> {
+        self.0.order(candidates)
     }
 }

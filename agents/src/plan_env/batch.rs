@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use spider_gym_env::ndarray::Array2;
 use spider_gym_env::{BatchError, Settings, Slots, Stepped};
 
-use super::{PlanEnv, PlanObservation, PlanSettings, PlanStep};
+use super::{PlanEnv, PlanObservation, PlanSettings, PlanStep, RefusedPlan};
 
 /// Many [`PlanEnv`]s that step together, and reset themselves. [`Slots`] has more of its methods.
 ///
@@ -55,9 +55,20 @@ impl PlanBatch {
     /// Plays one plan in each slot, and starts new episodes as its autoreset says. An action that
     /// names no plan changes nothing in its slot, and is flagged in its info.
     pub fn step(&mut self, actions: &[usize]) -> Result<Vec<PlanStep>, BatchError> {
-        let stepped = self.step_each(actions, |env, &action| env.step(action).ok())?;
-        let split = |Stepped { played, info, ended }: Stepped<PlanStep, _>| {
-            (PlanStep { info, ..played.unwrap_or_default() }, ended)
+        self.step_by(actions, |env, &action| env.step(action))
+    }
+
+    /// The same for actions of any kind, which `act` plays, as by [`PlanEnv::play`].
+    pub fn step_by<A: Sync>(
+        &mut self,
+        actions: &[A],
+        act: impl Fn(&mut PlanEnv, &A) -> Result<PlanStep, RefusedPlan> + Sync,
+    ) -> Result<Vec<PlanStep>, BatchError> {
+        let stepped = self.step_each(actions, |env, action| act(env, action).ok())?;
+        let split = |Stepped { played, mut info, ended }: Stepped<PlanStep, _>| {
+            let step = played.unwrap_or_default();
+            info.refused |= step.stopped.is_some();
+            (PlanStep { info, ..step }, ended)
         };
         let steps;
         (steps, self.ended) = stepped.into_iter().map(split).unzip();

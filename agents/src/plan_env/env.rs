@@ -1,5 +1,6 @@
 //! The plan environment for one game at a time.
 
+use std::fmt::Display;
 use std::sync::OnceLock;
 
 use rand::RngCore;
@@ -7,13 +8,13 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use spider_gym_env::ndarray::{Array1, Array2};
 use spider_gym_env::{
-    Action, Compact, Env, Environment, Episode, FinishedStart, Info, MaskSettings, Move, Resign,
-    Settings, Start, Suits,
+    Action, Compact, DealPool, Env, Environment, Episode, FinishedStart, IllegalMove, Info,
+    MaskSettings, Move, PoolError, Resign, Settings, Start, Suits, View,
 };
 
 use super::plans::with_short_moves;
 use super::{PlanObservation, PlanSettings};
-use crate::planner::{Candidate, shortened};
+use crate::planner::{Candidate, has_uncovered, shortened, view_after_moves};
 
 /// An environment in which an action picks a plan, and a step plays it through to the next new
 /// card. It dereferences to the [`Env`] that plays the moves. Serde carries its whole state.
@@ -53,6 +54,8 @@ pub struct PlanStep {
     pub reward: f32,
     /// Where they left the episode.
     pub info: Info,
+    /// Why [`PlanEnv::play`] stopped early, if a move after a new card was illegal.
+    pub stopped: Option<RefusedPlan>,
 }
 
 /// Why a plan was not played.
@@ -65,6 +68,9 @@ pub enum RefusedPlan {
     /// The position has only so many plans.
     #[error("the position has only {0} plan(s), numbered from 0")]
     NoSuchPlan(usize),
+    /// This move of a list, counted from 1, breaks a rule.
+    #[error("move {0} of the list: {1}")]
+    Illegal(usize, IllegalMove),
 }
 
 impl PlanEnv {
@@ -113,6 +119,16 @@ impl PlanEnv {
         self.env.set_next_suits(suits);
     }
 
+    /// See [`Env::set_pool`].
+    pub fn set_pool(&mut self, pool: Option<DealPool>) {
+        self.env.set_pool(pool);
+    }
+
+    /// See [`Env::set_weights`].
+    pub fn set_weights(&mut self, weights: &[f64]) -> Result<(), PoolError> {
+        self.env.set_weights(weights)
+    }
+
     /// A copy whose unseen cards are dealt at random: the honest way to look ahead.
     #[must_use]
     pub fn sample(&self, rng: &mut (impl RngCore + ?Sized)) -> Self {
@@ -140,6 +156,52 @@ impl PlanEnv {
             let _ = self.env.step(Action::RESIGN);
         }
         Ok(PlanStep { info: self.info(), ..step })
+    }
+
+    /// Plays any legal moves as one step, given as [`Move`]s or as text. `resign` resigns, and so does
+    /// an empty list. Nothing else does, since the caller may see a way on where the planner sees none.
+    ///
+    /// An illegal move before the first new card changes nothing. After that card the moves so far
+    /// stand, or a refusal would tell of hidden cards for free.
+    pub fn play(&mut self, moves: &[impl Display]) -> Result<PlanStep, RefusedPlan> {
+        self.check(moves)?;
+        let (mut step, mut resigns) = (PlanStep::default(), moves.is_empty());
+        for (number, text) in (1..).zip(moves) {
+            match read(self.view(), number, text) {
+                _ if self.info().ending.is_some() => break,
+                Ok(Some(chosen)) => {
+                    step.reward += self.env.play(chosen).map_or(0.0, |played| played.reward);
+                    step.moves.push(chosen);
+                    continue;
+                }
+                Ok(None) => resigns = true,
+                Err(refusal) => step.stopped = Some(refusal),
+            }
+            break;
+        }
+        if resigns {
+            let _ = self.env.step(Action::RESIGN);
+        }
+        self.find_plans();
+        Ok(PlanStep { info: self.info(), ..step })
+    }
+
+    /// Why [`play`](Self::play) would change nothing, if it would.
+    pub fn check(&self, moves: &[impl Display]) -> Result<(), RefusedPlan> {
+        if self.info().ending.is_some() {
+            return Err(RefusedPlan::EpisodeOver);
+        }
+        let mut view = *self.view();
+        for (number, text) in (1..).zip(moves) {
+            match read(&view, number, text)? {
+                None | Some(Move::Deal) => break,
+                Some(shift) => view = view_after_moves(&view, &[shift]),
+            }
+            if has_uncovered(view.tableau()) {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// The plans to choose from.
@@ -196,6 +258,13 @@ impl Environment for PlanEnv {
     fn restart(&mut self, start: Start, (): &()) {
         self.reset(start).expect("the start has been checked");
     }
+}
+
+/// A legal move, or `None` for resigning.
+fn read(view: &View, number: usize, text: impl Display) -> Result<Option<Move>, RefusedPlan> {
+    let text = Some(text.to_string()).filter(|text| !text.trim().eq_ignore_ascii_case("resign"));
+    let chosen = text.map(|text| view.parse_move(&text)).transpose();
+    chosen.map_err(|rule| RefusedPlan::Illegal(number, rule))
 }
 
 fn this_version<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {

@@ -9,4 +9,4 @@ mod teacher;
 pub use batch::{PlanBatch, PlanRows};
 pub use env::{PlanEnv, PlanStep, RefusedPlan};
 pub use observation::PlanObservation;
-pub use plans::PlanSettings;
+pub use plans::{PlanSettings, PlannerKind};

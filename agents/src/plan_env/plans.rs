@@ -24,13 +24,51 @@ pub struct PlanSettings {
     #[default(16)]
     #[serde(deserialize_with = "plans")]
     pub plans: usize,
-    /// Scales the planner's work. At 1, the default, it is as patient as `heuristic`.
+    /// Scales the planner's work. At 1, the default, the standard one is as patient as `heuristic`.
     #[default(1.0)]
     #[serde(deserialize_with = "effort")]
     pub effort: f64,
     /// Whether observations tell each plan's hand-made score. They don't by default.
     pub hints: bool,
+    /// How widely the planner looks.
+    #[serde(skip_serializing_if = "PlannerKind::is_standard")]
+    pub planner: PlannerKind,
 }
+
+/// How widely a [`PlanEnv`](crate::PlanEnv) looks for plans.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum PlannerKind {
+    /// As `heuristic` does.
+    #[default]
+    Standard,
+    /// As `neural` does: for longer late in a game, and by perturbed weights too.
+    Wide,
+}
+
+impl PlannerKind {
+    /// Whether it is [`Standard`](Self::Standard).
+    pub fn is_standard(&self) -> bool {
+        *self == Self::Standard
+    }
+}
+
+/// The wide planner's patience and its searches by perturbed weights, with 0 to 5 deals left.
+const WIDE_PATIENCE: [usize; 6] = [650, 650, 400, 200, 100, 100];
+const WIDE_PERTURBATIONS: [usize; 6] = [16, 16, 12, 8, 4, 4];
+/// How many times in a row it lists all the ways on from a favourite that shows no card.
+const WIDE_BRANCHES: usize = 8;
+
+/// A listed plan. Those that a teacher likes better have lower ranks.
+pub(super) struct Ranked {
+    pub plan: Candidate,
+    /// One for each search that gave a part of it.
+    pub ranks: Vec<usize>,
+}
+
+/// Gives the places of some candidates, the best first. It may leave any out.
+pub(super) type Order<'a> = dyn FnMut(&Candidates) -> Vec<usize> + 'a;
 
 thread_local! {
     /// A planner for each mode. One for each game of a batch would never be in the cache.
@@ -44,6 +82,11 @@ impl PlanSettings {
     /// The most that [`plans`](Self::plans) can be.
     pub const MAX_PLANS: usize = 256;
 
+    /// The wide planner, with room for 32 plans.
+    pub fn wide() -> Self {
+        Self { plans: 32, planner: PlannerKind::Wide, ..Self::default() }
+    }
+
     /// The plans in a view, each of which turns a card, deals or wins. Their order tells nothing of
     /// their worth. There are none if the planner finds no way to a new card or a win.
     pub fn plans_in(&self, view: &View) -> Vec<Candidate> {
@@ -52,29 +95,79 @@ impl PlanSettings {
 
     /// The same with their moves not yet shortened, which only a plan that is played or shown needs.
     pub(crate) fn long_plans_in(&self, view: &View) -> Vec<Candidate> {
-        let found: Vec<_> = self.candidates_in(view).iter().collect();
-        let complete =
-            |plan| with_planner(view, |planner| completed(plan, planner, self.patience()));
-        let mut plans: Vec<_> = found.into_iter().filter_map(complete).collect();
-        let key = |plan: &Candidate| plan.afterstate.tableau().fingerprint();
+        self.ranked(view, &mut |_| Vec::new()).into_iter().map(|listed| listed.plan).collect()
+    }
+
+    /// The same, ranked by `order`, which has no say in what is listed.
+    pub(super) fn ranked(&self, view: &View, order: &mut Order<'_>) -> Vec<Ranked> {
+        let is_wide = self.planner == PlannerKind::Wide;
+        let mut plans = self.found(view, order, if is_wide { WIDE_BRANCHES } else { 0 });
+        let key = |listed: &Ranked| listed.plan.afterstate.tableau().fingerprint();
         plans.sort_by_cached_key(key);
-        plans.dedup_by_key(|plan| key(plan));
-        let best = plans.iter().map(|plan| plan.score).fold(f64::NEG_INFINITY, f64::max);
-        plans.iter_mut().for_each(|plan| plan.score -= best);
+        plans.dedup_by(|twin, kept| {
+            let is_twin = key(twin) == key(kept);
+            if is_twin && twin.ranks < kept.ranks {
+                std::mem::swap(&mut twin.ranks, &mut kept.ranks);
+            }
+            is_twin
+        });
+        if plans.len() > self.plans {
+            plans.sort_by(|a, b| b.plan.score.total_cmp(&a.plan.score));
+            plans.truncate(self.plans);
+            plans.sort_by_cached_key(key);
+        }
+        let best = plans.iter().map(|own| own.plan.score).fold(f64::NEG_INFINITY, f64::max);
+        plans.iter_mut().for_each(|own| own.plan.score -= best);
         plans
     }
 
-    /// The same as the planner gives them, for a value function.
-    pub fn candidates_in(&self, view: &View) -> Candidates {
-        let patience = (Breadth::QUICK.patience as f64 * self.effort.sqrt()).ceil() as usize;
-        let breadth =
-            Breadth { candidates: self.plans, turns: self.plans, patience, ..Breadth::QUICK };
-        let limits = Limits { patience: self.patience(), breadth };
-        with_planner(view, |planner| planner.candidates(view, limits, &[]))
+    /// The candidates, each taken on to a new card or a win.
+    fn found(&self, view: &View, order: &mut Order<'_>, branches: usize) -> Vec<Ranked> {
+        let candidates = self.candidates_in(view);
+        let (order_here, starts) = (order(&candidates), Vec::from_iter(candidates.iter()));
+        // The planner would be copied if they were still held.
+        drop(candidates);
+        let (mut plans, patience) = (Vec::new(), self.limits(view).patience);
+        for (place, start) in starts.into_iter().enumerate() {
+            let ranks = Vec::from_iter(
+                (!order_here.is_empty())
+                    .then(|| order_here.iter().position(|&at| at == place).unwrap_or(usize::MAX)),
+            );
+            if place == 0 && start.end == PlanEnd::Replan && branches > 0 {
+                for next in self.found(&start.afterstate, order, branches - 1) {
+                    let (score, phase) = (start.score + next.plan.score, next.plan.phase);
+                    let plan = Candidate { score, phase, ..start.clone().then(next.plan) };
+                    plans.push(Ranked { plan, ranks: [&ranks[..], &next.ranks].concat() });
+                }
+            } else if let Some(plan) = with_planner(view, |own| completed(start, own, patience)) {
+                plans.push(Ranked { plan, ranks });
+            }
+        }
+        plans
     }
 
-    fn patience(&self) -> Patience {
-        Patience::HEURISTIC.times(self.effort)
+    /// The candidates that the plans come from, as the planner gives them, for a value function.
+    pub fn candidates_in(&self, view: &View) -> Candidates {
+        with_planner(view, |planner| planner.candidates(view, self.limits(view), &[]))
+    }
+
+    fn limits(&self, view: &View) -> Limits {
+        let scaled = |count: usize| (count as f64 * self.effort.sqrt()).ceil() as usize;
+        let (candidates, patience) = (self.plans, scaled(Breadth::QUICK.patience));
+        let breadth = Breadth { candidates, turns: candidates, patience, ..Breadth::QUICK };
+        match self.planner {
+            PlannerKind::Standard => {
+                Limits { patience: Patience::HEURISTIC.times(self.effort), breadth }
+            }
+            PlannerKind::Wide => {
+                let usual = WIDE_PATIENCE[view.deals_left()];
+                let perturbations = scaled(WIDE_PERTURBATIONS[view.deals_left()]);
+                Limits {
+                    patience: Patience { usual, last_resort: 1000 }.times(self.effort),
+                    breadth: Breadth { turns: candidates.div_ceil(2), perturbations, ..breadth },
+                }
+            }
+        }
     }
 }
 

@@ -56,7 +56,7 @@ pub type Query<'a> = (&'a View, &'a [MacroMove]);
 
 /// Planners, and the value function that judges for them.
 pub struct Lookahead<V> {
-    weights: Weights,
+    pub(super) weights: Weights,
     /// One for each position of a batch, since candidates live in their planner's memory.
     pub(super) planners: Vec<Arc<Planner>>,
     pub(super) value: V,

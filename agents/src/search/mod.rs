@@ -6,6 +6,7 @@ mod arms;
 mod budget;
 mod local_search;
 mod lookahead;
+mod order;
 pub mod params;
 mod race;
 mod rollouts;

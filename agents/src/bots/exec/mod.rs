@@ -2,22 +2,23 @@
 
 mod files;
 mod log;
+mod pool;
 mod process;
 mod program;
 mod protocol;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
-use program::Program;
+pub(super) use pool::Pool;
+pub(super) use program::Program;
 use protocol::Message;
 use spider_gym_env::View;
-use spider_gym_io::lock;
 
 use crate::{Agent, Bot, BotError, Choice, Note, Options};
 
 const USUAL_SECONDS: f64 = 10.0;
-const MAX_SECONDS: f64 = 86_400.0;
+pub(super) const MAX_SECONDS: f64 = 86_400.0;
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let seconds = options.take_within("seconds", MAX_SECONDS)?.unwrap_or(USUAL_SECONDS);
@@ -25,9 +26,9 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let words = split(&options.take_rest().unwrap_or_default()).map_err(BotError::Other)?;
     // Whoever states a version answers for it, so a log that the command names may then change.
     let content = version.is_none().then(|| files::content(&words)).transpose();
-    let pool = Pool { words, patience: Duration::from_secs_f64(seconds), idle: Mutex::default() };
+    let pool = Pool::new(words, seconds);
     // A mistyped command is an error now, before any file is made.
-    pool.keep(pool.launch().map_err(BotError::Other)?);
+    pool.keep(pool.take().map_err(BotError::Other)?);
     let pool = Arc::new(pool);
     let start = move |seed| ExecAgent {
         pool: Arc::clone(&pool),
@@ -59,33 +60,6 @@ fn split(command: &str) -> Result<Vec<String>, String> {
     Ok(words.iter().map(|word| word.replace(backslash, "\\")).collect())
 }
 
-/// The running copies of a program that are between games. Starting one may take seconds.
-struct Pool {
-    words: Vec<String>,
-    patience: Duration,
-    idle: Mutex<Vec<Program>>,
-}
-
-impl Pool {
-    fn launch(&self) -> Result<Program, String> {
-        let (name, arguments) = (self.words.split_first())
-            .ok_or("`exec` needs a command, as in \"exec:python3 bot.py\"")?;
-        Program::launch(name, arguments, self.patience)
-            .map_err(|cause| format!("can't start {name:?}: {cause}"))
-    }
-
-    fn keep(&self, program: Program) {
-        lock(&self.idle).push(program);
-    }
-}
-
-/// All are told at once, so that they exit side by side.
-impl Drop for Pool {
-    fn drop(&mut self) {
-        lock(&self.idle).iter_mut().for_each(|program| _ = program.hang_up());
-    }
-}
-
 struct ExecAgent {
     pool: Arc<Pool>,
     /// Small enough for any language's numbers and generators.
@@ -101,9 +75,7 @@ impl ExecAgent {
     /// failure is no result of play.
     fn call(&mut self) -> Result<Program, String> {
         loop {
-            let idle = lock(&self.pool.idle).pop();
-            let idle = idle.filter(|program| program.process.is_ours());
-            let mut program = idle.map_or_else(|| self.pool.launch(), Ok)?;
+            let mut program = self.pool.take()?;
             let has_played = program.is_sound;
             let start = Message::Start { protocol: protocol::VERSION, seed: self.seed };
             match program.ask(&start, &mut self.waited, protocol::read_greeting) {

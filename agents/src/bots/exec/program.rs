@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
 use spider_gym_io::{Stopwatch, lock};
 
 use super::process::Process;
-use super::protocol::Message;
 
 const MAX_LINE: u64 = 64 << 10;
 /// How long a program gets to exit by itself, once one of its pipes is closed.
@@ -64,7 +64,7 @@ impl Program {
     /// Adds its time to `waited`. After an error, the program must be asked nothing more.
     pub fn ask<T>(
         &mut self,
-        message: &Message<'_>,
+        message: &impl Serialize,
         waited: &mut Duration,
         read: impl FnOnce(&str) -> Result<T, String>,
     ) -> Result<T, String> {
@@ -75,7 +75,11 @@ impl Program {
         answer
     }
 
-    fn line_after(&mut self, message: &Message<'_>, watch: &Stopwatch) -> Result<String, String> {
+    fn line_after(
+        &mut self,
+        message: &impl Serialize,
+        watch: &Stopwatch,
+    ) -> Result<String, String> {
         let question = serde_json::to_vec(message).map_err(|cause| cause.to_string())?;
         // If nobody is listening, the answer's channel says so.
         let _ = self.questions.send(question);
