@@ -49,6 +49,16 @@ fn a_bot_ties_with_its_own_reference_and_its_file_is_verified() {
     }
 }
 
+#[test]
+fn fewest_blocks_plays_the_games_of_its_reference() {
+    let eval = "eval --agent fewest_blocks --suits 2 --benchmark v1:plans --json";
+    let report = lines(&stdout(tempdir().unwrap().path(), eval)).remove(0);
+    let (tie, reference) = (&report["comparisons"][1], &report["results"][2]);
+    assert_eq!(tie["agents"][1], "fewest_blocks (reference, plans)");
+    assert_eq!([&tie["games"], &tie["only_first"], &tie["only_second"]], [1000, 0, 0]);
+    assert_eq!(reference["version"], "0.2.0");
+}
+
 /// Published results name these, so they stay as they are whatever becomes of the bots.
 #[test]
 fn the_graded_sets_and_the_reference_results_never_change() {
@@ -58,9 +68,10 @@ fn the_graded_sets_and_the_reference_results_never_change() {
     };
     let grades = stdout(folder.path(), "grade --deals 1-1000,2000000-2000999");
     let references = include_bytes!("../eval/data/benchmark-v1.csv.gz");
+    let fewest_blocks = include_bytes!("../eval/data/benchmark-v1-fewest-blocks.csv.gz");
     assert_eq!(
-        [digest(grades.as_bytes()), digest(references)],
-        [8184917170136091062, 14303211364593653454]
+        [digest(grades.as_bytes()), digest(references), digest(fewest_blocks)],
+        [8184917170136091062, 14303211364593653454, 9824870756723108341]
     );
     assert_eq!(
         stdout(folder.path(), "deal --suits 4 --deals grade:hard --json").lines().count(),

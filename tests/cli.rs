@@ -111,6 +111,12 @@ fn a_report_takes_the_seeds_of_a_method_together() {
     assert!(fs::read_to_string(folder.path().join("r.html")).unwrap().contains("&lt;b&gt;"));
     assert!(stdout(folder.path(), &report("--group all=*")).contains("weights=b, greedy"));
 
+    // Groups that share a member are not two methods.
+    assert_eq!(
+        json("--group all=* --group some=heuristic:* --json").get("group_comparisons"),
+        None
+    );
+
     let refusals = [
         ("a=gredy", "no agent fits"),
         ("a=greedy", "one seed"),
@@ -255,4 +261,29 @@ fn ctrl_c_prints_the_results_so_far_and_leaves_a_valid_file() {
     // The file may also have games that ended after one that was cut off.
     let recorded = stdout(folder.path(), "replay g.jsonl --json").lines().count() as u64;
     assert!((1..=recorded).contains(&summary["results"][0]["games"].as_u64().unwrap()));
+}
+
+#[test]
+fn two_groups_are_compared_over_seeds_and_deals() {
+    let folder = tempdir().unwrap();
+    for seed in 0..3 {
+        let agents = "--agent random_plan --agent random --move-limit 300";
+        stdout(
+            folder.path(),
+            &format!("eval {agents} --suits 1 --deals 1-20 --seed {seed} --record g.jsonl"),
+        );
+    }
+    let report = "report g.jsonl --group plans=random_plan --group moves=random";
+    let json = lines(&stdout(folder.path(), &format!("{report} --json"))).remove(0);
+    let (pair, rate) = (&json["group_comparisons"][0], |at: usize| {
+        json["groups"][at]["win_rate"].as_f64().unwrap()
+    });
+    let difference = pair["difference"].as_f64().unwrap();
+    assert_eq!((&pair["groups"], &pair["deals"]), (&json!(["plans", "moves"]), &json!(20)));
+    assert!(
+        (difference - (rate(0) - rate(1))).abs() < 1e-9
+            && pair["interval"][0].as_f64() < Some(difference)
+    );
+    assert_eq!(pair["probability_of_improvement"], 1.0);
+    assert!(stdout(folder.path(), report).contains("probability of improvement"));
 }

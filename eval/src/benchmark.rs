@@ -12,11 +12,16 @@ use spider_gym_io::{advise, excerpt};
 
 use crate::{InputError, Outcome, Played, Record};
 
+/// The reference that has a file of its own, and the version that played its games.
+const LATE_REFERENCE: &str = "fewest_blocks";
+const LATE_VERSION: &str = "0.2.0";
+
 /// Each reference bot, with the narrowest track that it keeps to.
-const REFERENCES: [(&str, Track); 6] = [
+const REFERENCES: [(&str, Track); 7] = [
     ("random", Track::Moves),
     ("greedy", Track::Moves),
     ("random_plan", Track::Plans),
+    (LATE_REFERENCE, Track::Plans),
     ("heuristic", Track::Plans),
     ("neural:effort=0.01", Track::Search),
     ("neural", Track::Search),
@@ -24,10 +29,13 @@ const REFERENCES: [(&str, Track); 6] = [
 
 /// Each reference's games in each mode, in the order of the deals.
 static GAMES: LazyLock<HashMap<(String, Suits), Vec<Played>>> = LazyLock::new(|| {
-    let file = GzDecoder::new(&include_bytes!("../data/benchmark-v1.csv.gz")[..]);
-    let mut rows = csv::Reader::from_reader(file);
-    let header = rows.headers().ok().cloned();
-    let games = rows.records().flatten().map(|row| {
+    let files: [&[u8]; 2] = [
+        include_bytes!("../data/benchmark-v1.csv.gz"),
+        include_bytes!("../data/benchmark-v1-fewest-blocks.csv.gz"),
+    ];
+    let mut files = files.map(|file| csv::Reader::from_reader(GzDecoder::new(file)));
+    let header = files[0].headers().ok().cloned();
+    let games = files.iter_mut().flat_map(|file| file.records().flatten()).map(|row| {
         let game: Played =
             row.deserialize(header.as_ref()).expect("the shipped results are tested");
         let luck = row.deserialize(header.as_ref()).ok();
@@ -59,7 +67,7 @@ impl Track {
             || settings.contains_key("hints") && plans.is_none();
         match &bot[..] {
             _ if is_search && settings.contains_key("effort") => Self::Search,
-            "heuristic" | "random_plan" => Self::Plans,
+            "heuristic" | "random_plan" | "fewest_blocks" => Self::Plans,
             _ if plans == Some(true) => Self::Plans,
             _ => Self::Moves,
         }
@@ -80,6 +88,8 @@ pub struct Benchmark {
 #[derive(Debug)]
 pub(crate) struct Reference {
     pub name: String,
+    /// The version of spider-gym that played them.
+    pub version: &'static str,
     games: &'static [Played],
 }
 
@@ -102,7 +112,7 @@ impl Benchmark {
     pub const DEALING: Dealing = Dealing::Strict;
     /// Its move limit.
     pub const MOVE_LIMIT: u32 = 5000;
-    /// The version of spider-gym whose bots played the reference games. Those are never played again.
+    /// The version of spider-gym whose bots played the first reference games. Those are never played again.
     pub const REFERENCE_VERSION: &str = "0.1.1";
 
     /// Its deals are the first so many, in each mode.
@@ -111,13 +121,14 @@ impl Benchmark {
     }
 
     pub(crate) fn has_deal_of(self, game: &Played) -> bool {
-        place(game.deal).is_some_and(|place| place < self.count())
+        game.layout.is_standard() && place(game.deal).is_some_and(|place| place < self.count())
     }
 
     pub(crate) fn references(self, suits: Suits) -> Vec<Reference> {
         let shown = REFERENCES.into_iter().filter(|(_, own)| self.track.is_none_or(|t| t == *own));
         let reference = |(agent, track): (&str, Track)| Reference {
             name: format!("{agent} (reference, {track})"),
+            version: if agent == LATE_REFERENCE { LATE_VERSION } else { Self::REFERENCE_VERSION },
             games: &GAMES[&(agent.to_owned(), suits)][..self.count()],
         };
         shown.map(reference).collect()

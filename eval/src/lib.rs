@@ -38,7 +38,7 @@ pub use records::{
 };
 pub use report::{
     Adjusted, AdjustedDifference, Comparison, Difference, Endings, ErrorRate, Errors,
-    GradeStanding, Group, GroupStanding, Report, ReportBuilder, Standing,
+    GradeStanding, Group, GroupComparison, GroupStanding, Grouped, Report, ReportBuilder, Standing,
 };
 pub use run::{Driver, Evaluation, Referee, Round, map_in_order};
 pub use stats::{Finding, Sprt, SprtResult};

@@ -175,15 +175,15 @@ fn a_group_that_later_games_spoil_says_so() {
         run(&evaluation).1
     };
     let mut records = [games(&Suits::ALL, 1, 9), games(&Suits::ALL, 2, 9)].concat();
-    let group = "seeds=random (seed ?)".parse().unwrap();
-    assert_eq!(builder(&records).standings_of(&group).unwrap().len(), 3);
+    let groups = ["seeds=random (seed ?)".parse().unwrap()];
+    let grouped = |records: &[Record]| builder(records).grouped(&groups);
+    assert_eq!(grouped(&records).unwrap().added_to(Report::default()).groups.len(), 3);
 
-    let mut report = Report::default();
-    report.groups = builder(&records[1..]).standings_of(&group).unwrap();
+    let report = grouped(&records[1..]).unwrap().added_to(Report::default());
     assert!(report.warnings().next().unwrap().contains("leaves out 1 1-suit game"));
 
     records.extend(games(&[Suits::Two], 1, 5));
-    let message = builder(&records).standings_of(&group).unwrap_err().to_string();
+    let message = grouped(&records).unwrap_err().to_string();
     assert!(
         message.contains("2-suit") && message.contains("random (seed 1, move limit 9)"),
         "{message}"

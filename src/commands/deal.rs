@@ -6,7 +6,7 @@ use anyhow::Result;
 use spider_gym_env::{Dealing, Suits};
 use spider_gym_io::write_json;
 
-use super::shared::deals_and_modes;
+use super::shared::LaidOut;
 
 /// Show starting positions
 #[derive(clap::Args)]
@@ -18,6 +18,8 @@ pub struct Args {
     /// Ids and ranges, such as 7,20-30,pysol:1-200, or a file of ids, ranges and positions
     #[arg(long, value_name = "SET")]
     deals: String,
+    #[command(flatten)]
+    laid_out: LaidOut,
     /// Print each position, hidden cards too, as a line of JSON
     #[arg(long)]
     json: bool,
@@ -25,7 +27,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (set, modes) = deals_and_modes(&self.deals, &self.suits)?;
+        let (set, modes) = self.laid_out.deals_and_modes(&self.deals, &self.suits)?;
         let mut out = BufWriter::new(io::stdout().lock());
         for suits in modes {
             for deal in set.deals(suits) {

@@ -10,7 +10,7 @@ use spider_gym_eval::{Driver, Evaluation, Record, Sprt};
 use spider_gym_io::command::{note, progress_bar, spinner, stop_on_interrupt, warn};
 
 use super::analysing::Analysing;
-use super::shared::{Threads, dealing, deals_and_modes, print_report};
+use super::shared::{LaidOut, Threads, dealing, print_report};
 
 /// Play agents on the same deals, and compare them
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ use super::shared::{Threads, dealing, deals_and_modes, print_report};
     after_help = "Example:\n  spider eval --agent greedy --agent heuristic --suits 2 --deals 1-500"
 )]
 pub struct Args {
-    /// random, greedy, random_plan, heuristic, search, neural, neural:PATH or exec:COMMAND, with settings as in search:effort=4. Repeat it to compare agents
+    /// random, greedy, random_plan, fewest_blocks, heuristic, search, neural, neural:PATH, python:FILE.py:NAME or exec:COMMAND, with settings as in search:effort=4. Repeat it to compare agents
     #[arg(long = "agent", value_name = "AGENT", required = true)]
     agents: Vec<String>,
     /// The modes to play
@@ -32,6 +32,8 @@ pub struct Args {
     #[arg(long, value_name = "POINTS", num_args = 0..=1, default_missing_value = Sprt::USUAL_MARGIN)]
     #[arg(conflicts_with = "benchmark")]
     sprt: Option<Sprt>,
+    #[command(flatten)]
+    laid_out: LaidOut,
     /// Allow dealing while a column is empty
     #[arg(long, conflicts_with = "benchmark")]
     relaxed: bool,
@@ -63,7 +65,7 @@ impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
         let (benchmark, record) = (self.analysing.benchmark, self.record.as_deref());
         let deals = self.deals.unwrap_or_else(|| Evaluation::usual_deals(self.sprt, benchmark));
-        let (deals, suits) = deals_and_modes(&deals, &self.suits)?;
+        let (deals, suits) = self.laid_out.deals_and_modes(&deals, &self.suits)?;
         let bots = self.agents.iter().map(|name| registry.bot(name)).collect::<Result<_, _>>()?;
         let mut evaluation = Evaluation::new(bots, deals);
         evaluation.suits = suits;

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use spider_gym_agents::Registry;
 use spider_gym_env::{DealId, Suits};
-use spider_gym_eval::DealSet;
 use spider_gym_io::check_output_name;
 use spider_gym_io::command::warn;
 use spider_gym_play::{Controller, Deals, Saves};
+
+use super::shared::LaidOut;
 
 #[derive(clap::Args)]
 pub struct Which {
@@ -21,6 +22,8 @@ pub struct Which {
     /// Several in turn: ids and ranges, or a file of ids, ranges and positions
     #[arg(long, value_name = "SET")]
     pub deals: Option<String>,
+    #[command(flatten)]
+    pub laid_out: LaidOut,
     /// Allow dealing while a column is empty
     #[arg(long)]
     pub relaxed: bool,
@@ -35,7 +38,7 @@ impl Which {
             None if go_on => Deals::onwards_from(first),
             None => first.to_string(),
         };
-        let set = DealSet::from_argument(&name).context("--deals")?;
+        let set = self.laid_out.deals(&name)?;
         let suits = self.suits.or(set.modes_of_positions().next()).unwrap_or(Suits::One);
         set.modes_among(&[suits]).context(name)?;
         set.left_out(&[suits]).for_each(warn);

@@ -8,7 +8,7 @@ use spider_gym_env::Suits;
 use spider_gym_eval::{Deal, Grade, Grader, map_in_order};
 use spider_gym_io::command::warn;
 
-use super::shared::{Threads, dealing, deals_and_modes};
+use super::shared::{LaidOut, Threads, dealing};
 
 /// Find how hard deals are, by how often a fast bot wins each in 16 varied plays
 #[derive(clap::Args)]
@@ -20,6 +20,8 @@ pub struct Args {
     /// Ids and ranges, or a file of ids, ranges and positions
     #[arg(long, value_name = "SET")]
     deals: String,
+    #[command(flatten)]
+    laid_out: LaidOut,
     /// Allow dealing while a column is empty
     #[arg(long)]
     relaxed: bool,
@@ -32,20 +34,20 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (set, modes) = deals_and_modes(&self.deals, &self.suits)?;
+        let (set, modes) = self.laid_out.deals_and_modes(&self.deals, &self.suits)?;
         set.warning().into_iter().for_each(warn);
         let (grader, mut out) = (Grader::default(), io::stdout().lock());
         let jobs = |suits| set.distinct_deals(suits).map(move |deal| (deal, suits));
         let play = |(deal, suits): (Deal, Suits)| {
             let wins = grader.wins(deal.id(), &deal.game(suits, dealing(self.relaxed))?);
             let grade = Grade::of(wins);
-            Ok(match deal {
+            Ok(match deal.number() {
                 _ if self.json => {
                     json!({ "deal": deal, "suits": suits, "grade": grade, "wins": wins })
                         .to_string()
                 }
-                Deal::Id(id) => format!("{id},{suits},{grade},{wins}"),
-                Deal::Position(_) => bail!("a position has no id to put in CSV, so add --json"),
+                Some(id) => format!("{id},{suits},{grade},{wins}"),
+                None => bail!("a position has no id to put in CSV, so add --json"),
             })
         };
         if !self.json {

@@ -37,7 +37,7 @@ impl Args {
     pub fn run(mut self, registry: &Registry) -> Result<()> {
         let controller = self.people.controller(registry, &self.agents)?;
         let on_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
-        let Which { deal, deals, suits, relaxed } = &self.which;
+        let Which { deal, deals, suits, laid_out, relaxed } = &self.which;
         // A script's moves are meant for the start of its deal.
         let is_fresh = self.new || deal.is_some() && !on_screen && !self.resume;
         let mut saved = controller.saved_games()?;
@@ -45,6 +45,7 @@ impl Args {
         let fits = |game: &&Record| {
             (deal, deals) == (&None, &None)
                 && suits.is_none_or(|suits| suits == game.suits)
+                && laid_out.layout.is_none_or(|layout| layout == game.deal.layout())
                 && (!relaxed || game.dealing == Dealing::Relaxed)
         };
         let last = Session::resume_last(saved.iter().filter(fits)).and_then(Result::ok);

@@ -23,7 +23,7 @@ pub struct Args {
     /// Add your own saved games to those in the files
     #[arg(long)]
     mine: bool,
-    /// Also take several training seeds together, as in 'td=neural:runs/2suit-?'. Repeat it for more methods
+    /// Also take several training seeds together, as in 'td=neural:runs/2suit-?'. Repeat it to compare methods
     #[arg(long = "group", value_name = "NAME=PATTERN")]
     groups: Vec<Group>,
     #[command(flatten)]
@@ -74,12 +74,9 @@ impl Args {
         }
         builder.add_references().map_err(Error::msg)?;
         builder.warning().into_iter().for_each(warn);
-        let groups = self.groups.iter().map(|group| builder.standings_of(group));
-        let groups = groups.collect::<Result<Vec<_>, _>>().context("--group")?.concat();
+        let grouped = builder.grouped(&self.groups).context("--group")?;
         let report = |is_whole| {
-            let mut report = if is_whole { builder.report() } else { builder.brief_report() };
-            report.groups.clone_from(&groups);
-            report
+            grouped.added_to(if is_whole { builder.report() } else { builder.brief_report() })
         };
         if let Some(page) = &self.html {
             replace(page, builder.html(&report(false)).as_bytes())?;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
 use anyhow::{Context, Result};
-use spider_gym_env::{Dealing, Suits};
+use spider_gym_env::{Dealing, Layout, Suits};
 use spider_gym_eval::{DealSet, Report};
 use spider_gym_io::command::{parse_threads, warn};
 use spider_gym_io::write_json;
@@ -30,17 +30,32 @@ pub struct Only {
     pub game: Option<u64>,
 }
 
+#[derive(clap::Args, Default)]
+pub struct LaidOut {
+    /// The runs in the deck, the deals in the stock, and whether the table is face up, as in runs=6,stock=2,open [default: runs=8,stock=5]
+    #[arg(long, value_name = "LAYOUT")]
+    pub layout: Option<Layout>,
+}
+
+impl LaidOut {
+    /// Reads `--deals`.
+    pub fn deals(&self, deals: &str) -> Result<DealSet> {
+        let set = DealSet::from_argument(deals).context("--deals")?;
+        Ok(set.with_layout(self.layout.unwrap_or_default()))
+    }
+
+    /// The same, with the modes in `--suits` once each.
+    pub fn deals_and_modes(&self, deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Suits>)> {
+        let set = self.deals(deals)?;
+        let modes = set.modes_among(suits).with_context(|| deals.to_owned())?;
+        set.left_out(&modes).for_each(warn);
+        Ok((set, modes))
+    }
+}
+
 /// Reads `--relaxed`.
 pub fn dealing(is_relaxed: bool) -> Dealing {
     if is_relaxed { Dealing::Relaxed } else { Dealing::Strict }
-}
-
-/// Reads `--deals`, and gives the modes in `--suits` once each.
-pub fn deals_and_modes(deals: &str, suits: &[Suits]) -> Result<(DealSet, Vec<Suits>)> {
-    let set = DealSet::from_argument(deals).context("--deals")?;
-    let modes = set.modes_among(suits).with_context(|| deals.to_owned())?;
-    set.left_out(&modes).for_each(warn);
-    Ok((set, modes))
 }
 
 /// Prints something as a line of JSON, or as its text and then `end`.

@@ -10,7 +10,7 @@ use spider_gym_eval::{Deal, Judge, Suite, SuitePosition, SuiteReport, map_in_ord
 use spider_gym_io::command::progress_bar;
 use spider_gym_io::write_json;
 
-use super::shared::{Threads, deals_and_modes, print};
+use super::shared::{LaidOut, Threads, print};
 
 /// Score value functions in seconds, on doubtful choices whose plans have been rolled out
 #[derive(clap::Args)]
@@ -70,7 +70,7 @@ impl Args {
     }
 
     fn make(&self, deals: &str) -> Result<()> {
-        let (set, modes) = deals_and_modes(deals, &self.suits)?;
+        let (set, modes) = LaidOut::default().deals_and_modes(deals, &self.suits)?;
         let bar = progress_bar(modes.iter().map(|&suits| set.count(suits)).sum::<u128>(), "deals")?;
         let jobs =
             modes.into_iter().flat_map(|suits| set.deals(suits).map(move |deal| (deal, suits)));

@@ -1,9 +1,10 @@
 //! The chance of winning over all the cards that a move could bring to light.
 
-use rand::RngCore;
+use rand::{RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use spider_gym_env::{Move, Status, View};
 
-use super::judge::Valuer;
+use super::judge::{Judge, Valuer};
 use spider_gym_agents::planner::{has_uncovered, view_after_moves, views_after_turn};
 
 /// The samples that stand for a deal or a start, which have too many outcomes to list.
@@ -26,6 +27,28 @@ pub struct Forecast {
 impl Forecast {
     pub fn certain(chance: f64) -> Self {
         Self { mean: chance, variance: 0.0, samples: Vec::new(), is_decided: true }
+    }
+}
+
+impl Judge {
+    /// The chance of winning after each of some lists of legal moves, none of which goes on past a
+    /// new card. All of them meet the same sampled cards.
+    pub fn chances_after<'a>(
+        &self,
+        view: &View,
+        lists: impl IntoIterator<Item = &'a [Move]>,
+        seed: u64,
+    ) -> Vec<f64> {
+        let mut valuer = self.valuer(view.suits());
+        let chance = |moves: &[Move]| match view_after_moves(view, moves) {
+            end if !shows_card(moves, &end) => valuer.value(&end),
+            _ => {
+                valuer
+                    .forecast_plan(view, moves, SAMPLES, &mut ChaCha8Rng::seed_from_u64(seed))
+                    .mean
+            }
+        };
+        lists.into_iter().map(chance).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex};
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use spider_gym_agents::{Bot, Registry};
-use spider_gym_env::{DealId, Dealing, Game, Suits};
+use spider_gym_env::{DealId, Dealing, Game, Layout, Suits};
 use spider_gym_io::lock;
 
 use crate::records::hash;
@@ -59,7 +59,9 @@ impl Grader {
     pub fn wins(&self, id: Option<DealId>, start: &Game) -> u64 {
         let (suits, dealing) = (start.view().suits(), start.view().dealing());
         let key = || hash(serde_json::json!(start).to_string());
-        let shipped = shipped(id, suits).filter(|_| dealing == Dealing::Strict);
+        let shipped = shipped(id, suits).filter(|_| {
+            dealing == Dealing::Strict && Layout::of(start.view()) == Some(Layout::STANDARD)
+        });
         if let Some(wins) =
             shipped.map(|row| row.wins).or_else(|| lock(&self.found).get(&key()).copied())
         {
@@ -122,7 +124,7 @@ pub struct GradesMet {
 
 impl GradesMet {
     pub fn add(&mut self, game: &Played) {
-        if let Some(row) = shipped(game.deal, game.suits) {
+        if let Some(row) = shipped(game.deal, game.suits).filter(|_| game.layout.is_standard()) {
             (self.mode, self.deals) = (Some(game.suits), self.deals + 1);
             self.grades.insert(row.grade);
         }

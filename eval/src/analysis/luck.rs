@@ -6,7 +6,7 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-use spider_gym_env::{DealId, Game, IllegalMove, Move, View};
+use spider_gym_env::{DealId, Game, IllegalMove, Layout, Move, View};
 
 use super::decisions::{Decision, decisions};
 use super::forecast::{Forecast, SAMPLES};
@@ -45,14 +45,12 @@ impl Judge {
 impl Valuer {
     /// A position from the middle of a game was not dealt by chance, and has none.
     pub fn starting_luck(&mut self, start: &View) -> Luck {
+        let Some(layout) = Layout::of(start) else { return Luck::default() };
+        let (suits, dealing) = (start.suits(), start.dealing());
         let mut rng = ChaCha8Rng::seed_from_u64(start.fingerprint());
         let dealt =
-            |_| *Game::new(DealId::for_training(&mut rng), start.suits(), start.dealing()).view();
-        let starts: Vec<_> = (0..SAMPLES).map(dealt).collect();
-        if start.unseen_count() < starts[0].unseen_count() {
-            return Luck::default();
-        }
-        let forecast = self.sampled(starts);
+            |_| *Game::laid_out(DealId::for_training(&mut rng), suits, dealing, layout).view();
+        let forecast = self.sampled((0..SAMPLES).map(dealt).collect());
         self.luck(&forecast, start)
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use spider_gym_env::{Dealing, Move, View};
+use spider_gym_env::{Dealing, Move, Suits, View};
 
 pub use super::replies::{MAX_REPLY, without_thinking};
 use super::replies::{Reply, choice_in};
@@ -21,6 +21,28 @@ const ANSWERS: &str = "\
 - deal
 - resign
 ";
+
+/// The rules and the form of an answer, to be said once in a chat.
+pub fn system_message(suits: Suits, dealing: Dealing, has_plans: bool) -> String {
+    format!("{}\n{}", rules(suits, dealing), answers(has_plans))
+}
+
+fn rules(suits: Suits, dealing: Dealing) -> String {
+    let strict = match dealing {
+        Dealing::Strict => " You can't deal while a column is empty.",
+        Dealing::Relaxed => "",
+    };
+    format!(
+        "You are playing Spider Solitaire with {suits} suit(s). Win by completing eight runs.\n\
+         {RULES}{strict}\n"
+    )
+}
+
+fn answers(has_plans: bool) -> String {
+    let (example, plan) = if has_plans { ("plan 2", "- plan N\n") } else { ("4>8", "") };
+    let how = format!("End your reply with a line such as \"Answer: {example}\".");
+    format!("{how} You may answer with:\n{plan}{ANSWERS}")
+}
 
 /// A view, and the plans that are offered in it.
 #[derive(Clone, Debug)]
@@ -47,31 +69,25 @@ pub enum Heard {
 impl Turn {
     /// All that is needed to answer, with no memory of earlier turns.
     pub fn prompt(&self) -> String {
+        let rules = rules(self.view.suits(), self.view.dealing());
+        format!("{rules}\n{}\n{}", self.choices(), answers(!self.plans.is_empty()))
+    }
+
+    /// What a model that has had the [system message](system_message) needs: the table, the legal
+    /// moves and the plans.
+    pub fn choices(&self) -> String {
         let Self { view, plans } = self;
-        let strict = match view.dealing() {
-            Dealing::Strict => " You can't deal while a column is empty.",
-            Dealing::Relaxed => "",
-        };
-        let mut text = format!(
-            "You are playing Spider Solitaire with {} suit(s). Win by completing eight runs.\n\
-             {RULES}{strict}\n\n{}\nLegal moves: {}\n\n",
-            view.suits(),
-            self.table(),
-            notation(&view.legal_moves().collect::<Vec<_>>()).join(", "),
-        );
-        let (mut example, mut plan) = ("4>8", "");
+        let legal = notation(&view.legal_moves().collect::<Vec<_>>()).join(", ");
+        let mut text = format!("{}\nLegal moves: {legal}\n", self.table());
         if !plans.is_empty() {
-            (example, plan) = ("plan 2", "- plan N\n");
-            text += "Plans, in no order of merit:\n";
-            for (number, moves) in (1..).zip(plans) {
-                let (words, moves) = (in_words(view, moves), brief(moves, SHOWN_MOVES));
-                // The observation's space has only ASCII.
-                let _ = writeln!(text, "{number}. {} ({words})", moves.replace('…', "..."));
-            }
-            text += "\n";
+            text += "\nPlans, in no order of merit:\n";
         }
-        let how = format!("End your reply with a line such as \"Answer: {example}\".");
-        format!("{text}{how} You may answer with:\n{plan}{ANSWERS}")
+        for (number, moves) in (1..).zip(plans) {
+            let (words, moves) = (in_words(view, moves), brief(moves, SHOWN_MOVES));
+            // The observation's space has only ASCII.
+            let _ = writeln!(text, "{number}. {} ({words})", moves.replace('…', "..."));
+        }
+        text
     }
 
     /// The columns and the counts.

@@ -19,7 +19,7 @@ use named::Named;
 use range::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use spider_gym_env::{DealId, Dealing, Suits};
+use spider_gym_env::{DealId, DealPool, Dealing, Layout, Start, Suits};
 use spool::Spool;
 
 use crate::input::{Cause, InputError};
@@ -44,7 +44,12 @@ pub struct DealSet {
     counts: BTreeMap<Option<Suits>, u128>,
     /// The named sets among the items, which `counts` leaves out.
     named: Vec<Named>,
-    position_modes: BTreeSet<Suits>,
+    /// The mode and the layout of each position.
+    position_modes: BTreeSet<(Suits, Layout)>,
+    /// The modes in which it has ids or named sets, where `None` stands for all.
+    numbered_modes: BTreeSet<Option<Suits>>,
+    /// How those are laid out.
+    layout: Layout,
     /// Says where its file had a record that was cut off.
     cut_off: Option<String>,
 }
@@ -87,15 +92,59 @@ impl DealSet {
         set.not_empty().ok_or_else(|| InputError::new("no deals are given"))
     }
 
+    /// The same set, with its numbered and fresh deals in a layout. Its positions stay as they are.
+    #[must_use]
+    pub fn with_layout(self, layout: Layout) -> Self {
+        Self { layout, ..self }
+    }
+
+    /// The layouts of its deals in one mode.
+    pub fn layouts(&self, suits: Suits) -> BTreeSet<Layout> {
+        let has_ids = [None, Some(suits)].iter().any(|mode| self.numbered_modes.contains(mode));
+        let positions = self.position_modes.iter().filter(|(mode, _)| *mode == suits);
+        positions.map(|&(_, layout)| layout).chain(has_ids.then_some(self.layout)).collect()
+    }
+
     /// The deals to play in one mode: those of that mode, and the ids that have none.
     pub fn deals(&self, suits: Suits) -> impl Iterator<Item = Deal> + Send + use<> {
+        let layout = self.layout;
+        self.listed(suits, move |id| Deal::laid_out(id, suits, layout))
+    }
+
+    /// Its deals of one mode as a pool, in their order, for an environment that has its layout.
+    pub fn pool(&self, suits: Suits, dealing: Dealing) -> Result<DealPool, InputError> {
+        if self.count(suits) > DealPool::MAX_DEALS.into() {
+            return Err(InputError::new(spider_gym_env::PoolError::Size));
+        }
+        let start = |deal: Deal| match deal.id() {
+            Some(id) => Ok(Start::Deal(id)),
+            None => deal.game(suits, dealing).map(|game| Start::Game(game.into())),
+        };
+        let pool =
+            self.listed(suits, Deal::Id).map(start).process_results(|starts| DealPool::new(starts));
+        pool.map_err(InputError::new)?.map_err(InputError::new)
+    }
+
+    /// The deals of one mode, where `lay_out` is given each id.
+    fn listed<F: Fn(DealId) -> Deal + Copy + Send + 'static>(
+        &self,
+        suits: Suits,
+        lay_out: F,
+    ) -> impl Iterator<Item = Deal> + Send + use<F> {
+        let layout = self.layout;
         self.items.iter().flat_map(move |item| -> Box<dyn Iterator<Item = Deal> + Send> {
             match item {
                 Item::Range(range, mode) if mode.is_none_or(|mode| mode == suits) => {
-                    Box::new(range.ids().map(Deal::Id))
+                    Box::new(range.ids().map(lay_out))
                 }
-                Item::Fixed(mode, deal) if mode == suits => Box::new(iter::once(deal)),
-                Item::Named(named) => named.deals(suits),
+                Item::Fixed(mode, deal) if mode == suits => Box::new(iter::once(match deal.id() {
+                    // It was given as a position, so no layout changes it.
+                    Some(_) if !layout.is_standard() => Deal::Position(deal.position(suits).into()),
+                    _ => deal,
+                })),
+                Item::Named(named) => Box::new(
+                    named.deals(suits, layout).map(move |deal| deal.id().map_or(deal, lay_out)),
+                ),
                 _ => Box::new(iter::empty()),
             }
         })
@@ -150,7 +199,8 @@ impl DealSet {
     /// Each of `suits` once. It fails if they leave out the mode of one of its positions,
     /// or of all its deals.
     pub fn modes_among(&self, suits: &[Suits]) -> Result<Vec<Suits>, InputError> {
-        if let Some(mode) = self.position_modes.iter().find(|mode| !suits.contains(mode)) {
+        if let Some((mode, _)) = self.position_modes.iter().find(|(mode, _)| !suits.contains(mode))
+        {
             return Err(InputError::new(format!(
                 "it holds a {mode}-suit position, but the choice of suits leaves that mode out"
             )));
@@ -181,6 +231,7 @@ impl DealSet {
         list::each_word(text, |word| {
             match Named::parse(word).transpose()? {
                 Some(named) => {
+                    self.numbered_modes.insert(None);
                     self.named.push(named);
                     self.items.push(Item::Named(named));
                 }
@@ -192,6 +243,7 @@ impl DealSet {
 
     fn add_range(&mut self, range: Range, mode: Option<Suits>) {
         *self.counts.entry(mode).or_default() += range.count();
+        self.numbered_modes.insert(mode);
         if let Some(Item::Range(last, its_mode)) = self.items.last_page.last_mut()
             && *its_mode == mode
             && last.absorb(range)
@@ -202,10 +254,11 @@ impl DealSet {
     }
 
     fn add_position(&mut self, deal: Deal) -> Result<(), Cause> {
-        let suits = deal.game(Suits::One, Dealing::Strict)?.view().suits();
+        let view = *deal.game(Suits::One, Dealing::Strict)?.view();
+        let (suits, deal) = (view.suits(), deal.simplified());
         *self.counts.entry(Some(suits)).or_default() += 1;
-        self.position_modes.insert(suits);
-        self.items.push(Item::Fixed(suits, deal.simplified()));
+        self.position_modes.insert((suits, Layout::of(&view).unwrap_or_default()));
+        self.items.push(Item::Fixed(suits, deal));
         Ok(())
     }
 }

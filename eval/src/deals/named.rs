@@ -4,7 +4,7 @@ use rand::seq::SliceRandom;
 use rand::{SeedableRng, TryRngCore};
 use rand_chacha::ChaCha20Rng;
 use serde::{Deserialize, Serialize};
-use spider_gym_env::{DealId, Position, Suits};
+use spider_gym_env::{DealId, Layout, Position, Suits};
 use spider_gym_io::{advise, excerpt};
 use strum::VariantNames;
 
@@ -55,13 +55,14 @@ impl Named {
         }
     }
 
-    pub fn deals(self, suits: Suits) -> Box<dyn Iterator<Item = Deal> + Send> {
+    /// Only fresh deals are laid out here, since the others have ids.
+    pub fn deals(self, suits: Suits, layout: Layout) -> Box<dyn Iterator<Item = Deal> + Send> {
         match self {
             Self::Fresh { count, seed } => {
                 let mut rng = ChaCha20Rng::from_seed(seed);
                 // One mode's deals must tell nothing of another's.
                 rng.set_stream(suits.count() as u64);
-                Box::new((0..count).map(move |_| shuffled(suits, &mut rng)))
+                Box::new((0..count).map(move |_| shuffled(suits, layout, &mut rng)))
             }
             Self::Graded(grade, purpose) => {
                 Box::new(shipped_deals(grade, purpose, suits).map(Deal::Id))
@@ -70,8 +71,8 @@ impl Named {
     }
 }
 
-fn shuffled(suits: Suits, rng: &mut ChaCha20Rng) -> Deal {
-    let mut position = Position::dealt(DealId::Own(0), suits);
+fn shuffled(suits: Suits, layout: Layout, rng: &mut ChaCha20Rng) -> Deal {
+    let mut position = Position::laid_out(DealId::Own(0), suits, layout);
     let mut cards = [position.columns.concat(), position.stock.clone()].concat();
     cards.shuffle(rng);
     let places = position.columns.iter_mut().flatten().chain(&mut position.stock);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::Deserialize;
-use spider_gym_env::{DealId, Suits, View};
+use spider_gym_env::{DealId, Layout, Suits, View};
 
 use crate::{Deal, Grade, Luck, Outcome, Record, Review};
 
@@ -16,6 +16,9 @@ const FACE_DOWN: usize = 44;
 pub struct Played {
     /// Its deal, if that has an id.
     pub deal: Option<DealId>,
+    /// How that was laid out.
+    #[serde(skip)]
+    pub layout: Layout,
     /// Its mode.
     pub suits: Suits,
     /// See [`Record::picked`].
@@ -57,7 +60,8 @@ impl Played {
             Deal::Position(position) => position.face_down.iter().sum(),
         };
         Self {
-            deal: record.deal.id(),
+            deal: record.deal.number(),
+            layout: record.deal.layout(),
             suits: record.suits,
             picked: record.picked,
             saw_hidden_cards: record.saw_hidden_cards(),

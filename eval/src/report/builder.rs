@@ -63,8 +63,8 @@ pub struct Entrant<'a> {
 }
 
 impl History {
-    fn new(player: Player, mode: Mode, is_reference: bool) -> Self {
-        Self { player, tally: Tally::new(mode, is_reference), games: BTreeMap::new() }
+    fn new(player: Player, mode: Mode, version: Option<&'static str>) -> Self {
+        Self { player, tally: Tally::new(mode, version), games: BTreeMap::new() }
     }
 
     fn add(&mut self, deal: usize, mut game: Game) {
@@ -102,10 +102,10 @@ impl ReportBuilder {
         source: Option<(Arc<Path>, u64)>,
     ) {
         let (player, agent) = (Player::of(record), folded(&record.agent));
-        let mode = (record.suits, record.dealing);
+        let mode = (record.suits, record.dealing, played.layout);
         let key = (Player { agent: agent.clone(), ..player.clone() }, mode);
         let place = *self.places.entry(key).or_insert_with(|| {
-            self.histories.push(History::new(player, mode, false));
+            self.histories.push(History::new(player, mode, None));
             self.histories.len() - 1
         });
         let (start, known) = (replay.start.position(), self.deals.len());
@@ -126,7 +126,7 @@ impl ReportBuilder {
     pub fn add_references(&mut self) -> Result<(), String> {
         let Some(benchmark) = self.benchmark else { return Ok(()) };
         let (wanted, mut references) = (benchmark.count(), Vec::new());
-        for (mode @ (suits, _), entrants) in self.modes() {
+        for (mode @ (suits, ..), entrants) in self.modes() {
             if let Some(short) = entrants.iter().find(|own| own.games.len() < wanted) {
                 let (name, count) = (&short.name, short.games.len());
                 return Err(format!(
@@ -135,7 +135,7 @@ impl ReportBuilder {
             }
             for bot in benchmark.references(suits) {
                 let player = Player { agent: bot.name.clone(), ..Player::default() };
-                let mut history = History::new(player, mode, true);
+                let mut history = History::new(player, mode, Some(bot.version));
                 for (&deal, game) in &entrants[0].games {
                     let Some(played) = bot.game_beside(game) else { continue };
                     history.add(deal, Game { played, order: self.entered, source: None });

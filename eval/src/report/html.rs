@@ -57,8 +57,8 @@ impl Report {
             @if let Some(note) = self.benchmark_note() { p { (note) } }
             @if let Some(judge) = &self.judge { p { "The judge is " (judge) "." } }
             @if self.results.is_empty() { p { "No games." } }
-            @for standings in self.results.chunk_by(|a, b| (a.suits, a.dealing) == (b.suits, b.dealing)) {
-                @let mode = (standings[0].suits, standings[0].dealing);
+            @for standings in self.results.chunk_by(|a, b| a.mode() == b.mode()) {
+                @let mode = standings[0].mode();
                 h2 { "Suits: " (mode_name(mode)) }
                 (table("Win rates", standings.iter().map(win_rate_row)))
                 @for section in &main { (part_of(section, mode)) }

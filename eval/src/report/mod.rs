@@ -17,20 +17,20 @@ pub(crate) mod text;
 pub use adjusted::{Adjusted, AdjustedDifference, Difference};
 pub use builder::ReportBuilder;
 pub use errors::{ErrorRate, Errors};
-pub use groups::{Group, GroupStanding};
+pub use groups::{Group, GroupComparison, GroupStanding, Grouped};
 pub(crate) use scoreboard::Scoreboard;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 use smart_default::SmartDefault;
-use spider_gym_env::{Dealing, Suits};
+use spider_gym_env::{Dealing, Layout, Suits};
 use spider_gym_io::printable;
 
 use self::pairing::Pairing;
 use crate::stats::{SprtResult, holm};
 use crate::{Benchmark, Grade, Sprt};
 
-/// A mode, with its dealing rule.
-type Mode = (Suits, Dealing);
+/// A mode, with its dealing rule and its layout.
+type Mode = (Suits, Dealing, Layout);
 
 /// The statistics of some games. It displays as tables, and serialises as `--json` prints it.
 #[skip_serializing_none]
@@ -44,6 +44,9 @@ pub struct Report {
     /// One for each group of seeds in each mode.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupStanding>,
+    /// One for each pair of groups in each mode.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub group_comparisons: Vec<GroupComparison>,
     /// The benchmark that the games were checked against.
     pub benchmark: Option<String>,
     /// The identity of the judge that found their luck.
@@ -117,6 +120,9 @@ pub struct Standing {
     pub suits: Suits,
     /// The dealing rule.
     pub dealing: Dealing,
+    /// The layout, which JSON leaves out if it is the standard one.
+    #[serde(skip_serializing_if = "Layout::is_standard")]
+    pub layout: Layout,
     /// How many games it played.
     pub games: u64,
     /// How many it won.
@@ -155,6 +161,12 @@ pub struct Standing {
     pub reference: bool,
     /// The version of spider-gym that played those results.
     pub version: Option<&'static str>,
+}
+
+impl Standing {
+    fn mode(&self) -> Mode {
+        (self.suits, self.dealing, self.layout)
+    }
 }
 
 /// How one agent did on the deals of one grade.
@@ -200,6 +212,9 @@ pub struct Comparison {
     pub suits: Suits,
     /// The dealing rule.
     pub dealing: Dealing,
+    /// The layout, which JSON leaves out if it is the standard one.
+    #[serde(skip_serializing_if = "Layout::is_standard")]
+    pub layout: Layout,
     /// How many deals both played.
     pub games: u64,
     /// How many of those each won.

@@ -50,6 +50,7 @@ impl Pairing {
             agents: pair.map(|own| own.agent.clone()),
             suits: pair[0].suits,
             dealing: pair[0].dealing,
+            layout: pair[0].layout,
             games,
             wins: [both + only_first, both + only_second],
             only_first,

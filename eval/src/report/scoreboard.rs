@@ -27,8 +27,9 @@ impl Scoreboard {
         sprt: Option<Sprt>,
         references: Vec<Reference>,
     ) -> Self {
-        let entrants = names.iter().map(|name| (name.clone(), Tally::new(mode, false)));
-        let bots = references.iter().map(|bot| (bot.name.clone(), Tally::new(mode, true)));
+        let entrants = names.iter().map(|name| (name.clone(), Tally::new(mode, None)));
+        let bots =
+            references.iter().map(|bot| (bot.name.clone(), Tally::new(mode, Some(bot.version))));
         let players: Vec<_> = entrants.chain(bots).collect();
         let pairings = pairs(players.len()).map(|pair| (pair, Pairing::default())).collect();
         Self { players, references, pairings, sprt, rounds: 0, is_settled: false }

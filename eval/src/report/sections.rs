@@ -3,8 +3,10 @@
 use itertools::Itertools;
 
 use super::text::{Cell, INTERVAL, percent, range, signed_range};
-use super::{Adjusted, Comparison, Difference, ErrorRate, GroupStanding, Mode, Report, Standing};
-use crate::Benchmark;
+use super::{
+    Adjusted, Comparison, Difference, ErrorRate, GroupComparison, GroupStanding, Mode, Report,
+    Standing,
+};
 
 /// Below this win rate, wins say little, so runs and cards are shown too.
 const SELDOM: f64 = 0.05;
@@ -14,9 +16,16 @@ pub type Section = (&'static str, Vec<(Mode, Vec<Cell>)>);
 
 impl Report {
     /// The tables that follow the win rates, and need no title there.
-    pub(super) fn main_sections(&self) -> [Section; 2] {
-        let groups = self.groups.iter().map(|own| ((own.suits, own.dealing), group(own)));
-        [("Over training seeds", groups.collect()), self.by_pair("On the same deals", wins)]
+    pub(super) fn main_sections(&self) -> [Section; 3] {
+        let groups =
+            self.groups.iter().map(|own| ((own.suits, own.dealing, own.layout), group(own)));
+        let pairs = self.group_comparisons.iter();
+        let pairs = pairs.map(|own| ((own.suits, own.dealing, own.layout), methods(own)));
+        [
+            ("Over training seeds", groups.collect()),
+            self.by_pair("On the same deals", wins),
+            ("One method against another", pairs.collect()),
+        ]
     }
 
     /// The rest, of which most have no rows in most reports.
@@ -42,7 +51,7 @@ impl Report {
     ) -> Section {
         let rows = self.results.iter().flat_map(|own| {
             let named = |cells| [vec![("agent", own.agent.clone())], cells].concat();
-            rows(own).into_iter().map(move |cells| ((own.suits, own.dealing), named(cells)))
+            rows(own).into_iter().map(move |cells| (own.mode(), named(cells)))
         });
         (title, rows.collect())
     }
@@ -50,13 +59,14 @@ impl Report {
     fn by_pair(&self, title: &'static str, cells: fn(&Comparison) -> Option<Vec<Cell>>) -> Section {
         let rows = self.comparisons.iter().filter_map(|pair| {
             let names = ["first", "second"].into_iter().zip(pair.agents.clone());
-            Some(((pair.suits, pair.dealing), names.chain(cells(pair)?).collect()))
+            Some(((pair.suits, pair.dealing, pair.layout), names.chain(cells(pair)?).collect()))
         });
         (title, rows.collect())
     }
 
     pub(super) fn benchmark_note(&self) -> Option<String> {
-        let (name, version) = (self.benchmark.as_ref()?, Benchmark::REFERENCE_VERSION);
+        let versions = self.results.iter().filter_map(|own| own.version).unique();
+        let (name, version) = (self.benchmark.as_ref()?, versions.sorted().join(" or "));
         Some(format!("Benchmark {name}, whose references were played by version {version}"))
     }
 
@@ -107,6 +117,17 @@ fn group(own: &GroupStanding) -> Vec<Cell> {
     let start = vec![("group", own.group.clone()), ("seeds", own.agents.len().to_string())];
     let members = vec![("members", own.agents.join(", "))];
     [start, rate(("deals", own.deals), own.win_rate, own.interval), members].concat()
+}
+
+fn methods(pair: &GroupComparison) -> Vec<Cell> {
+    vec![
+        ("first", pair.groups[0].clone()),
+        ("second", pair.groups[1].clone()),
+        ("deals", pair.deals.to_string()),
+        ("difference", format!("{:+.1}%", 100.0 * pair.difference)),
+        (INTERVAL, signed_range(pair.interval, 100.0, 1)),
+        ("probability of improvement", format!("{:.2}", pair.probability_of_improvement)),
+    ]
 }
 
 fn graded(own: &Standing) -> Vec<Vec<Cell>> {

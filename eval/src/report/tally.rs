@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::adjusted::LuckTally;
 use super::{GradeStanding, Mode, Standing};
 use crate::stats::{Moments, wilson};
-use crate::{Benchmark, Grade, Outcome, Played};
+use crate::{Grade, Outcome, Played};
 
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
@@ -22,14 +22,15 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn new((suits, dealing): Mode, reference: bool) -> Self {
-        let version = reference.then_some(Benchmark::REFERENCE_VERSION);
-        let counts = Standing { suits, dealing, reference, version, ..Standing::default() };
+    /// A reference bot has the `version` that played its games.
+    pub fn new((suits, dealing, layout): Mode, version: Option<&'static str>) -> Self {
+        let reference = version.is_some();
+        let counts = Standing { suits, dealing, layout, reference, version, ..Standing::default() };
         Self { counts, ..Self::default() }
     }
 
     pub fn mode(&self) -> Mode {
-        (self.counts.suits, self.counts.dealing)
+        self.counts.mode()
     }
 
     pub fn add(&mut self, game: &Played) {

@@ -54,8 +54,10 @@ pub fn lay_out(rows: impl Iterator<Item = Vec<Cell>>) -> String {
     table(&header, rows, &words.collect_vec())
 }
 
-pub fn mode_name((suits, dealing): Mode) -> String {
-    if dealing == Dealing::Strict { suits.to_string() } else { format!("{suits} {dealing}") }
+pub fn mode_name((suits, dealing, layout): Mode) -> String {
+    let dealing = (dealing != Dealing::Strict).then(|| dealing.to_string());
+    let layout = (!layout.is_standard()).then(|| layout.to_string());
+    [Some(suits.to_string()), dealing, layout].into_iter().flatten().join(" ")
 }
 
 pub fn percent(share: f64) -> String {

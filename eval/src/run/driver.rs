@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
 use spider_gym_agents::Identity;
-use spider_gym_env::Suits;
+use spider_gym_env::{Layout, Suits};
 use spider_gym_io::lock;
 
 use super::{Evaluation, map_in_order};
@@ -71,15 +71,21 @@ impl Driver {
             luck.keep_beside(record);
         }
         let suits = terms.suits.iter().copied().filter(|&suits| terms.deals.count(suits) > 0);
-        let sprt = terms.sprt.map(|sprt| sprt.one_of(suits.clone().count()));
+        let layouts = |suits| terms.deals.layouts(suits).into_iter().map(move |own| (suits, own));
+        let modes: Vec<_> = suits.flat_map(layouts).collect();
+        let sprt = terms.sprt.map(|sprt| sprt.one_of(modes.len()));
         let names: Vec<_> = players.iter().map(|player| player.name.clone()).collect();
-        let mode = |(place, suits): (u64, Suits)| {
+        let mode = |(place, (suits, layout)): (u64, (Suits, Layout))| {
             let references = terms.benchmark.map(|own| own.references(suits)).unwrap_or_default();
-            let scoreboard = Scoreboard::new(&names, (suits, terms.dealing), sprt, references);
-            let (deals, next) = (terms.deals.distinct_deals(suits).fuse(), place << MODE_BIT);
+            let scoreboard =
+                Scoreboard::new(&names, (suits, terms.dealing, layout), sprt, references);
+            let is_mixed = terms.deals.layouts(suits).len() > 1;
+            let is_own = move |deal: &Deal| !is_mixed || deal.layout() == layout;
+            let deals = terms.deals.distinct_deals(suits).filter(is_own).fuse();
+            let next = place << MODE_BIT;
             Mode { suits, deals: Box::new(deals), scoreboard, next, scored: next, reused: 0 }
         };
-        let modes = Mutex::new((0..).zip(suits).map(mode).collect());
+        let modes = Mutex::new((0..).zip(modes).map(mode).collect());
         Ok(Self { terms: terms.clone(), players, file, modes, is_resumed: resume })
     }
 

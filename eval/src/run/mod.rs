@@ -112,6 +112,7 @@ impl Evaluation {
         let (seed, began) = (header.seed.unwrap_or_default(), ThreadTime::now());
         let mut referee = Referee::new(header)?;
         let mut agent = GuardedAgent::new(bot, referee.view(), seed);
+        agent.set_move_limit(referee.moves_left());
         while !referee.is_over() && !self.stop.load(Ordering::Relaxed) {
             let choice = agent.choose(*referee.view()).map_or_else(Choice::from, Choice::from);
             agent.note().into_iter().for_each(|note| referee.note(note));
@@ -141,6 +142,10 @@ impl Evaluation {
             return Err(format!("two agents share a name: {name} is given twice"));
         }
         let Some(benchmark) = self.benchmark else { return Ok(()) };
+        let mut layouts = self.suits.iter().flat_map(|&suits| self.deals.layouts(suits));
+        if let Some(layout) = layouts.find(|layout| !layout.is_standard()) {
+            return Err(format!("benchmark {benchmark} has the standard layout, not {layout}"));
+        }
         players.iter().try_for_each(|player| benchmark.check_terms(&self.any_header(player)))
     }
 

@@ -1,8 +1,10 @@
 //! Intervals and tests, all at 95%.
 
+mod methods;
 mod moments;
 mod sprt;
 
+pub use methods::{between_methods, probability_of_improvement};
 pub use moments::Moments;
 pub use sprt::{Finding, Sprt, SprtResult};
 use statrs::distribution::{ContinuousCDF, StudentsT};

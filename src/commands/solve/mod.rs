@@ -18,7 +18,7 @@ use spider_gym_io::command::{note, progress_bar, stop_on_interrupt, warn};
 use spider_gym_solver::{Solver, Verdict};
 
 use self::cores::Cores;
-use super::shared::{Threads, dealing, deals_and_modes, print};
+use super::shared::{LaidOut, Threads, dealing, print};
 
 const MIB: usize = 1 << 20;
 /// Fewer threads are started rather than leave each with less memory than this.
@@ -42,6 +42,8 @@ pub struct Args {
     /// The most memory to search in, shared between the threads
     #[arg(long, value_name = "MIB", default_value = "1024", value_parser = parse_memory)]
     memory: usize,
+    #[command(flatten)]
+    laid_out: LaidOut,
     /// Allow dealing while a column is empty
     #[arg(long)]
     relaxed: bool,
@@ -60,7 +62,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (suits, (set, _)) = (self.suits, deals_and_modes(&self.deals, &[self.suits])?);
+        let (suits, (set, _)) =
+            (self.suits, self.laid_out.deals_and_modes(&self.deals, &[self.suits])?);
         let (count, mut solver) = (set.count(suits), Solver::default());
         let most_threads =
             NonZeroUsize::new(self.memory / THREAD_MEMORY).unwrap_or(NonZeroUsize::MIN);
