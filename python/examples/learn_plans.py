@@ -1,14 +1,14 @@
-"""Learns Spider from random weights, by TD(lambda) on the afterstates of `SpiderPlans-v0`.
+"""Learns Spider from random weights, by PPO on `SpiderPlans-v0`, with attention over the plans.
 
-There is no teacher, no hint and no shaped reward. The net gives each plan's chance of winning, the
-best plan is played, and its estimate is pulled towards those that follow and the game's result.
+There is no teacher, no hint and no shaped reward. The net reads each plan, lets the plans look at
+one another, and picks one. Only a win is rewarded.
 """
 
 import argparse
-import copy
 import os
 import time
-from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import gymnasium
@@ -16,23 +16,16 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import scaled_dot_product_attention
 
 import spider_gym
 
-GAMES = 128
-#: The steps of each game between two rounds of learning.
+GAMES = 64
+#: The steps of each game between two rounds of learning. One step of all games is a minibatch.
 HORIZON = 16
-LAMBDA = 0.4
-#: Each round fits so many batches, drawn from the plans that were played in the latest rounds.
-BATCHES, BATCH_SIZE, ROUNDS_KEPT = 24, 256, 300
-LEARNING_RATE = 0.0015
-#: Picking the best plan seeks out a net's noise, so a running mean of the weights plays.
-AVERAGING = 0.001
-WIDTH = 32
-
-#: For each round, the plans that were played, in the compact form, and their targets.
-Replay = deque[tuple[NDArray[np.uint8], NDArray[np.float32]]]
+LEARNING_RATE, CLIP, LAMBDA = 0.003, 0.2, 0.8
+ENTROPY_WEIGHT, VALUE_WEIGHT = 0.005, 4.0
+COLUMN_WIDTH, WIDTH = 24, 48
 
 
 class Net(nn.Module):
@@ -40,89 +33,120 @@ class Net(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.column = nn.Linear(64, WIDTH)
-        self.head = nn.Sequential(nn.Linear(2 * WIDTH + 128, 64), nn.ReLU(), nn.Linear(64, 1))
+        self.column = nn.Linear(64, COLUMN_WIDTH)
+        self.plan = nn.Linear(2 * COLUMN_WIDTH + 128, WIDTH)
+        self.attention = nn.Linear(WIDTH, 3 * WIDTH)
+        self.actor = nn.Sequential(nn.Linear(2 * WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
+        self.critic = nn.Linear(WIDTH, 1)
 
-    def forward(self, plans: Tensor) -> Tensor:
-        """The log-odds of winning after each."""
+    def forward(self, plans: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        """Each action's log-probability, and each game's value. `plans` has the allowed rows."""
         rows = plans.view(-1, 23, 64)
         units = self.column(rows).relu_()
         afterstate, beyond = units[:, :10].sum(1), units[:, 11:21].sum(1)
         summary = torch.cat([beyond, afterstate - beyond, rows[:, 21], rows[:, 22]], 1)
-        log_odds: Tensor = self.head(summary)
-        return log_odds.squeeze(1)
+        own = self.plan(summary).relu()
+        padded = own.new_zeros(*masks.shape, WIDTH).index_put((masks,), own)
+        query, key, value = self.attention(padded).chunk(3, 2)
+        rivals = scaled_dot_product_attention(query, key, value, masks[:, None])[masks]
+        logits = self.actor(torch.cat([own, own - rivals], 1)).squeeze(1)
+        logits = torch.full(masks.shape, -1e9).index_put((masks,), logits)
+        mean = padded.sum(1) / masks.sum(1, keepdim=True)
+        return logits.log_softmax(1), self.critic(mean).squeeze(1).sigmoid()
 
 
-@torch.no_grad()
-def judge(net: Net, plans: NDArray[np.uint8], masks: NDArray[Any]) -> NDArray[np.float32]:
-    """The log-odds of each game's plans, and minus infinity where there is none."""
+def inputs(observations: dict[str, NDArray[Any]], masks: NDArray[Any]) -> tuple[Tensor, Tensor]:
+    """Most rows are padding, so only the others are expanded."""
     allowed = masks.astype(bool)
-    log_odds = np.full(masks.shape, -np.inf, np.float32)
-    parts = np.array_split(plans[allowed], 1 + allowed.sum() // 256)
-    judged = [net(torch.from_numpy(spider_gym.to_features(part))) for part in parts]
-    log_odds[allowed] = torch.cat(judged).numpy()
-    return log_odds
+    plans = spider_gym.to_features(observations["plans"][allowed])
+    return torch.from_numpy(plans), torch.from_numpy(allowed)
 
 
-def train(net: Net, suits: int, minutes: float, seed: int, threads: int) -> None:
+@dataclass
+class Step:
+    inputs: tuple[Tensor, Tensor]
+    actions: Tensor
+    log_chances: Tensor
+    values: Tensor
+    rewards: Tensor
+    ended: Tensor
+
+
+def train(
+    net: Net, seed: int, steps: float = np.inf, minutes: float = np.inf, **settings: Any
+) -> Iterator[tuple[int, list[float]]]:
+    """Learns until either limit. Each round yields the steps so far, and its games' results."""
     envs = gymnasium.make_vec(
         "spider_gym:SpiderPlans-v0",
         GAMES,
-        suits=suits,
         observation="compact",
         autoreset_mode="SameStep",
-        threads=threads,
+        **settings,
     )
-    learner = copy.deepcopy(net)
-    optimiser = torch.optim.AdamW(learner.parameters(), weight_decay=0.1, fused=True)
+    optimiser = torch.optim.Adam(net.parameters(), fused=True)
     observations, info = envs.reset(seed=seed)
-    log_odds = judge(net, observations["plans"], info["action_mask"])
-    replay: Replay = deque(maxlen=ROUNDS_KEPT)
-    results: deque[float] = deque(maxlen=2000)
-    began, games, reports = time.monotonic(), 0, 0
-    while (progress := (time.monotonic() - began) / (60 * minutes + 1e-9)) < 1:
-        played, steps = [], []
-        for _ in range(HORIZON):
-            actions = log_odds.argmax(1)
-            played.append(observations["plans"][np.arange(GAMES), actions])
-            observations, rewards, terminated, truncated, info = envs.step(actions)
-            log_odds = judge(net, observations["plans"], info["action_mask"])
-            ended = terminated | truncated
-            steps.append((rewards, ended, 1 / (1 + np.exp(-log_odds.max(1)))))
-            results.extend(rewards[ended])
-            games += int(ended.sum())
-
-        targets, later = [], steps[-1][2]
-        for rewards, ended, estimates in reversed(steps):
-            later = np.where(ended, rewards, LAMBDA * later + (1 - LAMBDA) * estimates)
-            targets.append(later)
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - progress)
-        replay.append((np.concatenate(played), np.concatenate(targets[::-1])))
-        fit(learner, net, optimiser, replay)
-        if results and 10 * progress > reports + 1:
-            reports += 1
-            print(f"{games:,} games, won {np.mean(results):.1%} of the last {len(results):,}")
-
-
-def fit(learner: Net, player: Net, optimiser: torch.optim.Optimizer, replay: Replay) -> None:
-    for _ in range(BATCHES):
-        drawn = [replay[at] for at in torch.randint(len(replay), (8,))]
-        rows = torch.randint(GAMES * HORIZON, (BATCH_SIZE // len(drawn),)).numpy()
-        plans, targets = (np.concatenate([past[part][rows] for past in drawn]) for part in (0, 1))
-        log_odds = learner(torch.from_numpy(spider_gym.to_features(plans)))
-        loss = binary_cross_entropy_with_logits(log_odds, torch.from_numpy(targets))
-        optimiser.zero_grad()
-        torch.autograd.backward(loss)
-        optimiser.step()
+    began, done = time.monotonic(), 0
+    while (seconds := time.monotonic() - began) < 60 * minutes and done + GAMES <= steps:
+        left, rollout = 1 - max(done / steps, seconds / 60 / minutes), list[Step]()
         with torch.no_grad():
-            for mean, latest in zip(player.parameters(), learner.parameters(), strict=True):
-                mean.lerp_(latest, AVERAGING)
+            while len(rollout) < HORIZON and done + GAMES <= steps:
+                done += GAMES
+                seen = inputs(observations, info["action_mask"])
+                log_policy, values = net(*seen)
+                actions = log_policy.exp().multinomial(1)
+                observations, rewards, terminated, truncated, info = envs.step(
+                    actions[:, 0].numpy()
+                )
+                outcome = torch.from_numpy(rewards), torch.from_numpy(terminated | truncated)
+                rollout.append(
+                    Step(seen, actions, log_policy.gather(1, actions)[:, 0], values, *outcome)
+                )
+            last_values = net(*inputs(observations, info["action_mask"]))[1]
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * left
+        learn(net, optimiser, rollout, last_values, ENTROPY_WEIGHT * left)
+        yield done, [result for step in rollout for result in step.rewards[step.ended].tolist()]
+
+
+def learn(
+    net: Net,
+    optimiser: torch.optim.Optimizer,
+    rollout: list[Step],
+    later: Tensor,
+    entropy_weight: float,
+) -> None:
+    """One epoch of PPO, on generalised advantage estimates."""
+    gains, gain = torch.zeros(len(rollout), GAMES), torch.zeros(GAMES)
+    for at, step in reversed(list(enumerate(rollout))):
+        gain = step.rewards + ~step.ended * (later + LAMBDA * gain) - step.values
+        gains[at], later = gain, step.values
+    advantages = (gains - gains.mean()) / (gains.std() + 1e-8)
+    for at in torch.randperm(len(rollout)).tolist():
+        step = rollout[at]
+        log_policy, values = net(*step.inputs)
+        ratios = (log_policy.gather(1, step.actions)[:, 0] - step.log_chances).exp()
+        clipped = ratios.clamp(1 - CLIP, 1 + CLIP)
+        objective = torch.min(ratios * advantages[at], clipped * advantages[at]).mean()
+        entropy = -(log_policy.exp() * log_policy).sum(1).mean()
+        error = (values - step.values - gains[at]).square().mean()
+        optimiser.zero_grad()
+        torch.autograd.backward(VALUE_WEIGHT * error - objective - entropy_weight * entropy)
+        optimiser.step()
+
+
+def player(net: Net) -> spider_gym.PlanPolicy:
+    """It plays the net's likeliest plan."""
+
+    @torch.no_grad()
+    def likeliest(observations: dict[str, NDArray[Any]], masks: NDArray[Any]) -> Any:
+        return net(*inputs(observations, masks))[0].argmax(1).numpy()
+
+    return spider_gym.PlanPolicy(likeliest, observation="compact")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--suits", type=int, default=2)
-    parser.add_argument("--minutes", type=float, default=10, help="0 plays the untrained net")
+    parser.add_argument("--minutes", type=float, default=2, help="0 plays the untrained net")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--deals", default="1-2000", help="to play after training")
     parser.add_argument("--record", help="a file for those games")
@@ -132,21 +156,23 @@ def main() -> None:
 
     torch.manual_seed(args.seed)
     torch.set_num_threads(1)
-    net = Net()
-    train(net, args.suits, args.minutes, args.seed, args.threads)
+    net, results = Net(), []
+    for steps, new in train(
+        net, args.seed, minutes=args.minutes, suits=args.suits, threads=args.threads
+    ):
+        results += new
+        if len(results) >= 2000:
+            print(f"{steps:,} steps, won {np.mean(results):.1%} of the last {len(results):,} games")
+            results = []
     if args.save:
         torch.save(net.state_dict(), args.save)
-
-    def best_plans(observations: dict[str, NDArray[Any]], masks: NDArray[Any]) -> Any:
-        return judge(net, observations["plans"], masks).argmax(1)
-
-    policy = spider_gym.PlanPolicy(best_plans, observation="compact")
-    terms = {"suits": args.suits, "deals": args.deals, "record": args.record}
-    print(
-        spider_gym.evaluate(
-            policy, name="learn_plans", weights=args.save, threads=args.threads, **terms
-        )
-    )
+    terms = {
+        "suits": args.suits,
+        "deals": args.deals,
+        "record": args.record,
+        "threads": args.threads,
+    }
+    print(spider_gym.evaluate(player(net), name="learn_plans", weights=args.save, **terms))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import gymnasium
 
 from . import _native, _notebook
 from ._bot import Analysis, Bot
+from ._cards import odds, solve
 from ._custom import Agent, PerGame, Search
 from ._env import SpiderEnv
 from ._evaluation import deals, evaluate
@@ -53,10 +54,12 @@ __all__ = [
     "ValueNet",
     "deals",
     "evaluate",
+    "odds",
     "replay",
     "report",
     "review",
     "show",
+    "solve",
     "suite",
     "to_features",
     "to_minari",

@@ -1,5 +1,6 @@
 """The `spider` command."""
 
+import os
 import signal
 import sys
 from importlib import import_module
@@ -14,6 +15,8 @@ def main() -> int:
     # Python's own handler would only take a note of Ctrl-C, for after the command.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # A `python:` agent runs where this package is installed.
+    os.environ.setdefault("SPIDER_PYTHON", sys.executable)
     return _native.run_command(["spider", *sys.argv[1:]])
 
 

@@ -1,5 +1,6 @@
 """Bots as teachers: their advice, and all that they know of a view."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, overload
 
@@ -10,9 +11,11 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._many import ManyEnvs
+from ._plans import SpiderPlanEnv
 from ._resets import native_views
 from ._settings import ObservationKind, Views
 from ._single import SingleEnv
+from ._text import SpiderTextEnv
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -57,27 +60,70 @@ class Bot:
         return self._bot.name
 
     @overload
+    def act(self, env: SpiderTextEnv) -> str: ...  # type: ignore[overload-overlap]
+    @overload
     def act(self, env: gymnasium.Env[Any, Any]) -> int: ...
     @overload
     def act(self, env: VectorEnv[Any, Any, Any]) -> NDArray[np.int64]: ...
-    def act(
-        self, env: gymnasium.Env[Any, Any] | VectorEnv[Any, Any, Any]
-    ) -> int | NDArray[np.int64]:
+    def act(self, env: gymnasium.Env[Any, Any] | VectorEnv[Any, Any, Any]) -> Any:
         """Its action in an environment, or in each of a vector's. It plays nothing itself.
 
         The mask always allows the action. Where the mask forbids the bot's own choice, it deals or
         makes some other move, so give a teacher `mask={"resign": "always"}` to let it give up.
-        In a plan environment it picks the listed plan that is most like its own.
+        In a plan environment it picks the listed plan that it judges best, or if it judges none,
+        the one most like its own. In a text environment it gives a reply such as "Answer: plan 2".
+        """
+        if isinstance(text := env.unwrapped, SpiderTextEnv):
+            return f"Answer: {self._answer(text)}"
+        games, threads = _native_games(env)
+        actions = _native.advise(self._bot, games, threads)
+        return actions if isinstance(env, VectorEnv) else int(actions[0])
+
+    def _answer(self, text: SpiderTextEnv) -> str | None:
+        if not text._plans:
+            return text._env.move_of(_native.advise(self._bot, text._env._games, 1)[0])
+        listed = SpiderPlanEnv.from_view(text.view(), 0, plans=text._plans)
+        if not listed.plans()[0]["moves"]:
+            return "resign"
+        return f"plan {_native.advise(self._bot, listed._games, 1)[0] + 1}"
+
+    @overload
+    def plan(self, env: gymnasium.Env[Any, Any]) -> list[str]: ...
+    @overload
+    def plan(self, env: VectorEnv[Any, Any, Any]) -> list[list[str]]: ...
+    def plan(self, env: gymnasium.Env[Any, Any] | VectorEnv[Any, Any, Any]) -> Any:
+        """Its very own moves up to the next new card, for a plan environment's `step`.
+
+        They end in "resign" if it gives up. Followed from a game's start, they make the game that
+        `evaluate` gets from it.
+        """
+        plans = _native.own_plans(self._bot, *_native_games(env))
+        return plans if isinstance(env, VectorEnv) else plans[0]
+
+    def judge(
+        self, env: gymnasium.Env[Any, Any], choices: Iterable[str | Sequence[str]] | None = None
+    ) -> NDArray[np.float64]:
+        """The chance of winning after each choice, by its value net. It sees only the view.
+
+        A choice is a move or a list of moves, or in a text environment a reply. By default they are
+        the listed plans. Resigning gets 0, and what can't be played NaN.
         """
         games = env.unwrapped
-        if isinstance(games, SingleEnv):
-            return int(_native.advise(self._bot, games._games, 1)[0])
-        if isinstance(games, ManyEnvs):
-            return _native.advise(self._bot, games._games, games._threads)
-        raise TypeError(
-            "expected a SpiderEnv, a SpiderPlanEnv or a native vector of either, "
-            f"not {type(games).__name__}"
-        )
+        if not isinstance(games, SingleEnv | SpiderTextEnv):
+            raise TypeError(f"expected one of our single environments, not {type(games).__name__}")
+        if isinstance(choices, str):
+            raise TypeError("`choices` must be a list, even of one choice")
+        if choices is None and not isinstance(games, SpiderPlanEnv | SpiderTextEnv):
+            raise ValueError("this environment lists no plans, so give it `choices`")
+        if choices is None:
+            lists = [plan["moves"] for plan in games.plans()]  # type: ignore[union-attr]
+        elif isinstance(games, SpiderTextEnv):
+            turn = games._in_words()
+            # A bad reply has no moves, and stands here for an illegal one.
+            lists = [turn.hear(reply, 0, 1)[0] or [""] for reply in choices]  # type: ignore[arg-type]
+        else:
+            lists = [[own] if isinstance(own, str) else list(own) for own in choices]
+        return np.array(_native.judge_moves(self._bot, games.view(), lists), np.float64)
 
     def analyse(
         self,
@@ -103,3 +149,20 @@ class Bot:
 
     def __repr__(self) -> str:
         return f"Bot({self.name!r}, seed={self._bot.seed})"
+
+
+def _native_games(
+    env: gymnasium.Env[Any, Any] | VectorEnv[Any, Any, Any],
+) -> tuple[_native.Env | _native.Batch, int]:
+    """With the threads to use on them."""
+    games = env.unwrapped
+    if isinstance(games, SpiderTextEnv):
+        games = games._env
+    if isinstance(games, SingleEnv):
+        return games._games, 1
+    if isinstance(games, ManyEnvs):
+        return games._games, games._threads
+    raise TypeError(
+        "expected a SpiderEnv, a SpiderPlanEnv, a native vector of either, or a SpiderTextEnv, "
+        f"not {type(games).__name__}"
+    )

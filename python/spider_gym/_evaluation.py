@@ -1,6 +1,5 @@
 """`spider eval`, for policies written in Python."""
 
-import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -13,10 +12,9 @@ from . import _native
 from ._custom import Search
 from ._players import Contestant, Player
 from ._reports import Analysing, Judge, Report
-from ._settings import Deal, File, ObservationKind, Terms, check_names
+from ._resets import native_deals
+from ._settings import Deal, Deals, File, ObservationKind, Terms, check_names
 from ._spaces import Setup
-
-Deals = Deal | os.PathLike[str] | Iterable[Deal]
 
 
 def evaluate(
@@ -45,7 +43,8 @@ def evaluate(
     Args:
         policy: Called with a batch of observations and their boolean masks, it returns an action
             for each row. An illegal one forfeits that game. Or it is a bot or its name, a
-            `PlanPolicy`, a `Search`, a `PerGame`, or the class of an `Agent`.
+            `PlanPolicy`, a `Search`, a `PerGame`, or the class of an `Agent`. A policy with a
+            third parameter `games` also gets a number for each row, which stays with its game.
         against: More of those, to compare it with on the same deals. A dict names them, though
             a built-in bot keeps its own name.
         suits: The modes to play.
@@ -72,7 +71,8 @@ def evaluate(
             `PerGame` or in a Ray task.
         ray: Sends the batches to Ray: `True` starts it locally if need be, and a string is a
             cluster's address: "HOST:PORT" on one of its nodes, or else "ray://HOST:10001".
-        settings: Those that the policy was trained with. `move_limit` is 5,000 by default.
+        settings: The `layout`, and those that the policy was trained with. `move_limit` is 5,000
+            by default.
     """
     check_names(settings, "evaluate")
     setup = Setup({"move_limit": _native.MOVE_LIMIT, **settings}, observation)
@@ -90,7 +90,7 @@ def evaluate(
 
     terms = {
         **setup.settings,
-        "deals": None if deals is None else _deal_set(deals),
+        "deals": native_deals(deals),
         "suits": list(suits) if isinstance(suits, Iterable) else [suits],
         "sprt": sprt or None,
     }
@@ -125,7 +125,7 @@ def evaluate(
 
 def deals(names: Deals, suits: int) -> list[Deal]:
     """The deals of a set such as "training:easy" or "fresh:100", for `reset`'s option "deal"."""
-    return _native.list_deals(_deal_set(names), suits)
+    return _native.list_deals(native_deals(names), suits)
 
 
 def _play_task(
@@ -149,14 +149,3 @@ def _rivals(against: Any) -> Iterable[tuple[str | None, Contestant]]:
         return against.items()
     is_one = isinstance(against, str) or callable(against) or not isinstance(against, Iterable)
     return [(None, rival) for rival in ([against] if is_one else against)]
-
-
-def _deal_set(deals: Deals) -> Deal | list[Deal]:
-    if isinstance(deals, os.PathLike):
-        # With a folder in it, a name such as `17` is not taken for a deal.
-        return os.path.abspath(deals)
-    if isinstance(deals, range) and deals and deals.step == 1:
-        return f"{deals.start}-{deals.stop - 1}"
-    if isinstance(deals, str | dict) or not isinstance(deals, Iterable):
-        return deals
-    return list(deals)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import gymnasium
 import numpy as np
 from gymnasium.error import InvalidAction, ResetNeeded
+from gymnasium.spaces import Box, Space
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
@@ -18,9 +19,10 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self, Unpack
 
 from . import _native, _notebook, _rendering, _resets
+from ._pools import WithPool
 from ._resets import Rng, draw_seed, native_seed, native_views
-from ._settings import ObservationKind, Settings, Views, check_names
-from ._spaces import Setup, as_actions
+from ._settings import Deals, ObservationKind, Settings, Views, check_names
+from ._spaces import Setup, as_actions, state_space
 
 TABLES_SHOWN = 4
 
@@ -28,15 +30,20 @@ Observations = TypeVar("Observations")
 Step = tuple[Observations, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]
 
 
-class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]]):
+class ManyEnvs(WithPool, VectorEnv[Observations, Any, NDArray[Any]]):
     metadata = _rendering.METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
     _planner: dict[str, Any] | None = None
+    _games: _native.Batch
+    _keeps_records = False
 
     def __init__(
         self,
         num_envs: int = 1,
         *,
         observation: ObservationKind = "features",
+        deals: Deals | None = None,
+        weights: ArrayLike | None = None,
+        keep_records: bool = False,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int = 1,
         max_episode_steps: int | None = None,
@@ -48,6 +55,10 @@ class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]]):
         setup, mode = Setup(settings, observation, self._planner), AutoresetMode(autoreset_mode)
         self._games = _native.Batch(setup, num_envs, mode.name.lower(), max_episode_steps)
         self._games.set_threads(threads)
+        self.set_deals(deals, weights)
+        if keep_records:
+            self._games.keep_records()
+            self._keeps_records = True
         self._threads, self._strict_actions, self._is_seeded = threads, strict_actions, False
         self.num_envs, self.autoreset_mode = num_envs, mode
         self.metadata = self.metadata | {"autoreset_mode": mode}
@@ -121,16 +132,19 @@ class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]]):
         """Plays one action in each environment."""
         return self._step(actions, None)
 
-    def _step(self, actions: ArrayLike, out: tuple[Any, Any] | None) -> Step[Observations]:
+    def _step(self, actions: object, out: tuple[Any, Any] | None) -> Step[Observations]:
         if not self._is_seeded:
             raise ResetNeeded("no games are going on: call reset")
-        actions = as_actions(actions, self.num_envs)
-        if self._strict_actions and (refusal := self._games.refusal(actions)):
-            raise InvalidAction(refusal)
-        step = _, _, terminated, truncated, info = self._games.step(actions, out)
+        step = _, _, terminated, truncated, info = self._play(actions, out)
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
             self._add_finals(info, terminated | truncated)
         return step
+
+    def _play(self, actions: Any, out: tuple[Any, Any] | None) -> Step[Observations]:
+        actions = as_actions(actions, self.num_envs)
+        if self._strict_actions and (refusal := self._games.refusal(actions)):
+            raise InvalidAction(refusal)
+        return self._games.step(actions, out)
 
     def _add_finals(self, info: dict[str, Any], ended: NDArray[np.bool_]) -> None:
         """Moves what belongs to the games that ended, so the rest belongs to the new ones."""
@@ -150,6 +164,39 @@ class ManyEnvs(VectorEnv[Observations, Any, NDArray[Any]]):
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions each environment allows now. No row is empty."""
         return self._games.masks().view(np.bool_)
+
+    def state(self) -> NDArray[np.uint8]:
+        """Each compact observation, and then the hidden cards. It is for a critic or a teacher."""
+        return self._games.state()
+
+    @property
+    def single_state_space(self) -> Box:
+        """That of one row of `state()`."""
+        return state_space()
+
+    @property
+    def state_space(self) -> Space[Any]:
+        """That of `state()`."""
+        return batch_space(state_space(), self.num_envs)
+
+    def deals(self) -> list[str | None]:
+        """The id of the deal that each environment is playing, if that has one."""
+        return self._games.deals()
+
+    def pool_indices(self) -> NDArray[np.int64]:
+        """Each of those deals' index in the pool, or -1 if it was not drawn from there."""
+        return self._games.pool_indices()
+
+    def records(
+        self, where: ArrayLike | None = None, agent: str = "python"
+    ) -> list[dict[str, Any] | None]:
+        """The last game that each environment has finished, or each in a boolean mask.
+
+        It needs `keep_records=True`. One that has finished none gives `None`.
+        """
+        if not self._keeps_records:
+            raise ValueError("no records are kept: make the environment with keep_records=True")
+        return self._games.records(self._slots(where), agent)
 
     def set_next_suits(self, suits: int, where: ArrayLike | None = None) -> None:
         """Sets the mode of later games, in every environment or in those of a boolean mask."""

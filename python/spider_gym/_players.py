@@ -1,6 +1,7 @@
 """Who plays an evaluation's games. Players are pickled to reach other machines."""
 
 import hashlib
+import inspect
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
@@ -14,12 +15,12 @@ from ._bot import Bot
 from ._content import Content
 from ._custom import AGENT_NAME, SEARCH_NAME, CustomBot, PerGame, Search
 from ._net import ValueNet
-from ._plans import PlanObservation
-from ._settings import File, ObservationKind
-from ._spaces import Setup, as_actions
+from ._settings import File, ObservationKind, PlannerKind
+from ._spaces import Setup, as_actions, planner_settings
 
-#: Takes a batch of observations and their masks, and gives an action for each.
-Policy = Callable[[NDArray[Any], NDArray[np.bool_]], ArrayLike]
+#: Takes a batch of observations and their masks, and gives an action for each. If it has a
+#: parameter `games` with no default, that gets a number for each row, which stays with its game.
+Policy = Callable[..., ArrayLike]
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,12 @@ class PlanPolicy:
     """A policy for `SpiderPlans-v0`, with its environment's arguments, for `evaluate`."""
 
     #: Takes a batch of observations, as a dict, and their masks, and gives an action for each.
-    policy: Callable[[PlanObservation, NDArray[np.bool_]], ArrayLike]
+    policy: Policy
     _: KW_ONLY
-    plans: int = 16
+    plans: int | None = None
     effort: float = 1.0
     hints: bool = False
+    planner: PlannerKind = "standard"
     #: By default, that of `evaluate`.
     observation: ObservationKind | None = None
 
@@ -53,11 +55,11 @@ class Player:
             self._names_itself = agent.name != SEARCH_NAME
         elif isinstance(agent, PerGame):
             self._names_itself = agent.name != AGENT_NAME or bool(agent._settings)
-        elif type(agent) is Bot and agent.name.startswith("exec:"):
+        elif type(agent) is Bot and agent.name.startswith(("exec:", "python:")):
             # Its files may have been edited since it started.
             agent = Bot(agent.name, seed=agent._bot.seed)
         elif isinstance(agent, PlanPolicy):
-            planner = {"plans": agent.plans, "effort": agent.effort, "hints": agent.hints}
+            planner = planner_settings(agent.plans, agent.effort, agent.hints, agent.planner)
             setup = Setup(setup.settings, agent.observation or setup.observation, planner)
         elif not isinstance(agent, Bot) and not callable(agent):
             raise TypeError(
@@ -67,7 +69,7 @@ class Player:
         self.agent: Any = agent.policy if isinstance(agent, PlanPolicy) else agent
         # Python objects share one interpreter lock, and may not expect threads.
         self._threads = 1 if isinstance(agent, PerGame) and not threads else threads
-        self._setup = setup
+        self._setup, self._takes_games = setup, _takes_games(self.agent)
 
     def identity(self, number: int, name: str | None, weights: File | None, is_kept: bool) -> Any:
         """What records say of it, as the first player or a later one.
@@ -118,5 +120,25 @@ class Player:
         else:
             _native.play_policy(self._choose, self._setup, headers, self._threads, keep)
 
-    def _choose(self, observations: Any, masks: NDArray[np.int8]) -> NDArray[np.int64]:
-        return as_actions(self.agent(observations, masks.view(np.bool_)), len(masks))
+    def as_bot(self) -> _native.Bot:
+        """The same player, for one game at a time."""
+        if isinstance(self.agent, Bot):
+            return self.agent._bot
+        return _native.Bot.of_policy(self._choose, self._setup)
+
+    def _choose(
+        self, observations: Any, masks: NDArray[np.int8], games: NDArray[np.int64]
+    ) -> NDArray[np.int64]:
+        more = {"games": games} if self._takes_games else {}
+        return as_actions(self.agent(observations, masks.view(np.bool_), **more), len(masks))
+
+
+def _takes_games(policy: Any) -> bool:
+    try:
+        # A PyTorch module passes its arguments on to `forward`.
+        parameters = inspect.signature(getattr(policy, "forward", policy)).parameters
+    except (TypeError, ValueError):
+        return False
+    # One of the first two may have that name.
+    games = parameters["games"] if "games" in list(parameters)[2:] else None
+    return games is not None and games.default is games.empty

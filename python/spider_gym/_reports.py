@@ -1,7 +1,7 @@
 """`spider report`, `spider review` and `spider suite`, as data."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
@@ -52,6 +52,7 @@ class Report(dict[str, Any]):
 
 def report(
     *files: File,
+    groups: Mapping[str, str] | None = None,
     luck: Judge = False,
     review: Judge = False,
     by_grade: bool = False,
@@ -61,6 +62,8 @@ def report(
     """The statistics of `evaluate` for the games in record files, whoever played them.
 
     Args:
+        groups: Names for methods, each with a pattern such as "ppo-*" that its training seeds'
+            names fit. It adds each method's win rate, and the difference between each pair.
         luck: Adds luck-adjusted figures. The judge may be given, as for `evaluate`.
         review: Reviews every game, and adds its luck and each player's errors. The bot that
             reviews may be given in the same way.
@@ -69,7 +72,9 @@ def report(
         threads: How many games to analyse at once. By default it is all cores.
     """
     analysing = Analysing(luck, review, by_grade, benchmark, threads)
-    return Report._of(*_native.report_files(files, analysing))
+    if not isinstance(groups, Mapping | None):
+        raise TypeError(f'`groups` must be a dict such as {{"ppo": "ppo-*"}}, not {groups!r}')
+    return Report._of(*_native.report_files(files, analysing, list((groups or {}).items())))
 
 
 def review(

@@ -1,16 +1,17 @@
-"""The arguments of `reset`."""
+"""The arguments of `reset`, and others that say which games are played."""
 
 import json
 import operator
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, SupportsIndex
 
 import numpy as np
 from gymnasium import Env
 from gymnasium.vector import VectorEnv
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ._settings import Deal, Views
+from ._settings import Deal, Deals, Views
 from ._spaces import COMPACT
 
 # Places in a compact observation.
@@ -24,6 +25,27 @@ NativeViews = NDArray[np.uint8] | Sequence[Mapping[str, Any]]
 def native_deal(deal: Deal | None) -> Any:
     """Minari keeps a position as JSON."""
     return json.loads(deal) if isinstance(deal, str) and deal.startswith("{") else deal
+
+
+def native_deals(deals: Deals | None) -> Any:
+    """A set of deals as text, one position or a list."""
+    if isinstance(deals, os.PathLike):
+        # With a folder in it, a name such as `17` is not taken for a deal.
+        return os.path.abspath(deals)
+    if isinstance(deals, range) and deals and deals.step == 1:
+        return f"{deals.start}-{deals.stop - 1}"
+    if isinstance(deals, str | dict) or not isinstance(deals, Iterable):
+        return deals
+    return list(deals)
+
+
+def native_weights(weights: ArrayLike) -> NDArray[np.float64]:
+    array = np.asarray(weights, np.float64, order="C")
+    if array.ndim != 1:
+        raise ValueError(
+            f"expected a weight for each deal in one dimension, not the shape {array.shape}"
+        )
+    return array
 
 
 def native_views(views: Views, dealing: str = "strict") -> NativeViews:

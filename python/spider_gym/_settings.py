@@ -9,6 +9,9 @@ ObservationKind = Literal["features", "feature_bytes", "compact"]
 #: An id, such as 17 or "pysol:617", or a position.
 Deal = int | str | dict[str, Any]
 File = str | os.PathLike[str]
+#: What `--deals` takes, or a range, or a list of ids and positions.
+Deals = Deal | os.PathLike[str] | Iterable[Deal]
+PlannerKind = Literal["standard", "wide"]
 #: Record files, or records as dicts.
 Records = File | Mapping[str, Any] | Iterable[File | Mapping[str, Any]]
 #: One view or many: a dict as `view()` gives it, a compact observation, or an environment.
@@ -33,10 +36,19 @@ class MaskSettings(TypedDict, total=False):
     resign: Literal["when_stuck", "always"]
 
 
+class Layout(TypedDict, total=False):
+    """The runs in the deck, the deals in the stock, and whether the table is dealt face up."""
+
+    runs: int
+    stock: int
+    open: bool
+
+
 class Terms(TypedDict, total=False):
     """The settings other than the mode."""
 
     dealing: Literal["strict", "relaxed"]
+    layout: Layout
     move_limit: int
     reward: Literal["win", "score", "shaped"]
     potential: Potential

@@ -9,25 +9,30 @@ from typing import Any, SupportsIndex, TypeVar
 import gymnasium
 import numpy as np
 from gymnasium.error import InvalidAction, ResetNeeded
-from numpy.typing import NDArray
+from gymnasium.spaces import Box
+from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self, Unpack
 
 from . import _native, _notebook, _rendering, _resets
+from ._pools import WithPool
 from ._resets import Rng, draw_seed, native_views
-from ._settings import ObservationKind, Settings, Views, check_names
-from ._spaces import Setup
+from ._settings import Deals, ObservationKind, Settings, Views, check_names
+from ._spaces import Setup, state_space
 
 Observation = TypeVar("Observation")
 
 
-class SingleEnv(gymnasium.Env[Observation, SupportsIndex]):
+class SingleEnv(WithPool, gymnasium.Env[Observation, SupportsIndex]):
     metadata = _rendering.METADATA
     _planner: dict[str, Any] | None = None
+    _games: _native.Env
 
     def __init__(
         self,
         *,
         observation: ObservationKind = "features",
+        deals: Deals | None = None,
+        weights: ArrayLike | None = None,
         render_mode: str | None = None,
         strict_actions: bool = False,
         **settings: Unpack[Settings],
@@ -35,6 +40,7 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex]):
         check_names(settings, type(self).__name__)
         setup = Setup(settings, observation, self._planner)
         self._games, self._strict_actions = _native.Env(setup), strict_actions
+        self.set_deals(deals, weights)
         self._is_seeded = False
         self.render_mode = _rendering.checked(render_mode)
         self.observation_space, self.action_space = setup.spaces()
@@ -54,7 +60,7 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Starts a game: by default a random deal, which is never a reported one.
+        """Starts a game: by default a random one of its `deals`, or else of the training deals.
 
         The options are `deal`, an id or a position; `view`, whose unseen cards are then dealt at
         random; and `suits`, which holds for later games too.
@@ -74,10 +80,13 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex]):
         """Plays an action."""
         if not self._goes_on():
             raise ResetNeeded("no game is going on: call reset")
-        reward, refusal = self._games.step(operator.index(action), getattr(action, "move", None))
+        reward, refusal = self._play(action)
         if refusal and self._strict_actions:
             raise InvalidAction(f"action {action}: {refusal}")
         return self.observe(), reward, *self._games.outcome(is_illegal=refusal is not None)
+
+    def _play(self, action: Any) -> tuple[float, str | None]:
+        return self._games.step(operator.index(action), getattr(action, "move", None))
 
     def _goes_on(self) -> bool:
         return self._is_seeded and not self._games.is_over()
@@ -94,6 +103,23 @@ class SingleEnv(gymnasium.Env[Observation, SupportsIndex]):
     def view(self) -> dict[str, Any]:
         """What the player knows, as an `exec:` program gets it."""
         return self._games.view()
+
+    def state(self) -> NDArray[np.uint8]:
+        """The compact observation, and then the hidden cards. It is for a critic or a teacher."""
+        return self._games.state()
+
+    @property
+    def state_space(self) -> Box:
+        """That of `state()`."""
+        return state_space()
+
+    def deal(self) -> str | None:
+        """The id of the deal that it is playing, if that has one."""
+        return self._games.deal()
+
+    def pool_index(self) -> int:
+        """That deal's index in the pool, or -1 if it was not drawn from there."""
+        return self._games.pool_index()
 
     def record(self, agent: str = "python") -> dict[str, Any]:
         """The game so far. Written as a line of JSON, it is what `spider replay` reads."""

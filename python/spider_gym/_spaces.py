@@ -8,7 +8,7 @@ from gymnasium.spaces import Box, Dict, Discrete, Space
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._settings import ObservationKind, Terms
+from ._settings import ObservationKind, PlannerKind, Terms
 
 DEAL = _native.ACTIONS - 2
 RESIGN = _native.ACTIONS - 1
@@ -20,7 +20,7 @@ class Setup(NamedTuple):
 
     settings: Terms
     observation: ObservationKind
-    #: The `plans`, `effort` and `hints`, if an action is a plan.
+    #: The planner's settings, if an action is a plan.
     planner: dict[str, Any] | None = None
 
     def spaces(self) -> tuple[Space[Any], Space[Any]]:
@@ -33,6 +33,23 @@ class Setup(NamedTuple):
             return box((width,)), Discrete(_native.ACTIONS)
         plans = int(self.planner["plans"])
         return Dict(view=box((width,)), plans=box((plans, plan_width))), Discrete(plans)
+
+
+def state_space() -> Box:
+    """That of one game's `state()`."""
+    return Box(0, 255, (_native.STATE,), np.uint8)
+
+
+def planner_settings(
+    plans: int | None, effort: float, hints: bool, planner: PlannerKind
+) -> dict[str, Any]:
+    usual = 32 if planner == "wide" else 16
+    return {
+        "plans": usual if plans is None else plans,
+        "effort": effort,
+        "hints": hints,
+        "planner": planner,
+    }
 
 
 def as_actions(actions: ArrayLike, count: int) -> NDArray[np.int64]:

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use pyo3::PyTypeInfo;
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
@@ -10,6 +11,9 @@ use pyo3::types::{IntoPyDict, PyString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use spider_gym_io::{MAX_THREADS, from_json};
+
+/// How often to look for Ctrl-C while other threads work.
+pub const SIGNALS_EVERY: Duration = Duration::from_millis(50);
 
 pub fn bad_value(cause: impl Display) -> PyErr {
     PyValueError::new_err(cause.to_string())

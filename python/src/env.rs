@@ -1,6 +1,6 @@
 //! One environment, of moves or of plans, which remembers its episode for the record.
 
-use numpy::PyArray1;
+use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -9,11 +9,14 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use spider_gym_agents::{PlanEnv, PlanSettings};
-use spider_gym_env::{self as gym, Action, Compact, Ending, Move, Observation, Settings, View};
+use spider_gym_env::{
+    self as gym, Action, Compact, DealId, Ending, Game, Move, Observation, Settings, State, View,
+};
 use spider_gym_eval::{Deal, Outcome, Record};
 
 use crate::arrays::{self, Array, Kind, with_kind};
 use crate::data::{Data, Pickled, bad_value, busy, decode, pickled};
+use crate::evaluation::pool_of;
 use crate::plans;
 use crate::pool::Pool;
 use crate::reset::{Reset, Views};
@@ -83,7 +86,38 @@ impl Env {
 }
 
 fn deal_of(env: &AnyEnv) -> Deal {
-    env.deal().map_or_else(|| Deal::Position(env.game().position().into()), Deal::Id)
+    start_of(env.deal(), env.game(), env.settings())
+}
+
+/// Where a record of a game starts.
+pub fn start_of(id: Option<DealId>, start: &Game, settings: &Settings) -> Deal {
+    match id {
+        Some(id) => Deal::laid_out(id, start.view().suits(), settings.layout),
+        None => Deal::Position(start.position().into()),
+    }
+}
+
+/// The record of a game with no moves yet. `view` is any view of it.
+pub fn header(
+    deal: Deal,
+    view: &View,
+    (settings, kind, planner): (&Settings, Kind, Option<&PlanSettings>),
+    agent: &str,
+) -> Record {
+    let mut record = Record::new(deal, view.suits(), view.dealing(), agent);
+    record.move_limit = Some(settings.move_limit.get().into());
+    let terms = match planner {
+        Some(PlanSettings { plans, effort, hints, .. }) => json!({
+            "plans": plans, "effort": effort, "hints": hints, "planner": PlanSettings::VERSION
+        }),
+        None => json!({ "mask": settings.mask }),
+    };
+    record.settings.extend(terms.as_object().cloned().unwrap_or_default());
+    record.settings.insert("observation".to_owned(), json!(kind));
+    if planner.is_some_and(|own| !own.planner.is_standard()) {
+        record.settings.insert("wide".to_owned(), true.into());
+    }
+    record
 }
 
 #[pymethods]
@@ -142,6 +176,49 @@ impl Env {
         };
         self.moves.extend(played.iter().flat_map(|played| &played.1).map(Move::to_string));
         Ok(played.map_or_else(|cause| (0.0, Some(cause)), |played| (played.0, None)))
+    }
+
+    /// The same for a list of moves, in an environment of plans.
+    fn play(&mut self, py: Python<'_>, moves: Vec<String>) -> PyResult<(f32, Option<String>)> {
+        let AnyEnv::Plans(env) = &mut self.env else { return Err(bad_value("it has no plans")) };
+        let played = py.detach(|| env.play(&moves));
+        self.moves.extend(played.iter().flat_map(|step| &step.moves).map(Move::to_string));
+        let (reward, refusal) =
+            played.map_or_else(|cause| (0.0, Some(cause)), |step| (step.reward, step.stopped));
+        Ok((reward, refusal.map(|cause| cause.to_string())))
+    }
+
+    fn set_deals(
+        this: &Bound<'_, Self>,
+        deals: Option<Data<Value>>,
+        weights: Option<Vec<f64>>,
+    ) -> PyResult<()> {
+        let settings = *this.try_borrow().map_err(busy)?.env.settings();
+        let pool = pool_of(this.py(), deals, weights, &settings)?;
+        match &mut this.try_borrow_mut().map_err(busy)?.env {
+            AnyEnv::Moves(env) => env.set_pool(pool),
+            AnyEnv::Plans(env) => env.set_pool(pool),
+        }
+        Ok(())
+    }
+
+    fn set_weights(&mut self, weights: PyReadonlyArray1<'_, f64>) -> PyResult<()> {
+        match &mut self.env {
+            AnyEnv::Moves(env) => env.set_weights(weights.as_slice()?).map_err(bad_value),
+            AnyEnv::Plans(env) => env.set_weights(weights.as_slice()?).map_err(bad_value),
+        }
+    }
+
+    fn deal(&self) -> Option<String> {
+        self.env.deal().map(|id| id.to_string())
+    }
+
+    fn pool_index(&self) -> i64 {
+        self.env.pool_index().map_or(-1, i64::from)
+    }
+
+    fn state<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u8>> {
+        PyArray1::from_slice(py, &State::of(self.env.game(), self.env.moves_left()))
     }
 
     fn compact<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
@@ -210,17 +287,9 @@ impl Env {
     }
 
     fn record(this: PyRef<'_, Self>, agent: &str) -> Data<Record> {
-        let (env, deal) = (&this.env, this.deal.clone());
-        let mut record = Record::new(deal, env.view().suits(), env.view().dealing(), agent);
-        record.move_limit = Some(env.settings().move_limit.get().into());
-        let terms = match this.env.plan_env().map(|env| *env.settings().1) {
-            Some(PlanSettings { plans, effort, hints, .. }) => json!({
-                "plans": plans, "effort": effort, "hints": hints, "planner": PlanSettings::VERSION
-            }),
-            None => json!({ "mask": env.settings().mask }),
-        };
-        record.settings.extend(terms.as_object().cloned().unwrap_or_default());
-        record.settings.insert("observation".to_owned(), json!(this.kind));
+        let env = &this.env;
+        let setup = (env.settings(), this.kind, env.plan_env().map(|env| env.settings().1));
+        let mut record = header(this.deal.clone(), env.view(), setup, agent);
         record.moves = this.moves.clone();
         record.result = Some(env.info().ending.map_or(Outcome::Unfinished, Outcome::from));
         Data(record)

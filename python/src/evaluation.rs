@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 use spider_gym_agents::Identity;
-use spider_gym_env::{Dealing, Suits};
+use spider_gym_env::{DealPool, Dealing, Layout, Settings, Suits};
 use spider_gym_eval::words::notation;
 use spider_gym_eval::{
     self as eval, Deal, DealSet, Evaluation, Played, Record, Report, Round, Sprt,
@@ -64,6 +64,8 @@ struct Terms {
     suits: Vec<Suits>,
     #[serde(default)]
     dealing: Dealing,
+    #[serde(default)]
+    layout: Layout,
     move_limit: u32,
     /// A margin, or `true` for the usual one.
     sprt: Option<Value>,
@@ -89,7 +91,7 @@ impl Driver {
         record: Option<PathBuf>,
         resume: bool,
     ) -> PyResult<Self> {
-        let Terms { deals, suits, dealing, move_limit, sprt } = terms.0;
+        let Terms { deals, suits, dealing, layout, move_limit, sprt } = terms.0;
         let (shard_size, benchmark) =
             (within("batch_size", &batch_size, MAX_SLOTS)?, analysing.benchmark()?);
         if benchmark.is_some() && (deals.is_some() || sprt.is_some()) {
@@ -107,7 +109,7 @@ impl Driver {
         let deals = deals.unwrap_or_else(|| Evaluation::usual_deals(sprt, benchmark).into());
         let (deals, suits) = deals_and_modes(deals, &suits)?;
 
-        let mut terms = Evaluation::new(Vec::new(), deals);
+        let mut terms = Evaluation::new(Vec::new(), deals.with_layout(layout));
         (terms.suits, terms.dealing, terms.move_limit) = (suits, dealing, move_limit);
         (terms.sprt, terms.benchmark) = (sprt, benchmark);
         terms.threads = NonZeroUsize::new(analysing.threads).unwrap_or(terms.threads);
@@ -178,6 +180,23 @@ impl Driver {
 #[pyfunction]
 pub fn list_deals(deals: Data<Value>, suits: Data<Suits>) -> PyResult<Data<Vec<Deal>>> {
     Ok(Data(deals_and_modes(deals.0, &[suits.0])?.0.deals(suits.0).collect()))
+}
+
+/// The pool that an environment with these settings draws from.
+pub fn pool_of(
+    py: Python<'_>,
+    deals: Option<Data<Value>>,
+    weights: Option<Vec<f64>>,
+    settings: &Settings,
+) -> PyResult<Option<DealPool>> {
+    let Some(Data(deals)) = deals else {
+        return weights.map_or(Ok(None), |_| Err(bad_value("`weights` need `deals`")));
+    };
+    let set = deals_and_modes(deals, &[settings.suits])?.0.with_layout(settings.layout);
+    warn(py, set.left_out(&[settings.suits]))?;
+    let mut pool = set.pool(settings.suits, settings.dealing).map_err(bad_value)?;
+    weights.map_or(Ok(()), |weights| pool.set_weights(&weights)).map_err(bad_value)?;
+    Ok(Some(pool))
 }
 
 /// `deals` is what `--deals` takes, or a list.

@@ -14,6 +14,7 @@ mod pool;
 mod records;
 mod reset;
 mod selfplay;
+mod solve;
 mod text;
 mod transitions;
 
@@ -22,14 +23,17 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     use pyo3::prelude::*;
-    use spider_gym_env::{Action, FeatureBytes};
+    use spider_gym_env::{Action, FeatureBytes, State};
 
     #[pymodule_export]
     use crate::{
-        analysis::{find_luck, report_files, review},
+        analysis::{find_luck, judge_moves, odds, report_files, review},
         arrays::{expand, widths},
         batch::Batch,
-        bot::{Bot, advise, analyse, encode_plans, judge_plans, play_games, score_on_suite},
+        bot::{
+            Bot, advise, analyse, encode_plans, judge_plans, own_plans, play_games, score_on_suite,
+            serve_player,
+        },
         command::run_command,
         data::thread_count,
         env::Env,
@@ -37,7 +41,8 @@ mod _native {
         policy::play_policy,
         records::views_of_game,
         selfplay::play_task,
-        text::{TextTurn, text_of, without_thinking},
+        solve::solve,
+        text::{TextTurn, system_message, text_of, without_thinking},
         transitions::replay,
     };
 
@@ -45,6 +50,7 @@ mod _native {
     fn add_names(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
         module.add("ACTIONS", Action::COUNT)?;
+        module.add("STATE", State::LEN)?;
         module.add("FEATURE_ONE", FeatureBytes::ONE)?;
         module.add("MOVE_LIMIT", spider_gym_eval::Evaluation::MOVE_LIMIT)?;
         module.add("MAX_REPLY", spider_gym_eval::text_game::MAX_REPLY)?;

@@ -5,7 +5,7 @@ use std::num::NonZeroU16;
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use serde::Deserialize;
-use spider_gym_env::{Compact, Dealing, Game, Start, Status, Suits, View};
+use spider_gym_env::{Compact, Dealing, Game, Start, Suits, View};
 use spider_gym_eval::Deal;
 
 use crate::data::{Data, bad_value};
@@ -59,13 +59,15 @@ impl Reset {
                 format!("{count} environment(s) can't be shared equally by {} views", views.len());
             return Err(bad_value(cause));
         }
-        views.iter().try_for_each(|(view, _)| check_playing(view))?;
+        let of_view =
+            |&(view, moves_left): &(View, _)| Start::View(view.into(), moves_left).checked();
+        let views = views.iter().map(of_view).collect::<Result<Vec<_>, _>>().map_err(bad_value)?;
         let starts = |&slot: &usize| {
             let deal = self.deals.get(slot).and_then(Option::as_ref);
             let view = views.get(slot * views.len() / count);
             let chosen = match deal {
                 Some(deal) => Some(start_at(deal, dealing)?),
-                None => view.map(|&(view, moves_left)| Start::View(view.into(), moves_left)),
+                None => view.cloned(),
             };
             let seeded = self.seeds.get(slot).copied().flatten().map(Start::Seed);
             Ok([seeded.or(chosen.is_none().then_some(Start::Next)), chosen])
@@ -79,12 +81,7 @@ fn start_at(deal: &Deal, dealing: Dealing) -> PyResult<Start> {
         Deal::Id(id) => Ok(Start::Deal(*id)),
         Deal::Position(position) => {
             let game = Game::from_position(position, dealing).map_err(bad_value)?;
-            check_playing(game.view()).map(|()| Start::Game(game.into()))
+            Start::Game(game.into()).checked().map_err(bad_value)
         }
     }
-}
-
-fn check_playing(view: &View) -> PyResult<()> {
-    let cause = "an episode can't start from a game that is already over";
-    if view.status() == Status::Playing { Ok(()) } else { Err(bad_value(cause)) }
 }

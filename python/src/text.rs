@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use spider_gym_agents::PlanSettings;
-use spider_gym_env::{Status, View};
+use spider_gym_env::{Dealing, Status, Suits, View};
 use spider_gym_eval::text_game::{self, Heard, Turn};
 use spider_gym_eval::words::notation;
 
@@ -28,6 +28,10 @@ impl TextTurn {
         self.0.prompt()
     }
 
+    fn choices(&self) -> String {
+        self.0.choices()
+    }
+
     fn table(&self) -> String {
         self.0.table()
     }
@@ -47,6 +51,11 @@ impl TextTurn {
             Heard::Forfeit(reason, cause) => (resign, Some(reason), cause),
         }
     }
+}
+
+#[pyfunction]
+pub fn system_message(suits: Data<Suits>, dealing: Data<Dealing>, has_plans: bool) -> String {
+    text_game::system_message(suits.0, dealing.0, has_plans)
 }
 
 #[pyfunction]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from helpers import play_out, policy, read_records, untimed
 
-from spider_gym import DEAL, RESIGN, SpiderEnv, evaluate
+from spider_gym import DEAL, RESIGN, PlanPolicy, SpiderEnv, evaluate
 
 
 def test_bots_get_the_records_and_statistics_of_spider_eval(spider, tmp_path):
@@ -160,3 +160,29 @@ def test_ctrl_c_does_not_wait_for_a_bot_that_is_thinking(tmp_path):
 def test_a_program_that_cannot_start_is_an_error():
     with pytest.raises(RuntimeError, match=r"standard error ends: .*missing\.sh"):
         evaluate("exec:sh missing.sh", deals=1)
+
+
+@pytest.mark.parametrize("by_plans", [False, True])
+def test_a_policy_can_ask_which_game_each_row_is(by_plans, tmp_path):
+    def played(batch_size):
+        turns = {}
+
+        def recurrent(observations, masks, games):
+            assert len(set(games)) == len(masks)
+            turns.update({game: turns.get(game, 0) + 1 for game in games})
+            return [
+                np.flatnonzero(own)[turns[game] % own.sum()]
+                for game, own in zip(games, masks, strict=True)
+            ]
+
+        path = tmp_path / f"{batch_size}.jsonl"
+        player = PlanPolicy(recurrent) if by_plans else recurrent
+        terms = {"suits": [1, 2], "deals": "1-5", "move_limit": 150, "name": "mine"}
+        evaluate(player, batch_size=batch_size, record=path, **terms)
+        assert len(turns) == 10
+        return [game["moves"] for game in read_records(path)], set(turns)
+
+    (together, first), (alone, second) = played(5), played(1)
+    assert together == alone
+    # Numbers that came again could tell of the deals.
+    assert not first & second

@@ -61,17 +61,29 @@ def test_a_plan_level_example_trains_and_evaluates(example, spider, tmp_path):
     assert example[:-3] in spider("report", path)
 
 
+def test_the_baselines_leave_curves_and_compare_their_methods(tmp_path):
+    sizes = "--steps 700 --pools 100 all --seeds 2 --deals 1-4 --curve-games 1 --suits 1"
+    printed = run("baselines.py", "--out", tmp_path, *sizes.split())
+    assert (printed.count("Training"), printed.count("probability of improvement")) == (4, 1)
+    curve = (tmp_path / "1suit-700steps-100deals-seed1.csv").read_text().splitlines()
+    assert [row.split(",")[0] for row in curve[:2] + curve[-1:]] == ["steps", "0", "640"]
+    assert (tmp_path / "curves.png").stat().st_size
+
+
 def test_the_tree_search_plays_a_game():
     assert re.search(r"with [1-8] runs", run("ismcts.py", "--iterations", 30))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/learning.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/learning.md", "docs/studies.md", "docs/agents.md"]
+)
 def test_the_manuals_code_runs(page, ray_home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     assert blocks
-    exec("\n".join(blocks), {})
+    monkeypatch.syspath_prepend(ROOT / "python" / "examples")
+    exec("\n".join(blocks).replace('60_000, "1-1000"', '300, "1-5"'), {})
 
 
 def test_the_packages_docstring_runs():

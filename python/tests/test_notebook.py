@@ -25,7 +25,10 @@ def test_the_notebook_trains_and_draws_an_agent(tmp_path, monkeypatch):
     assert table["text/html"].count("<b ") == 10
     assert "image/png" in curve
     assert "my agent on deal 1" in game["text/html"]
-    assert re.search("my agent</th><td>1000<.*heuristic .*<td>78.0%", report["text/html"])
+    assert re.search(
+        "my agent</th><td>1000<.*fewest_blocks .*<td>67.1%.*heuristic .*<td>78.0%",
+        report["text/html"],
+    )
 
 
 @pytest.mark.parametrize("name", [ID, PLANS, TEXT])

@@ -13,6 +13,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from helpers import PLANS, pick, play_out, read_records, twin_of
 from sb3_contrib import MaskablePPO
 
+import spider_gym
 from spider_gym import Bot, PlanPolicy, SpiderPlanEnv, evaluate, to_features
 from spider_gym.sb3 import SpiderPlanVecEnv
 
@@ -151,3 +152,47 @@ def test_maskable_ppo_trains(make):
     before = [weight.detach().clone() for weight in model.policy.parameters()]
     model.learn(128)
     assert any((a != b).any() for a, b in zip(before, model.policy.parameters(), strict=True))
+
+
+def test_a_step_takes_any_legal_moves():
+    env = gymnasium.make(PLANS, suits=2, reward="score")
+    env.reset(seed=0)
+    listed, first = copy.deepcopy(env), env.unwrapped.plans()[0]["moves"]
+    assert np.array_equal(env.step(first)[0]["plans"], listed.step(0)[0]["plans"])
+    assert env.step(["1>1", "deal"])[-1]["illegal_action"]
+    _, reward, *_, info = env.step(["deal", "1>1", "deal"])
+    assert (reward, info["illegal_action"]) == (-1, True)
+    assert env.step(("deal", "resign"))[2]
+    assert env.unwrapped.record()["moves"] == [*first, "deal", "deal"]
+    env.reset()
+    with pytest.raises(TypeError, match="a list of moves"):
+        env.step([1, 2])
+
+
+def test_a_vector_takes_lists_of_moves_beside_listed_plans():
+    envs = gymnasium.make_vec(PLANS, 4)
+    envs.reset(seed=0)
+    *_, terminated, _, info = envs.step([["deal", "deal"], np.int64(0), ["1>1"], []])
+    assert info["moves"].tolist() == [2, info["moves"][1] or None, 0, 0]
+    assert info["illegal_action"].tolist() == [False, False, True, False]
+    assert terminated.tolist() == [False, False, False, True]
+    with pytest.raises(ValueError, match="must hold 4 values"):
+        envs.step([["deal"]])
+    strict = gymnasium.make_vec(PLANS, 2, strict_actions=True)
+    strict.reset(seed=0)
+    with pytest.raises(InvalidAction, match="environment 1: move 1 of the list"):
+        strict.step([["deal"], ["1>1"]])
+
+
+def test_a_policy_for_the_wide_planner_is_evaluated_on_its_plans(tmp_path):
+    path = tmp_path / "games.jsonl"
+    policy = spider_gym.PlanPolicy(lambda _, masks: masks.sum(axis=1) - 1, planner="wide")
+    spider_gym.evaluate(policy, suits=2, deals=1000000, record=path)
+    env = gymnasium.make(PLANS, suits=2, planner="wide").unwrapped
+    env.reset(options={"deal": 1000000})
+    play_out(env, lambda: env.action_masks().sum() - 1)
+    [game] = read_records(path)
+    assert (game["moves"], game["settings"]) == (env.record()["moves"], env.record()["settings"])
+    assert (game["settings"]["plans"], game["settings"]["wide"]) == (32, True)
+    with pytest.raises(ValueError, match="wide"):
+        gymnasium.make(PLANS, planner="wider")

@@ -4,11 +4,13 @@ import pickle
 import shlex
 import sys
 
+import gymnasium
 import numpy as np
 import pytest
 from conftest import ROOT
-from helpers import pick, play_out, read_records
+from helpers import PLANS, pick, play_out, read_records
 
+import spider_gym
 from spider_gym import DEAL, RESIGN, Bot, SpiderEnv, SpiderVectorEnv, evaluate, replay
 
 MAY_RESIGN = {"mask": {"resign": "always"}}
@@ -138,3 +140,45 @@ def test_forbidding_repeats_costs_a_teacher_no_game():
                 return info["is_success"].sum()
 
     assert wins(True) >= wins(False) - 2 > 35
+
+
+@pytest.mark.parametrize("name", ["greedy", "neural:effort=0.01"])
+def test_exact_plans_make_the_teacher_s_own_games(name, tmp_path):
+    path, deals = tmp_path / "games.jsonl", range(1000000, 1000006)
+    spider_gym.evaluate(name, suits=4, deals=deals, seed=3, record=path)
+    own = {game["deal"]: (game["moves"], game["result"]) for game in read_records(path)}
+    envs = gymnasium.make_vec(PLANS, 4, suits=4, deals=deals, keep_records=True, threads=2)
+    teacher, games = spider_gym.Bot(name, seed=3), []
+    envs.reset(seed=0)
+    while len(games) < 10:
+        *_, terminated, truncated, info = envs.step(teacher.plan(envs))
+        assert not info["illegal_action"].any()
+        games += envs.records(terminated | truncated)
+    assert all((game["moves"], game["result"]) == own[game["deal"]] for game in games)
+
+
+def test_a_value_function_teaches_its_own_favourite_among_the_listed_plans():
+    def value(plans):
+        return 0.001 + (plans[:, 146:156].astype(int) ** 2).sum(axis=1) / 11000
+
+    teacher = spider_gym.Search(value, effort=0.0001, observation="compact")
+    envs = gymnasium.make_vec(PLANS, 32, suits=4, observation="compact", planner="wide")
+    observations, info = envs.reset(seed=0)
+    assert info["action_mask"].shape == (32, 32)
+    values = value(observations["plans"].reshape(-1, 288)).reshape(32, 32)
+    is_best = values[range(32), teacher.act(envs)] == values.max(axis=1)
+    assert is_best.mean() > 0.8
+
+
+def test_a_bot_judges_plans_and_moves_from_the_view_alone():
+    env, judge = gymnasium.make(PLANS, suits=4), spider_gym.Bot("neural")
+    env.reset(seed=1)
+    chances, plans = judge.judge(env), env.unwrapped.plans()
+    assert len(set(chances)) == len(plans) > 1
+    assert ((chances > 0.05) & (chances < 0.95)).all()
+    assert np.array_equal(judge.judge(env.unwrapped.sample(0)), chances)
+    own = judge.judge(env, [plans[1]["moves"], "1>1", "resign", ["deal", "deal"], "deal"])
+    assert (own[0], own[2], own[3]) == (chances[1], 0, own[4])
+    assert np.isnan(own[1])
+    with pytest.raises(ValueError, match="no value net"):
+        spider_gym.Bot("greedy").judge(env)

@@ -10,10 +10,12 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import gymnasium
+import numpy as np
 import pytest
 from conftest import ROOT
-from helpers import TEXT, read_records
+from helpers import TEXT, play_out, read_records
 
+import spider_gym
 from spider_gym import PerGame, SpiderTextEnv, TextAgent, evaluate
 
 
@@ -225,3 +227,45 @@ def test_a_failed_request_is_no_move_and_no_loss(fault, cause, tmp_path, endpoin
     done, _ = endpoint(itertools.repeat(fault))
     assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (1, True, False)
     assert read_records(tmp_path / "games.jsonl") == []
+
+
+def test_the_rules_can_be_told_once_and_a_bad_answer_can_cost():
+    usual = gymnasium.make(TEXT, suits=2).reset(seed=0)[0]
+    env = gymnasium.make(TEXT, suits=2, rules="system", penalty=0.25, retries=1)
+    text, _ = env.reset(seed=0)
+    system = env.unwrapped.system_message()
+    assert "2 suit(s)" in system
+    assert not set(text.split("\n")) & set(system.split("\n")) - {""}
+    assert set(usual.split("\n")) == set((text + system).split("\n"))
+    assert env.step("deal")[1] == 0
+    assert [env.step("no idea")[1:3] for _ in range(2)] == [(-0.25, False), (-0.25, True)]
+    settings = {"observation": "text", "plans": 8, "retries": 1, "rules": "system"}
+    assert env.unwrapped.record()["settings"] == settings
+
+    chats = []
+    agent = spider_gym.TextAgent(lambda chat: chats.append(chat) or "deal", rules="system")
+    env.reset(seed=0)
+    agent.choose(env.unwrapped.view())
+    assert chats == [[{"role": "system", "content": system}, {"role": "user", "content": text}]]
+    for bad in ({"penalty": -1}, {"rules": "once"}):
+        with pytest.raises(ValueError, match=next(iter(bad))):
+            gymnasium.make(TEXT, **bad)
+
+
+@pytest.mark.parametrize("plans", [0, 8])
+def test_a_bot_s_replies_win_a_game_of_text(plans):
+    env = gymnasium.make(TEXT, suits=1, plans=plans, layout={"runs": 3, "stock": 1})
+    teacher = spider_gym.Bot("neural:effort=0.01")
+    env.reset(seed=0)
+    steps = play_out(env, lambda: teacher.act(env))
+    assert not any(info["illegal_action"] for *_, info in steps)
+    assert steps[-1][1] == 1
+
+
+def test_a_bot_judges_replies():
+    env, judge = gymnasium.make(TEXT, suits=4), spider_gym.Bot("neural")
+    env.reset(seed=1)
+    listed = judge.judge(env)
+    second, resigned, bad = judge.judge(env, ["I like it. Answer: plan 2", "resign", "plan 99"])
+    assert (len(listed), second, resigned) == (len(env.unwrapped.plans()), listed[1], 0)
+    assert np.isnan(bad)

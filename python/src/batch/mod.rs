@@ -7,19 +7,24 @@ use std::num::NonZeroU32;
 use std::sync::{Mutex, MutexGuard};
 
 use moves::Games;
-use numpy::{PyArray2, PyReadonlyArray1};
-use plans::PlanGames;
+use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
+use plans::{PlanAction, PlanGames};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use spider_gym_agents::{Candidate, PlanBatch};
-use spider_gym_env::{Autoreset, Compact, FeatureBytes, Features, Suits, View};
+use spider_gym_env::{
+    Autoreset, Compact, FeatureBytes, Features, FinishedGame, State, Suits, View,
+};
+use spider_gym_eval::Record;
+use spider_gym_eval::words::notation;
 
 use crate::arrays::{self, Array, Kind, matrix};
 use crate::bot::Turn;
 use crate::data::{Data, Pickled, bad_value, busy, decode, pickled, reserve, within};
-use crate::env::Setup;
+use crate::env::{Setup, header, start_of};
+use crate::evaluation::pool_of;
 use crate::plans::described;
 use crate::pool::Pool;
 use crate::reset::{Reset, Views};
@@ -51,6 +56,28 @@ macro_rules! with_games {
             AnyGames::Plans($games) => $work,
         }
     };
+}
+
+impl AnyGames {
+    fn kind(&self) -> Kind {
+        match self {
+            Self::Compact(_) => Kind::Compact,
+            Self::Features(_) => Kind::Features,
+            Self::FeatureBytes(_) => Kind::FeatureBytes,
+            Self::Plans(games) => games.kind,
+        }
+    }
+
+    fn last_record(&self, slot: usize, agent: &str) -> Option<Record> {
+        let (settings, game) =
+            with_games!(self, games => (games.settings(), games.batch.last_game(slot)?));
+        let FinishedGame { deal, start, moves, ending, .. } = game;
+        let planner = if let Self::Plans(games) = self { Some(games.planner()) } else { None };
+        let setup = (settings, self.kind(), planner);
+        let mut record = header(start_of(*deal, start, settings), start.view(), setup, agent);
+        (record.moves, record.result) = (notation(moves), Some((*ending).into()));
+        Some(record)
+    }
 }
 
 impl Batch {
@@ -111,6 +138,55 @@ impl Batch {
         Ok(())
     }
 
+    fn set_deals(
+        &self,
+        py: Python<'_>,
+        deals: Option<Data<Value>>,
+        weights: Option<Vec<f64>>,
+    ) -> PyResult<()> {
+        let settings = with_games!(&*self.games()?, games => *games.settings());
+        let pool = pool_of(py, deals, weights, &settings)?;
+        with_games!(&mut *self.games()?, games => games.batch.set_pool(pool));
+        Ok(())
+    }
+
+    fn set_weights(&self, weights: PyReadonlyArray1<'_, f64>) -> PyResult<()> {
+        let weights = weights.as_slice()?;
+        with_games!(&mut *self.games()?, games => games.batch.set_weights(weights))
+            .map_err(bad_value)
+    }
+
+    fn deals(&self) -> PyResult<Vec<Option<String>>> {
+        with_games!(&*self.games()?, games => {
+            let id = |slot| games.batch.deal(slot).map(|id| id.to_string());
+            Ok((0..games.batch.slots()).map(id).collect())
+        })
+    }
+
+    fn pool_indices<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        with_games!(&*self.games()?, games => {
+            let index = |slot| games.batch.pool_index(slot).map_or(-1, i64::from);
+            Ok(PyArray1::from_iter(py, (0..games.batch.slots()).map(index)))
+        })
+    }
+
+    fn keep_records(&self) -> PyResult<()> {
+        with_games!(&mut *self.games()?, games => games.batch.keep_games());
+        Ok(())
+    }
+
+    fn records(&self, slots: Vec<usize>, agent: &str) -> PyResult<Data<Vec<Option<Record>>>> {
+        let games = self.games()?;
+        Ok(Data(slots.into_iter().map(|slot| games.last_record(slot, agent)).collect()))
+    }
+
+    fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<u8>>> {
+        with_games!(&*self.games()?, games => {
+            let state = |slot| State::of(games.batch.game(slot), games.batch.moves_left(slot));
+            matrix(py, Vec::from_iter((0..games.batch.slots()).map(state)).into_flattened(), State::LEN)
+        })
+    }
+
     fn reset(
         &self,
         py: Python<'_>,
@@ -169,6 +245,19 @@ impl Batch {
     ) -> PyResult<Bound<'py, PyTuple>> {
         let actions = actions.as_ref().map(|actions| actions.as_slice()).transpose()?;
         with_games!(&mut *self.games()?, games => games.step(py, actions, out))
+    }
+
+    /// A step of plans, where an action may also be a list of moves.
+    fn play<'py>(
+        &self,
+        py: Python<'py>,
+        actions: Vec<PlanAction>,
+        is_strict: bool,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let AnyGames::Plans(games) = &mut *self.games()? else {
+            return Err(bad_value("it has no plans"));
+        };
+        games.play(py, &actions, is_strict)
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {

@@ -23,7 +23,7 @@ impl Raised {
         lock(&self.0).take().map_or(Ok(()), Err)
     }
 
-    fn keep(&self, raised: PyErr) -> Choice {
+    pub fn keep(&self, raised: PyErr) -> Choice {
         lock(&self.0).get_or_insert(raised);
         Choice::Abort("it raised an exception".to_owned())
     }

@@ -4,7 +4,6 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::thread;
-use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -13,10 +12,8 @@ use spider_gym_eval::{DealSet, Evaluation, Outcome};
 use spider_gym_io::{for_each_on, lock};
 
 use super::{Bot, Code};
-use crate::data::{Threads, encode};
+use crate::data::{SIGNALS_EVERY, Threads, encode};
 use crate::evaluation::{Ended, Header, Laps};
-
-const SIGNALS_EVERY: Duration = Duration::from_millis(50);
 
 /// There is none if the game was stopped.
 fn play(

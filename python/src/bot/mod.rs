@@ -4,6 +4,8 @@ mod agent;
 mod analysis;
 mod games;
 mod net;
+mod policy;
+mod serve;
 mod suite;
 mod teacher;
 mod value;
@@ -16,20 +18,24 @@ use agent::{PythonAgent, Raised};
 pub use analysis::analyse;
 pub use games::play_games;
 pub use net::{encode_plans, judge_plans, net_inputs};
+use policy::PolicyAgent;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
+pub use serve::serve_player;
 use spider_gym_agents::{
     self as agents, Identity, Registry, SearchParams, SharedValue, in_lock_step,
 };
 use spider_gym_io::{expand_home, for_each_on, read_text};
 pub use suite::score_on_suite;
 use teacher::Adviser;
-pub use teacher::{Turn, advise};
+pub use teacher::{Turn, advise, own_plans};
 use value::PythonValue;
 
 use crate::arrays::Kind;
 use crate::data::{Data, Threads, bad_value, raised};
+use crate::env::Setup;
+use crate::policy::Policy;
 
 type Settings = BTreeMap<String, Value>;
 
@@ -133,6 +139,17 @@ impl Bot {
         let bot =
             settings.0.into_iter().fold(bot, |bot, (key, value)| bot.with_setting(&key, value));
         Self::with(bot, seed.0, Code::Agent(raised))
+    }
+
+    /// `choose` is what `play_policy` takes.
+    #[staticmethod]
+    fn of_policy(choose: Py<PyAny>, setup: Setup) -> Self {
+        let raised = Raised::default();
+        Self::with(
+            PolicyAgent::bot(Policy::new(choose, setup), raised.clone()),
+            0,
+            Code::Agent(raised),
+        )
     }
 
     #[getter]
