@@ -65,6 +65,8 @@ fn watch_plays_the_game_that_eval_does() {
     let shown =
         said.lines().filter_map(|line| line.strip_prefix("Move ")?.split([' ', ',', '.']).nth(1));
     assert!(shown.eq(&moves));
+    let first_plan = said.lines().find_map(|line| line.strip_prefix("Plan: ")).unwrap();
+    assert!(first_plan.split(' ').take(5).zip(&moves).all(|(planned, made)| planned == made));
     assert!(said.contains("heuristic won in") && !said.contains("face down in"));
     let checked =
         stdout(folder.path(), "watch --suits 4 --deal pysol:1 --agent greedy --hidden --inspect");
@@ -101,30 +103,28 @@ fn each_kind_of_help_is_counted_apart_and_a_second_try_is_not_counted() {
 }
 
 #[test]
-fn nothing_that_follows_a_game_s_end_changes_its_record() {
+fn a_loss_is_taken_back_only_until_its_cards_are_seen_and_undone_moves_are_kept() {
     let folder = tempdir().unwrap();
-    play(folder.path(), "--deal 1", "deal\nresign\nhidden\nrestart\nresign\nrestart\ndeal");
+    let commands = "resign\nundo\ndeal\nresign\nhidden\nrestart\nresign\nrestart\ndeal\ndeal\nundo";
+    play(folder.path(), "--deal 1", commands);
+    assert!(play(folder.path(), "", "redo").contains("Move 2: deal."));
     let games = saved(folder.path())
         .into_iter()
         .map(|game| json!([game["moves"], game["result"], game["undos"], game["hints"]]));
     assert_eq!(
         games.collect::<Value>(),
-        json!([
-            [["deal"], "resigned", 0, 0],
-            [[], "resigned", 1, 0],
-            [["deal"], "unfinished", 2, 0]
-        ])
+        json!([[["deal"], "resigned", 1, 0], [["deal", "deal"], "unfinished", 4, 0]])
     );
     let report = lines(&stdout(folder.path(), "report me.jsonl --json")).remove(0);
     assert_eq!(report["results"].as_array().unwrap().len(), 1);
     assert_eq!(
         [&report["results"][0]["agent"], &report["results"][0]["games"]],
-        [&json!("person"), &json!(1)]
+        [&json!("person (with help)"), &json!(1)]
     );
 }
 
 #[test]
-fn a_stale_window_overwrites_nothing_and_a_failed_save_is_an_error() {
+fn a_stale_window_catches_up_and_a_failed_save_is_an_error() {
     let folder = tempdir().unwrap();
     play(folder.path(), "--deal 1", "deal");
     let mut stale = command(folder.path(), "play --record me.jsonl");
@@ -135,10 +135,11 @@ fn a_stale_window_overwrites_nothing_and_a_failed_save_is_an_error() {
     play(folder.path(), "", "hint\ndeal\ndeal");
 
     stale.stdin.as_mut().unwrap().write_all(b"deal\n").unwrap();
-    assert!(said.any(|line| line.starts_with("Move 2")));
+    assert!(said.any(|line| line.starts_with("Refused: this game went on in another window")));
+    assert!(said.any(|line| line.contains("moves 3,")));
     let lengths =
         saved(folder.path()).into_iter().map(|game| game["moves"].as_array().unwrap().len());
-    assert_eq!(lengths.collect::<Vec<_>>(), [3, 2]);
+    assert_eq!(lengths.collect::<Vec<_>>(), [3]);
 
     fs::write(folder.path().join("me.jsonl"), "something else").unwrap();
     stale.stdin.take().unwrap().write_all(b"deal\n").unwrap();
@@ -251,4 +252,17 @@ fn a_bot_that_cannot_start_is_no_help() {
     );
     let game = saved(folder.path()).remove(0);
     assert_eq!((&game["handovers"], &game["moves"]), (&Value::Null, &json!(["deal", "deal"])));
+}
+
+#[test]
+fn a_wrong_card_in_advice_is_fixed_where_it_lies() {
+    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/elsewhere");
+    let mut advise =
+        assert_cmd::Command::from(command(&samples, "advise table.txt --follow --agent heuristic"));
+    let said = advise.write_stdin("fix 1 Kd Kc\nfix 1 Kh Kd\n").output().unwrap().stdout;
+    let said = String::from_utf8(said).unwrap();
+    assert!(
+        said.contains("Refused: column 1 shows no KD") && said.contains("5 down, KD QH TS"),
+        "{said}"
+    );
 }

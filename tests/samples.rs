@@ -11,6 +11,7 @@ use spider_gym::agents::value::net::ValueNet;
 use spider_gym::agents::{PlanBatch, Registry};
 use spider_gym::env::{Action, Batch, Buffers, Compact, Env, Suits};
 use spider_gym::eval::{DealSet, Record, RecordReader};
+use spider_gym_play::{Controller, Routes, Saves};
 
 fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)
@@ -29,6 +30,57 @@ fn records_keep_every_field_and_end_as_they_did() {
         ends.push(format!("{} {}", replay.outcome, replay.score));
     }
     assert_eq!(ends, ["won 1164", "truncated 488", "resigned 500", "unfinished 496", "won 1190"]);
+}
+
+/// `played.jsonl` is from before attempts. Each file is opened as the saved games, and imported.
+#[test]
+fn a_person_s_games_open_whole() {
+    let old = [
+        "deal 3, 1 suit: resigned",
+        "deal 1, 4 suits: resigned",
+        "deal 2, 2 suits, relaxed: resigned, finished by greedy",
+        "deal 1, 1 suit: unfinished",
+        "deal 1, 1 suit: resigned",
+    ];
+    let new = [
+        "advice on a game from elsewhere, 4 suits: 4 deals left",
+        "deal 17, 1 suit, retry from move 2: unfinished",
+        "deal 17, 1 suit: resigned",
+    ];
+    for (name, rows) in [("played.jsonl", &old[..]), ("attempts.jsonl", &new[..])] {
+        let folder = tempfile::tempdir().unwrap();
+        for name in [name.to_owned(), format!("{name}.advice")] {
+            _ = fs::copy(sample(&name), folder.path().join(name));
+        }
+        let [opened, imported] = [name, "other.jsonl"].map(|name| {
+            let saves = Saves::new(folder.path().join(name), false);
+            Routes::new(Controller::new(&Registry::standard(), &[], "person", 0, saves).unwrap())
+        });
+        imported.handle("files/import/games", text(name).into()).unwrap();
+        let listed = opened.handle("mine", "{}".into()).unwrap()["games"].take();
+        let listed = listed.as_array().unwrap();
+        let row = |game: &Value| format!("{}: {}", game["title"], game["result"]).replace('"', "");
+        assert_eq!(listed.iter().map(row).collect::<Vec<_>>(), rows);
+        for game in listed {
+            opened
+                .handle("games", json!({"mode": "saved", "game": game["id"]}).to_string().into())
+                .unwrap();
+        }
+        for routes in [opened, imported] {
+            let export = routes.handle("export", Vec::new()).unwrap();
+            let games = |text: &str| -> Vec<Value> {
+                let games = text.lines().map(|line| line.parse::<Value>().unwrap());
+                let whole = |mut game: Value| {
+                    json!([
+                        game["attempt"]["undone"].take().get(0),
+                        Record::from_json(game).unwrap()
+                    ])
+                };
+                games.map(whole).collect()
+            };
+            assert_eq!(games(export.as_str().unwrap()), games(&text(name)));
+        }
+    }
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn hidden_cards_change_nothing_that_the_page_is_told() {
         );
         server.post(&game, json!({"do": "take_over"}));
         let mut state = server.post(&game, json!({"do": "hint"}));
-        ["id", "saved_as", "clock"].iter().for_each(|key| _ = state[key].take());
+        ["id", "saved_as", "reopen", "clock"].iter().for_each(|key| _ = state[key].take());
         state
     };
     let first = told(&position);

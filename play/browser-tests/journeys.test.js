@@ -45,6 +45,8 @@ for (const browser of ["chromium", "firefox"]) {
         assert.match(await text(page, "#choices [aria-current]"), /^Move 5 gave up .*gives up.*Better/);
         await press(page, "Play it out");
         await until(page, "#moves", "neural · Moves 5");
+        await press(page, "As played");
+        assert.match(await text(page, "#moves"), /^You · /);
         await press(page, "Retry");
         await appears(page, "#playing:not([hidden])");
         assert.deepEqual(await board(page), choice);
@@ -62,15 +64,18 @@ for (const browser of ["chromium", "firefox"]) {
         await type(TABLE.replace("9s", "9h").replace("8h", "9h"));
         assert.match(await text(page, "#asking .fault"), /three 9♥ in a four-suit game/);
         await type(TABLE);
+        await until(page, "#plans", "Best plan");
         assert.match(await text(page, "#plans"), /^Best plan: [\d.]+% to win/);
         await ways.tap(page, 2, 1, 2);
         await until(page, "#message", "Which card turned in column 2?");
         await host.restart();
         await reload(page);
+        await until(page, "#message", "Which card turned in column 2?");
         await (await page.$('#picker [aria-label="King of diamonds"]')).tap();
         await until(page, "#plans", "Best plan");
         await host.restart();
         await reload(page);
+        await until(page, "#plans", "Best plan");
         assert.equal((await board(page))[1], "Column 2: 3 face down, King of diamonds");
         await press(page, "I played this");
         assert.match(await text(page, "#message"), /^Which card/);
@@ -84,6 +89,7 @@ for (const browser of ["chromium", "firefox"]) {
 
     test("site: neural plays move for move as it does natively", async (t) => {
       const { page } = await open(t, "site");
+      await ask(page, "nets");
       for (const { suits, deal, moves } of neuralGames) {
         const { id } = await ask(page, "games", { mode: "watch", agent: "neural", suits, deal, at: 5000 });
         assert.deepEqual((await ask(page, `games/${id}/record`, {})).moves, moves);
@@ -97,6 +103,7 @@ for (const browser of ["chromium", "firefox"]) {
       const first = await open(t, host, `?suits=2&deal=${deal}`);
       await play(first.page, moves[0]);
       const bytes = host.sent.reduce((sum, length) => sum + length);
+      t.diagnostic(`${bytes} bytes`);
       assert.ok(bytes <= 1e6, String(bytes));
 
       const other = await builds.site();
@@ -106,6 +113,7 @@ for (const browser of ["chromium", "firefox"]) {
       await reload(page);
       await play(page, moves[0]);
       await press(page, "Hint");
+      await appears(page, ".hinted");
       assert.match(await text(page, "#message"), /^Move .* from column \d+ /);
       await upload(page, "#file", file(JSON.stringify(neuralGames[0])));
       await settled(page);

@@ -10,21 +10,35 @@ export const movesMade = async (page) => Number((await text(page, "#moves")).mat
 export const until = (page, selector, words) =>
   waitFor(page, (where, part) => document.querySelector(where)?.textContent.includes(part), selector, words);
 
-/** Clicks the button with this text: in the open dialog, on the page, or else in the menu. */
-export async function press(page, label) {
-  const found = await page.evaluateHandle((wanted) => {
+export const shown = (page, selector) => page.$eval(selector, (box) => box.checkVisibility());
+
+/** The button with this text, in the open dialog or else on the page. */
+export const buttonOf = (page, label) =>
+  page.evaluateHandle((wanted) => {
     const buttons = [...(document.querySelector("dialog[open]") ?? document).querySelectorAll("button")];
     return buttons.find((button) => button.textContent.startsWith(wanted) && button.offsetParent);
   }, label);
-  if (found.asElement()) await found.click();
+
+/** A press after a key is never the second of a double tap, however soon it comes. */
+export async function touch(page, control) {
+  await page.keyboard.press("Shift");
+  await (page.viewport().hasTouch ? control.tap() : control.click());
+}
+
+/** Presses that button, or else the one in the menu. */
+export async function press(page, label) {
+  const found = await buttonOf(page, label);
+  if (found.asElement()) await touch(page, found);
   else if (await page.$("dialog[open]")) throw new Error(`no button says ${label}`);
   else await press(page, "Menu").then(() => press(page, label));
   await settled(page);
 }
 
 export async function upload(page, selector, path) {
+  await page.$eval(selector, (input) => input.addEventListener("change", () => input.classList.add("chosen"), { once: true }));
   await (await page.$(selector)).uploadFile(path);
-  await pause(100);
+  await appears(page, `${selector}.chosen`);
+  await page.$eval(selector, (input) => input.classList.remove("chosen"));
   await settled(page);
 }
 
@@ -39,13 +53,57 @@ export const ask = (page, path, body) =>
 
 export const saved = async (page) => lines(await ask(page, "export"));
 
+export async function choose(page, id, value) {
+  await press(page, "Menu");
+  await (value ? page.select(id, value) : page.click(id));
+  await press(page, "Close");
+}
+
+export async function giveUp(page) {
+  await press(page, "Give up");
+  await press(page, "Give up");
+  await appears(page, "#ending[open]");
+}
+
+/** What My games lists, and its statistics. It is left open. */
+export async function myGames(page) {
+  await press(page, "My games");
+  const rows = await page.$$eval("#games span", (all) => all.map((row) => row.firstChild.textContent));
+  return { rows, statistics: await text(page, "#modes") };
+}
+
+export async function advise(page, table) {
+  await press(page, "Advice");
+  await page.$eval("#typed", (box, value) => (box.value = value), table);
+  await press(page, "Advise me");
+  await until(page, "#plans", "Best plan");
+}
+
+/** Taps at these times, in milliseconds since 1970, whenever the page gets to hear of them. Only in Chromium. */
+export async function tapAt(page, [x, y], ...times) {
+  const session = await page.createCDPSession();
+  for (const time of times) {
+    await session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x, y }], timestamp: time / 1000 });
+    await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [], timestamp: (time + 20) / 1000 });
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+    await settled(page);
+  }
+}
+
+export const middle = (control) =>
+  control.evaluate((box) => {
+    box.scrollIntoView({ block: "nearest" });
+    const { x, y, width, height } = box.getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+  });
+
 /** A point on the visible strip of the card that heads the last `cards`, or on an empty column. */
 export const point = (page, number, cards = 1) =>
   page.evaluate(
     (at, depth) => {
       const column = document.querySelectorAll(".column")[at];
       const { x, y, width } = ([...column.children].at(-depth) ?? column).getBoundingClientRect();
-      return [Math.round(x + width / 2), Math.round(y + 5)];
+      return [Math.round(x + width / 2), Math.round(y + 2)];
     },
     number - 1,
     cards,
@@ -92,7 +150,7 @@ export const ways = {
 
 export async function play(page, move, way = ways.click) {
   const before = await movesMade(page);
-  if (move === "deal") await pause(550).then(() => page.click("#stock"));
+  if (move === "deal") await touch(page, await page.$("#stock"));
   else await way(page, ...move.split(/[>:]/).map(Number));
   await waitFor(page, (made) => document.getElementById("moves").textContent.endsWith(`Moves ${made}`), before + 1);
   await settled(page);

@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { basename, delimiter, extname, join } from "node:path";
@@ -15,12 +15,12 @@ import puppeteer from "puppeteer-core";
 export const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const SPIDER = process.env.SPIDER ?? inRepository("target/release/spider");
 const SITE = process.env.SITE ?? inRepository("site");
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".json": "application/json" };
 export const PHONE = { width: 390, height: 760, hasTouch: true };
 export const DESKTOP = { width: 1280, height: 800 };
 
 const folder = mkdtempSync(join(tmpdir(), "spider-page-"));
-after(() => rmSync(folder, { recursive: true }));
+process.on("exit", () => rmSync(folder, { recursive: true }));
 let files = 0;
 
 export const spider = (...args) => execFileSync(SPIDER, args, { encoding: "utf8" });
@@ -31,6 +31,8 @@ export function file(contents = "", encoding = "utf8") {
   writeFileSync(path, contents, encoding);
   return path;
 }
+
+export const asFile = (games) => games.map((game) => `${JSON.stringify(game)}\n`).join("");
 
 export function botGames(...args) {
   const path = file();
@@ -49,16 +51,17 @@ export const builds = {
     };
     const stop = () => server.kill() && once(server, "exit");
     const address = await start("0");
-    return { address, stop, restart: () => stop().then(() => start(new URL(address).port)) };
+    return { address, saves, stop, restart: () => stop().then(() => start(new URL(address).port)) };
   },
 
-  /** The plainest of hosts, in a folder of its own. It notes what it sends, and holds back what is `withheld`. */
+  /** The plainest of hosts, in a folder of its own. It notes what it sends, lacks what is `missing`, and holds back what is `withheld` until a `release`. */
   async site() {
-    const host = { sent: [], withheld: /^$/ };
-    const server = createServer((request, response) => {
+    const host = { sent: [], missing: /^$/, withheld: /^$/ };
+    const released = new Promise((resolve) => (host.release = resolve));
+    const server = createServer(async (request, response) => {
       const path = join(SITE, basename(request.url.split("?")[0].replace(/\/$/, "/index.html")));
-      if (host.withheld.test(request.url)) return;
-      if (!existsSync(path)) return response.writeHead(404).end();
+      if (host.withheld.test(request.url)) await released;
+      if (!existsSync(path) || host.missing.test(request.url)) return response.writeHead(404).end();
       const contents = readFileSync(path);
       host.sent.push(contents.length);
       response.writeHead(200, { "Content-Type": TYPES[extname(path)] ?? "application/octet-stream" }).end(contents);
@@ -85,7 +88,7 @@ const LAUNCHES = {
 
 /** Puppeteer's own waiting makes code from text, which the server's content policy forbids in Firefox. */
 export async function waitFor(page, condition, ...args) {
-  const deadline = Date.now() + 90_000;
+  const deadline = Date.now() + Number(process.env.PATIENCE_MS ?? 90_000);
   while (!(await page.evaluate(condition, ...args))) {
     assert.ok(Date.now() < deadline, `never true: ${condition} ${args}`);
     await new Promise((resolve) => setTimeout(resolve, 15));
@@ -103,14 +106,22 @@ function leaveOutAltitudes(page) {
   context.performActions = (sources) => perform(sources.map((source) => ({ ...source, actions: source.actions.map(plain) })));
 }
 
+/** A Chromium profile in which no site may store anything. */
+function blockingProfile() {
+  const profile = mkdtempSync(join(folder, "profile-"));
+  mkdirSync(join(profile, "Default"));
+  writeFileSync(join(profile, "Default/Preferences"), JSON.stringify({ profile: { default_content_setting_values: { cookies: 2 } } }));
+  return profile;
+}
+
 /** Starts a browser for a suite, and gives a function that opens a page of a fresh build in it. */
-export function useBrowser(name) {
+export function useBrowser(name, { blocksSiteData = false } = {}) {
   let browser;
-  before(async () => (browser = await puppeteer.launch(LAUNCHES[name])));
+  before(async () => (browser = await puppeteer.launch({ ...LAUNCHES[name], ...(blocksSiteData && { userDataDir: blockingProfile() }) })));
   after(() => browser?.close());
 
-  /** The test fails if the page throws. A build's port is its own, and so is its storage. */
-  return async (t, build, query = "", viewport = DESKTOP) => {
+  /** The test fails if the page throws. A build's port is its own, and so is its storage. `prepare` is given the blank page. */
+  return async (t, build, query = "", viewport = DESKTOP, prepare = () => {}) => {
     const host = typeof build === "string" ? await builds[build]() : build;
     const page = await browser.newPage();
     if (name === "firefox") leaveOutAltitudes(page);
@@ -122,6 +133,7 @@ export function useBrowser(name) {
       assert.deepEqual(faults, []);
     });
     await page.setViewport(name === "firefox" ? { ...viewport, hasTouch: false } : { ...viewport, isMobile: viewport.hasTouch });
+    await prepare(page);
     await page.goto(host.address + query);
     await settled(page);
     return { page, host };

@@ -2,18 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { board, count, movesMade, pause, play, point, press, reload, saved, slide, text, until, upload, ways } from "./player.js";
-import { PHONE, appears, botGames, builds, file, lines, settled, spider, useBrowser, waitFor } from "./setup.js";
+import { board, choose, count, movesMade, myGames, pause, play, point, press, reload, saved, shown, slide, text, touch, until, upload, ways } from "./player.js";
+import { PHONE, appears, asFile, botGames, builds, file, lines, settled, spider, useBrowser, waitFor } from "./setup.js";
 
 const open = useBrowser("chromium");
 const wins = botGames("--agent", "heuristic", "--suits", "1", "--deals", "1-4").filter((game) => game.result === "won");
-const asFile = (games) => games.map((game) => `${JSON.stringify(game)}\n`).join("");
-
-async function choose(page, id, value) {
-  await press(page, "Menu");
-  await (value ? page.select(id, value) : page.click(id));
-  await press(page, "Close");
-}
 
 test("a game is won by click, drag and keys, through a refused deal, an undo and a reload", async (t) => {
   const { deal, moves } = wins[0];
@@ -23,8 +16,7 @@ test("a game is won by click, drag and keys, through a refused deal, an undo and
     const before = await board(page);
     const empty = before.findIndex((label) => label.endsWith("empty"));
     if (!wasRefused && empty >= 0 && (await count(page, "#stock .card"))) {
-      await pause(550);
-      await page.click("#stock");
+      await touch(page, await page.$("#stock"));
       await until(page, "#message", `Column ${empty + 1} is empty: fill it before dealing`);
       assert.deepEqual(await board(page), before);
       wasRefused = true;
@@ -64,7 +56,7 @@ test("on its side a phone leaves the cards most of the screen, and zoomed in it 
 test("the stock deals once for a double click or a held key, and a restart asks first", async (t) => {
   const { page } = await open(t, "site", "?suits=1&deal=1");
   await page.click("#stock", { count: 2 });
-  for (let repeat = 0; repeat < 3; repeat++) await pause(550).then(() => page.keyboard.down("d"));
+  for (let repeat = 0; repeat < 3; repeat++) await page.keyboard.down("d");
   await settled(page);
   assert.equal(await movesMade(page), 2);
   await press(page, "Restart");
@@ -91,6 +83,7 @@ test("after a bot has finished a person's game, the next deal is the person's", 
   await press(page, "Next deal");
   assert.ok(page.url().endsWith("?suits=1&deal=2"));
   assert.equal(await text(page, "#moves"), "Moves 0");
+  assert.match((await myGames(page)).rows[0], /, finished by greedy$/);
 });
 
 for (const build of Object.keys(builds)) {
@@ -104,6 +97,7 @@ for (const build of Object.keys(builds)) {
     await settled(page);
     const [made, table] = [await movesMade(page), await board(page)];
     await reload(page);
+    await until(page, "#moves", "greedy");
     await pause(600);
     assert.deepEqual([await movesMade(page), await text(page, "#pause")], [made, "Play"]);
     await press(page, "Take over");
@@ -144,12 +138,17 @@ for (const build of Object.keys(builds)) {
 
     await upload(page, "#file", file(`${asFile(wins).slice(0, 200)}\n${asFile(wins)}`));
     assert.match(await text(page, "#notice"), /line 1: a game is cut off, and is left out/);
-    await page.select("#record", `2. heuristic, deal ${wins[1].deal}, won`);
+    await page.select("#record", `2. heuristic, deal ${wins[1].deal}, 1 suit, won`);
     await settled(page);
     assert.deepEqual([await page.title(), await page.$eval("#record", (list) => list.selectedIndex)], [`Spider, deal ${wins[1].deal}`, 1]);
+    await page.focus("#record");
+    await page.keyboard.press("ArrowRight");
+    await settled(page);
+    assert.deepEqual([await page.title(), await movesMade(page)], [`Spider, deal ${wins[1].deal}`, 1]);
     await upload(page, "#file", file("Dear diary"));
-    await press(page, "›");
     assert.match(await text(page, "#notice"), /line 1: expected a record/);
+    await press(page, "›");
+    assert.equal(await shown(page, "#notice"), false);
   });
 }
 
@@ -161,6 +160,7 @@ test("imported games get statistics beside the bots, and are not added twice", a
   await upload(page, "#import", path);
   assert.equal(await text(page, "#mine .fault"), "Added 3 games. Left out 1 game: not played by a person.");
   await until(page, "#modes", "heuristic won 3 of 3");
+  assert.doesNotMatch(await text(page, "#modes"), /…|Still working/);
   assert.match(await text(page, "#modes"), /2\/3won0in a row, best 2\d+%luck-adjusted/);
   await upload(page, "#import", path);
   assert.equal((await saved(page)).length, 3);
@@ -169,6 +169,7 @@ test("imported games get statistics beside the bots, and are not added twice", a
 test("a hint is an arrow and words, the solver's verdict counts as one, and a bad address gets a sentence", async (t) => {
   const { page, host } = await open(t, "site", "?suits=4&deal=1000000");
   await press(page, "Hint");
+  await appears(page, "#prospects li");
   const plans = await page.$$eval("#prospects li", (items) => items.map((item) => item.lastChild.textContent));
   assert.equal(new Set(plans).size, 3);
   assert.doesNotMatch(await text(page, "main"), /\d>\d/);

@@ -1,18 +1,17 @@
 // What each control does, and the game that the page opens with.
 
-import "./advice.js";
-import { say } from "./controls.js";
-import { byId, confirmed, counted, openDialog, warn } from "./dom.js";
+import { askForTable } from "./advice.js";
+import "./controls.js";
+import { byId, chosen, counted, dismiss, openDialog, openedDialog, say, tell } from "./dom.js";
 import "./ending.js";
-import { game, inTurn, open, restore, send, show, start } from "./game.js";
-import { listenToKeys, listenToPointer } from "./input.js";
+import { catchUp, game, inTurn, open, restore, send, show, start } from "./game.js";
+import { listenToKeys } from "./keys.js";
+import { recall, remember } from "./memory.js";
 import { exportMine, showMine } from "./mine.js";
+import "./pointer.js";
 import "./records.js";
 import { closeReview, reviewOpenGame } from "./review.js";
-
-/** A second press of the stock within this time is a double click. */
-const DOUBLE_DEAL_MS = 500;
-let lastDeal = -Infinity;
+import "./slips.js";
 
 const chooser = byId("chooser").querySelector("form");
 const agent = () => byId("agent").value || null;
@@ -25,49 +24,38 @@ function pauseAnd(command) {
 const actions = {
   menu: () => openDialog("menu"),
   help: () => openDialog("rules"),
-  advice: () => openDialog("asking"),
+  advice: () => inTurn(askForTable),
   mine: () => inTurn(showMine),
   export: () => inTurn(exportMine),
   import: () => byId("import").click(),
   open: () => byId("file").click(),
   "open-save": () => byId("save").click(),
-  cancel: () => document.querySelector("dialog[open]").close(),
-  dismiss: () => warn(null),
+  cancel: () => openedDialog().close(),
+  dismiss: () => dismiss(true),
   new: () => {
     chooser.suits.value = game.state?.suits ?? 1;
+    byId("relaxed").checked = game.state?.dealing === "relaxed" && !game.state.advice;
     byId("deal").value = "";
     openDialog("chooser");
   },
-  next: () => {
-    const { suits, dealing, deal, personal } = game.state;
-    const following = deal.replace(/\d+$/, (number) => BigInt(number) + 1n);
-    const isWatched = !personal && game.source.mode === "watch";
-    start({ mode: isWatched ? "watch" : "play", suits, dealing, deal: following, agent: game.source.agent });
-  },
+  next: () => start(game.state.next),
 
-  deal: () => {
-    const isRepeat = performance.now() - lastDeal < DOUBLE_DEAL_MS;
-    lastDeal = performance.now();
-    if (!isRepeat) send({ do: "move", text: "deal" });
-  },
+  deal: () => send({ do: "move", text: "deal" }),
   undo: () => game.state.persons_turn && send({ do: "back" }),
   redo: () => game.state.persons_turn && send({ do: "forward" }),
-  hint: () => !game.state.advice && send({ do: "hint", agent: agent() }),
-  winnable: () => {
-    if (game.state.advice) return;
-    inTurn(() => say("Asking the solver…"));
-    send({ do: "winnable" });
-  },
+  hint: () => !game.state.advice && send({ do: "hint", agent: agent() }, "Thinking…"),
+  winnable: () => !game.state.advice && send({ do: "winnable" }, "Asking the solver…"),
+  correct: () => send({ do: "correct" }),
   score: () => say(game.state.score_words),
   restart: async () => {
-    const { cursor } = game.state;
-    const cost = `That takes back ${counted(cursor, "move")}. Each undo costs 2 points, so your score will start below 500.`;
-    if (await confirmed(`Restart this deal? ${cost} Until you leave this page, Redo brings the moves back.`, "Restart")) send({ do: "seek", to: 0 });
+    const cost = `That takes back ${counted(game.state.cursor, "move")}. Each undo costs 2 points, so your score will start below 500.`;
+    if (await chosen(`Restart this deal? ${cost} Redo brings the moves back.`, "Restart")) send({ do: "seek", to: 0 });
   },
-  resign: async () => (await confirmed("Give up this game?", "Give up")) && send({ do: "resign" }),
+  resign: async () => (await chosen("Give up this game?", "Give up")) && send({ do: "resign" }),
   review: async () => {
-    const isHelp = game.state.personal && !game.state.outcome;
-    if (!isHelp || (await confirmed("Review this game before its end? That counts as a hint.", "Review"))) inTurn(reviewOpenGame);
+    const { personal, outcome, is_final: isFinal } = game.state;
+    const isHelp = personal && !outcome && !isFinal;
+    if (!isHelp || (await chosen("Review this game before its end? That counts as a hint.", "Review"))) inTurn(reviewOpenGame);
   },
   "close-review": closeReview,
 
@@ -75,7 +63,7 @@ const actions = {
   forward: () => pauseAnd({ do: "forward" }),
   pause: () => {
     Object.assign(game, { isPaused: !game.isPaused, stopAt: null });
-    show({ ...game.state, reply: { ...game.state.reply, refused: false } });
+    show({ ...game.state, caught_up: false, reply: { ...game.state.reply, refused: false } });
   },
   "take-over": () => pauseAnd({ do: "take_over" }),
   "hand-over": () => {
@@ -86,26 +74,35 @@ const actions = {
 
 document.addEventListener("click", ({ target }) => actions[target.closest("[data-act]")?.dataset.act]?.());
 byId("place").oninput = ({ target }) => pauseAnd({ do: "seek", to: Number(target.value) });
-listenToPointer();
 listenToKeys((name) => void actions[name]());
 
+// Other windows may have gone on meanwhile. A failure can wait until the person asks for something.
+const lookAgain = () => !document.hidden && inTurn(() => catchUp().catch(() => {}));
+addEventListener("focus", lookAgain);
+document.addEventListener("visibilitychange", lookAgain);
+
+// An error was about what the form held before.
+document.addEventListener("input", ({ target }) => target.closest("dialog")?.querySelector(".fault") && tell(""));
+
+byId("kind").onchange = () => (byId("deal").value = "");
+byId("deal").oninput = () => (byId("kind").value = "");
 chooser.onsubmit = (event) => {
   event.preventDefault();
-  const kind = byId("kind").value;
-  // Swedish dates run from the year to the day.
-  const which = kind === "day" ? { day: new Date().toLocaleDateString("sv") } : { grade: kind || null };
-  const deal = byId("deal").value.trim() || null;
-  start({ mode: event.submitter.value, suits: chooser.suits.value, dealing: new URLSearchParams(location.search).get("dealing"), deal, agent: agent(), ...which });
+  const [kind, deal] = [byId("kind").value, byId("deal").value.trim() || null];
+  // The date is that of Greenwich, so that everyone has the same deal at the same time.
+  const origin = kind === "day" ? { day: new Date().toISOString().slice(0, 10) } : { grade: kind };
+  const dealing = byId("relaxed").checked ? "relaxed" : "strict";
+  start({ mode: event.submitter.value, suits: chooser.suits.value, dealing, deal, agent: agent(), origin: kind && !deal ? origin : null });
 };
 
 for (const setting of ["four-colours", "zoomed"]) {
   const apply = (isOn) => {
     byId(setting).checked = isOn;
     document.body.classList.toggle(setting, isOn);
-    localStorage.setItem(setting, isOn);
+    remember("localStorage", setting, isOn);
   };
   byId(setting).onchange = ({ target }) => apply(target.checked);
-  apply(localStorage.getItem(setting) === "true");
+  apply(recall("localStorage", setting) === true);
 }
 
 inTurn(async () => {
@@ -119,4 +116,7 @@ inTurn(async () => {
     if (error.status === 400) await open({ mode: "continue", suits: 1 });
     throw error;
   }
+}).then(() => {
+  byId("stuck").remove();
+  if (byId("message").textContent === "Loading…") say("");
 });

@@ -12,3 +12,8 @@ export async function request(path, body) {
 
 /** For slow requests that concern no open game. */
 export const think = request;
+
+export const botsLoaded = async () => {};
+
+/** Whether saved games stay until the person deletes them. */
+export const isStorageLasting = async () => true;

@@ -1,7 +1,7 @@
 // Shows the open game's state round the table, and steps a game that is being watched.
 
 import { spoken } from "./cards.js";
-import { byId, capital, element, minutes, percent } from "./dom.js";
+import { byId, capital, element, minutes, percent, say } from "./dom.js";
 import { ask, game, inTurn, onChange, show } from "./game.js";
 import { columns, drawTable } from "./table.js";
 
@@ -10,11 +10,8 @@ const FLIGHT_MS = 190;
 const PLAN_STEP_MS = 900;
 let stepper;
 let shownAt = 0;
-
-export function say(text, isRefusal = false) {
-  byId("message").textContent = isRefusal ? capital(text) : text;
-  byId("message").classList.toggle("refused", isRefusal);
-}
+/** The bot that the person picked, for games in which none has played. */
+let usualBot = null;
 
 export function secondsPlayed() {
   const { played = 0, runs_for: most = 0 } = game.state?.clock ?? {};
@@ -26,12 +23,18 @@ function showTimer() {
 }
 
 /** The address names the deal, so it can be passed on. */
-function showAddress({ deal, suits, dealing, watching, personal, player }) {
-  const address = new URLSearchParams(deal && (personal || watching) ? { suits, deal } : {});
-  if (address.size && dealing === "relaxed") address.set("dealing", dealing);
-  if (address.size && !personal) address.set("watch", game.source.agent ?? player);
-  if (location.search.slice(1) !== String(address)) history.replaceState(null, "", address.size ? `?${address}` : location.pathname);
+function showAddress({ deal, suits, dealing, watching, personal, bot }) {
+  const parts = { suits, deal, ...(dealing === "relaxed" && { dealing }), ...(!personal && { watch: bot }) };
+  const search = deal && (personal || watching) ? `?${new URLSearchParams(parts)}` : "";
+  if (location.search !== search) history.replaceState(null, "", search || location.pathname);
   document.title = deal ? `Spider, deal ${deal}` : "Spider";
+}
+
+/** Hints and hand-overs go to the bot that has played in this game. */
+function showBot({ id, bot, bots }, before) {
+  const list = byId("agent");
+  if (list.length === 0) list.append(...bots.map((name) => new Option(name)));
+  if (id !== before?.id || bot !== before.bot) list.value = bots.includes(bot) ? bot : (usualBot ?? bots[0]);
 }
 
 function showButtons(state) {
@@ -46,7 +49,7 @@ function showButtons(state) {
     undo: isPlaying && (cursor > 0 || outcome === "resigned"),
     redo: isPlaying && canGoOn,
     restart: isPlaying && cursor > 0,
-    back: cursor > 0,
+    back: cursor > 0 || state.correcting,
     forward: canGoOn,
     pause: canGoOn,
     hint: isPlaying && !outcome,
@@ -55,17 +58,19 @@ function showButtons(state) {
     "take-over": isOpen,
     "hand-over": isOpen,
     review: length > 0,
-    next: state.deal,
+    next: state.next,
   };
   for (const [act, isEnabled] of Object.entries(enabled)) {
     document.querySelectorAll(`[data-act="${act}"]`).forEach((control) => (control.disabled = !isEnabled));
   }
-  if (byId("agent").length === 0) byId("agent").append(...state.bots.map((name) => new Option(name)));
 }
 
 function showNews(state, before) {
   const { advice, persons_turn: isYours, reply, ending, plans, note } = state;
-  byId("moves").textContent = advice ? `Advice from ${state.player}` : `${isYours ? "" : `${state.player} · `}Moves ${state.cursor}`;
+  byId("name").textContent = capital(state.title);
+  byId("moves").textContent = advice ? "" : `${isYours ? "" : `${state.player} · `}Moves ${state.cursor}`;
+  byId("unsaved").hidden = !state.unsaved;
+  byId("unsaved").firstChild.textContent = capital(`${state.unsaved ?? ""}.`);
   Object.assign(byId("score"), { textContent: `Score ${state.score}`, hidden: Boolean(advice), title: state.score_words ?? "" });
   say(ending && !reply.refused ? ending : reply.text, reply.refused);
 
@@ -76,7 +81,7 @@ function showNews(state, before) {
   });
   byId("spoken").textContent = isYours ? changes.join(" ") : "";
 
-  const line = ({ chance, words }, at) => element("li", {}, element("b", {}, `${percent(chance, 1)} to win`), ` ${at ? "Or it" : "The plan"} ${words}.`);
+  const line = ({ chance, words }, at) => element("li", {}, chance !== null && element("b", {}, `${percent(chance, 1)} to win`), ` ${at ? "Or it" : "The plan"} ${words}.`);
   const lines = advice ? [] : [...(note ? [element("li", {}, note)] : []), ...plans.map(line)];
   byId("prospects").replaceChildren(...lines);
   byId("prospects").hidden = lines.length === 0;
@@ -92,9 +97,10 @@ onChange((state, before) => {
   shownAt = performance.now();
   const focused = document.activeElement;
   showButtons(state);
+  showBot(state, before);
   // The keyboard keeps a place if its button goes.
   requestAnimationFrame(() => {
-    const isGone = focused.matches("button") && (focused.disabled || !focused.offsetParent);
+    const isGone = focused.matches("button:not(#advice *)") && (focused.disabled || !focused.offsetParent);
     if (isGone && [focused, document.body].includes(document.activeElement)) columns[0].focus({ preventScroll: true });
   });
   showNews(state, before);
@@ -109,4 +115,5 @@ onChange((state, before) => {
   }
 });
 
+byId("agent").onchange = ({ target }) => (usualBot = target.value);
 setInterval(showTimer, 500);

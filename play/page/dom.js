@@ -25,25 +25,50 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 export const minutes = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
-/** A warning that stays until it is closed: in the open dialog if that has a place for one. */
-export function warn(text) {
-  const place = document.querySelector("dialog[open] .fault");
-  (place ?? byId("notice").firstChild).textContent = text ?? "";
-  if (!place) byId("notice").hidden = !text;
+export const openedDialog = () => document.querySelector("dialog[open]");
+
+/** Writes the line above the table. */
+export function say(text, isRefusal = false) {
+  byId("message").textContent = isRefusal ? capital(text) : text;
+  byId("message").classList.toggle("refused", isRefusal);
+}
+
+/** Says it where the person is looking: in the open dialog, or else above the table. */
+export function tell(text) {
+  const place = openedDialog()?.querySelector(".fault");
+  if (place) place.textContent = text;
+  else say(text);
+}
+
+let isNoticeLasting = false;
+
+/** Tells of a failure. One that `isLasting` holds for as long as the same game is open. */
+export function warn(cause, isLasting = false) {
+  // A file's name keeps its case.
+  const text = cause.replace(/^[a-z']+ /, capital);
+  if (openedDialog()?.querySelector(".fault")) return tell(text);
+  byId("notice").firstChild.textContent = text;
+  byId("notice").hidden = false;
+  isNoticeLasting = isLasting;
+}
+
+export function dismiss(evenIfLasting = false) {
+  if (evenIfLasting || !isNoticeLasting) byId("notice").hidden = true;
 }
 
 export function openDialog(id) {
-  document.querySelector("dialog[open]")?.close();
+  openedDialog()?.close();
   byId(id).querySelector(".fault")?.replaceChildren();
   byId(id).showModal();
 }
 
-/** Resolves to whether the person agreed. */
-export function confirmed(question, agreement) {
+/** Resolves to the answer that the person chose, or to "" if they cancelled. */
+export function chosen(question, ...answers) {
   const dialog = byId("question");
+  const choices = answers.map((value, at) => element("button", { value, className: at ? "" : "main" }, value));
   byId("question-text").textContent = question;
-  dialog.querySelector(".main").textContent = agreement;
+  dialog.querySelector("footer").replaceChildren(...choices, element("button", { value: "", autofocus: true }, "Cancel"));
   dialog.returnValue = "";
   openDialog("question");
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
 }

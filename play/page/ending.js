@@ -1,22 +1,21 @@
 // What a person sees when their game ends.
 
-import { think } from "./backend.js";
+import { isStorageLasting, think } from "./backend.js";
 import { cardElement } from "./cards.js";
 import { secondsPlayed } from "./controls.js";
-import { button, byId, element, figure, minutes, openDialog } from "./dom.js";
-import { ask, game, inTurn, onChange, start } from "./game.js";
+import { button, byId, element, figure, minutes, openDialog, openedDialog } from "./dom.js";
+import { game, onChange, start } from "./game.js";
 import { fountain } from "./motion.js";
 
 /** Time to see the last run go. */
 const PAUSE_MS = 500;
 
-async function showRivals({ id, deal, suits, dealing }) {
+async function showRivals({ id, deal, suits, dealing, start: record }) {
   byId("rivals").replaceChildren(element("tr", {}, element("td", {}, "They are playing it…")));
-  const record = await inTurn(() => game.state.id === id && game.state.outcome && ask("/record", {}));
-  const rivals = record ? await think("rivals", JSON.stringify(record)).catch(() => []) : [];
+  const rivals = await think("rivals", JSON.stringify(record)).catch((error) => [{ result: `They can't play it: ${error.message}.` }]);
   if (game.state.id !== id) return;
   const row = ({ agent, result }) => {
-    const watch = deal && button("Watch", () => start({ mode: "watch", suits, deal, dealing, agent }));
+    const watch = deal && agent && button("Watch", () => start({ mode: "watch", suits, deal, dealing, agent }));
     return element("tr", {}, ...[agent, result, watch].map((content) => element("td", {}, content)));
   };
   byId("rivals").replaceChildren(...rivals.map(row));
@@ -27,7 +26,8 @@ async function showEnding(state) {
   const isWon = outcome === "won" && isYours;
   await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   if (isWon) await fountain(runs.flatMap((suit) => [..."KQJT98765432A"].map((rank) => cardElement(rank + suit))), { x: innerWidth / 2 });
-  if (game.state.id !== id || !game.state.outcome || document.querySelector("dialog[open]")) return;
+  byId("risk").hidden = await isStorageLasting();
+  if (game.state.id !== id || !game.state.outcome || openedDialog()) return;
   byId("ending").classList.toggle("won", isWon);
   byId("ending-title").textContent = isWon ? "You won!" : "The game is over";
   byId("ending-text").textContent = ending;
@@ -42,6 +42,6 @@ async function showEnding(state) {
 }
 
 onChange((state, before) => {
-  const isSameGame = before?.id === state.id;
+  const isSameGame = before?.id === state.id && !state.caught_up;
   if (isSameGame && !before.outcome && state.outcome && state.personal) showEnding(state);
 });

@@ -1,13 +1,17 @@
 // The game that is open. Whoever holds it may lose it, so this also knows how to open it again.
 
-import { request } from "./backend.js";
-import { byId, warn } from "./dom.js";
+import { botsLoaded, request } from "./backend.js";
+import { byId, chosen, dismiss, openedDialog, tell, warn } from "./dom.js";
+import { recall, remember } from "./memory.js";
 
-const NOT_OPEN = 404;
+const [REFUSED, NOT_OPEN, NO_BOTS_YET] = [400, 404, 503];
 const MAX_FILE_MIB = 64;
 
-/** `state` is the last answer, and `source` the request that opened the game. */
-export const game = { state: null, source: null, isPaused: false, stopAt: null };
+/**
+ * `state` is the last answer, and `source` the request that opened the game. `table` counts the times
+ * that other cards were put before the player, after which what they meant for the old ones is dropped.
+ */
+export const game = { state: null, source: null, isPaused: false, stopAt: null, table: 0 };
 
 const listeners = [];
 let queue = Promise.resolve();
@@ -21,16 +25,23 @@ export function onChange(listener) {
 export function show(state) {
   const before = game.state;
   game.state = state;
+  if (state.caught_up) game.table += 1;
   listeners.forEach((listener) => listener(state, before));
-  const { source, isPaused } = game;
-  try {
-    sessionStorage.setItem("game", JSON.stringify({ state, source, isPaused, address: location.search }));
-  } catch {
-    // With no room, only a reload loses its place.
-  }
+  remember("sessionStorage", "open", { ...game, address: location.search });
 }
 
 export const isBusy = () => waiting > 0;
+
+/** The table is free meanwhile, and the work is dropped if the player has gone on. */
+async function whenBotsHaveLoaded(work) {
+  const [state, dialog] = [game.state, openedDialog()];
+  tell("Loading the bots…");
+  const fault = await botsLoaded().catch((error) => error);
+  if (game.state !== state || openedDialog() !== dialog) return;
+  tell("");
+  if (fault) warn(fault.message);
+  else inTurn(work);
+}
 
 /** Requests go one at a time, so that quick clicks keep their order. A failure gives no result. */
 export function inTurn(work) {
@@ -38,7 +49,7 @@ export function inTurn(work) {
   document.body.ariaBusy = "true";
   queue = queue
     .then(work)
-    .catch((error) => warn(error.message.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1))))
+    .catch((error) => void (error.status === NO_BOTS_YET ? whenBotsHaveLoaded(work) : warn(error.message)))
     .finally(() => (document.body.ariaBusy = String(--waiting > 0)));
   return queue;
 }
@@ -60,23 +71,11 @@ export function onFile(id, job, use) {
   };
 }
 
-/** Opens a game as it stood, after a restart of the server or a reload of the static page. */
-async function reopen(state, source) {
-  const { advice, asking, saved_as: saved, suits, deal, dealing, cursor, selection } = state;
-  const opening = async (request, ...commands) => {
-    let last = await post("games", request);
-    for (const command of commands) last = await post(`games/${last.id}`, command);
-    return last;
-  };
-  const seek = { do: "seek", to: cursor };
-  const goingOn = state.watching && !state.outcome ? [{ do: "hand_over", agent: byId("agent").value || null }, seek] : [];
-  const pending = asking ? [{ do: "move", text: asking.move }, { do: "reveal", cards: asking.named.join(" ") }] : [];
-  let opened;
-  if (advice) opened = await opening({ ...source, view: advice }, ...pending);
-  else if (saved) opened = await opening({ mode: "saved", game: saved }, ...goingOn);
-  else if (source.mode === "replay") opened = await opening(source, seek);
-  else opened = await opening({ mode: state.watching ? "watch" : "play", suits, deal, dealing, agent: source.agent, at: cursor });
-  return selection ? post(`games/${opened.id}`, { do: "select", ...selection }) : opened;
+/** Opens a game as it stood, after a restart of the server or a reload. */
+async function reopen({ state, source }) {
+  const opened = await post("games", state.reopen ?? { ...source, shown: state.cursor });
+  if (JSON.stringify(opened.columns) !== JSON.stringify(state.columns)) return { ...opened, caught_up: true };
+  return state.selection ? post(`games/${opened.id}`, { do: "select", ...state.selection }) : opened;
 }
 
 /** Asks something of the open game. `path` follows its own. */
@@ -85,39 +84,59 @@ export async function ask(path, body) {
     return await post(`games/${game.state.id}${path}`, body);
   } catch (error) {
     if (error.status !== NOT_OPEN) throw error;
-    const table = JSON.stringify(game.state.columns);
-    show(await reopen(game.state, game.source));
-    if (JSON.stringify(game.state.columns) !== table) {
-      throw new Error("this game has gone on elsewhere, and is shown as it stands now", { cause: error });
-    }
+    show(await reopen(game));
+    if (game.state.caught_up) throw new Error("this game went on elsewhere, and is shown as it stands now", { cause: error });
     return post(`games/${game.state.id}${path}`, body);
   }
 }
 
-export function send(command) {
-  return inTurn(async () => game.state && show(await ask("", command)));
+/** Gives the answer, if there is one. `progress` is said while it is awaited. */
+export function send(command, progress) {
+  const { table } = game;
+  return inTurn(async () => {
+    if (!game.state || game.table !== table) return null;
+    if (progress) tell(progress);
+    const state = await ask("", command).finally(() => progress && tell(""));
+    dismiss();
+    show(state);
+    return state;
+  });
+}
+
+/** Shows what another window has done to this game. For use within a turn. */
+export async function catchUp() {
+  const state = game.state?.personal || game.state?.advice ? await ask("") : null;
+  if (state?.reply.refused) show(state);
 }
 
 /** For use within a turn. A replay opens paused, unless it is to play up to `stopAt`. */
-export async function open(source, stopAt = null) {
+export async function open(source, { stopAt = null, isBehindDialog = false } = {}) {
   const state = await post("games", source);
-  document.querySelector("dialog[open]")?.close();
-  Object.assign(game, { source, stopAt, isPaused: source.mode === "replay" && stopAt === null });
+  if (state.question) {
+    const answers = { Continue: state.resume, "Start again at 500": state.afresh };
+    return void chosen(state.question, ...Object.keys(answers)).then((answer) => answer && start(answers[answer]));
+  }
+  if (!isBehindDialog) openedDialog()?.close();
+  dismiss(true);
+  Object.assign(game, { source, stopAt, isPaused: source.mode === "replay" && stopAt === null, table: game.table + 1 });
   show(state);
 }
 
-export const start = (source, stopAt) => inTurn(() => open(source, stopAt));
+export const start = (source, options) => inTurn(() => open(source, options));
 
 /** Goes on with what this tab showed before a reload, and tells whether it could. */
 export async function restore() {
-  const { state, source, isPaused, address } = JSON.parse(sessionStorage.getItem("game")) ?? {};
-  if (!state || address !== location.search) return false;
-  const kept = await request(`games/${state.id}`, "")
-    .catch(() => reopen(state, source))
-    .catch(() => null);
-  if (kept) {
+  const kept = recall("sessionStorage", "open");
+  if (kept?.address !== location.search) return false;
+  const { state, source, isPaused } = kept;
+  // A server may still hold a bot's game, which would take time to play again.
+  const held = state.personal || state.advice ? null : await post(`games/${state.id}`).catch(() => null);
+  try {
+    const opened = held ?? (await reopen(kept));
     Object.assign(game, { source, isPaused });
-    show(kept);
+    show(opened);
+  } catch (error) {
+    if (error.status !== REFUSED) throw error;
   }
-  return Boolean(kept);
+  return Boolean(game.state);
 }

@@ -1,110 +1,92 @@
-// The person's games, and their statistics.
+// The person's games: their list, their ways in and out, and the analyses that statistics wait for.
 
-import { request, think } from "./backend.js";
-import { lineChart } from "./chart.js";
-import { button, byId, capital, counted, element, figure, minutes, openDialog, percent, warn } from "./dom.js";
-import { inTurn, onFile, open, start } from "./game.js";
+import { isStorageLasting, request, think } from "./backend.js";
+import { button, byId, capital, counted, element, minutes, openDialog, tell, warn } from "./dom.js";
+import { game, inTurn, onFile, open, start } from "./game.js";
+import { recall, remember } from "./memory.js";
 import { reviewOpenGame } from "./review.js";
+import { modeSection } from "./statistics.js";
 
 /** Each game's analysis takes seconds, so this browser keeps them by the games' ids. */
-const analyses = () => JSON.parse(localStorage.getItem("analyses")) ?? {};
+const analyses = recall("localStorage", "analyses") ?? {};
 let isAnalysing = false;
 
-function trend(caption, values, top) {
-  if (values.length < 2) return null;
-  const { picture } = lineChart(values, { label: caption, top, ends: ["first game", "last"] });
-  return element("figure", {}, element("figcaption", {}, caption), picture);
+/** Its row stays, to undo it by. */
+async function remove(item, id, title) {
+  const text = await request("delete", id);
+  const undo = async () => {
+    await request("files/restore", text);
+    gone.replaceWith(item);
+    item.lastChild.focus();
+    await refresh();
+  };
+  const gone = element("li", {}, element("span", {}, element("small", {}, `Deleted: ${title}`)), button("Undo", () => inTurn(undo)));
+  item.replaceWith(gone);
+  gone.lastChild.focus();
+  tell("");
+  const isOnTable = game.state?.saved_as === id || (game.source?.back?.game === id && !game.state.personal);
+  if (isOnTable) await open({ mode: "continue", suits: game.state.suits }, { isBehindDialog: true });
+  await refresh();
 }
 
-function modeSection({ suits, games, wins, streak, best_streak: best, unaided, adjusted, adjusted_rates: rates, errors, bots }) {
-  const share = (rate) => percent(Math.min(Math.max(rate, 0), 1));
-  const mean = errors.reduce((sum, error) => sum + error, 0) / errors.length;
-  const sentences = [
-    `At the first try, with no undo or hint, you won ${unaided.wins} of ${unaided.games}.`,
-    adjusted?.interval && `With their luck taken out, your rate is likely between ${adjusted.interval.map(share).join(" and ")}.`,
-    adjusted?.reason && `Their luck can't be taken out, since ${adjusted.reason}.`,
-    bots.length > 0 && `On the same deals, ${bots.map((bot) => `${bot.agent} won ${bot.wins} of ${bot.games}`).join(", and ")}.`,
-  ];
-  return element(
-    "section",
-    {},
-    element("h3", {}, counted(suits, "suit")),
-    element(
-      "div",
-      { className: "figures" },
-      figure(`${wins}/${games}`, "won"),
-      figure(streak, `in a row, best ${best}`),
-      figure(adjusted?.interval ? share(adjusted.win_rate) : "–", "luck-adjusted"),
-      figure(errors.length ? Math.round(100 * mean) : "–", "error a game"),
-    ),
-    element("p", {}, sentences.filter(Boolean).join(" ")),
-    element(
-      "div",
-      { className: "trends" },
-      trend("Luck-adjusted rate so far, %", rates, 1),
-      trend("Error in each game, points", errors, Math.max(0.2, Math.ceil(5 * Math.max(...errors)) / 5)),
-    ),
-  );
-}
-
-function gameItem({ id, title, outcome, moves, helped, played_at: when, seconds }) {
+function gameItem({ id, title, result, is_open: isOpen, moves, helped, played_at: when, seconds }) {
   const source = { mode: "saved", game: id };
   const facts = [
-    counted(moves, "move"),
+    moves >= 0 && counted(moves, "move"),
     seconds > 0 && minutes(seconds),
     helped && "with help",
     when && new Date(when).toLocaleDateString(undefined, { dateStyle: "medium" }),
   ];
-  const isOpen = outcome === "unfinished";
   const review = () => inTurn(() => open(source).then(reviewOpenGame));
-  return element(
+  const item = element(
     "li",
     {},
-    element("span", {}, `${capital(title)}: ${outcome}`, element("small", {}, facts.filter(Boolean).join(" · "))),
+    element("span", {}, `${capital(title)}: ${result}`, element("small", {}, facts.filter(Boolean).join(" · "))),
     isOpen ? button("Continue", () => start(source), "main") : button("Open", () => start(source)),
     !isOpen && moves > 0 && button("Review", review),
+    button("Delete", () => inTurn(() => remove(item, id, title))),
   );
+  return item;
 }
 
-/** Gives the games that have yet to be analysed. The list stays as it is unless `withList`, so that no button moves. */
+async function whereKept({ games, kept_in: place, unsaved }) {
+  if (unsaved) return `${capital(unsaved)}. Export your games before you leave this page.`;
+  const risk = (await isStorageLasting()) ? "" : " It may delete them if you stay away, so export them now and then.";
+  return games.length ? `Your games are kept in ${place}.${risk}` : "You have no games yet.";
+}
+
+/** The list stays as it is unless `withList`, so that no button moves. */
 async function refresh(withList) {
-  const { games, modes, kept_in: place } = await request("mine", JSON.stringify(analyses()));
-  const waiting = games.filter((game) => game.to_analyse);
-  byId("modes").replaceChildren(...modes.map(modeSection));
-  if (withList) byId("games").replaceChildren(...games.map(gameItem));
-  const progress = waiting.length ? `Still to look at: ${counted(waiting.length, "game")}. ` : "";
-  byId("kept").textContent = `${games.length ? progress : "You have no games yet. "}Your games are kept in ${place}.`;
-  return waiting;
+  const overview = await request("mine", JSON.stringify(analyses));
+  byId("kept").textContent = await whereKept(overview);
+  // The statistics lie above the list, and their height changes.
+  const { top } = byId("games").getBoundingClientRect();
+  byId("modes").replaceChildren(...overview.modes.map(modeSection));
+  if (byId("mine").scrollTop) byId("mine").scrollTop += byId("games").getBoundingClientRect().top - top;
+  if (withList) byId("games").replaceChildren(...overview.games.map(gameItem));
+  if (overview.to_analyse && !isAnalysing) analyse(overview.to_analyse).catch((error) => warn(error.message));
 }
 
-async function analyse(waiting) {
-  if (isAnalysing) return;
+async function analyse(record) {
   isAnalysing = true;
-  try {
-    while (waiting.length && byId("mine").open) {
-      const [{ id, to_analyse: record }] = waiting;
-      const found = await think("analysis", JSON.stringify(record));
-      localStorage.setItem("analyses", JSON.stringify({ ...analyses(), [id]: found }));
-      waiting = await refresh(false);
-    }
-  } catch (error) {
-    warn(error.message);
-  }
-  isAnalysing = false;
+  analyses[record.game_id] = await think("analysis", JSON.stringify(record)).finally(() => (isAnalysing = false));
+  remember("localStorage", "analyses", analyses);
+  if (byId("mine").open) await refresh();
 }
 
 export async function showMine() {
-  const waiting = await refresh(true);
+  await refresh(true);
   openDialog("mine");
-  analyse(waiting);
 }
 
 export async function exportMine() {
-  const href = URL.createObjectURL(new Blob([await request("export", "")], { type: "application/jsonl" }));
-  element("a", { href, download: "spider-games.jsonl" }).click();
+  const text = await request("export", "");
+  if (!text) return tell("You have no games to export yet.");
+  element("a", { href: URL.createObjectURL(new Blob([text], { type: "application/jsonl" })), download: "spider-games.jsonl" }).click();
+  tell(`Exported ${counted(text.split("\n").length - 1, "game")} as spider-games.jsonl.`);
 }
 
-onFile("import", "import", async ({ text, warning }) => {
-  analyse(await refresh(true));
-  warn([text, warning].filter(Boolean).join(" "));
+onFile("import", "import", async ({ text, warning, unsaved }) => {
+  await refresh(true);
+  tell([text, warning, unsaved && `They last only until you leave this page: ${unsaved}.`].filter(Boolean).join(" "));
 });

@@ -10,7 +10,7 @@ onFile("file", "records", async (read) => {
   byId("record").replaceChildren();
   games.forEach(({ label }) => byId("record").add(new Option(label)));
   await open({ mode: "replay", record: games[0].record, place: 0 });
-  warn(read.warning);
+  if (read.warning) warn(read.warning, true);
 });
 
 byId("record").onchange = ({ target: { selectedIndex: place } }) => start({ mode: "replay", record: games[place].record, place });

@@ -2,16 +2,15 @@
 
 import { think } from "./backend.js";
 import { lineChart } from "./chart.js";
-import { say } from "./controls.js";
-import { button, byId, element, percent, warn } from "./dom.js";
-import { ask, game, isBusy, onChange, open, send, start } from "./game.js";
+import { button, byId, element, percent, say } from "./dom.js";
+import { ask, catchUp, game, inTurn, isBusy, onChange, open, show, start } from "./game.js";
 
 /** The record under review. Each request that shows a part of it has `reviewing` set. */
 let record = null;
 let chart = null;
 
 const points = (share) => Math.round(100 * Math.abs(share));
-const replay = (more) => ({ mode: "replay", record, reviewing: true, saved: game.source.saved, ...more });
+const replay = (more) => ({ mode: "replay", record, reviewing: true, back: game.source.back, ...more });
 
 function drawChart(chances, marks) {
   const label = `The chance of winning, move by move, from ${percent(chances[0])} to ${percent(chances.at(-1))}`;
@@ -25,12 +24,12 @@ function choiceItem({ at, by, error, played, better }) {
   const showBetter = async (stopAt) => {
     byId("choices").querySelector("[aria-current]")?.removeAttribute("aria-current");
     item.ariaCurrent = "true";
-    await start(replay({ at, instead: better.moves }), stopAt);
+    await start(replay({ at, instead: better.moves }), { stopAt });
     say(`The better plan ${better.words}.`);
   };
   const retry = async () => {
-    await start(replay({ at }));
-    send({ do: "take_over" });
+    await open(replay({ at }));
+    show(await ask("", { do: "take_over" }));
   };
   const plan = (className, lead, { chance, words }) =>
     element("p", {}, element("b", { className }, `${lead}, ${percent(chance)} to win:`), ` ${words}.`);
@@ -47,8 +46,8 @@ function choiceItem({ at, by, error, played, better }) {
         "div",
         { className: "group" },
         button("Play it out", () => showBetter(at + better.moves.length), "main"),
-        played.moves.length > 0 && button("As played", () => start(replay({ at }), at + played.moves.length)),
-        button("Retry", retry),
+        played.moves.length > 0 && button("As played", () => start(replay({ at }), { stopAt: at + played.moves.length })),
+        button("Retry", () => inTurn(retry)),
       ),
     ),
   );
@@ -70,26 +69,26 @@ async function fillIn(reviewed) {
 /** For use within a turn. */
 export async function reviewOpenGame() {
   if (!byId("review").hidden) return;
+  await catchUp();
   const reviewed = await ask("/record", {});
-  // Asking for it may have saved the game anew.
-  const { saved_as: saved } = await ask("");
-  await open({ mode: "replay", record: reviewed, reviewing: true, saved });
+  await open({ mode: "replay", record: reviewed, reviewing: true, back: game.state.personal ? game.state.reopen : null });
 }
 
 export function closeReview() {
-  const { saved, instead, at } = game.source;
-  start(saved ? { mode: "saved", game: saved } : { mode: "replay", record, at: instead ? at : game.state.cursor });
+  const { back, instead, at } = game.source;
+  start(back ?? { mode: "replay", record, at: instead ? at : game.state.cursor });
 }
 
 onChange((state) => {
   const isReviewing = Boolean(game.source.reviewing) && !state.personal && !state.watching;
   byId("review").hidden = !isReviewing;
-  if (isReviewing && record !== game.source.record) {
+  if (!isReviewing) record = null;
+  else if (record !== game.source.record) {
     record = game.source.record;
     chart = null;
     ["chart", "choices"].forEach((id) => byId(id).replaceChildren());
     byId("verdict").textContent = "Looking at each choice…";
-    fillIn(record).catch((error) => warn(error.message));
+    fillIn(record).catch((error) => (byId("verdict").textContent = `There is no review: ${error.message}.`));
   }
   chart?.point(Math.min(state.cursor, game.source.instead ? game.source.at : Infinity));
 });

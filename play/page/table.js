@@ -69,22 +69,30 @@ function layOut() {
 
 function mark(column, index, state) {
   const { face_down: down, cards, block } = state.columns[index];
-  const { selection, last, asking } = state;
+  const { selection, last, asking, correcting } = state;
   const counts = {
-    movable: block,
+    movable: asking || correcting ? cards.length : block,
     held: selection?.column === index ? selection.count : 0,
     hinted: arrow?.from === index ? arrow.count : Number(arrow?.to === index),
     moved: !state.persons_turn && last?.to === index ? Math.min(last.count, block) : 0,
   };
   [...column.children].reverse().forEach((card, depth) => {
     for (const [name, count] of Object.entries(counts)) card.classList.toggle(name, depth < count);
+    card.classList.toggle("asked", asking?.column === index && depth === (asking.count ?? 1) - 1);
   });
   column.classList.toggle("destination", state.destinations.includes(index));
+  column.classList.toggle("taker", state.takers.includes(index));
   column.classList.toggle("hinted", arrow?.to === index);
   column.classList.toggle("asked", asking?.column === index);
   column.ariaPressed = String(selection?.column === index);
   const contents = [down && `${down} face down`, ...cards.map(spoken)].filter(Boolean);
   column.ariaLabel = `Column ${index + 1}: ${contents.join(", ") || "empty"}`;
+}
+
+/** Where both ends of a move can't be seen at once, its destination is. */
+function bringIntoView({ asking }) {
+  const ends = [arrow?.from, arrow?.to, asking?.count ? null : asking?.column].map((index) => columns[index]).filter(Boolean);
+  for (const column of ends) (column.lastChild ?? column).scrollIntoView({ block: column.lastChild ? "nearest" : "start", inline: "nearest" });
 }
 
 /** `pace` is how long a card takes to fly, in milliseconds. */
@@ -101,11 +109,11 @@ export function drawTable(state, pace) {
   // A panel may yet open or close.
   requestAnimationFrame(layOut);
 
-  byId("columns").classList.toggle("yours", state.persons_turn);
+  byId("columns").classList.toggle("yours", state.persons_turn && !state.asking && !state.correcting);
   byId("stock").classList.toggle("hinted", arrow?.kind === "deal");
   byId("stock").ariaLabel = `Deal from the stock: ${state.deals_left} left`;
   byId("runs").ariaLabel = `${state.runs.length} of 8 runs finished`;
-  columns[state.hint?.from]?.lastChild.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (!state.selection) requestAnimationFrame(() => bringIntoView(state));
   animate({ before, changes, stock, runs }, pace);
 }
 

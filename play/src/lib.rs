@@ -18,7 +18,8 @@ pub use routes::{Failure, Routes};
 #[cfg(not(target_family = "wasm"))]
 pub use saves::Saves;
 
+pub use crate::core::attempt::{Attempt, Origin};
 pub use crate::core::controller::Controller;
 pub use crate::core::deals::Deals;
 pub use crate::core::session::Session;
-pub use crate::core::store::{Store, new_game_id};
+pub use crate::core::store::{Shelf, Store};

@@ -1,25 +1,34 @@
 //! A person's games, each saved after every move.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
-use spider_gym_eval::{Record, RecordReader, RecordWriter};
-use spider_gym_io::{lock_folder_of, replace};
+use itertools::Itertools;
+use spider_gym_eval::{RecordReader, RecordWriter};
+use spider_gym_io::{lock, lock_folder_of, replace};
 
-use crate::{Store, new_game_id};
+use crate::core::store::entries;
+use crate::{Shelf, Store};
 
-/// A record file in which a game's line is replaced as the game goes on.
+/// A record file in which a game's line is replaced as the game goes on. Games from elsewhere are
+/// no records, so they have a file beside it.
 pub struct Saves {
     path: PathBuf,
     /// The folder is the program's own, to create when it is needed.
     is_usual: bool,
     /// Where the last game was saved. A search starts there, so most read only one line.
-    last_place: AtomicU64,
+    last_place: Mutex<Range<usize>>,
+}
+
+/// A file, for as long as other writers are made to wait.
+struct Open {
+    path: PathBuf,
+    _turn: Option<File>,
 }
 
 impl Saves {
@@ -32,12 +41,11 @@ impl Saves {
 
     /// Only the usual file's folder is created if it is missing.
     pub fn new(path: PathBuf, is_usual: bool) -> Self {
-        Self { path, is_usual, last_place: 0.into() }
+        Self { path, is_usual, last_place: Mutex::default() }
     }
 
-    /// The real file, ready to be added to, and a lock that makes other writers wait. There is
-    /// none for `/dev/null`.
-    fn open(&self) -> Result<Option<(PathBuf, Option<File>)>> {
+    /// The real file, ready to be added to. There is none for `/dev/null`.
+    fn open(&self, shelf: Shelf) -> Result<Option<Open>> {
         if self.path == Path::new("/dev/null") {
             return Ok(None);
         }
@@ -48,55 +56,118 @@ impl Saves {
                 .with_context(|| format!("can't create {}", folder.display()))?;
         }
         RecordWriter::append(&self.path)?;
-        let path = self.path.canonicalize()?;
-        let lock = lock_folder_of(&path);
-        Ok(Some((path, lock)))
-    }
-}
-
-impl Store for Saves {
-    fn games_of(&self, name: &str) -> Result<Vec<Record>> {
-        let mut games = Vec::new();
-        let Some((path, _lock)) = self.open()? else { return Ok(games) };
-        let mut reader = RecordReader::open(&path)?;
-        while let Some((record, _)) = reader.read()? {
-            if record.agent == name && record.game_id.is_some() {
-                games.push(record);
-            }
+        let mut path = self.path.canonicalize()?;
+        if shelf == Shelf::Advice {
+            path.as_mut_os_string().push(".advice");
         }
-        Ok(games)
+        Ok(Some(Open { _turn: lock_folder_of(&path), path }))
     }
 
-    fn save(&self, record: &mut Record, known: Option<&Record>) -> Result<()> {
-        let Some((path, _lock)) = self.open()? else { return Ok(()) };
-        let mut file = File::options().read(true).write(true).open(&path)?;
-        let (end, mut old) = (file.metadata()?.len(), None);
-        for from in [self.last_place.load(Ordering::Relaxed), 0] {
-            if let (None, Some(known)) = (&old, known) {
-                old = find(&mut file, from, known)?;
+    /// A game's text and its place, which takes in the rest of its line if that is blank.
+    fn find(&self, file: &Open, id: &str) -> Result<Option<(String, Range<usize>)>> {
+        let last = lock(&self.last_place).clone();
+        for range in [last, 0..usize::MAX] {
+            let bytes = file.read(&range)?;
+            if !String::from_utf8_lossy(&bytes).contains(id) {
+                continue;
             }
+            let copies = entries(&bytes).filter(|entry| entry.id == id);
+            let Some(entry) = copies.max_by_key(|entry| entry.played_at) else { continue };
+            let Range { start, mut end } = entry.place;
+            let text = String::from_utf8_lossy(&bytes[start..end]).into_owned();
+            let rest =
+                bytes[end..].split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+            end += if rest.trim_ascii().is_empty() { rest.len() } else { 0 };
+            let place = range.start + start..range.start + end;
+            *lock(&self.last_place) = place.clone();
+            return Ok(Some((text, place)));
         }
-        if old.is_none() {
-            record.game_id = Some(new_game_id());
-        }
-        let Range { start, end: old_end } = old.unwrap_or(end..end);
-        self.last_place.store(start, Ordering::Relaxed);
-        let mut line = serde_json::to_vec(record)?;
-        let (room, is_last) = ((old_end - start) as usize, old_end == end);
-        let fits = is_last || line.len() < room;
+        Ok(None)
+    }
+
+    /// Puts a line in place of these bytes, or at the end. With no text, it takes them out.
+    fn write(&self, open: &Open, place: Option<Range<usize>>, text: Option<&str>) -> Result<()> {
+        let mut file = File::options().write(true).create(true).truncate(false).open(&open.path)?;
+        let end = file.metadata()?.len() as usize;
+        let place = place.unwrap_or(end..end);
+        let mut line = text.unwrap_or_default().as_bytes().to_vec();
+        let (room, is_last) = (place.len(), place.end == end);
+        let fits = text.is_some() && (is_last || line.len() < room);
         // A line in the middle is padded to keep its length, or else gets room to double.
         if !is_last {
             line.resize(if fits { room - 1 } else { 2 * line.len() }, b' ');
         }
-        line.push(b'\n');
+        line.extend(text.map(|_| b'\n'));
+        *lock(&self.last_place) = place.start..place.start + line.len();
         if fits {
-            let written = overwrite(&mut file, start, room, &line);
-            return written.with_context(|| format!("can't write {}", path.display()));
+            return Ok(overwrite(&mut file, place.start as u64, room, &line)?);
         }
         // Windows replaces no file that is open.
         drop(file);
-        let old = fs::read(&path)?;
-        Ok(replace(&path, &[&old[..start as usize], &line, &old[old_end as usize..]].concat())?)
+        let old = fs::read(&open.path)?;
+        Ok(replace(&open.path, &[&old[..place.start], &line, &old[place.end..]].concat())?)
+    }
+}
+
+impl Open {
+    fn read(&self, range: &Range<usize>) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        if self.path.exists() {
+            let read = File::open(&self.path).and_then(|mut file| {
+                file.seek(SeekFrom::Start(range.start as u64))?;
+                file.take(range.len() as u64).read_to_end(&mut bytes)
+            });
+            read.with_context(|| format!("can't read {}", self.path.display()))?;
+        }
+        Ok(bytes)
+    }
+
+    fn cant_write(&self) -> String {
+        format!("can't write {}", self.path.display())
+    }
+}
+
+impl Store for Saves {
+    fn all(&self, shelf: Shelf) -> Result<Vec<String>> {
+        let Some(file) = self.open(shelf)? else { return Ok(Vec::new()) };
+        if shelf == Shelf::Games {
+            let mut reader = RecordReader::open(&file.path)?;
+            while reader.read()?.is_some() {}
+        }
+        let bytes = file.read(&(0..usize::MAX))?;
+        // Files that were joined may hold a game twice, and then the later copy counts.
+        let latest = entries(&bytes).sorted_by_key(|entry| entry.played_at).rev();
+        let latest = latest.unique_by(|entry| entry.id.clone()).map(|entry| entry.place);
+        let text = |place| String::from_utf8_lossy(&bytes[place]).into_owned();
+        Ok(latest.sorted_by_key(|place| place.start).map(text).collect())
+    }
+
+    fn get(&self, shelf: Shelf, id: &str) -> Result<Option<String>> {
+        let Some(file) = self.open(shelf)? else { return Ok(None) };
+        Ok(self.find(&file, id)?.map(|(text, _)| text))
+    }
+
+    fn add(&self, shelf: Shelf, _: &str, text: &str, before: Option<&str>) -> Result<()> {
+        let Some(file) = self.open(shelf)? else { return Ok(()) };
+        let later = before.map(|id| self.find(&file, id)).transpose()?.flatten();
+        let place = later.map(|(_, place)| place.start..place.start);
+        self.write(&file, place, Some(text)).with_context(|| file.cant_write())
+    }
+
+    fn put(
+        &self,
+        shelf: Shelf,
+        id: &str,
+        text: Option<&str>,
+        may_go: &dyn Fn(&str) -> bool,
+    ) -> Result<bool> {
+        let Some(file) = self.open(shelf)? else { return Ok(true) };
+        let (old, place) = self.find(&file, id)?.unzip();
+        let is_free = old.is_none_or(|old| may_go(&old));
+        if is_free {
+            self.write(&file, place, text).with_context(|| file.cant_write())?;
+        }
+        Ok(is_free)
     }
 
     fn now(&self) -> u64 {
@@ -121,32 +192,4 @@ fn overwrite(file: &mut File, start: u64, room: usize, line: &[u8]) -> io::Resul
         file.set_len(start + line.len() as u64)?;
     }
     file.sync_data()
-}
-
-/// The first place from `start` on that holds this game.
-fn find(file: &mut File, mut start: u64, record: &Record) -> io::Result<Option<Range<u64>>> {
-    file.seek(SeekFrom::Start(start))?;
-    let (mut lines, mut line) = (BufReader::new(file), Vec::new());
-    while lines.read_until(b'\n', &mut line)? > 0 {
-        if let Some(at) = place_in(&line, record) {
-            return Ok(Some(start + at.start..start + at.end));
-        }
-        start += line.len() as u64;
-        line.clear();
-    }
-    Ok(None)
-}
-
-/// Where a line holds this game. Joining files may have left it beside a fragment or another game.
-fn place_in(line: &[u8], record: &Record) -> Option<Range<u64>> {
-    let id = record.game_id.as_ref()?;
-    let mut starts = String::from_utf8_lossy(line).contains(id).then_some(0..line.len())?;
-    starts.find_map(|start| {
-        let rest = Some(&line[start..]).filter(|rest| rest.starts_with(b"{"))?;
-        let mut values = serde_json::Deserializer::from_slice(rest).into_iter();
-        Record::from_json(values.next()?.ok()?).ok().filter(|read| read == record)?;
-        let length = values.byte_offset();
-        let length = if rest[length..].trim_ascii().is_empty() { rest.len() } else { length };
-        Some(start as u64..(start + length) as u64)
-    })
 }

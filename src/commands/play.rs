@@ -5,10 +5,9 @@ use std::io::{self, IsTerminal};
 use anyhow::Result;
 use spider_gym_agents::Registry;
 use spider_gym_env::Dealing;
-use spider_gym_eval::Record;
 use spider_gym_io::command::note;
 use spider_gym_play::terminal::{Showing, plain};
-use spider_gym_play::{Controller, Deals, Session, terminal};
+use spider_gym_play::{Attempt, Controller, Deals, Origin, Session, terminal};
 
 use super::flags::{People, Which};
 
@@ -40,10 +39,10 @@ impl Args {
         let Which { deal, deals, suits, laid_out, relaxed } = &self.which;
         // A script's moves are meant for the start of its deal.
         let is_fresh = self.new || deal.is_some() && !on_screen && !self.resume;
-        let mut saved = controller.saved_games()?;
-        saved.retain(|_| !is_fresh);
-        let fits = |game: &&Record| {
-            (deal, deals) == (&None, &None)
+        let (all, is_random) = (controller.saved_games()?, deal.is_none() && deals.is_none());
+        let saved = if is_fresh { &[] } else { &all[..] };
+        let fits = |Attempt { record: game, .. }: &&Attempt| {
+            is_random
                 && suits.is_none_or(|suits| suits == game.suits)
                 && laid_out.layout.is_none_or(|layout| layout == game.deal.layout())
                 && (!relaxed || game.dealing == Dealing::Relaxed)
@@ -53,8 +52,12 @@ impl Args {
         self.which.suits = suits.or(last.as_ref().map(|session| session.view().suits()));
         let deals = self.which.deals(Deals::random_id(), on_screen)?;
         let more = deals.starts().take_while(|_| !is_enough);
-        let more = more.filter(|start| !(is_set && Controller::has_finished(start, &saved)));
-        let more = more.map(|start| controller.play(&start, &saved));
+        let more = more.filter(|start| !(is_set && Controller::has_finished(start, saved)));
+        let more = more.enumerate().map(|(at, start)| {
+            let origin = if is_random && at == 0 { Origin::Random } else { Origin::Number };
+            Controller::resume(&start, saved)
+                .unwrap_or_else(|| controller.begin(&start, origin, &all))
+        });
         let mut sessions = last.map(Ok).into_iter().chain(more).peekable();
         if sessions.peek().is_none() {
             note(

@@ -10,6 +10,7 @@ use spider_gym::agents::value::net::ValueNet;
 use spider_gym::agents::{Bot, Candidate, Choice, NetValue, PlanSettings, Registry};
 use spider_gym::env::{Card, DealId, Dealing, Game, Move, Status, Suits, View};
 use spider_gym::eval::{Deal, DealSet, Record, RecordReader, RecordWriter, tables_in};
+use spider_gym_play::{Controller, Routes, Saves};
 
 use crate::protocol;
 
@@ -21,7 +22,7 @@ pub struct Parser {
     pub check: fn(&[u8]) -> bool,
 }
 
-pub const PARSERS: [Parser; 12] = [
+pub const PARSERS: [Parser; 14] = [
     Parser { name: "cards", seeds: &[b"AS", b"10h", "Q♦".as_bytes()], check: card },
     Parser { name: "moves", seeds: &[b"4>8:1", b" Deal", b"4 > 8"], check: a_move },
     Parser {
@@ -45,6 +46,19 @@ pub const PARSERS: [Parser; 12] = [
     },
     Parser { name: "plans", seeds: &[include_bytes!("../samples/plan.bin")], check: plan },
     Parser { name: "records", seeds: &[include_bytes!("../samples/games.jsonl")], check: records },
+    Parser {
+        name: "attempts",
+        seeds: &[
+            include_bytes!("../samples/attempts.jsonl"),
+            include_bytes!("../samples/played.jsonl"),
+        ],
+        check: attempts,
+    },
+    Parser {
+        name: "advice",
+        seeds: &[include_bytes!("../samples/attempts.jsonl.advice")],
+        check: advice,
+    },
     Parser {
         name: "agents",
         seeds: &[b"Greedy", b"search:effort=0.5", b"neural: effort = 2,"],
@@ -122,6 +136,31 @@ fn records(bytes: &[u8]) -> bool {
         assert_eq!(read_records(path), Some(games));
         true
     })
+}
+
+/// Lists what a person has stored, and goes back and forth in each game.
+fn opens_stored(name: &str, bytes: &[u8]) -> bool {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join(name), bytes).unwrap();
+    let saves = Saves::new(folder.path().join("games"), false);
+    let routes =
+        Routes::new(Controller::new(&Registry::standard(), &[], "person", 0, saves).unwrap());
+    let ask = |path: &str, body: String| routes.handle(path, body.into()).ok();
+    let Some(mine) = ask("mine", "{}".into()) else { return false };
+    let opened = mine["games"].as_array().unwrap().iter().filter_map(|game| {
+        let state = ask("games", format!(r#"{{"mode":"saved","game":{}}}"#, game["id"]))?;
+        let path = format!("games/{}", state["id"].as_str()?);
+        ["forward", "back"].map(|command| ask(&path, format!(r#"{{"do":"{command}"}}"#)))[1].take()
+    });
+    opened.count() + usize::from(routes.handle("files/import/games", bytes.into()).is_ok()) > 0
+}
+
+fn attempts(bytes: &[u8]) -> bool {
+    opens_stored("games", bytes)
+}
+
+fn advice(bytes: &[u8]) -> bool {
+    opens_stored("games.advice", bytes)
 }
 
 fn agent(bytes: &[u8]) -> bool {

@@ -97,9 +97,17 @@ fn plain(&(heading, ref text): &Cell) -> (&'static str, Markup) {
     (heading, html! { @if NAMES.contains(&heading) { th { (text) } } @else { td { (text) } } })
 }
 
+/// On a phone it carries its own heading, since its row is too long for one line.
+fn labelled(cell @ (heading, text): &Cell) -> (&'static str, Markup) {
+    match NAMES.contains(heading) {
+        true => plain(cell),
+        false => (heading, html! { td data-heading=(heading) { (printable(text)) } }),
+    }
+}
+
 fn part_of((title, rows): &Section, mode: Mode) -> Markup {
     let rows = rows.iter().filter(|row| row.0 == mode);
-    table(title, rows.map(|(_, cells)| cells.iter().map(plain).collect()))
+    table(title, rows.map(|(_, cells)| cells.iter().map(labelled).collect()))
 }
 
 /// A bar takes the place of the runs, which have a table of their own.
@@ -139,7 +147,7 @@ fn differences(entrants: &[Entrant<'_>]) -> Markup {
             (
                 &own.name[..],
                 html! {
-                    td { @if let Some(game) = own.games.get(&deal) {
+                    td.game data-heading=(own.name) { @if let Some(game) = own.games.get(&deal) {
                         span.won[game.won()] { (game.outcome) } br; code { (game.command()) }
                     } }
                 },

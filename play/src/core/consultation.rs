@@ -1,51 +1,86 @@
 //! Advice on a game that is being played elsewhere. Only its player knows which cards turn up.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::{Deserialize, Serialize};
 use spider_gym_agents::{Bot, Prospect};
-use spider_gym_env::{Card, Move, RevealError, Status, View};
+use spider_gym_env::{COLUMNS, Card, IllegalMove, Move, RevealError, Status, View};
 
 use crate::core::command::{Command, Handled};
 use crate::core::selection::Selection;
+use crate::core::standing::{Action, Standing, Step};
+use crate::core::store::new_id;
 use crate::core::words;
 
-/// A move that has been made, and the cards that it has shown so far.
-#[derive(Clone)]
-pub struct Pending {
-    pub chosen: Move,
-    pub cards: Vec<Card>,
-    /// Where the next one is, counted from 1.
-    pub column: usize,
+const FORMAT: u32 = 1;
+
+/// All that is kept of such a game: its first table, and what the player has said since.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Log {
+    format: u32,
+    pub game_id: String,
+    /// The person's name.
+    pub agent: String,
+    pub adviser: String,
+    pub played_at: u64,
+    pub view: View,
+    /// What had to be guessed for `view`.
+    pub assumed: Option<String>,
+    pub steps: Vec<Step>,
 }
 
-impl Pending {
-    /// The cards that the next one could be.
-    pub fn possible_cards(&self, view: &View) -> Vec<Card> {
-        let named = |card| self.cards.iter().filter(|&&own| own == card).count();
-        view.odds().map(|(card, _)| card).filter(|&card| view.unseen(card) > named(card)).collect()
+impl Log {
+    pub fn new(view: View, assumed: Option<String>, person: &str, bot: &Bot) -> Self {
+        let (agent, adviser, steps) = (person.to_owned(), bot.name().to_owned(), Vec::new());
+        Self {
+            format: FORMAT,
+            game_id: new_id(),
+            agent,
+            adviser,
+            played_at: 0,
+            view,
+            assumed,
+            steps,
+        }
+    }
+
+    pub fn read(text: &str) -> Result<Self> {
+        let log: Self = serde_json::from_value(serde_json::from_slice(text.as_bytes())?)?;
+        ensure!(log.format == FORMAT, "it was saved by a later release");
+        Ok(log)
+    }
+
+    pub fn standing(&self) -> Result<Standing> {
+        let mut standing = Standing::new(self.view);
+        self.steps.iter().try_for_each(|step| standing.take(step))?;
+        Ok(standing)
     }
 }
 
-#[derive(Clone)]
-pub struct Standing {
-    pub view: View,
-    pub plans: Vec<Prospect>,
-    pub pending: Option<Pending>,
+/// How far a player has got with correcting a card.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Correcting {
+    Choosing,
+    /// The card is the first of these.
+    Naming(Selection),
 }
 
 pub struct Consultation {
     pub bot: Bot,
     seed: u64,
     most: usize,
+    pub log: Log,
     pub now: Standing,
-    pub earlier: Vec<Standing>,
     pub selection: Option<Selection>,
+    pub correcting: Option<Correcting>,
 }
 
 impl Consultation {
     /// It offers at most so many plans.
-    pub fn new(view: View, bot: &Bot, seed: u64, most: usize) -> Result<Self> {
-        let now = Standing { view, plans: advise(bot, &view, seed, most)?, pending: None };
-        Ok(Self { bot: bot.clone(), seed, most, now, earlier: Vec::new(), selection: None })
+    pub fn new(log: Log, bot: &Bot, seed: u64, most: usize) -> Result<Self> {
+        let (bot, now) = (bot.clone(), log.standing()?);
+        let mut new = Self { bot, seed, most, log, now, selection: None, correcting: None };
+        new.now = new.advised(new.now.clone())?;
+        Ok(new)
     }
 
     /// Says whose chances those of the plans are, if they are not the adviser's own.
@@ -57,84 +92,111 @@ impl Consultation {
 
     /// Hears what the player did there. What is refused changes nothing.
     pub fn hear(&mut self, command: Command) -> Result<()> {
-        let (mut next, held) = (self.now.clone(), self.selection.take());
+        let (held, asked) = (self.selection.take(), self.now.pending.as_ref());
         let plan = |at: usize| self.now.plans.get(at).context("there is no such plan");
-        match (command, next.pending.take()) {
-            (Command::Deselect, _) => return Ok(()),
-            (Command::Back, _) => {
-                self.now = self.earlier.pop().context("this is the table that you began with")?;
+        let step = match (command, self.correcting, asked) {
+            (Command::Deselect, ..) | (Command::Correct | Command::Back, Some(_), _) => {
+                self.correcting = None;
                 return Ok(());
             }
-            (Command::Reveal { cards }, Some(mut pending)) => {
-                for word in cards.split([' ', ',', ';', '\t']).filter(|word| !word.is_empty()) {
-                    pending.cards.push(card_in(&next.view, word)?);
+            (Command::Correct, ..) => {
+                self.correcting = Some(Correcting::Choosing);
+                return Ok(());
+            }
+            (Command::Back, ..) => {
+                let mut log = self.log.clone();
+                log.steps.pop().context("this is the table that you began with")?;
+                (self.now, self.log) = (self.advised(log.standing()?)?, log);
+                return Ok(());
+            }
+            (Command::Touch { column, count } | Command::Select { column, count }, Some(_), _)
+            | (Command::Touch { column, count: count @ Some(1..) }, _, Some(_)) => {
+                let count = count.unwrap_or(1);
+                ensure!(column < COLUMNS, IllegalMove::NoSuchColumn(column.saturating_add(1)));
+                let shown = self.now.face_up(column).len();
+                ensure!((1..=shown).contains(&count), "choose a card that is face up");
+                self.correcting = Some(Correcting::Naming(Selection { column, count }));
+                return Ok(());
+            }
+            (
+                Command::Reveal { cards },
+                Some(Correcting::Naming(Selection { column, count })),
+                _,
+            ) => Step::Correct(column, count, card_in(&self.now.view, cards.trim())?),
+            (_, Some(_), _) => bail!("finish correcting the card first"),
+            (Command::Reveal { cards }, _, Some(_)) => {
+                let words = cards.split([' ', ',', ';', '\t']).filter(|word| !word.is_empty());
+                let cards: Vec<_> =
+                    words.map(|word| card_in(&self.now.view, word)).collect::<Result<_>>()?;
+                if cards.is_empty() {
+                    return Ok(());
                 }
-                next.play(pending.chosen, pending.cards)?;
+                Step::Cards(cards)
             }
-            (_, Some(pending)) => bail!(RevealError::Unnamed(pending.column)),
-            (Command::Reveal { .. }, None) => bail!("no card has turned"),
-            (Command::Follow { plan: at }, None) => {
-                plan(at)?.plan.iter().try_for_each(|&chosen| next.play(chosen, Vec::new()))?
-            }
-            (Command::Forward, None) => next.play(plan(0)?.plan[0], Vec::new())?,
-            (command, None) => match command.handle(&next.view, held)? {
-                Handled::Plays(chosen) => next.play(chosen, Vec::new())?,
+            (.., Some(pending)) => bail!(RevealError::Unnamed(pending.column)),
+            (Command::Reveal { .. }, ..) => bail!("no card has turned"),
+            (Command::Follow { plan: at }, ..) => Step::Moves(words::notation(&plan(at)?.plan)),
+            (Command::Forward, ..) => Step::Moves(words::notation(&plan(0)?.plan[..1])),
+            (command, ..) => match command.handle(&self.now.view, held)? {
+                Handled::Plays(chosen) => Step::Moves(vec![chosen.to_string()]),
                 Handled::Holds(selection) => {
                     self.selection = selection;
                     return Ok(());
                 }
             },
-        }
-        if next.pending.is_none() && next.plans.is_empty() {
-            next.plans = advise(&self.bot, &next.view, self.seed, self.most)?;
-        }
-        self.earlier.push(std::mem::replace(&mut self.now, next));
+        };
+        let mut next = self.now.clone();
+        next.take(&step)?;
+        (self.now, self.correcting) = (self.advised(next)?, None);
+        self.log.steps.push(step);
         Ok(())
+    }
+
+    fn advised(&self, mut standing: Standing) -> Result<Standing> {
+        if standing.pending.is_none() && standing.plans.is_empty() {
+            let plans: Result<Vec<Prospect>, _> =
+                spider_gym_eval::advise(&self.bot, &standing.view, self.seed, self.most);
+            standing.plans =
+                plans.map_err(|cause| anyhow!("{} failed: {cause}", self.bot.name()))?;
+        }
+        Ok(standing)
     }
 
     /// What to ask or tell the player, beside the plans.
     pub fn prompt(&self) -> String {
         let Standing { view, plans, pending } = &self.now;
-        match (pending, view.status(), plans.first()) {
-            (Some(Pending { chosen: Move::Deal, cards, column }), ..)
-                if cards.len() + 1 == *column =>
-            {
-                format!("Which card was dealt on column {column}?")
+        match (self.correcting, pending) {
+            (Some(Correcting::Choosing), _) => return "Choose the card that is wrong.".to_owned(),
+            (Some(Correcting::Naming(Selection { column, count })), _) => {
+                let cards = self.now.face_up(column);
+                let card = cards[cards.len() - count];
+                return format!("Which card should {card} in column {} be?", column + 1);
             }
-            (Some(Pending { column, .. }), ..) => format!("Which card turned in column {column}?"),
-            (_, Status::Won, _) => "The game is won!".to_owned(),
-            (_, Status::Lost(_), _) => "The game is lost: no move is legal.".to_owned(),
-            (.., None) => words::would_resign(self.bot.name()),
+            (_, Some(asked)) => {
+                let is_dealt =
+                    asked.action == Action::Play(Move::Deal) && asked.cards.len() < COLUMNS;
+                let how = if is_dealt { "was dealt on" } else { "turned in" };
+                return format!("Which card {how} column {}?", asked.column);
+            }
+            _ => {}
+        }
+        match (view.status(), plans.first()) {
+            (Status::Won, _) => "The game is won!".to_owned(),
+            (Status::Lost(_), _) => "The game is lost: no move is legal.".to_owned(),
             _ if self.selection.is_some() => words::selection(view, self.selection),
-            (.., Some(best)) => format!("Next: {}.", words::spelt_out(best.plan[0], view)),
+            (_, None) => words::would_resign(self.bot.name()),
+            (_, Some(best)) => format!("Next: {}.", words::spelt_out(best.plan[0], view)),
         }
     }
-}
-
-impl Standing {
-    /// Plans that begin with the move are kept, so that following one is never advised against.
-    fn play(&mut self, chosen: Move, cards: Vec<Card>) -> Result<()> {
-        match self.view.revealing(chosen, &cards) {
-            Ok(view) => self.view = view,
-            Err(RevealError::Unnamed(column)) => {
-                self.pending = Some(Pending { chosen, cards, column })
-            }
-            Err(cause) => return Err(cause.into()),
-        }
-        self.plans.retain(|known| known.plan.len() > 1 && known.plan[0] == chosen);
-        self.plans.iter_mut().for_each(|known| _ = known.plan.remove(0));
-        Ok(())
-    }
-}
-
-fn advise(bot: &Bot, view: &View, seed: u64, most: usize) -> Result<Vec<Prospect>> {
-    spider_gym_eval::advise(bot, view, seed, most)
-        .map_err(|cause| anyhow!("{} failed: {cause}", bot.name()))
 }
 
 /// With one suit, a rank will do.
-fn card_in(view: &View, word: &str) -> Result<Card> {
+pub fn card_in(view: &View, word: &str) -> Result<Card> {
     let bare = format!("{word}{}", view.suits_in_play()[0].letter()).parse::<Card>().ok();
     ensure!(bare.is_none() || view.suits().count() == 1, "{word} needs its suit, as in {word}h");
-    Ok(bare.map_or_else(|| word.parse(), Ok)?)
+    let refusal = || {
+        let word = spider_gym_io::excerpt(word);
+        format!("{word:?} is not a card: write its rank and then its suit, as in Kh or 10s")
+    };
+    bare.or_else(|| word.parse().ok()).with_context(refusal)
 }

@@ -10,10 +10,6 @@ pub fn anew(game: &Record, player: &str) -> Record {
     record
 }
 
-pub fn start_alike(a: &Record, b: &Record) -> bool {
-    (&a.deal, a.suits, a.dealing) == (&b.deal, b.suits, b.dealing)
-}
-
 /// The games to offer, in order.
 pub struct Deals {
     /// Their deals.
@@ -31,11 +27,18 @@ impl Deals {
     }
 
     /// The deal of the day with this date, such as `2027-01-31`. It is the same for everyone.
-    pub fn of_the_day(date: &str) -> DealId {
+    pub(crate) fn of_the_day(date: &str) -> DealId {
         let digits = date.bytes().filter(u8::is_ascii_digit).take(8);
         let number = digits.fold(0, |number, digit| 10 * number + u64::from(digit - b'0'));
         // Any stride would do that spreads the days over the reported deals.
         DealId::Own(1 + number * 618_034 % (DealId::VALIDATION.start - 1))
+    }
+
+    /// The next in its numbering, unless it is the last.
+    pub(crate) fn after(id: DealId) -> Option<DealId> {
+        let text = id.to_string();
+        let (prefix, digits) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
+        format!("{prefix}{}", digits.parse::<u128>().ok()? + 1).parse().ok()
     }
 
     /// The range from a deal to the last of its numbering, as `--deals` takes it.

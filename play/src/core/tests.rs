@@ -5,6 +5,7 @@ use spider_gym_agents::Registry;
 use spider_gym_env::{DealId, Dealing, Status, Suits};
 use spider_gym_eval::{Deal, Record, RecordReader, RecordWriter};
 
+use crate::core::attempt::{Began, Origin};
 use crate::core::command::Command;
 use crate::core::player::Player;
 use crate::core::selection::Selection;
@@ -12,8 +13,8 @@ use crate::core::words;
 use crate::{Controller, Saves, Session};
 
 fn new_game(number: u64, suits: Suits) -> Session {
-    Session::resume(Record::new(Deal::Id(DealId::Own(number)), suits, Dealing::Strict, "me"))
-        .unwrap()
+    let start = Record::new(Deal::Id(DealId::Own(number)), suits, Dealing::Strict, "me");
+    Session::begin(start, Origin::Number, Began::Fresh).unwrap()
 }
 
 proptest! {
@@ -36,11 +37,12 @@ proptest! {
         prop_assert_eq!(session.view().deals_left(), 0);
 
         let moves = states.len() - 1;
+        let is_won = session.details.is_final;
         for cursor in (0..moves).rev() {
             session.seek(cursor);
             prop_assert_eq!(&state(&session), &states[cursor]);
         }
-        prop_assert_eq!((session.record().undos, session.record().moves.len()), (Some(moves as u32), 0));
+        prop_assert_eq!((session.undos() as usize, session.line.len()), (moves, if is_won { moves } else { 0 }));
         for expected in &states[1..] {
             session.forward().unwrap();
             prop_assert_eq!(&state(&session), expected);
@@ -63,7 +65,7 @@ fn a_new_move_after_an_undo_replaces_the_rest_of_the_line() {
 fn saving_loses_none_of_the_games_that_an_evaluation_adds_meanwhile() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("games.jsonl");
-    let (saves, mut session) = (Saves::new(path.clone(), false), new_game(1, Suits::One));
+    let (saves, mut session) = (controller(&folder).history, new_game(1, Suits::One));
     let mut writer = RecordWriter::append(&path).unwrap();
     let bots_game = Record::new(Deal::Id(DealId::Own(2)), Suits::One, Dealing::Strict, "bot");
     session.save(&saves).unwrap();
@@ -83,7 +85,7 @@ fn a_move_is_saved_in_place_wherever_the_game_s_line_is() {
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("games.jsonl");
-    let saves = Saves::new(path.clone(), false);
+    let saves = controller(&folder).history;
     let mut sessions = [new_game(1, Suits::One), new_game(2, Suits::One)];
     sessions.iter_mut().for_each(|session| session.save(&saves).unwrap());
     let mut rewrites = 0;
@@ -101,7 +103,7 @@ fn a_move_is_saved_in_place_wherever_the_game_s_line_is() {
         let read: Vec<_> = std::iter::from_fn(|| Some(reader.read().unwrap()?.0)).collect();
         assert_eq!(read, sessions.each_ref().map(Session::record));
     }
-    assert!(rewrites <= 2, "{rewrites}");
+    assert!(rewrites <= 3, "{rewrites}");
 }
 
 fn controller(folder: &tempfile::TempDir) -> Controller {
@@ -127,20 +129,16 @@ fn undoing_a_resignation_takes_back_no_move() {
 }
 
 #[test]
-fn of_two_windows_on_one_game_the_one_played_last_goes_on() {
+fn two_windows_that_move_at_once_keep_both_lines() {
     let folder = tempfile::tempdir().unwrap();
     let (controller, mut first) = (controller(&folder), new_game(1, Suits::One));
     controller.obey(&mut first, Command::deal()).unwrap();
-    let mut windows = [Session::resume(first.record()).unwrap(), first];
-    for (window, moves) in [(0, 2), (1, 2), (1, 3), (0, 3), (0, 4), (1, 4), (1, 5)] {
-        std::thread::sleep(std::time::Duration::from_millis(2));
-        controller.obey(&mut windows[window], Command::deal()).unwrap();
-        let saved = controller.saved_games().unwrap();
-        let by_deal = controller.play(&windows[0].header, &saved);
-        for resumed in [by_deal, Session::resume_last(saved.iter()).unwrap()].map(Result::unwrap) {
-            assert_eq!((resumed.saved_as(), resumed.cursor), (windows[window].saved_as(), moves));
-        }
-    }
+    let mut second = Session::resume(first.attempt()).unwrap();
+    controller.obey_unsaved(&mut second, Command::Resign).unwrap();
+    controller.obey(&mut first, Command::deal()).unwrap();
+    controller.save(&mut second).unwrap();
+    assert_eq!(controller.saved_games().unwrap(), [first.attempt(), second.attempt()]);
+    assert_ne!(first.saved_as(), second.saved_as());
 }
 
 #[test]
@@ -163,10 +161,10 @@ fn each_move_is_credited_to_whoever_made_it() {
     commands
         .into_iter()
         .for_each(|command| assert!(controller.obey(&mut session, command).is_ok()));
-    let saved = controller.saved_games().unwrap().remove(0);
-    assert_eq!([1, 2, 3, 4].map(|number| saved.mover(number)), ["greedy", "me", "heuristic", "me"]);
+    let saved = controller.saved_games().unwrap().remove(0).record;
+    assert_eq!([1, 2, 3, 4].map(|number| saved.mover(number)), ["greedy", "me", "greedy", "me"]);
     session.seek(3);
-    assert!(words::last_move(&session, words::describe).starts_with("Move 3, by heuristic: "));
+    assert!(words::last_move(&session, words::describe).starts_with("Move 3, by greedy: "));
 }
 
 #[test]
@@ -189,6 +187,6 @@ fn a_hint_counts_once_and_only_a_change_is_saved() {
     assert_eq!(controller.saved_games().unwrap(), []);
     for (agent, hints) in [("heuristic", 1), ("heuristic", 1), ("greedy", 2)] {
         controller.obey(&mut session, Command::Hint { agent: Some(agent.into()) }).unwrap();
-        assert_eq!(controller.saved_games().unwrap()[0].hints, Some(hints));
+        assert_eq!(controller.saved_games().unwrap()[0].record.hints, Some(hints));
     }
 }

@@ -9,6 +9,7 @@ use spider_gym_eval::{Outcome, Record};
 use spider_gym_io::printable;
 use spider_gym_solver::Verdict;
 
+use crate::core::attempt::{Began, Details, Origin};
 use crate::core::selection::Selection;
 use crate::core::session::Session;
 
@@ -17,9 +18,40 @@ pub const SHOWN_PLANS: usize = 3;
 /// As many as fit on a line.
 const SHOWN_MOVES: usize = 6;
 
+pub const RESULT_STANDS: &str =
+    "This game's result stands. Redo returns to its end, and another move begins a new attempt.";
+
 pub fn title(game: &Record) -> String {
     let relaxed = if game.dealing == Dealing::Relaxed { ", relaxed" } else { "" };
     format!("{}, {}{relaxed}", game.deal, count(game.suits.count(), "suit"))
+}
+
+/// The title, and then how the deal was come by and where the attempt began.
+pub fn full_title(game: &Record, details: &Details) -> String {
+    let origin = match &details.origin {
+        Origin::Day(date) => Some(format!("deal of the day for {date}")),
+        Origin::Grade(grade) => Some(grade.to_string()),
+        _ => game.picked.then(|| "picked by difficulty".to_owned()),
+    };
+    let began = match details.began {
+        Began::Fresh => None,
+        Began::Again => Some("played again".to_owned()),
+        Began::Retry(first) => Some(format!("retry from move {first}")),
+        Began::TakeOver(first) => Some(format!("taken over at move {first}")),
+    };
+    [Some(title(game)), origin, began].iter().flatten().join(", ")
+}
+
+pub fn outcome(outcome: Outcome) -> String {
+    match outcome {
+        Outcome::Truncated => "stopped at the move limit".to_owned(),
+        other => other.to_string(),
+    }
+}
+
+/// A player's name, or `you` if it is the person's.
+pub fn called<'a>(session: &Session, player: &'a str, you: &'a str) -> &'a str {
+    if session.you.as_deref() == Some(player) { you } else { player }
 }
 
 /// Writes each card in a message as it looks on the table: `TS` as `10♠`.
@@ -38,7 +70,8 @@ pub fn last_move(session: &Session, describe: fn(Move, &View) -> String) -> Stri
     let Session { last: Some((played, before)), cursor, header, .. } = session else {
         return String::new();
     };
-    let by = header.stints.first().map(|_| format!(", by {}", header.mover(*cursor)));
+    let mover = called(session, header.mover(*cursor), "you");
+    let by = header.stints.first().map(|_| format!(", by {mover}"));
     let said = format!("Move {cursor}{}: {}.", by.unwrap_or_default(), describe(*played, before));
     match session.view().runs() - before.runs() {
         0 => said,
@@ -78,7 +111,7 @@ pub fn runs(view: &View) -> impl Iterator<Item = Suit> {
 
 /// How the score comes about.
 pub fn score(session: &Session) -> String {
-    let (view, undos) = (session.view(), session.header.undos.unwrap_or(0));
+    let (view, undos) = (session.view(), session.undos());
     format!(
         "500 to start, less 1 for each of {} and 2 for each of {}, plus 100 for each of {}.",
         count(view.moves() as usize, "move"),
@@ -99,7 +132,7 @@ pub fn would_resign(agent: &str) -> String {
 /// What a bot had to say of its choice, and a line for each of its best plans.
 pub fn thought(session: &Session) -> Vec<String> {
     let Some(thought) = session.thought() else { return Vec::new() };
-    let plans = thought.weighed.iter().flat_map(|weighed| plans(&weighed.0));
+    let plans = thought.weighed.iter().flat_map(|weighed| plans(&weighed.0, thought.has_chances));
     thought.note.iter().map(note).chain(plans).collect()
 }
 
@@ -112,7 +145,7 @@ pub fn note(note: &Note) -> String {
 }
 
 /// A rival is shown from where it differs from the first.
-fn plans(plans: &[Prospect]) -> impl Iterator<Item = String> {
+fn plans(plans: &[Prospect], has_chances: bool) -> impl Iterator<Item = String> {
     let parts = plans.iter().enumerate().map(|(at, Prospect { plan, chance, .. })| {
         let shared = plans[0].plan.iter().zip(plan).take_while(|(a, b)| at > 0 && a == b).count();
         let skipped = shared.min(plan.len().saturating_sub(1));
@@ -122,7 +155,10 @@ fn plans(plans: &[Prospect]) -> impl Iterator<Item = String> {
     });
     // Two may differ only in moves that there is no room for.
     let shown = parts.unique_by(|(.., moves)| moves.clone()).take(SHOWN_PLANS);
-    shown.map(|(lead, percent, moves)| format!("{lead}: {percent:.1}% to win by {moves}"))
+    shown.map(move |(lead, percent, moves)| match has_chances {
+        true => format!("{lead}: {percent:.1}% to win by {moves}"),
+        false => format!("{lead}: {moves}"),
+    })
 }
 
 /// The verdict alone: a winning line would give the hidden cards away.
@@ -138,8 +174,7 @@ pub fn verdict(verdict: &Verdict) -> String {
 /// The announcement of the game's end.
 pub fn ending(session: &Session) -> Option<String> {
     let (header, outcome) = (&session.header, session.outcome()?);
-    let finisher = header.finisher(session.cursor, outcome);
-    let who = if session.is_personal() && finisher == header.agent { "You" } else { finisher };
+    let who = called(session, header.finisher(session.cursor, outcome), "You");
     let moves = count(session.cursor, "move");
     let how = match (outcome, session.view().status(), &header.forfeit) {
         (_, Status::Won, _) => {
@@ -163,7 +198,7 @@ pub fn ending(session: &Session) -> Option<String> {
 
 /// The game's end in a few words, to set beside others.
 pub fn result(session: &Session) -> String {
-    let outcome = session.outcome().unwrap_or(Outcome::Unfinished);
+    let outcome = outcome(session.outcome().unwrap_or(Outcome::Unfinished));
     let (runs, moves) = (count(session.view().runs(), "run"), count(session.cursor, "move"));
     format!("{outcome}: {runs}, {moves}, score {}", session.score())
 }

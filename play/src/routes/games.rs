@@ -6,8 +6,8 @@ use anyhow::Result;
 use spider_gym_io::lock;
 
 use super::Failure;
+use super::advice::Advice;
 use crate::Session;
-use crate::core::consultation::Consultation;
 
 /// One more pushes out the game left alone longest. Its page can open it again.
 const MAX_GAMES: usize = 256;
@@ -17,7 +17,7 @@ const WITH_PROGRAMS: usize = 8;
 
 pub enum Open {
     Here(Box<Session>),
-    Elsewhere(Box<Consultation>),
+    Elsewhere(Box<Advice>),
 }
 
 /// The last used comes last.

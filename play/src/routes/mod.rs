@@ -1,30 +1,43 @@
 //! All that the page can ask for. The server and the WebAssembly build are two shells around this.
 
+mod advice;
 mod games;
 mod mine;
 mod opening;
 mod reviews;
 mod state;
+#[cfg(test)]
+mod tests;
+mod wording;
 
 use anyhow::{Result, anyhow};
 use games::{Games, Open};
-use opening::Opening;
+use opening::{Opened, Opening};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use spider_gym_agents::Bot;
 use spider_gym_eval::{Record, tables_in};
 use spider_gym_io::from_json;
+use wording::tidied;
 
 use crate::Controller;
+use crate::core::controller::Interruption;
 use crate::core::words;
 
 /// Why a request got no answer: a status as HTTP has them, and words for a person.
+#[derive(Debug)]
 pub struct Failure(pub u16, pub String);
 
 impl From<anyhow::Error> for Failure {
     fn from(cause: anyhow::Error) -> Self {
-        Self(400, format!("{cause:#}"))
+        let status = if must_wait(&cause) { 503 } else { 400 };
+        Self(status, tidied(&format!("{cause:#}")))
     }
+}
+
+/// Whether the same request will do once the bots have come.
+fn must_wait(cause: &anyhow::Error) -> bool {
+    cause.downcast_ref() == Some(&Interruption::NoBotsYet)
 }
 
 /// Answers the page's requests.
@@ -54,23 +67,34 @@ impl Routes {
             ));
         }
         let (controller, games) = (&self.controller, &self.games);
+        let (history, text) = (&controller.history, || String::from_utf8_lossy(&body));
+        // These requests are all for the bots.
+        let record = || {
+            controller.expect_bots()?;
+            anyhow::Ok(Record::from_json(serde_json::from_slice(&body)?)?)
+        };
         Ok(match path.splitn(3, '/').collect::<Vec<_>>()[..] {
-            ["games"] => {
-                let id = games.add(read::<Opening>(&body)?.open(controller)?);
-                games.with(&id, |game| Ok(self.state(&id, game, Ok(String::new()))))?
-            }
+            ["games"] => match read::<Opening>(&body)?.open(controller)? {
+                Opened::Question(question) => question,
+                Opened::Game(game) => {
+                    let id = games.add(game);
+                    games.with(&id, |game| Ok(self.state(&id, game, Ok(state::greeting(game)))))?
+                }
+            },
             ["games", id] => games.with(id, |game| self.obey(id, game, &body))?,
             ["games", id, "record"] => games.with(id, |game| match game {
                 Open::Here(session) => controller.peek(session).map(reviews::for_page),
                 Open::Elsewhere(_) => Err(anyhow!("a game from elsewhere has no record here")),
             })?,
-            ["rivals"] => json!(controller.rivals(&record(&body)?).collect::<Vec<_>>()),
-            ["review"] => reviews::review(&record(&body)?)?,
-            ["analysis"] => json!(mine::Analysis::of(controller, &record(&body)?)?),
+            ["rivals"] => json!(controller.rivals(&record()?).collect::<Vec<_>>()),
+            ["review"] => reviews::review(&record()?)?,
+            ["analysis"] => json!(mine::Analysis::of(controller, &record()?)?),
             ["mine"] => mine::overview(controller, &read(&body)?)?,
-            ["export"] => mine::export(controller)?,
+            ["delete"] => history.delete(&text())?.into(),
+            ["files", "restore"] => history.restore(&text())?.into(),
+            ["export"] => history.export()?.into(),
             ["files", "import", name] => mine::import(controller, name, body)?,
-            ["files", "records", name] => reviews::records(name, body)?,
+            ["files", "records", name] => reviews::records(&history.name, name, body)?,
             ["files", "views", name] => json!(tables_in(name, body).map_err(anyhow::Error::new)?),
             _ => return Err(Failure(404, "there is no such request".into())),
         })
@@ -80,22 +104,21 @@ impl Routes {
     fn obey(&self, id: &str, game: &mut Open, body: &[u8]) -> Result<Value> {
         let command = (!body.is_empty()).then(|| read(body)).transpose()?;
         let reply = match (&mut *game, command) {
-            (Open::Here(session), Some(command)) => state::obey(&self.controller, session, command),
-            (Open::Here(session), None) => {
-                session.catch_up(self.controller.saved_games()?)?;
-                Ok(String::new())
-            }
-            (Open::Elsewhere(consultation), command) => {
-                command.map_or(Ok(()), |command| consultation.hear(command)).map(|()| String::new())
+            (Open::Here(session), command) => state::obey(&self.controller, session, command),
+            (Open::Elsewhere(advice), command) => {
+                advice.obey(&self.controller, command).map(|()| String::new())
             }
         };
-        Ok(self.state(id, game, reply))
+        match reply {
+            Err(cause) if must_wait(&cause) => Err(cause),
+            reply => Ok(self.state(id, game, reply)),
+        }
     }
 
     fn state(&self, id: &str, game: &Open, reply: Result<String>) -> Value {
         let mut state = match game {
-            Open::Here(session) => state::of_session(session, self.controller.store.now(), reply),
-            Open::Elsewhere(consultation) => state::of_consultation(consultation, reply),
+            Open::Here(session) => state::of_session(session, self.controller.now(), reply),
+            Open::Elsewhere(advice) => state::of_advice(advice, reply),
         };
         state["id"] = id.into();
         state["bots"] = self.controller.bots.iter().map(Bot::name).collect();
@@ -105,8 +128,4 @@ impl Routes {
 
 fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     from_json(serde_json::from_slice(body)?).map_err(anyhow::Error::msg)
-}
-
-fn record(body: &[u8]) -> Result<Record> {
-    Ok(Record::from_json(serde_json::from_slice(body)?)?)
 }

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use spider_gym_env::Move;
 use spider_gym_eval::{Record, RecordReader, Replay, ReviewedChoice};
 
-use crate::core::coach;
+use super::wording::tidied;
 use crate::core::words::{notation, with_symbols};
+use crate::core::{coach, words};
 
 const CHOICES_SHOWN: usize = 5;
 
@@ -24,7 +25,7 @@ pub fn read(name: &str, bytes: Vec<u8>) -> Result<(Games, Option<String>)> {
     };
     match warning {
         Some(warning) if games.is_empty() => Err(anyhow::Error::msg(warning)),
-        warning => Ok((games, warning)),
+        warning => Ok((games, warning.as_deref().map(tidied))),
     }
 }
 
@@ -34,10 +35,12 @@ pub fn for_page(mut record: Record) -> Value {
     json!(record)
 }
 
-pub fn records(name: &str, bytes: Vec<u8>) -> Result<Value> {
+pub fn records(you: &str, name: &str, bytes: Vec<u8>) -> Result<Value> {
     let (games, warning) = read(name, bytes)?;
     let listed = (1..).zip(games).map(|(number, (record, replay))| {
-        let label = format!("{number}. {}, {}, {}", record.agent, record.deal, replay.outcome);
+        let player = if record.agent == you { "you" } else { &record.agent };
+        let (title, outcome) = (words::title(&record), words::outcome(replay.outcome));
+        let label = format!("{number}. {player}, {title}, {outcome}");
         json!({ "label": label, "record": for_page(record) })
     });
     Ok(json!({ "games": listed.collect::<Value>(), "warning": warning }))

@@ -36,7 +36,7 @@ pub fn serve(controller: Controller, host: &str, port: u16) -> Result<()> {
         let listener = listener.with_context(|| format!("can't listen on {host}, port {port}"))?;
         let guard = Guard::new(host, listener.local_addr()?);
         writeln!(io::stdout(), "{}", guard.url())?;
-        let place = controller.store.name();
+        let place = controller.history.store.name();
         note(format_args!("Your games are saved in {place}. Ctrl-C stops the server."));
         let api = get(answer).post(answer).layer(DefaultBodyLimit::max(Routes::LIMITS[1] + 1));
         let router = Router::new().route("/api/{*path}", api).fallback(get(file));
@@ -52,6 +52,8 @@ async fn file(address: Uri) -> Result<impl IntoResponse, StatusCode> {
         Some("js") => "text/javascript",
         Some("css") => "text/css",
         Some("svg") => "image/svg+xml",
+        Some("png") => "image/png",
+        Some("json") => "application/manifest+json",
         _ => "text/html; charset=utf-8",
     };
     let file = PAGE.get_file(name).ok_or(StatusCode::NOT_FOUND)?;

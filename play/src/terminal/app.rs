@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use spider_gym_agents::Bot;
 
 use super::inspect::Showing;
 use super::review::Reviewed;
@@ -91,6 +92,7 @@ impl<'a> App<'a> {
         let is_repeat = self.last_deal.is_some_and(|last| last.elapsed() < REPEAT);
         self.last_deal = (command == Command::deal()).then(Instant::now);
         if is_repeat && self.last_deal.is_some() {
+            self.reply = Ok("A key that is held deals once. Wait a moment to deal again.".into());
             return;
         }
         let session = &mut self.session;
@@ -175,6 +177,8 @@ impl<'a> App<'a> {
 
     pub fn show(&mut self, session: Session) {
         self.showing.hidden &= !session.is_personal();
+        let is_playing = |bot: &Bot| Some(bot.name()) == session.bot();
+        self.bot = self.controller.bots.iter().position(is_playing).unwrap_or(self.bot);
         self.reply = Ok(greeting(&session).into());
         (self.session, self.overlay, self.reviewed, self.is_paused) = (session, None, None, false);
     }

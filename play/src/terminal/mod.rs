@@ -56,7 +56,7 @@ pub fn run<'a>(
     }
     drop((terminal, takeover));
     if app.has_saved {
-        note(format_args!("Your games are saved in {}", controller.store.name()));
+        note(format_args!("Your games are saved in {}", controller.history.store.name()));
     }
     Ok(())
 }

@@ -85,7 +85,8 @@ pub fn play(controller: &Controller, games: impl Iterator<Item = Result<Session>
         };
         loop {
             // Moves that have come together are saved together.
-            if !starts_with_a_move(input.buffer()) {
+            let is_new_batch = !starts_with_a_move(input.buffer());
+            if is_new_batch {
                 settle(&mut session, &mut unsaid)?;
             }
             let Some(line) = read_line(&mut input)? else { return Ok(()) };
@@ -95,9 +96,11 @@ pub fn play(controller: &Controller, games: impl Iterator<Item = Result<Session>
                 _ => {}
             }
             let before = (session.cursor, session.outcome());
-            let answer = answer(controller, &mut session, &line);
+            let caught_up = if is_new_batch { controller.catch_up(&mut session) } else { Ok(()) };
+            let is_stale = caught_up.is_err();
+            let answer = caught_up.and_then(|()| answer(controller, &mut session, &line));
             unsaid.extend(answer.unwrap_or_else(|cause| vec![format!("Refused: {cause:#}")]));
-            if session.cursor != before.0 {
+            if session.cursor != before.0 || is_stale {
                 unsaid.extend(board(&session));
             }
             let Some(ending) = words::ending(&session) else { continue };

@@ -133,7 +133,11 @@ fn draw_bars(app: &App<'_>, screen: Rect, buffer: &mut Buffer) {
         buffer.set_style(row, style);
         Line::from(format!(" {}", printable(text))).render(table_area(row), buffer);
     };
-    bar(0, &format!("{} · {}", words::title(&session.header), session.player()), BAR);
+    bar(
+        0,
+        &format!("{} · {}", words::full_title(&session.header, &session.details), session.player()),
+        BAR,
+    );
     for (y, line) in (0..screen.height - FOOT_ROWS).rev().zip(thought(app, screen).iter().rev()) {
         bar(y, line, BAR);
     }

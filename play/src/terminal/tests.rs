@@ -14,15 +14,20 @@ use spider_gym_eval::Record;
 
 use super::app::App;
 use super::{input, screen};
+use crate::core::attempt::{Began, Origin};
 use crate::core::command::Command;
 use crate::terminal::Showing;
-use crate::{Controller, Saves, Session};
+use crate::{Attempt, Controller, Saves, Session};
 
 const SCREEN: Rect = Rect::new(0, 0, 80, 24);
 
 fn record(deal: serde_json::Value, suits: u8) -> Record {
     Record::from_json(json!({"deal": deal, "suits": suits, "agent": "person", "moves": []}))
         .unwrap()
+}
+
+fn begin(start: Record) -> Session {
+    Session::begin(start, Origin::Number, Began::Fresh).unwrap()
 }
 
 fn with_app(session: impl FnOnce(&Controller) -> Session, test: impl FnOnce(&mut App<'_>)) {
@@ -35,7 +40,7 @@ fn with_app(session: impl FnOnce(&Controller) -> Session, test: impl FnOnce(&mut
 }
 
 fn playing(test: impl FnOnce(&mut App<'_>)) {
-    with_app(|_| Session::resume(record(json!("pysol:1"), 4)).unwrap(), test);
+    with_app(|_| begin(record(json!("pysol:1"), 4)), test);
 }
 
 fn press(app: &mut App<'_>, keys: impl IntoIterator<Item = KeyCode>) {
@@ -70,7 +75,7 @@ fn longest_column() -> Session {
     );
     columns.resize(10, Vec::new());
     let position = json!({"suits": 2, "columns": columns, "face_down": [5, 0, 0, 0, 0, 0, 0, 0, 0, 0], "stock": []});
-    Session::resume(record(position, 2)).unwrap()
+    begin(record(position, 2))
 }
 
 #[test]
@@ -185,7 +190,7 @@ fn a_watched_game_steps_shows_its_secrets_and_is_taken_over() {
         type_in(app, "i");
         insta::assert_snapshot!("inspector", shown(app, 80, 24));
         type_in(app, "p");
-        let [saved] = &app.controller.saved_games().unwrap()[..] else {
+        let [Attempt { record: saved, .. }] = &app.controller.saved_games().unwrap()[..] else {
             panic!("one game is saved")
         };
         assert_eq!((saved.moves.len(), saved.is_honest(), app.showing.hidden), (2, false, false));

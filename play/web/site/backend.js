@@ -1,15 +1,31 @@
 // Answers the page from WebAssembly in workers, so that a review never holds up a move.
 
-/** Starts a worker, and gives a function that asks it. */
+let isPersistenceAsked = false;
+
+/** Gives a function that asks a worker. One that fails is started anew by the next request. */
 function start(name) {
-  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module", name });
-  // It answers in the order in which it is asked.
-  const waiting = [];
-  worker.onmessage = ({ data }) => waiting.shift()(data);
+  const waiting = new Map();
+  let worker = null;
+  let asked = 0;
+  const launch = () =>
+    Object.assign(new Worker(new URL("worker.js", import.meta.url), { type: "module", name }), {
+      onmessage: ({ data }) => waiting.get(data.number)?.(data),
+      onerror() {
+        worker.terminate();
+        worker = null;
+        const text = "a part of the game didn't load: check your connection, and reload the page";
+        waiting.forEach((resolve) => resolve({ status: 500, text }));
+      },
+    });
   return async (path, body) => {
-    worker.postMessage({ path, body });
-    const { answer, status, text } = await new Promise((resolve) => waiting.push(resolve));
+    const number = ++asked;
+    (worker ??= launch()).postMessage({ number, path, body });
+    const { answer, status, text, hasSaved } = await new Promise((resolve) => waiting.set(number, resolve));
+    waiting.delete(number);
     if (status) throw Object.assign(new Error(text), { status });
+    // Some browsers put the question to the person, so it waits until there is something to keep.
+    if (hasSaved && !isPersistenceAsked) navigator.storage?.persist?.().catch(() => {});
+    isPersistenceAsked ||= hasSaved;
     return answer;
   };
 }
@@ -18,12 +34,19 @@ export const request = start("games");
 
 const thinkers = {};
 /** For slow requests that concern no open game. A review has a worker of its own, since someone waits for it. */
-export function think(path, body) {
+export async function think(path, body) {
   const name = path === "review" ? "reviews" : "bots";
-  return (thinkers[name] ??= start(name))(path, body);
+  const ask = (thinkers[name] ??= start(name));
+  await ask("nets");
+  return ask(path, body);
 }
+
+export const botsLoaded = () => request("nets");
+
+/** Whether saved games stay until the person deletes them. */
+export const isStorageLasting = async () => Boolean(await navigator.storage?.persisted?.().catch(() => false));
 
 // Once a game is on the table, the rest is fetched and kept for use offline.
 request("mine", "{}")
-  .then(() => navigator.serviceWorker?.register("offline.js"))
+  .then(() => Promise.all([botsLoaded(), navigator.serviceWorker?.register("offline.js")]))
   .catch(() => {});

@@ -1,23 +1,23 @@
 // Runs the WebAssembly, and keeps its copy of the saved games in step with the browser's.
 
-import { changedGames, storeGames } from "./storage.js";
+import { gamesIfChanged, storeGames } from "./storage.js";
 
-/** These requests call on no bot, so they needn't wait for the nets. */
-const WITHOUT_NETS = /^\{"(mode":"(play|continue|saved)|do":"(move|touch|select|deselect|send|back|seek|resign))"/;
 const encoder = new TextEncoder();
 let wasm;
 let reply;
-let nets;
 
 async function unpacked(name) {
-  const response = await fetch(new URL(name, import.meta.url));
-  if (!response.ok) throw new Error(`can't load ${name}: ${response.status} ${response.statusText}`);
-  return new Uint8Array(await new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
+  try {
+    const { body } = await fetch(new URL(name, import.meta.url));
+    return new Uint8Array(await new Response(body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
+  } catch (cause) {
+    throw new Error(`a part of the game didn't load (${name}): check your connection, and try again`, { cause });
+  }
 }
 
 const memory = (start, length) => new Uint8Array(wasm.memory.buffer, start >>> 0, length);
 
-function call(name, ...parts) {
+function call(name, parts) {
   for (const part of parts) {
     const bytes = typeof part === "string" ? encoder.encode(part) : new Uint8Array(part);
     memory(wasm.room(bytes.length), bytes.length).set(bytes);
@@ -31,42 +31,57 @@ const host = {
   reply: (start, length) => (reply = JSON.parse(new TextDecoder().decode(memory(start, length)))),
 };
 
-async function loadProgram() {
-  wasm ??= (await WebAssembly.instantiate(await unpacked("spider.packed"), { host })).instance.exports;
+/** After a failure, the next call tries again. */
+function once(load) {
+  let loading = null;
+  return () =>
+    (loading ??= load().catch((error) => {
+      loading = null;
+      throw error;
+    }));
 }
 
-/** After a failure, the next request that needs them tries again. */
-function loadNets() {
-  nets ??= Promise.all([1, 2, 4].map((suits) => unpacked(`${suits}suit.packed`))).then((files) => call("take_nets", ...files));
-  nets.catch(() => (nets = null));
-  return nets;
+const loadProgram = once(async () => {
+  wasm = (await WebAssembly.instantiate(await unpacked("spider.packed"), { host })).instance.exports;
+});
+
+const loadNets = once(async () => {
+  await loadProgram();
+  call("take_nets", await Promise.all([1, 2, 4].map((suits) => unpacked(`${suits}suit.packed`))));
+});
+
+/** Where nothing can be stored, the games live on in memory, and each answer says that they are not saved. */
+async function answerWithGames(path, body) {
+  let fault = null;
+  const noteFault = (error) => void (fault = error);
+  const games = await gamesIfChanged().catch(noteFault);
+  if (games) call("take_stored", games);
+  call("handle", [path, body]);
+  await storeGames(reply.changes).catch(noteFault);
+  if (fault && reply.answer instanceof Object) {
+    const cause = fault.name === "QuotaExceededError" ? "has no room left" : "doesn't let the page store anything";
+    reply.answer.unsaved = `your games are not saved, because this browser ${cause}`;
+  }
+  return { ...reply, changes: null, hasSaved: !fault && reply.changes.length > 0 };
 }
 
 async function handle(path, body) {
   await loadProgram();
-  if (path !== "mine" && body !== "" && !WITHOUT_NETS.test(body)) await loadNets();
-  const answer = async () => {
-    const isGames = self.name === "games";
-    // Where nothing can be stored, the game still goes on, and each move says that it is not saved.
-    for (const text of isGames ? await changedGames().catch(() => []) : []) call("take_game", text);
-    call("handle", path, body);
-    await storeGames(reply.saved).catch((error) => {
-      if (!reply.answer?.reply) throw error;
-      reply.answer.reply = { text: `the game is not saved: ${error.message}`, refused: true };
-    });
+  if (self.name !== "games") {
+    call("handle", [path, body]);
     return reply;
-  };
-  // The lock keeps another window from saving in between. A page over plain HTTP gets none.
-  return self.name === "games" && navigator.locks ? navigator.locks.request("spider-games", answer) : answer();
+  }
+  // The lock keeps another window from saving in between. There is none over plain HTTP, or with storage blocked.
+  let answering;
+  const answer = () => (answering ??= answerWithGames(path, body));
+  await navigator.locks?.request("spider-games", answer).catch(() => {});
+  return answer();
 }
 
 let queue = Promise.resolve();
-onmessage = ({ data: { path, body } }) => {
-  queue = queue
-    .then(() => handle(path, body))
-    .catch((error) => ({ status: 500, text: error.message }))
-    .then(({ answer, status, text }) => {
-      postMessage({ answer, status, text });
-      if (wasm && path === "games") loadNets();
-    });
+onmessage = ({ data: { number, path, body } }) => {
+  const answer = (work) => work.catch((error) => ({ status: 500, text: error.message })).then((result) => postMessage({ ...result, number }));
+  // The nets take no turn, so that no move waits for them.
+  if (path === "nets") answer(loadNets());
+  else queue = answer(queue.then(() => handle(path, body)));
 };

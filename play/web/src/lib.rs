@@ -10,7 +10,6 @@ use std::sync::{LazyLock, Mutex};
 use serde_json::json;
 use spider_gym_agents::Registry;
 use spider_gym_agents::value::net::FETCHED_NETS;
-use spider_gym_eval::Record;
 use spider_gym_io::lock;
 use spider_gym_play::{Controller, Failure, Routes};
 use store::BrowserStore;
@@ -28,7 +27,9 @@ static ARGUMENTS: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
 static ROUTES: LazyLock<Routes> = LazyLock::new(|| {
     let registry = Registry::standard().without("exec");
     let controller = Controller::new(&registry, &["neural".into()], "person", 0, BrowserStore);
-    Routes::new(controller.expect("the bot is built in"))
+    let mut controller = controller.expect("the bot is built in");
+    controller.are_bots_ready = || FETCHED_NETS.iter().all(|net| net.get().is_some());
+    Routes::new(controller)
 });
 
 fn arguments<const N: usize>() -> [Vec<u8>; N] {
@@ -50,17 +51,15 @@ pub extern "C" fn take_nets() {
     FETCHED_NETS.iter().zip(arguments::<3>()).for_each(|(place, file)| _ = place.set(file));
 }
 
-/// Takes a game that the browser has stored. One that can't be read stays there, for a later version.
+/// Takes all that the browser has stored, as an id and a text for each, in place of what it had.
 #[unsafe(no_mangle)]
-pub extern "C" fn take_game() {
-    let [json] = arguments();
-    if let Ok(Ok(record)) = serde_json::from_slice(&json).map(Record::from_json) {
-        store::put(record);
-    }
+pub extern "C" fn take_stored() {
+    let mut texts = std::mem::take(&mut *lock(&ARGUMENTS)).into_iter().flat_map(String::from_utf8);
+    *lock(&store::STORED) = std::iter::from_fn(|| texts.next().zip(texts.next())).collect();
 }
 
 /// Takes a path and a body. It replies with the `answer` or a `status` and a `text`, and with the
-/// games that are to be `saved`.
+/// `changes` that are to be stored.
 #[unsafe(no_mangle)]
 pub extern "C" fn handle() {
     let [path, body] = arguments();
@@ -68,7 +67,7 @@ pub extern "C" fn handle() {
         Ok(answer) => json!({ "answer": answer }),
         Err(Failure(status, text)) => json!({ "status": status, "text": text }),
     };
-    answer["saved"] = std::mem::take(&mut *lock(&store::CHANGES)).into();
+    answer["changes"] = std::mem::take(&mut *lock(&store::CHANGES)).into();
     let answer = answer.to_string();
     // SAFETY: The host only copies these bytes.
     unsafe { reply(answer.as_ptr(), answer.len()) };

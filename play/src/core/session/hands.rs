@@ -5,9 +5,10 @@ use spider_gym_agents::AgentFault;
 use spider_gym_eval::{Evaluation, Outcome, Record, Stint};
 
 use super::{Pilot, Session, add};
+use crate::core::attempt::{Began, Origin};
 use crate::core::deals::anew;
 use crate::core::player::{Player, Thought};
-use crate::core::store::new_game_id;
+use crate::core::store::new_id;
 use crate::core::words;
 
 impl Session {
@@ -33,6 +34,16 @@ impl Session {
         }
     }
 
+    /// The bot that is playing, or else the last one that did.
+    pub(crate) fn bot(&self) -> Option<&str> {
+        if let Pilot::Bot(player, _) = &self.pilot {
+            return Some(player.bot.name());
+        }
+        let mut movers = self.header.stints.iter().rev().map(|stint| &stint.agent[..]);
+        let last = movers.find(|&mover| mover != self.header.agent);
+        self.set_aside.as_deref().and_then(Self::bot).or(last)
+    }
+
     /// What a bot had in mind for its hint, for its last move, or in giving up.
     pub(crate) fn thought(&self) -> Option<&Thought> {
         match &self.adviser {
@@ -53,7 +64,7 @@ impl Session {
         if !is_repeat {
             let advice = adviser.choose(self.view());
             self.hint = advice.map_err(|cause| anyhow!("{name} failed: {cause}"))?;
-            add(&mut self.header.hints, 1);
+            add(&mut self.header.hints, usize::from(!self.details.is_final));
         }
         self.adviser = Some(adviser);
         Ok(words::hint(&name, self.hint, self.view()))
@@ -73,12 +84,12 @@ impl Session {
             }
             bail!("{name}: {cause}");
         }
-        self.credit_next_move();
         if let Ok(Some(chosen)) = choice {
-            self.line.push(chosen);
+            self.add_move(chosen, None);
             self.ending =
                 (made + 1 >= Evaluation::MOVE_LIMIT as usize).then_some(Outcome::Truncated);
         } else {
+            self.credit_next_move(None);
             self.ending = Some(Outcome::Resigned);
             self.header.forfeit = choice.err().map(|cause| cause.to_string());
         }
@@ -94,50 +105,68 @@ impl Session {
 
     /// Lets a bot play on from here.
     pub(crate) fn hand_over(&mut self, player: Player) {
+        self.leave_line();
         if self.is_personal() {
             add(&mut self.header.handovers, 1);
         } else {
-            self.begin_record(player.bot.name());
+            self.header = self.header_for(player.bot.name());
             self.header.sign(player.bot.identity());
         }
-        self.cut_line();
-        self.go_to(self.cursor);
-        self.pilot = Pilot::Bot(player.into(), self.cursor);
+        self.seat(player);
     }
 
-    /// Lets the person play on from here.
-    pub(crate) fn take_over(&mut self, name: &str) {
+    /// The same for a bot that was playing here already, before the game was closed.
+    pub(crate) fn seat(&mut self, player: Player) {
+        self.go_to(self.cursor);
+        (self.pilot, self.set_aside) = (Pilot::Bot(player.into(), self.cursor), None);
+    }
+
+    /// Lets the person play on in their own attempt, from here.
+    pub(crate) fn take_back(&mut self) {
         if self.is_persons_turn() {
             return;
         }
-        if self.is_personal() {
-            add(&mut self.header.undos, self.line.len() - self.cursor);
+        if self.details.is_final {
+            self.looks_back = true;
         } else {
-            self.begin_record(name);
+            add(&mut self.header.undos, self.line.len() - self.cursor);
+            add(&mut self.header.handovers, 1);
+            self.leave_line();
         }
-        add(&mut self.header.handovers, 1);
-        self.cut_line();
-        self.become_personal();
+        self.pilot = Pilot::Person;
+    }
+
+    /// Begins an attempt from here, in a game that was being watched.
+    pub(crate) fn take_over(&mut self, name: &str, origin: Origin) -> Result<()> {
+        let began = if self.header.game_id.is_some() { Began::Retry } else { Began::TakeOver };
+        let mut record = self.header_for(name);
+        record.moves = words::notation(&self.line[..self.cursor]);
+        let mut own = Self::begin(record, origin, began(self.cursor + 1))?;
+        add(&mut own.header.handovers, 1);
+        let watched = std::mem::replace(self, own);
+        self.set_aside = watched.is_bots_turn().then(|| watched.into());
+        Ok(())
     }
 
     pub(super) fn become_personal(&mut self) {
         self.pilot = Pilot::Person;
-        self.header.game_id.get_or_insert_with(new_game_id);
+        self.you = Some(self.header.agent.clone());
+        self.header.game_id.get_or_insert_with(new_id);
         add(&mut self.header.undos, 0);
         add(&mut self.header.hints, 0);
     }
 
-    /// Credits the move at the line's end to whoever is playing.
-    pub(super) fn credit_next_move(&mut self) {
-        let player = self.player().to_owned();
+    /// Credits the move at the line's end to whoever is playing, unless it is `by` another.
+    pub(super) fn credit_next_move(&mut self, by: Option<String>) {
+        let player = by.unwrap_or_else(|| self.player().to_owned());
         credit(&mut self.header, self.cursor + 1, &player);
     }
 
-    /// Makes it another player's game, in which the moves so far keep their own players.
-    fn begin_record(&mut self, player: &str) {
+    /// That of another player's game, in which the moves so far keep their own players.
+    fn header_for(&self, player: &str) -> Record {
         let mut header = anew(&self.header, player);
         (1..=self.cursor).for_each(|number| credit(&mut header, number, self.header.mover(number)));
-        self.header = header;
+        header
     }
 }
 

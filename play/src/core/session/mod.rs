@@ -2,6 +2,7 @@
 
 mod hands;
 mod saving;
+mod undoing;
 
 use std::collections::BTreeMap;
 
@@ -9,6 +10,7 @@ use anyhow::{Result, ensure};
 use spider_gym_env::{Game, Move, View};
 use spider_gym_eval::{Outcome, Record, Replay};
 
+use crate::core::attempt::{Began, Details, Origin};
 use crate::core::player::{Player, Thought};
 use crate::core::selection::Selection;
 
@@ -28,12 +30,18 @@ enum Pilot {
 pub struct Session {
     /// Its record, but for the moves, which are in `line`.
     pub(crate) header: Record,
+    /// What else is saved of it, if it is a person's.
+    pub(crate) details: Details,
+    /// The name that is put as "you".
+    pub(crate) you: Option<String>,
     pub(crate) start: Game,
     pub(crate) line: Vec<Move>,
     /// How the line ends, if the rules don't say.
     ending: Option<Outcome>,
     /// How many of its moves have been played in `game`.
     pub(crate) cursor: usize,
+    /// A person has stepped back from the end of a final attempt, which changes nothing in it.
+    pub(crate) looks_back: bool,
     pub(crate) game: Game,
     /// The last of those, and the view before it.
     pub(crate) last: Option<(Move, View)>,
@@ -44,28 +52,34 @@ pub struct Session {
     adviser: Option<Player>,
     pub(crate) hint: Option<Move>,
     pub(crate) selection: Option<Selection>,
-    saving: saving::Saving,
+    /// The bot's own game that this one was taken over from.
+    pub(crate) set_aside: Option<Box<Session>>,
+    pub(crate) saving: saving::Saving,
 }
 
 impl Session {
     /// A saved game, at its start.
     pub fn replay(mut header: Record, Replay { start, moves, outcome, .. }: Replay) -> Self {
         header.moves = Vec::new();
-        let thought = |note| Thought { note: Some(note), weighed: None };
+        let thought = |note| Thought { note: Some(note), ..Thought::default() };
         let thoughts = header.notes().map(|(at, note)| (at.saturating_sub(1), thought(note)));
         Self {
             thoughts: thoughts.collect(),
             header,
+            details: Details::new(Origin::Unknown, Began::Fresh),
+            you: None,
             game: start.clone(),
             start,
             line: moves,
             ending: matches!(outcome, Outcome::Resigned | Outcome::Truncated).then_some(outcome),
             cursor: 0,
+            looks_back: false,
             last: None,
             pilot: Pilot::Nobody,
             adviser: None,
             hint: None,
             selection: None,
+            set_aside: None,
             saving: Default::default(),
         }
     }
@@ -76,17 +90,18 @@ impl Session {
     }
 
     pub(crate) fn score(&self) -> u32 {
-        self.view().score(self.header.undos.unwrap_or(0))
+        self.view().score(self.undos())
     }
 
     /// How the game has ended, if the cursor is at such an end.
     pub(crate) fn outcome(&self) -> Option<Outcome> {
-        Outcome::of(self.view()).or(self.ending.filter(|_| self.cursor == self.line.len()))
+        let is_at_end = self.cursor == self.line.len() && !self.looks_back;
+        Outcome::of(self.view()).or(self.ending.filter(|_| is_at_end))
     }
 
     /// Whether a person has given up here, which an undo takes back by itself.
     pub(crate) fn has_given_up(&self) -> bool {
-        self.is_persons_turn() && self.ending.is_some() && self.cursor == self.line.len()
+        self.is_persons_turn() && self.ending.is_some() && self.outcome().is_some()
     }
 
     pub(crate) fn expect_person(&self) -> Result<()> {
@@ -99,42 +114,48 @@ impl Session {
         self.expect_person()?;
         ensure!(self.cursor < MAX_MOVES, "a game can't have more than {MAX_MOVES} moves");
         self.view().check(chosen)?;
-        if self.line.get(self.cursor) != Some(&chosen) {
-            self.cut_line();
-            self.credit_next_move();
-            self.line.push(chosen);
+        if self.line.get(self.cursor) == Some(&chosen) {
+            self.seek(self.cursor + 1);
+        } else {
+            self.leave_line();
+            self.add_move(chosen, None);
         }
-        self.go_to(self.cursor + 1);
         Ok(())
     }
 
     pub(crate) fn resign(&mut self) -> Result<()> {
         self.expect_person()?;
-        self.cut_line();
-        self.credit_next_move();
+        self.leave_line();
+        self.credit_next_move(None);
         self.ending = Some(Outcome::Resigned);
         self.go_to(self.cursor);
         Ok(())
     }
 
     /// Seeing the hidden cards of one's own unfinished game, or hearing from the solver that has
-    /// seen them, counts as a hint.
+    /// seen them, counts as a hint. After its end, it makes the result final.
     pub(crate) fn note_peek(&mut self) {
-        if self.is_personal() && self.outcome().is_none() {
+        if self.is_personal() && self.record().result != Some(Outcome::Unfinished) {
+            self.details.is_final = true;
+        } else if self.is_personal() {
             add(&mut self.header.hints, 1);
         }
     }
 
     pub(crate) fn can_go_forward(&self) -> bool {
-        self.cursor < self.line.len() || self.is_bots_turn() && self.outcome().is_none()
+        let can_redo = self.is_persons_turn() && !self.details.undone.is_empty();
+        self.cursor < self.line.len()
+            || self.looks_back
+            || (can_redo || self.is_bots_turn()) && self.outcome().is_none()
     }
 
-    /// Plays the line's next move, or else asks the bot for one.
+    /// Plays the line's next move, or else an undone one or the bot's.
     pub(crate) fn forward(&mut self) -> Result<()> {
-        if self.cursor == self.line.len() && self.outcome().is_none() {
-            self.ask_bot()?;
+        if self.cursor < self.line.len() || self.looks_back {
+            self.seek(self.cursor + 1);
+        } else if self.outcome().is_none() {
+            if self.is_persons_turn() { self.redo() } else { self.ask_bot() }?;
         }
-        self.go_to(self.line.len().min(self.cursor + 1));
         Ok(())
     }
 
@@ -146,22 +167,15 @@ impl Session {
         Ok(())
     }
 
-    /// Moves along the line. Each move that a person takes back counts as an undo, and so
-    /// does a resignation.
-    pub fn seek(&mut self, cursor: usize) {
-        if self.is_persons_turn() && (cursor < self.cursor || self.ending.is_some()) {
-            add(&mut self.header.undos, self.cursor.saturating_sub(cursor).max(1));
-            self.ending = None;
-        }
-        self.go_to(cursor.min(self.line.len()));
-    }
-
-    /// Forgets what came after the cursor.
-    fn cut_line(&mut self) {
-        self.line.truncate(self.cursor);
-        self.thoughts.retain(|&place, _| place < self.cursor);
-        self.header.stints.retain(|stint| stint.first_move <= self.cursor);
-        (self.ending, self.header.forfeit) = (None, None);
+    /// Plays a checked move at the line's end. It is the present player's, unless it is `by` another.
+    fn add_move(&mut self, chosen: Move, by: Option<String>) {
+        let undone = &mut self.details.undone;
+        let is_redo = undone.first().is_some_and(|next| next.text == chosen.to_string());
+        undone.drain(..if is_redo { 1 } else { undone.len() });
+        self.credit_next_move(by);
+        self.line.push(chosen);
+        self.go_to(self.line.len());
+        self.details.is_final = Outcome::of(self.view()) == Some(Outcome::Won);
     }
 
     /// Going back plays the line again from the start, which needs no memory and can't drift.
