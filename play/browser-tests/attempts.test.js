@@ -32,12 +32,13 @@ for (const build of Object.keys(builds)) {
     await play(page, "deal");
     const table = await board(page);
     await press(page, "Undo");
-    await press(page, "Review");
-    await press(page, "Review");
-    await press(page, "×");
     await press(page, "Restart");
     await press(page, "Restart");
     await until(page, "#moves", "Moves 0");
+    await press(page, "Review");
+    await press(page, "Review");
+    await appears(page, "#chart .line");
+    await press(page, "×");
     await host.restart();
     await reload(page);
     await press(page, "Next deal");

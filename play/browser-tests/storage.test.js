@@ -33,6 +33,7 @@ for (const build of Object.keys(builds)) {
     await play(page, "deal");
     await reload(page);
     assert.deepEqual((await saved(page)).map(({ moves }) => moves.length), [1, 2]);
+    assert.equal(JSON.parse((await browser.send("Page.getAppManifest")).data).display, "standalone");
     assert.deepEqual((await browser.send("Page.getInstallabilityErrors")).installabilityErrors, []);
   });
 }

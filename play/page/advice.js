@@ -33,8 +33,8 @@ function planItem({ chance, words, steps }, at) {
     {},
     element("h3", {}, `${at ? `Plan ${at + 1}` : "Best plan"}: ${percent(chance, 1)} to win`),
     element("p", {}, `It ${words}.`),
-    element("details", { open: at === 0 }, element("summary", {}, "Its moves"), list),
     element("div", { className: "group" }, button("I played this", () => follow(at), at ? "" : "main")),
+    element("details", { open: at === 0 }, element("summary", {}, "Its moves"), list),
   );
   if (at === 0) item.ariaCurrent = "true";
   return item;

@@ -57,7 +57,7 @@ function showButtons(state) {
     resign: isPlaying && !outcome,
     "take-over": isOpen,
     "hand-over": isOpen,
-    review: length > 0,
+    review: length > 0 || (isPlaying && canGoOn),
     next: state.next,
   };
   for (const [act, isEnabled] of Object.entries(enabled)) {

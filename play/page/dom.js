@@ -31,6 +31,7 @@ export const openedDialog = () => document.querySelector("dialog[open]");
 export function say(text, isRefusal = false) {
   byId("message").textContent = isRefusal ? capital(text) : text;
   byId("message").classList.toggle("refused", isRefusal);
+  byId("message").classList.toggle("long", text.length > 60);
 }
 
 /** Says it where the person is looking: in the open dialog, or else above the table. */
@@ -62,13 +63,12 @@ export function openDialog(id) {
   byId(id).showModal();
 }
 
-/** Resolves to the answer that the person chose, or to "" if they cancelled. */
+/** Resolves to the answer that the person chose, or to "" for Cancel. If the question is just closed, it never does. */
 export function chosen(question, ...answers) {
   const dialog = byId("question");
   const choices = answers.map((value, at) => element("button", { value, className: at ? "" : "main" }, value));
   byId("question-text").textContent = question;
   dialog.querySelector("footer").replaceChildren(...choices, element("button", { value: "", autofocus: true }, "Cancel"));
-  dialog.returnValue = "";
   openDialog("question");
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
+  return new Promise((resolve) => (dialog.onsubmit = ({ submitter }) => resolve(submitter.value)));
 }

@@ -33,9 +33,9 @@ async function showEnding(state) {
   byId("ending-text").textContent = ending;
   byId("ending-figures").replaceChildren(
     figure(state.score, "score"),
-    figure(state.cursor, "moves"),
+    figure(state.cursor, state.cursor === 1 ? "move" : "moves"),
     figure(minutes(secondsPlayed()), "time"),
-    figure(`${runs.length} of 8`, "runs"),
+    figure(`${runs.length}/8`, "runs"),
   );
   openDialog("ending");
   showRivals(state);

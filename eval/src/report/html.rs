@@ -99,9 +99,10 @@ fn plain(&(heading, ref text): &Cell) -> (&'static str, Markup) {
 
 /// On a phone it carries its own heading, since its row is too long for one line.
 fn labelled(cell @ (heading, text): &Cell) -> (&'static str, Markup) {
-    match NAMES.contains(heading) {
-        true => plain(cell),
-        false => (heading, html! { td data-heading=(heading) { (printable(text)) } }),
+    match *heading {
+        "second" => (heading, html! { th.rival { (printable(text)) } }),
+        _ if NAMES.contains(heading) => plain(cell),
+        _ => (heading, html! { td data-heading=(heading) { (printable(text)) } }),
     }
 }
 

@@ -109,8 +109,7 @@ impl Consultation {
                 (self.now, self.log) = (self.advised(log.standing()?)?, log);
                 return Ok(());
             }
-            (Command::Touch { column, count } | Command::Select { column, count }, Some(_), _)
-            | (Command::Touch { column, count: count @ Some(1..) }, _, Some(_)) => {
+            (Command::Touch { column, count } | Command::Select { column, count }, Some(_), _) => {
                 let count = count.unwrap_or(1);
                 ensure!(column < COLUMNS, IllegalMove::NoSuchColumn(column.saturating_add(1)));
                 let shown = self.now.face_up(column).len();

@@ -18,8 +18,7 @@ pub const SHOWN_PLANS: usize = 3;
 /// As many as fit on a line.
 const SHOWN_MOVES: usize = 6;
 
-pub const RESULT_STANDS: &str =
-    "This game's result stands. Redo returns to its end, and another move begins a new attempt.";
+pub const RESULT_STANDS: &str = "This game's result stands. A different move begins a new attempt.";
 
 pub fn title(game: &Record) -> String {
     let relaxed = if game.dealing == Dealing::Relaxed { ", relaxed" } else { "" };

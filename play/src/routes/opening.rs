@@ -95,6 +95,10 @@ impl Opening {
                 let record = Record::from_json(self.record)?;
                 let mut session = coach::variation(record, self.at, self.instead)?;
                 session.you = Some(history.name.clone());
+                if agent.is_some() {
+                    session
+                        .hand_over(Player::new(controller.bot_or_usual(agent)?, controller.seed));
+                }
                 session
             }
             Mode::Advice => {
@@ -192,13 +196,20 @@ pub fn again(session: &Session) -> Option<Value> {
     } else if session.is_personal() {
         let shown = (session.looks_back || agent.is_some()).then_some(cursor);
         Some(json!({ "mode": "saved", "game": header.game_id, "agent": agent, "shown": shown }))
-    } else {
-        header.deal.id().filter(|_| header.stints.is_empty())?;
+    } else if header.deal.id().and(agent).is_none() {
+        None
+    } else if header.stints.is_empty() {
         let mut opening = of_deal("watch", header, &details.origin);
         let at = session.line.len() + usize::from(session.outcome().is_some());
-        (opening["agent"], opening["at"]) = (agent?.into(), at.into());
+        (opening["agent"], opening["at"]) = (agent.into(), at.into());
         opening["shown"] = (*cursor).into();
         Some(opening)
+    } else {
+        let (record, agent) = (session.record(), agent.filter(|_| session.outcome().is_none()));
+        let at = record.moves.len();
+        Some(
+            json!({ "mode": "replay", "record": record, "agent": agent, "at": at, "shown": cursor }),
+        )
     }
 }
 

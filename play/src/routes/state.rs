@@ -24,9 +24,7 @@ pub fn greeting(game: &Open) -> String {
     let Open::Here(session) = game else { return String::new() };
     let said = match (session.is_persons_turn(), session.cursor) {
         (true, _) if session.looks_back => words::RESULT_STANDS,
-        (true, 0) => {
-            "Choose a card, and then a card one rank higher to put it on. Press the stock to deal."
-        }
+        (true, 0) => "Choose a card, then one a rank higher to put it on. Press the stock to deal.",
         (true, _) => "This is where you stopped.",
         (false, _) => "",
     };

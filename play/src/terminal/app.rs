@@ -164,6 +164,7 @@ impl<'a> App<'a> {
         self.showing.hidden = !self.showing.hidden;
         if self.showing.hidden {
             self.reply = self.controller.peek(&mut self.session).map(|_| String::new());
+            self.showing.hidden = self.reply.is_ok();
         }
     }
 

@@ -91,6 +91,17 @@ fn a_bot_shows_its_plan_gets_its_game_back_and_is_named_where_it_finishes() {
 }
 
 #[test]
+fn a_watched_game_that_has_changed_bots_opens_again_as_it_stood() {
+    let site = Site::with("");
+    let mut window =
+        site.open(json!({"mode": "watch", "suits": 2, "deal": "1", "agent": "random", "at": 5}));
+    site.send(&mut window, json!({"do": "hand_over", "agent": "greedy"}));
+    site.play(&mut window, "forward");
+    let again = site.open(&window["reopen"]);
+    assert!(["columns", "cursor", "bot", "watching"].iter().all(|key| again[key] == window[key]));
+}
+
+#[test]
 fn two_devices_exchange_games_and_keep_both_lines_where_they_part() {
     let (home, phone) = (Site::with(""), Site::with(""));
     let lengths = |site: &Site| {
