@@ -88,5 +88,5 @@ export async function exportMine() {
 
 onFile("import", "import", async ({ text, warning, unsaved }) => {
   await refresh(true);
-  tell([text, warning, unsaved && `They last only until you leave this page: ${unsaved}.`].filter(Boolean).join(" "));
+  tell([text, warning, unsaved && `But ${unsaved}.`].filter(Boolean).join(" "));
 });

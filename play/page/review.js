@@ -8,6 +8,8 @@ import { ask, catchUp, game, inTurn, isBusy, onChange, open, show, start } from 
 /** The record under review. Each request that shows a part of it has `reviewing` set. */
 let record = null;
 let chart = null;
+/** The last review takes seconds to make again, and a retry often leads back to it. */
+let last = {};
 
 const points = (share) => Math.round(100 * Math.abs(share));
 const replay = (more) => ({ mode: "replay", record, reviewing: true, back: game.source.back, ...more });
@@ -55,7 +57,10 @@ function choiceItem({ at, by, error, played, better }) {
 }
 
 async function fillIn(reviewed) {
-  const review = await think("review", JSON.stringify(reviewed));
+  const text = JSON.stringify(reviewed);
+  // Even a known one waits for its turn, so that its game is on the table first.
+  const review = last.text === text ? await inTurn(() => last.review) : await think("review", text);
+  last = { text, review };
   if (record !== reviewed) return;
   drawChart(review.chances, review.choices.map(({ at }) => at));
   const luck = `The cards ${review.luck < 0 ? "took away" : "added"} ${points(review.luck)} points of winning chance`;
