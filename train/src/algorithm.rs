@@ -1,12 +1,13 @@
 //! What a way of learning must offer, to get configs, logs, checkpoints and evaluation for free.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
 use spider_gym_agents::Bot;
-use spider_gym_env::Suits;
+use spider_gym_env::{DealPool, Suits};
 
 use crate::config::Teacher;
 use crate::learner::Learner;
@@ -19,6 +20,8 @@ pub struct Schedule {
     pub fall: f64,
     /// The mode of new games.
     pub suits: Suits,
+    /// Their deals, unless any training deal may come.
+    pub pool: Option<Arc<DealPool>>,
     pub teacher: Option<Teacher>,
 }
 

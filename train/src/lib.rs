@@ -8,6 +8,7 @@ mod algorithm;
 mod config;
 mod device;
 mod learner;
+mod pools;
 mod ppo;
 mod run;
 mod td;
@@ -24,6 +25,7 @@ use clap::Parser;
 use clap_complete::Shell;
 use config::{AlgorithmName, Config, Overrides};
 use device::DeviceName;
+use pools::Pools;
 use run::{CONFIG, RunFolder, Trainer};
 use spider_gym_agents::policy::Policy;
 use spider_gym_agents::{WEIGHTS_FILE, read_weights};
@@ -104,11 +106,8 @@ impl Args {
 
     fn new_run(&self, device: Device) -> Result<Trainer> {
         let mut config = self.overrides.begin(Config::find(&self.config_path())?)?;
-        if let (AlgorithmName::Td, Some(path)) = (config.algorithm, &config.start_from) {
-            let first = td::read_net(path, config.env.suits).context(CANT_START)?;
-            self.overrides.take_shape(first.shape(), &mut config);
-        }
-        let algorithm = self.algorithm(&config, device, true)?;
+        let (algorithm, pools) =
+            (self.algorithm(&mut config, device, true)?, Pools::read(&config)?);
         let folder = match &self.out {
             Some(path) => RunFolder::create(path, self.overwrite)?,
             None => RunFolder::create_next(&self.config_path())?,
@@ -121,7 +120,7 @@ impl Args {
         if config.start_from.as_ref().is_some_and(is_replaced) {
             folder.set_aside_other_weights(&[], 0)?;
         }
-        Trainer::begin(folder, config, algorithm)
+        Trainer::begin(folder, config, algorithm, pools)
     }
 
     fn old_run(&self, device: Device) -> Result<Trainer> {
@@ -138,14 +137,16 @@ impl Args {
         );
         let has_new_limit = self.overrides.limit(&mut config);
         note(format_args!("Resuming with the settings in {}", folder.file(CONFIG).display()));
-        let algorithm = self.algorithm(&config, device, !folder.has_checkpoint()?)?;
-        Trainer::open(folder, config, algorithm, has_new_limit)
+        let algorithm = self.algorithm(&mut config, device, !folder.has_checkpoint()?)?;
+        let pools = Pools::read(&config)?;
+        Trainer::open(folder, config, algorithm, pools, has_new_limit)
     }
 
-    /// An untrained one, or with `is_fresh` one that has the config's first weights.
+    /// An untrained one, or with `is_fresh` one that has the config's first weights. Those may change
+    /// the config's shape.
     fn algorithm(
         &self,
-        config: &Config,
+        config: &mut Config,
         device: Device,
         is_fresh: bool,
     ) -> Result<Box<dyn Algorithm>> {
@@ -159,8 +160,10 @@ impl Args {
             }
             AlgorithmName::Td => {
                 let first = path.map(|path| td::read_net(path, config.env.suits)).transpose();
+                let first = first.context(CANT_START)?;
+                first.iter().for_each(|first| self.overrides.take_shape(first.shape(), config));
                 let cluster = self.ray.as_deref().map(td::Cluster::connect).transpose()?;
-                Box::new(td::Td::new(config, first.context(CANT_START)?, device, cluster)?)
+                Box::new(td::Td::new(config, first, device, cluster)?)
             }
         })
     }

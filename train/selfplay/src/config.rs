@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::planner::{Breadth, Limits, Patience};
 use spider_gym_agents::search::LocalSearch;
-use spider_gym_env::{Dealing, Suits};
+use spider_gym_env::{Dealing, Layout, Suits};
 
 /// Scales a rollout's patience by the deals left, since late tables allow far more moves.
 const LATENESS: [f64; 6] = [2.0, 2.0, 1.5, 1.0, 1.0, 1.0];
@@ -15,6 +15,8 @@ pub struct SelfPlayConfig {
     pub suits: Suits,
     /// Their dealing rule.
     pub dealing: Dealing,
+    /// How they are laid out.
+    pub layout: Layout,
     /// Scales the work of the planner.
     pub effort: f64,
     /// How many searches by perturbed weights add to each choice's candidates.

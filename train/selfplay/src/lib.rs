@@ -12,5 +12,5 @@ mod tuner;
 
 pub use config::SelfPlayConfig;
 pub use sample::{Row, Sample, Shard};
-pub use task::{Start, Task};
+pub use task::{Origin, Start, Task};
 pub use tuner::Tuner;

@@ -5,7 +5,7 @@ use std::error::Error;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::value::net::ValueNet;
-use spider_gym_env::ObservationError;
+use spider_gym_env::{DealId, Game, ObservationError};
 
 use crate::{Row, SelfPlayConfig, Shard, trajectory};
 
@@ -16,8 +16,21 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub struct Start {
     /// It decides the cards, and all else that is random.
     pub seed: u64,
-    /// For a restart, the plan that has just been played. Without one, the game is a new deal.
-    pub after: Option<Row>,
+    /// Its first position.
+    pub origin: Origin,
+}
+
+/// The first position of a training game.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Origin {
+    /// Any training deal.
+    Random,
+    /// A numbered deal.
+    Deal(DealId),
+    /// A position with all its cards.
+    Game(Box<Game>),
+    /// A restart from the plan that has just been played, with new hidden cards.
+    After(Row),
 }
 
 /// Games to play. Their shard depends on nothing else but the net.

@@ -8,7 +8,7 @@ use spider_gym_agents::value::net::ValueNet;
 use spider_gym_agents::value::ranking;
 use spider_gym_env::{DealId, Game, Move, ObservationError, Status, View};
 
-use crate::{Row, Sample, SelfPlayConfig, Shard, Start, rivals};
+use crate::{Origin, Row, Sample, SelfPlayConfig, Shard, Start, rivals};
 
 /// The least share of positions that are learned from, however sure their result.
 const MIN_INTEREST: f64 = 0.1;
@@ -25,9 +25,12 @@ pub fn play(
     start: &Start,
 ) -> Result<Shard, ObservationError> {
     let mut rng = ChaCha8Rng::seed_from_u64(start.seed);
-    let mut game = match &start.after {
-        Some(row) => restart(row, &mut rng)?,
-        None => Game::new(DealId::for_training(&mut rng), config.suits, config.dealing),
+    let dealt = |deal| Game::laid_out(deal, config.suits, config.dealing, config.layout);
+    let mut game = match &start.origin {
+        Origin::Random => dealt(DealId::for_training(&mut rng)),
+        Origin::Deal(deal) => dealt(*deal),
+        Origin::Game(game) => Game::clone(game),
+        Origin::After(row) => restart(row, &mut rng)?,
     };
     // Rollouts have their own, since the game's candidates live in its planner.
     let [mut player, mut lookahead] =
@@ -62,8 +65,10 @@ pub fn play(
         shard.moves += plan.moves.len() as u64;
     }
 
+    // A run would never end on a pool whose deals allow no move.
+    shard.moves = shard.moves.max(1);
     let mut target = foregone.unwrap_or(f64::from(game.view().status() == Status::Won));
-    shard.results.extend(start.after.is_none().then_some(target));
+    shard.results.extend((!matches!(start.origin, Origin::After(_))).then_some(target));
     for (row, expected, noise) in choices.into_iter().rev() {
         let plans = row.map(|row| vec![(row, target as f32)]);
         shard.samples.extend(plans.map(|plans| Sample { plans, expected: expected as f32, noise }));

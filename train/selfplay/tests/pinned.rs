@@ -3,8 +3,8 @@
 use sha2::{Digest, Sha256};
 use spider_gym_agents::hand_made::Weights;
 use spider_gym_agents::value::net::ValueNet;
-use spider_gym_env::{Dealing, Suits};
-use spider_gym_selfplay::{SelfPlayConfig, Shard, Start, Task, Tuner};
+use spider_gym_env::{Dealing, Layout, Suits};
+use spider_gym_selfplay::{Origin, SelfPlayConfig, Shard, Start, Task, Tuner};
 
 fn tuned(start: &Weights, rounds: u32, games: usize, threads: usize) -> Weights {
     let mut tuner = Tuner::new(Suits::Two, start, rounds, 0);
@@ -25,6 +25,7 @@ fn task(seeds: &[u64]) -> Task {
     let config = SelfPlayConfig {
         suits: Suits::Four,
         dealing: Dealing::Strict,
+        layout: Layout::STANDARD,
         effort: 0.5,
         perturbations: 1,
         local_search: 2,
@@ -35,7 +36,10 @@ fn task(seeds: &[u64]) -> Task {
         lookahead: 1,
         determinizations: 1,
     };
-    Task { config, starts: seeds.iter().map(|&seed| Start { seed, after: None }).collect() }
+    Task {
+        config,
+        starts: seeds.iter().map(|&seed| Start { seed, origin: Origin::Random }).collect(),
+    }
 }
 
 fn play(task: &Task) -> Shard {
@@ -70,7 +74,7 @@ fn a_restarted_game_goes_on_from_its_plan_and_counts_no_result() {
     let mut task = task(&[1]);
     for (row, _) in play(&task).samples.into_iter().step_by(7).flat_map(|sample| sample.plans) {
         let unseen = row.candidate().unwrap().afterstate.unseen_count();
-        task.starts[0].after = Some(row);
+        task.starts[0].origin = Origin::After(row);
         let shard = play(&task);
         let plans = shard.samples.iter().flat_map(|sample| &sample.plans);
         assert!(

@@ -38,6 +38,8 @@ pub struct Config {
     pub seed: u64,
     /// A weights file or a run's folder, in place of random weights.
     pub start_from: Option<PathBuf>,
+    /// The pool that new games are drawn from, as `--deals` names it.
+    pub deals: Option<String>,
     /// The run stops at the first of these two limits. With neither, it stops with its schedule.
     pub minutes: Option<Amount>,
     pub steps: Option<u64>,
@@ -75,6 +77,8 @@ pub struct Stage {
     pub share: Share,
     /// Its mode, if that is not the run's own.
     pub suits: Option<Suits>,
+    /// The same for its pool.
+    pub deals: Option<String>,
     /// An agent or a record file, whose moves the net learns to copy.
     pub imitate: Option<Teacher>,
 }
@@ -142,7 +146,7 @@ impl Config {
         } else {
             table.remove("ppo");
             if let Some(toml::Value::Table(env)) = table.get_mut("env") {
-                env.retain(|key, _| ["suits", "dealing", "move_limit"].contains(&key));
+                env.retain(|key, _| ["suits", "dealing", "layout", "move_limit"].contains(&key));
             }
         }
         Ok(table.to_string())

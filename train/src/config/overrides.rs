@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use spider_gym_agents::value::net::NetShape;
+use spider_gym_env::Layout;
 use toml::Value;
 
 use super::{
@@ -29,6 +30,12 @@ pub struct Overrides {
     /// Start from a run's folder or a weights file, or fine-tune the `shipped` net
     #[arg(long, value_name = "PATH")]
     from: Option<PathBuf>,
+    /// Play a smaller or an open game, such as runs=4,stock=1,open
+    #[arg(long, value_name = "LAYOUT")]
+    layout: Option<Layout>,
+    /// Draw the games from these deals: ids and ranges, such as 2000000-2000099, or a file
+    #[arg(long, value_name = "DEALS")]
+    deals: Option<String>,
     /// Have PPO begin by copying this agent, or the games in this record file
     #[arg(long, value_name = "TEACHER")]
     imitate: Option<Teacher>,
@@ -57,7 +64,7 @@ impl Overrides {
         Ok(config)
     }
 
-    /// Applies `--set`, `--seed`, `--from` and `--imitate`.
+    /// Applies all but the limits.
     pub fn change(&self, mut config: Config) -> Result<Config> {
         if let Some(teacher) = &self.imitate {
             if config.stages.iter().all(|stage| stage.imitate.is_none()) {
@@ -66,7 +73,7 @@ impl Overrides {
                 let share = Share(IMITATION.min(spare));
                 config
                     .stages
-                    .insert(0, Stage { share, suits: None, imitate: Some(teacher.clone()) });
+                    .insert(0, Stage { share, imitate: Some(teacher.clone()), ..Stage::default() });
             }
             let stages = config.stages.iter_mut().filter_map(|stage| stage.imitate.as_mut());
             stages.for_each(|old| *old = teacher.clone());
@@ -75,6 +82,8 @@ impl Overrides {
             config = assign(&config, assignment).with_context(|| format!("--set {assignment}"))?;
         }
         config.seed = self.seed.unwrap_or(config.seed);
+        config.env.layout = self.layout.unwrap_or(config.env.layout);
+        config.deals = self.deals.clone().or(config.deals);
         config.start_from = self.from.clone().or(config.start_from);
         Ok(config)
     }

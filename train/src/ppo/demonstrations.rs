@@ -8,12 +8,13 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use spider_gym_agents::planner::without_loops;
 use spider_gym_agents::policy::Inputs;
 use spider_gym_env::{Action, DealId, Mask, Masker, Move, Settings, View};
-use spider_gym_eval::{Deal, RecordReader, Replay};
+use spider_gym_eval::{RecordReader, Replay};
 use spider_gym_io::command::warn;
 use spider_gym_io::expand_home;
 
 use super::loss::{Steps, Target};
 use crate::config::PpoConfig;
+use crate::pools::is_held_out;
 
 pub struct Demonstrations(Vec<Replay>);
 
@@ -32,11 +33,7 @@ impl Demonstrations {
         let mut reader = RecordReader::open(&expand_home(path))?;
         let (mut games, mut held_out, mut helped) = (Vec::new(), 0, 0);
         while let Some((record, replay)) = reader.read()? {
-            held_out += usize::from(match record.deal {
-                Deal::Id(DealId::Own(number)) => number < DealId::VALIDATION.end,
-                Deal::Id(_) => true,
-                Deal::Position(_) => false,
-            });
+            held_out += usize::from(is_held_out(&record.deal));
             helped += usize::from(record.sees_all);
             games.extend(Some(replay).filter(|replay| !replay.moves.is_empty()));
         }

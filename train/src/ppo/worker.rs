@@ -7,7 +7,9 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::BatchAgent;
 use spider_gym_agents::policy::{Inputs, Sizes};
-use spider_gym_env::{Action, Batch, Buffers, Compact, Ending, Info, Mask, Settings};
+use spider_gym_env::{
+    Action, Batch, Buffers, Compact, DealPool, Ending, Info, Mask, Settings, Start,
+};
 
 use super::advantage::{Next, Transition, advantages};
 use super::demonstrations::Demonstrations;
@@ -50,6 +52,7 @@ pub fn episode_scalars(rollouts: &[Rollout]) -> Vec<(&'static str, f64)> {
 struct Scratch<'a> {
     sizes: Sizes,
     weights: &'a Tensor,
+    pool: Option<&'a DealPool>,
     buffers: Buffers<Compact>,
     teachers: Option<BatchAgent>,
     rng: ChaCha8Rng,
@@ -77,7 +80,6 @@ impl Worker {
         config: &PpoConfig,
     ) -> Result<Rollout> {
         let slots = self.games.slots();
-        (0..slots).for_each(|slot| self.games.set_next_suits(slot, schedule.suits));
         let teacher = match schedule.teacher.clone() {
             Some(Teacher::Bot(bot)) if self.games.settings().mask.forbid_repeats => {
                 Some(bot.without_repeats())
@@ -88,11 +90,21 @@ impl Worker {
         let mut scratch = Scratch {
             sizes: config.net,
             weights,
+            pool: schedule.pool.as_deref(),
             buffers: Buffers::new(slots),
             teachers: teacher.map(|bot| BatchAgent::new(bot, self.seed)),
             rng: ChaCha8Rng::seed_from_u64(self.seed),
             episodes: Vec::new(),
         };
+        for slot in 0..slots {
+            self.games.set_next_suits(slot, schedule.suits);
+            // A run's first games were dealt with no pool.
+            if scratch.pool.is_some() && self.games.view(slot).moves() == 0 {
+                self.games.set_next_start(slot, scratch.next_start())?;
+                self.games.reset(slot);
+            }
+            self.games.set_next_start(slot, scratch.next_start())?;
+        }
         self.games.observe(&mut scratch.buffers)?;
         let played = (0..config.horizon.get()).map(|_| self.step(&mut scratch));
         let (mut steps, transitions): (Vec<_>, Vec<_>) = played.collect::<Result<_>>()?;
@@ -148,10 +160,9 @@ impl Worker {
                 scratch.episodes.push(scratch.buffers.infos()[slot]);
                 self.games.reset(slot);
             }
-            if let Some(agents) =
-                scratch.teachers.as_mut().filter(|_| transition.next != Next::Step)
-            {
-                agents.end_game(slot);
+            if transition.next != Next::Step {
+                scratch.teachers.iter_mut().for_each(|agents| agents.end_game(slot));
+                self.games.set_next_start(slot, scratch.next_start())?;
             }
         }
         if advice.contains(&Some(Action::RESIGN)) {
@@ -162,6 +173,11 @@ impl Worker {
 }
 
 impl Scratch<'_> {
+    /// The batch isn't given the pool, since each checkpoint would then hold it many times.
+    fn next_start(&mut self) -> Start {
+        self.pool.map_or(Start::Next, |pool| pool.draw(&mut self.rng).1)
+    }
+
     /// Runs the net on these slots' observations, or on the last ones of their ended games. It
     /// gives the inputs, the candidates' log-probabilities, and the positions' values.
     fn look(

@@ -40,6 +40,9 @@ pub struct Progress {
     /// For each stage, the hash of its teacher's file. Older checkpoints have none.
     #[serde(default)]
     pub teachers: Vec<Option<String>>,
+    /// The hash of its pools of deals, if it has any.
+    #[serde(default)]
+    pub pools: Option<String>,
     #[serde(default)]
     pub pace: Pace,
     #[serde(default)]

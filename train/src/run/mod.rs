@@ -16,7 +16,7 @@ mod validation;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fs, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use checkpoint::{Checkpoint, Progress, Weights};
 use folder::{CHECKPOINT, CURVE, REPLAY, SCALARS, TENSORBOARD};
 pub use folder::{CONFIG, RunFolder};
@@ -29,6 +29,7 @@ use validation::Score;
 
 use crate::algorithm::{Algorithm, Schedule};
 use crate::config::{Config, Count, Keep};
+use crate::pools::Pools;
 
 /// The speed is a mean over about this share of the time so far.
 const RECENT: f64 = 0.2;
@@ -37,6 +38,7 @@ pub struct Trainer {
     folder: RunFolder,
     config: Config,
     algorithm: Box<dyn Algorithm>,
+    pools: Pools,
     progress: Progress,
     weights: Weights,
     scalars: Scalars,
@@ -53,11 +55,12 @@ impl Trainer {
         folder: RunFolder,
         config: Config,
         mut algorithm: Box<dyn Algorithm>,
+        pools: Pools,
     ) -> Result<Self> {
         let progress = Progress { teachers: teachers::hashes(&config), ..Progress::default() };
         let (weights, state) = (Weights::default(), algorithm.save()?);
         folder.begin(&config.to_toml()?, &Checkpoint { progress, weights, state }.into_bytes()?)?;
-        Self::open(folder, config, algorithm, false)
+        Self::open(folder, config, algorithm, pools, false)
     }
 
     /// Goes on from the folder's checkpoint. With `has_new_limit`, its schedule may grow.
@@ -65,6 +68,7 @@ impl Trainer {
         folder: RunFolder,
         mut config: Config,
         mut algorithm: Box<dyn Algorithm>,
+        pools: Pools,
         has_new_limit: bool,
     ) -> Result<Self> {
         let (mut progress, mut weights) = (Progress::default(), Weights::default());
@@ -88,6 +92,12 @@ impl Trainer {
             (config.schedule, config.pace) = (None, Vec::new());
         }
         teachers::check(&config, &progress.teachers, progress.pace.progress(steps))?;
+        let hash = pools.hash()?;
+        ensure!(
+            steps == 0 || progress.pools == hash,
+            "the deals to train on have changed since the run began: put them back, or start a new run"
+        );
+        progress.pools = hash;
         if progress.teachers.is_empty() {
             progress.teachers = teachers::hashes(&config);
         }
@@ -95,8 +105,18 @@ impl Trainer {
         let scalars =
             Scalars::open(&folder.file(SCALARS), &folder.file(TENSORBOARD), scalars_bytes)?;
         let (status, stage, recent) = (Status::new()?, None, [0.0; 2]);
-        let mut trainer =
-            Self { folder, config, algorithm, progress, weights, scalars, status, stage, recent };
+        let mut trainer = Self {
+            folder,
+            config,
+            algorithm,
+            pools,
+            progress,
+            weights,
+            scalars,
+            status,
+            stage,
+            recent,
+        };
         // The checkpoint must have the schedule before the config lets go of it.
         if is_extended {
             trainer.save_checkpoint()?;
@@ -155,9 +175,9 @@ impl Trainer {
         let (progress, began) = (pace.progress(steps), now());
         let stage = self.config.stage(progress).cloned().unwrap_or_default();
         let suits = stage.suits.unwrap_or(self.config.env.suits);
-        let schedule =
-            Schedule { updates, fall: Config::fall(progress), suits, teacher: stage.imitate };
-        let number = self.config.stage_number(progress);
+        let (number, fall) = (self.config.stage_number(progress), Config::fall(progress));
+        let pool = self.pools.of_stage(number);
+        let schedule = Schedule { updates, fall, suits, pool, teacher: stage.imitate };
         if self.stage.replace(number) != Some(number) {
             self.recent = [0.0; 2];
             self.announce_stage(number, &schedule);

@@ -26,7 +26,9 @@ impl Trainer {
             Some(teacher) => format!("imitating {teacher} in {suits}-suit games"),
             None => format!("learning from its own {suits}-suit games"),
         };
-        self.status.say(format_args!("{time}: stage {number} of {count}, {work}"));
+        let pool = schedule.pool.as_ref().map(|pool| format!(" on {} deal(s)", pool.count()));
+        let pool = pool.unwrap_or_default();
+        self.status.say(format_args!("{time}: stage {number} of {count}, {work}{pool}"));
     }
 
     pub(super) fn announce_score(&self, score: Score) {

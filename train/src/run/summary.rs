@@ -89,7 +89,9 @@ impl Trainer {
         let (spider, train) = (invocation("spider"), invocation("train"));
         let relaxed = if self.config.env.dealing == Dealing::Relaxed { " --relaxed" } else { "" };
         let agent = shlex::try_quote(&format!("neural:{folder}"))?.into_owned();
-        let terms = format!("--suits {}{relaxed}", self.config.env.suits);
+        let layout = Some(self.config.env.layout).filter(|layout| !layout.is_standard());
+        let layout = layout.map(|layout| format!(" --layout {layout}")).unwrap_or_default();
+        let terms = format!("--suits {}{relaxed}{layout}", self.config.env.suits);
         writeln!(out, "Watch it:   {spider} watch --agent {agent} {terms}")?;
         writeln!(out, "Compare it: {spider} eval --agent {agent} --agent heuristic {terms}")?;
         if !self.is_done() {

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::Bot;
 use spider_gym_env::DealId;
-use spider_gym_eval::{Evaluation, Report, Standing};
+use spider_gym_eval::{DealSet, Evaluation, Report, Standing};
 
 use crate::config::Config;
 
@@ -21,7 +21,7 @@ pub struct Score {
     pub mean_moves: f64,
 }
 
-/// Plays the first validation deals in the run's own mode, and under its move limit. `is_enough`
+/// Plays the first validation deals in the run's own mode and layout, and under its move limit. `is_enough`
 /// is told how many deals every bot has played, and may end it early.
 pub fn play(
     bots: Vec<Bot>,
@@ -30,7 +30,8 @@ pub fn play(
     mut is_enough: impl FnMut(u64) -> bool,
 ) -> Result<Report> {
     let (first, count, mut games) = (DealId::VALIDATION.start, bots.len() as u64, 0);
-    let mut evaluation = Evaluation::new(bots, format!("{first}-{}", first + deals - 1).parse()?);
+    let set: DealSet = format!("{first}-{}", first + deals - 1).parse()?;
+    let mut evaluation = Evaluation::new(bots, set.with_layout(config.env.layout));
     evaluation.suits = vec![config.env.suits];
     evaluation.dealing = config.env.dealing;
     evaluation.move_limit = config.env.move_limit.get().into();

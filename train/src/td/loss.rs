@@ -107,8 +107,8 @@ pub fn scalars(learner: &mut Learner, samples: usize) -> Result<Vec<(&'static st
 
 #[cfg(test)]
 mod tests {
-    use spider_gym_env::{Dealing, Suits};
-    use spider_gym_selfplay::{SelfPlayConfig, Start, Task};
+    use spider_gym_env::{Dealing, Layout, Suits};
+    use spider_gym_selfplay::{Origin, SelfPlayConfig, Start, Task};
 
     use super::*;
 
@@ -117,6 +117,7 @@ mod tests {
         let config = SelfPlayConfig {
             suits: Suits::Four,
             dealing: Dealing::Strict,
+            layout: Layout::STANDARD,
             effort: 0.5,
             perturbations: 0,
             local_search: 0,
@@ -128,7 +129,7 @@ mod tests {
             determinizations: 1,
         };
         let shipped = ValueNet::shipped(Suits::Four);
-        let task = Task { config, starts: vec![Start { seed: 0, after: None }] };
+        let task = Task { config, starts: vec![Start { seed: 0, origin: Origin::Random }] };
         let mut plans = task.play(shipped).unwrap().samples.remove(0).plans;
         (plans[0].1, plans[1].1) = (0.5 + gap / 2.0, 0.5 - gap / 2.0);
         let (shape, sample) = (shipped.shape(), Sample { plans, expected: 0.5, noise });

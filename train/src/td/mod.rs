@@ -27,9 +27,9 @@ use serde::{Deserialize, Serialize};
 use spider_gym_agents::hand_made::Weights;
 use spider_gym_agents::value::net::ValueNet;
 use spider_gym_agents::{Bot, read_weights};
-use spider_gym_env::{Settings, Suits};
+use spider_gym_env::{self as env, Settings, Suits};
 use spider_gym_io::command::warn;
-use spider_gym_selfplay::{SelfPlayConfig, Shard, Start, Task};
+use spider_gym_selfplay::{Origin, SelfPlayConfig, Shard, Start, Task};
 
 use crate::algorithm::{Algorithm, Schedule, State, Update};
 use crate::config::{Config, SHIPPED, TdConfig};
@@ -107,20 +107,27 @@ impl Td {
         Ok(ValueNet::new(Weights::shipped(suits), &self.config.net, self.learner.weights())?)
     }
 
-    fn task(&mut self, &Schedule { suits, updates, .. }: &Schedule) -> Task {
+    fn task(&mut self, &Schedule { suits, updates, ref pool, .. }: &Schedule) -> Task {
         let Self { config, replay, rng, .. } = self;
         let share = FIRST_SHARE + (1.0 - FIRST_SHARE) * (updates as f64 / RAMP).min(1.0);
         let games = (share * config.games.0 as f64).ceil() as u64;
         let restarts = (config.restarts.0 * games as f64).round() as u64;
         let start = |game| {
             let after = if game < restarts { replay.restart(rng) } else { None };
-            Start { seed: rng.next_u64(), after }
+            let drawn = |rng| match pool.as_ref().map(|pool| pool.draw(rng).1) {
+                Some(env::Start::Deal(deal)) => Origin::Deal(deal),
+                Some(env::Start::Game(game)) => Origin::Game(game),
+                _ => Origin::Random,
+            };
+            let origin = after.map_or_else(|| drawn(&mut *rng), Origin::After);
+            Start { seed: rng.next_u64(), origin }
         };
         Task {
             starts: (0..games).map(start).collect(),
             config: SelfPlayConfig {
                 suits,
                 dealing: self.env.dealing,
+                layout: self.env.layout,
                 effort: config.effort.0,
                 perturbations: config.perturbations.into(),
                 local_search: config.local_search.into(),
