@@ -47,10 +47,7 @@ fn every_game_comes_from_the_pool_of_its_stage() {
     place.train("--out run --deals 2000000-2000003");
     let rates = place.values("run", "games/win_rate");
     let (first, last) = (&rates[..5], rates[rates.len() - 1]);
-    assert!(
-        first.iter().all(|&rate| rate > 0.999) && last < 0.99,
-        "{rates:?}"
-    );
+    assert!(first.iter().all(|&rate| rate > 0.999) && last < 0.99, "{rates:?}");
 
     let place = Place::new(format!("{COMMON}{}", LEARNERS[1]));
     fs::write(place.path().join("won.json"), all_but_won()).unwrap();
