@@ -1,10 +1,12 @@
 //! Sets of cards, for asking what goes on what without a loop.
 
+use bytemuck::{Pod, Zeroable};
 use derive_more::{BitOr, BitOrAssign};
 use spider_gym_env::{Card, Suit};
 
 /// 16 bits for each suit, in which the next higher card is the next bit.
-#[derive(Clone, Copy, Default, BitOr, BitOrAssign)]
+#[derive(Clone, Copy, Default, BitOr, BitOrAssign, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Cards(u64);
 
 impl Cards {
@@ -21,30 +23,58 @@ impl Cards {
 
     #[inline(always)]
     pub fn count_of(self, suit: Suit) -> u8 {
-        ((self.0 >> (16 * suit as u8)) as u16).count_ones() as u8
+        self.ranks_of(suit).count_ones() as u8
+    }
+
+    #[inline(always)]
+    pub fn ranks_of(self, suit: Suit) -> u16 {
+        (self.0 >> (16 * suit as u8)) as u16
     }
 
     /// Whether one of these goes on one of `others` in suit.
     #[inline(always)]
     pub fn join(self, others: Self) -> bool {
-        self.0 << 1 & others.0 != 0
+        self.hosts_in_suit().meets(others)
     }
 
     /// Those of these that go on one of `others` in suit.
     #[inline(always)]
     pub fn joining(self, others: Self) -> Self {
-        Self(self.0 & others.0 >> 1)
+        Self(self.0 & others.guests_in_suit().0)
+    }
+
+    /// The cards that these go on in suit.
+    #[inline(always)]
+    pub fn hosts_in_suit(self) -> Self {
+        Self(self.0 << 1)
+    }
+
+    /// The cards that go on these in suit.
+    #[inline(always)]
+    pub fn guests_in_suit(self) -> Self {
+        Self(self.0 >> 1)
+    }
+
+    /// The place of the first one's bit, or 64.
+    #[inline(always)]
+    pub fn first(self) -> usize {
+        self.0.trailing_zeros() as usize
     }
 
     #[inline(always)]
-    pub fn without(self, others: Self) -> Self {
-        Self(self.0 & !others.0)
+    pub fn meets(self, others: Self) -> bool {
+        self.0 & others.0 != 0
+    }
+
+    #[inline(always)]
+    pub fn of_rank(self, rank: u8) -> Self {
+        Self(self.0 & 0x0001_0001_0001_0001 << rank)
     }
 
     /// The card of this rank, of which there must be one.
     #[inline(always)]
     pub fn with_rank(self, rank: u8) -> Card {
-        let suit = (self.0 >> rank & 0x0001_0001_0001_0001).trailing_zeros() / 16;
+        let suit = self.of_rank(rank).0.trailing_zeros() / 16;
         Card::new(rank, Suit::ALL[suit as usize]).expect("a rank in the set is a card's")
     }
 

@@ -143,16 +143,33 @@ impl Evaluator {
     /// The part that is no sum over columns.
     #[inline(always)]
     pub fn table(&self, ends: Ends, sum: &mut impl Accumulator) {
+        sum.each(&self.terms.empty, ends.empty());
+        sum.each(&self.terms.loose, ends.loose());
+        sum.each(&self.terms.turns, ends.uncovered());
+        self.meetings(ends, sum);
+    }
+
+    /// What that has beside its three counts of columns.
+    #[inline(always)]
+    pub fn meetings(&self, ends: Ends, sum: &mut impl Accumulator) {
         let (terms, hosted, heads) = (&self.terms, ends.hosted(), ends.heads());
-        sum.each(&terms.empty, ends.empty());
-        sum.each(&terms.loose, ends.loose());
-        sum.each(&terms.turns, ends.uncovered());
         sum.add(terms.turn_with_space, (ends.uncovered() > 0) & (ends.empty() > 0));
         sum.add(terms.open_rank, hosted.len());
         sum.add(terms.head_rank, heads.len());
         sum.add(terms.waiting_move, ends.waiting_moves());
         sum.add_sixteenths(terms.odds_hosted, self.census.odds(hosted));
         sum.add_sixteenths(terms.odds_hosting, self.census.odds(heads.one_higher()));
+    }
+
+    /// The scores of those counts, for a search to look up.
+    pub fn counts(&self) -> [[i32; 16]; 3] {
+        [&self.terms.empty, &self.terms.loose, &self.terms.turns].map(|weights| {
+            std::array::from_fn(|count| {
+                let mut score = 0;
+                score.each(weights, count as i32);
+                score
+            })
+        })
     }
 
     /// What a plan commits to before its first card turns, which is best put off until then.
@@ -168,6 +185,8 @@ impl Evaluator {
     }
 
     /// A run that has left.
+    #[cold]
+    #[inline(never)]
     pub fn run(&self, sum: &mut impl Accumulator) {
         let (terms, links) = (&self.terms, RANKS as i32 - 1);
         sum.add(terms.run, 1);

@@ -83,7 +83,10 @@ fn fill_tables<'a, O: PlanObservation>(
     out: &'a mut [O::Value],
 ) -> &'a mut [O::Value] {
     O::fill(&plan.afterstate, 0, out);
-    O::fill(&plan.beyond, 0, &mut out[O::LEN..]);
+    match plan.beyond == plan.afterstate {
+        true => out.copy_within(..O::LEN, O::LEN),
+        false => O::fill(&plan.beyond, 0, &mut out[O::LEN..]),
+    }
     &mut out[2 * O::LEN..O::PLAN_LEN]
 }
 

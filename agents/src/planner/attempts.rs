@@ -1,10 +1,9 @@
 //! Remembers from how good a position each macro move has been tried.
 
 use smart_default::SmartDefault;
-use spider_gym_env::COLUMNS;
 
 use super::macros::MacroMove;
-use super::piles::PileId;
+use super::tree::Node;
 
 const SLOTS: usize = 1024;
 
@@ -24,34 +23,29 @@ impl Attempts {
         self.search += 1;
     }
 
-    /// Keeps the macro moves that are new from a position with this score.
-    #[inline(always)]
-    pub fn sift(
-        &mut self,
-        macros: &mut Vec<MacroMove>,
-        columns: &[PileId; COLUMNS],
-        bucket: usize,
-        score: i32,
-    ) {
-        let mut kept = 0;
+    /// Moves to the front the macro moves that are worth a try from a node, and counts them.
+    #[inline(never)]
+    pub fn sift(&mut self, macros: &mut [MacroMove], node: &Node, bucket: usize) -> usize {
+        let (mut piles, mut kept) = ([0; 16], 0);
+        for (pile, id) in piles.iter_mut().zip(node.columns) {
+            *pile = u32::from(id.0);
+        }
+        let (slots, search, score, last) =
+            (&mut *self.slots, self.search, node.score, node.macro_move);
         // `retain` would branch on each, and be wrong half the time.
         for at in 0..macros.len() {
-            let macro_move = macros[at];
-            let [from, to] = [macro_move.from, macro_move.to]
-                .map(|index| u64::from(columns[usize::from(index)].0));
+            let next = macros[at];
             let name = (bucket as u64) << 40
-                | from << 24
-                | to << 8
-                | u64::from(macro_move.rank) << 1
-                | u64::from(macro_move.swap);
+                | u64::from(piles[next.from()]) << 24
+                | u64::from(piles[next.to()] << 8 | u32::from(next.tail()));
             let hash = name.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            let (slot, key) =
-                (&mut self.slots[(hash >> 54) as usize], hash.wrapping_add(self.search));
+            let (slot, key) = (&mut slots[(hash >> 54) as usize], hash.wrapping_add(search));
             let is_new = (slot.0 != key) | (slot.1 < score);
             *slot = (key, std::hint::select_unpredictable(is_new, score, slot.1));
-            macros[kept] = macro_move;
-            kept += usize::from(is_new);
+            macros[kept] = next;
+            // The cards that have just moved could have gone anywhere else at once.
+            kept += usize::from(is_new & !next.moves_again(last));
         }
-        macros.truncate(kept);
+        kept
     }
 }

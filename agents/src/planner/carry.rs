@@ -62,13 +62,13 @@ pub fn view_after_macros(view: &View, path: &[MacroMove]) -> View {
     for &macro_move in path {
         let tableau = view.tableau();
         let ([from, to], [ours, theirs]) = tails(tableau, macro_move);
-        if !macro_move.swap {
+        if !macro_move.swaps() {
             view.carry(from, to, ours);
             continue;
         }
         // On a card that it doesn't fit, a parked tail can't complete a run.
         let fits = |at: usize| {
-            tableau.column(at).top().is_some_and(|top| top.rank() == macro_move.rank + 1)
+            tableau.column(at).top().is_some_and(|top| top.rank() == macro_move.rank() + 1)
         };
         let parking = (0..COLUMNS).find(|&at| at != from && at != to && !fits(at));
         let parking = parking.expect("one of the eight cards that it fits is under it");
@@ -81,9 +81,9 @@ pub fn view_after_macros(view: &View, path: &[MacroMove]) -> View {
 
 /// A macro move's two columns, and the length of each one's tail.
 fn tails(tableau: &Tableau, macro_move: MacroMove) -> ([usize; 2], [usize; 2]) {
-    let columns = [macro_move.from, macro_move.to].map(usize::from);
+    let columns = [macro_move.from(), macro_move.to()];
     let top = |index| tableau.column(index).top().map_or(0, Card::rank);
-    (columns, columns.map(|index| usize::from((macro_move.rank + 1).saturating_sub(top(index)))))
+    (columns, columns.map(|index| usize::from((macro_move.rank() + 1).saturating_sub(top(index)))))
 }
 
 /// Plays moves on a tableau, and lists them.
@@ -96,10 +96,10 @@ impl Carrier {
     /// Stops when a card is uncovered or a run leaves: what follows needs a new plan.
     fn macro_move(&mut self, macro_move: MacroMove) -> ControlFlow<()> {
         let ([from, to], [ours, theirs]) = tails(&self.tableau, macro_move);
-        if !macro_move.swap {
+        if !macro_move.swaps() {
             return self.carry(from, to, ours);
         }
-        let parking = self.host(macro_move.rank).unwrap_or_else(|| self.space(to));
+        let parking = self.host(macro_move.rank()).unwrap_or_else(|| self.space(to));
         self.carry(from, parking, ours)?;
         self.carry(to, from, theirs)?;
         self.carry(parking, to, ours)

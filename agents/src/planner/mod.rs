@@ -11,6 +11,7 @@ mod neighbours;
 mod perturbations;
 mod picking;
 mod piles;
+mod queue;
 mod shortcuts;
 #[cfg(test)]
 mod tests;

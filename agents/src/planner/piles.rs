@@ -3,6 +3,7 @@
 use std::num::Wrapping;
 use std::ops::Index;
 
+use bytemuck::{Pod, Zeroable};
 use derive_more::{Add, Sub};
 use smart_default::SmartDefault;
 use spider_gym_env::{Card, Column, RANKS};
@@ -44,14 +45,12 @@ pub struct Sums {
 pub struct Pile {
     pub sums: Sums,
     pub shape: Shape,
-    /// Its last card, and that card's rank, or 0.
-    pub top: Cards,
+    pub tails: Tails,
+    /// The cards that go in suit on its last card, and on the others of its last sequence.
+    pub top_and_covered: [Cards; 2],
+    /// The place of its last card in a set of cards, and that card's rank, or 0.
+    pub top_card: u8,
     pub top_rank: u8,
-    /// The cards of its last sequence.
-    pub sequence: Cards,
-    /// A bit for each of its tails, and for those that split no block.
-    pub tails: u16,
-    pub whole_tails: u16,
     /// In each bucket, the best score of a position in which a macro move left it.
     records: [i32; BUCKETS],
     /// What each tail lies on.
@@ -59,6 +58,21 @@ pub struct Pile {
     hash: u64,
     /// The score of its cards, to which a longer pile adds.
     cards_score: i32,
+}
+
+/// The tails of a pile, as the eight lanes of a vector. The three sets have a bit for each rank.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tails {
+    /// The cards of its last sequence.
+    pub sequence: Cards,
+    all: u16,
+    /// Those that split no block.
+    blocks: u16,
+    /// The one that is all of the column, if there is one.
+    whole_column: u16,
+    /// All bits are set if the column is empty.
+    is_empty: u16,
 }
 
 impl Pile {
@@ -83,6 +97,7 @@ pub struct Piles {
 impl Index<PileId> for Piles {
     type Output = Pile;
 
+    #[inline(always)]
     fn index(&self, id: PileId) -> &Pile {
         &self.piles[usize::from(id.0)]
     }
@@ -99,6 +114,7 @@ impl Piles {
         let hash = (u64::from(shape.face_down) + 1) << 8;
         let bare = self.find(hash).unwrap_or_else(|| {
             let mut bare = Pile { shape, hash, ..Pile::default() };
+            bare.tails.is_empty = if shape.face_down == 0 { u16::MAX } else { 0 };
             self.evaluator.face_down(shape, &mut bare.cards_score);
             self.store(bare)
         });
@@ -164,7 +180,7 @@ impl Piles {
 
     #[inline(never)]
     fn build(&mut self, target: PileId, source: PileId, tail: u8) -> PileId {
-        let Pile { sequence, top_rank, .. } = self[source];
+        let (sequence, top_rank) = (self[source].tails.sequence, self[source].top_rank);
         let ranks = (top_rank..tail + 1).rev();
         ranks.fold(target, |pile, rank| self.with_card(pile, sequence.with_rank(rank)))
     }
@@ -179,13 +195,17 @@ impl Piles {
         let mut pile = Pile { hash, ..self[id] };
         self.evaluator.card(card, pile.shape, &mut pile.cards_score);
         pile.shape = pile.shape.with(card);
-        (pile.top, pile.top_rank) = (Cards::of(Some(&card)), card.rank());
-        if pile.shape.head == card.rank() {
-            (pile.sequence, pile.tails, pile.whole_tails) = Default::default();
-        }
-        pile.sequence |= pile.top;
-        pile.tails |= 1 << card.rank();
-        pile.whole_tails |= u16::from(pile.shape.block == 1) << card.rank();
+        let (top, tail) = (Cards::of(Some(&card)), 1 << card.rank());
+        let under = if pile.shape.head == card.rank() { Tails::default() } else { pile.tails };
+        pile.tails = Tails {
+            sequence: under.sequence | top,
+            all: under.all | tail,
+            blocks: under.blocks | if pile.shape.block == 1 { tail } else { 0 },
+            whole_column: u16::from(pile.shape.is_one_sequence()) << pile.shape.head,
+            is_empty: 0,
+        };
+        pile.top_and_covered = [top.guests_in_suit(), under.sequence.guests_in_suit()];
+        (pile.top_card, pile.top_rank) = (top.first() as u8, card.rank());
         pile.under[usize::from(card.rank())] = id;
         self.store(pile)
     }

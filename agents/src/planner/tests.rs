@@ -52,7 +52,7 @@ fn each_node_is_reached_by_legal_moves_and_valued_as_if_from_scratch() {
             let [found, expected] =
                 [node, &fresh[ROOT]].map(|node| (node.sums.fingerprint, node.sums.score));
             assert_eq!((found, node.turn(), node.runs), (expected, None, 0));
-            checked[usize::from(node.macro_move.swap)] += 1;
+            checked[usize::from(node.macro_move.swaps())] += 1;
         }
     }
     assert!(checked[0] > 1000 && checked[1] > 100, "{checked:?}");

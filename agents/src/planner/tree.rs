@@ -4,14 +4,15 @@
 //! is kept only if it is the best yet to hold one of the two piles that its last macro move made. That
 //! also rules out repeats, with no table of positions.
 
-use std::collections::BinaryHeap;
 use std::ops::Index;
 
+use smart_default::SmartDefault;
 use spider_gym_env::{COLUMNS, Card, Dealing, RANKS, Tableau, View};
 
 use super::attempts::Attempts;
-use super::macros::{self, MacroMove, Splits};
+use super::macros::{MAX_MACROS, MacroMove, Macros, Splits};
 use super::piles::{PileId, Piles, Sums};
+use super::queue::Queue;
 use crate::hand_made::{Accumulator, Evaluator, Terms};
 
 /// Of two paths to equal positions, the shorter wins.
@@ -68,7 +69,7 @@ impl Node {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, SmartDefault)]
 pub struct Tree {
     pub nodes: Vec<Node>,
     pub goal: Goal,
@@ -81,10 +82,11 @@ pub struct Tree {
     pub work: u64,
     pub piles: Piles,
     attempts: Attempts,
-    /// A priority in the upper half, and under it the complement of a node's number, so that the
-    /// older of two equals goes first. One word is quicker to compare than a pair.
-    open: BinaryHeap<i64>,
-    macros: Vec<MacroMove>,
+    open: Queue,
+    /// See [`Evaluator::counts`].
+    counts: [[i32; 16]; 3],
+    #[default(Box::new([MacroMove::default(); MAX_MACROS]))]
+    untried: Box<[MacroMove; MAX_MACROS]>,
     must_fill: bool,
     /// The runs that may leave: strict dealing needs a card for each column.
     spare_runs: u8,
@@ -101,7 +103,7 @@ impl Index<NodeId> for Tree {
 impl Tree {
     /// Forgets its piles, and values the next ones so.
     pub fn clear(&mut self, evaluator: Evaluator, goal: Goal) {
-        self.goal = goal;
+        (self.goal, self.counts) = (goal, evaluator.counts());
         self.piles.restart(evaluator);
     }
 
@@ -154,51 +156,34 @@ impl Tree {
     /// Adds the nodes along a path that was found from elsewhere, less the macro moves that don't fit.
     /// It returns the last.
     pub fn retrace(&mut self, mut id: NodeId, path: &[MacroMove]) -> NodeId {
-        let mut macros = std::mem::take(&mut self.macros);
-        macros.clear();
-        for wanted in path {
-            if self.piles.is_full() {
-                break;
-            }
-            if macros.is_empty() {
-                self.generate(id, self.retracing_splits, &mut macros);
-            }
-            if macros.contains(wanted)
-                && let Some(child) = self.visit(id, *wanted, true)
-            {
-                id = child;
-                macros.clear();
+        for &wanted in path {
+            if !self.piles.is_full() && self.macros(id, self.retracing_splits).contains(wanted) {
+                id = self.visit(id, wanted, true).unwrap_or(id);
             }
         }
-        self.macros = macros;
         id
     }
 
     /// The macro moves that a path may make from a node.
     pub fn macros_from(&self, id: NodeId) -> Vec<MacroMove> {
-        let mut macros = Vec::new();
-        self.generate(id, self.retracing_splits, &mut macros);
-        macros
+        self.macros(id, self.retracing_splits).to_vec()
     }
 
     #[inline(always)]
-    fn generate(&self, id: NodeId, splits: Splits, macros: &mut Vec<MacroMove>) {
+    fn macros(&self, id: NodeId, splits: Splits) -> Macros {
         let node = &self.nodes[id];
         // A parked block can complete a run by accident.
-        let parking = node.runs < self.spare_runs;
-        macros::generate(&self.piles, &node.columns, splits, parking, macros);
+        Macros::new(&self.piles, &node.columns, splits, node.runs < self.spare_runs)
     }
 
     /// Fills each empty column in the way that seems best at the time, so that there is a position
     /// to deal in however soon the search ends.
     pub fn fill(&mut self, mut id: NodeId) {
-        let mut macros = Vec::new();
         while !self.meets_goal(&self.nodes[id]) {
             let node = self.nodes[id];
-            macros::generate(&self.piles, &node.columns, Splits::ToFill, false, &mut macros);
-            macros.retain(|macro_move| {
-                self.piles[node.columns[usize::from(macro_move.to)]].is_empty()
-            });
+            let mut macros =
+                Macros::new(&self.piles, &node.columns, Splits::ToFill, false).to_vec();
+            macros.retain(|macro_move| self.piles[node.columns[macro_move.to()]].is_empty());
             let children: Vec<_> =
                 macros.iter().flat_map(|&macro_move| self.visit(id, macro_move, true)).collect();
             let fuller =
@@ -210,27 +195,27 @@ impl Tree {
 
     /// Searches until `patience` nodes in a row have led to nothing better.
     pub fn grow(&mut self, patience: usize) {
-        let (mut macros, mut fruitless) = (std::mem::take(&mut self.macros), 0);
+        let mut fruitless = 0;
         while fruitless < patience
             && self.nodes.len() < MAX_NODES
             && !self.piles.is_full()
-            && let Some(entry) = self.open.pop()
+            && let Some(id) = self.open.pop()
         {
-            let (id, best) = (!entry as u32 as NodeId, self.best);
-            self.generate(id, self.splits, &mut macros);
-            let node = &self.nodes[id];
-            self.attempts.sift(&mut macros, &node.columns, self.bucket(node), node.score);
-            // The cards that have just moved could have gone anywhere else at once.
-            let moved = (node.macro_move.to, node.macro_move.rank);
-            for &macro_move in
-                macros.iter().filter(|macro_move| (macro_move.from, macro_move.rank) != moved)
-            {
-                self.visit(id, macro_move, false);
+            let best = self.best;
+            for at in 0..self.list_untried(id) {
+                self.visit(id, self.untried[at % MAX_MACROS], false);
             }
             self.work += 1;
             fruitless = if self.best == best { fruitless + 1 } else { 0 };
         }
-        self.macros = macros;
+    }
+
+    /// Puts the macro moves that are worth a try from a node into `untried`, and counts them.
+    #[inline(never)]
+    fn list_untried(&mut self, id: NodeId) -> usize {
+        let count = self.macros(id, self.splits).list(&mut self.untried);
+        let bucket = self.bucket(&self.nodes[id]);
+        self.attempts.sift(&mut self.untried[..count], &self.nodes[id], bucket)
     }
 
     /// The macro moves that lead to a node.
@@ -259,60 +244,72 @@ impl Tree {
     /// Adds the node that a macro move leads to, if it sets a record or must be kept.
     #[inline(always)]
     fn visit(&mut self, parent: NodeId, macro_move: MacroMove, keep: bool) -> Option<NodeId> {
-        let (node, made) = self.child(parent, macro_move);
-        if node.runs > self.spare_runs {
+        let (piles, old) = (&mut self.piles, &self.nodes[parent]);
+        let (from, to) = (macro_move.from(), macro_move.to());
+        let before = [old.columns[from], old.columns[to]];
+        let (mut made, mut runs, mut bonus) =
+            (piles.after(before, macro_move.rank(), macro_move.swaps()), old.runs, 0);
+        for pile in &mut made {
+            if usize::from(piles[*pile].shape.block) == RANKS {
+                *pile = piles[*pile].without(Card::KING);
+                piles.evaluator.run(&mut bonus);
+                runs += 1;
+            }
+        }
+        if runs > self.spare_runs {
             return None;
         }
-        let [left, landed] =
-            made.map(|id| self.piles.sets_record(id, self.bucket(&node), node.score));
-        if !(left | landed | keep) {
+        let [left, landed] = [&piles[made[0]], &piles[made[1]]];
+        let mut sums =
+            old.sums - piles[before[0]].sums - piles[before[1]].sums + left.sums + landed.sums;
+        sums.score += bonus;
+        let (mut turn, mut turn_score) = (old.turn, old.turn_score);
+        if (old.sums.ends.uncovered() == 0) & (sums.ends.uncovered() > 0) {
+            let turned = if left.shape.is_uncovered() { left } else { landed };
+            let start = self.nodes[ROOT].sums.ends;
+            piles.evaluator.first_turn(start, sums.ends, turned.shape.face_down, &mut turn_score);
+            turn = self.nodes.len() as u32;
+        }
+        let (depth, columns, old_score) = (old.depth.saturating_add(1), old.columns, old.score);
+        let mut node = Node {
+            columns,
+            sums,
+            score: 0,
+            turn_score,
+            turn,
+            parent: parent as u32,
+            macro_move,
+            depth,
+            runs,
+        };
+        node.score = self.score(&node);
+
+        let bucket = self.bucket(&node);
+        let left = self.piles.sets_record(made[0], bucket, node.score);
+        if !(left | self.piles.sets_record(made[1], bucket, node.score) | keep) {
             return None;
         }
         let (terms, mut priority) = (&self.piles.evaluator.terms, node.score);
-        priority.add(terms.order_step, node.depth);
+        priority.add(terms.order_step, depth);
         priority.add(terms.order_empty, node.empty());
-        priority.add(terms.order_turn, node.sums.ends.uncovered());
-        priority.add(terms.order_gain, node.score > self.nodes[parent].score);
+        priority.add(terms.order_turn, sums.ends.uncovered());
+        priority.add(terms.order_gain, node.score > old_score);
         priority.add(terms.order_known, !left);
-        Some(self.add(node, priority))
-    }
-
-    /// The node that a macro move leads to, and the two piles that it makes.
-    #[inline(always)]
-    fn child(&mut self, parent: NodeId, macro_move: MacroMove) -> (Node, [PileId; 2]) {
-        let (piles, old) = (&mut self.piles, &self.nodes[parent]);
-        let mut node =
-            Node { parent: parent as u32, macro_move, depth: old.depth.saturating_add(1), ..*old };
-        let places = [macro_move.from, macro_move.to].map(usize::from);
-        let mut made =
-            piles.after(places.map(|place| old.columns[place]), macro_move.rank, macro_move.swap);
-        for (place, pile) in places.into_iter().zip(&mut made) {
-            if usize::from(piles[*pile].shape.block) == RANKS {
-                *pile = piles[*pile].without(Card::KING);
-                piles.evaluator.run(&mut node.sums.score.0);
-                node.runs += 1;
-            }
-            node.sums = node.sums - piles[old.columns[place]].sums + piles[*pile].sums;
-            node.columns[place] = *pile;
-        }
-        if old.sums.ends.uncovered() == 0
-            && node.sums.ends.uncovered() > 0
-            && let Some(turned) =
-                made.iter().map(|&id| piles[id].shape).find(|shape| shape.is_uncovered())
-        {
-            let (start, ends) = (self.nodes[ROOT].sums.ends, node.sums.ends);
-            piles.evaluator.first_turn(start, ends, turned.face_down, &mut node.turn_score);
-            node.turn = self.nodes.len() as u32;
-        }
-        node.score = self.score(&node);
-        (node, made)
+        let id = self.add(node, priority);
+        // Only now, since a node that is indexed can't stay in registers.
+        (self.nodes[id].columns[from], self.nodes[id].columns[to]) = made.into();
+        Some(id)
     }
 
     #[inline(always)]
     fn score(&self, node: &Node) -> i32 {
-        let mut score = node.sums.score.0.wrapping_add(node.turn_score);
+        let (ends, [empty, loose, turns]) = (node.sums.ends, &self.counts);
+        let counts = empty[ends.empty() as usize]
+            + loose[ends.loose() as usize]
+            + turns[ends.uncovered() as usize];
+        let mut score = node.sums.score.0.wrapping_add(node.turn_score).wrapping_add(counts);
         score.add(STEP_WEIGHT, node.depth);
-        self.piles.evaluator.table(node.sums.ends, &mut score);
+        self.piles.evaluator.meetings(ends, &mut score);
         score
     }
 
@@ -328,7 +325,7 @@ impl Tree {
         if is_best && self.meets_goal(&node) {
             self.best = Some(id);
         }
-        self.open.push(i64::from(priority) << 32 | i64::from(!(id as u32)));
+        self.open.push(id, priority);
         self.nodes.push(node);
         id
     }
