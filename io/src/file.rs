@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 /// The most bytes in a config, or in a file of tuned weights.
 const MAX_TEXT: u64 = 1 << 20;
 /// The most bytes in a net.
@@ -35,14 +33,33 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
 
 /// The same for a file that has been opened, or read.
 pub fn as_text<R: Read + Send>(source: R) -> io::Result<impl Read + Send + use<R>> {
-    let mut text =
-        DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(source);
-    let mut start = Vec::new();
+    let (mut text, mut start) = (decoded(source)?, Vec::new());
     text.by_ref().take(512).read_to_end(&mut start)?;
     match binary_kind(&start) {
         Some(kind) => Err(io::Error::other(format!("it is {kind}"))),
         None => Ok(io::Cursor::new(start).chain(text)),
     }
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn decoded<R: Read + Send>(source: R) -> io::Result<impl Read + Send> {
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    Ok(decoder.strip_bom(true).utf8_passthru(true).build(source))
+}
+
+/// The library's tables for other encodings would be a tenth of what the page has to fetch.
+#[cfg(target_family = "wasm")]
+fn decoded(mut source: impl Read) -> io::Result<io::Cursor<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    source.read_to_end(&mut bytes)?;
+    let wide = |text: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&Vec::from_iter(text.as_chunks().0.iter().copied().map(unit)))
+    };
+    Ok(io::Cursor::new(match &bytes[..] {
+        [0xff, 0xfe, text @ ..] => wide(text, u16::from_le_bytes).into(),
+        [0xfe, 0xff, text @ ..] => wide(text, u16::from_be_bytes).into(),
+        [0xef, 0xbb, 0xbf, text @ ..] | text => text.into(),
+    }))
 }
 
 /// What a file is and what to do with it, unless it is text.

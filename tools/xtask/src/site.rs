@@ -27,7 +27,7 @@ pub fn build(folder: Option<OsString>) -> Result<(), String> {
     }
     let mut cargo = crate::cargo();
     cargo.current_dir(root()).args([
-        "rustc",
+        "build",
         "--profile",
         "site",
         "--package",
@@ -35,8 +35,6 @@ pub fn build(folder: Option<OsString>) -> Result<(), String> {
         "--target",
         TARGET,
     ]);
-    // Else each call and address is padded to five bytes.
-    cargo.args(["--", "-C", "link-arg=--compress-relocations"]);
     run(&mut cargo, "can't build the WebAssembly")?;
 
     let folder = folder.map_or_else(|| root().join("site"), PathBuf::from);
@@ -54,9 +52,7 @@ fn write(folder: &Path) -> io::Result<()> {
     for source in ["play/page", "play/web/site"] {
         for entry in fs::read_dir(root().join(source))? {
             let entry = entry?;
-            let contents = String::from_utf8(fs::read(entry.path())?)
-                .map_or_else(|binary| binary.into_bytes(), |text| stripped(&text).into());
-            files.insert(entry.file_name().to_string_lossy().into_owned(), contents);
+            files.insert(entry.file_name().to_string_lossy().into_owned(), fs::read(entry.path())?);
         }
     }
     // Packed here, since not every host would. Some hosts unpack what ends in `.gz`.
@@ -82,24 +78,9 @@ fn write(folder: &Path) -> io::Result<()> {
     files.iter().try_for_each(|(name, contents)| fs::write(folder.join(name), contents))
 }
 
-/// A page's file without its indentation, or the comments that have lines of their own.
-fn stripped(text: &str) -> String {
-    let mut is_in_comment = false;
-    let is_code = |line: &&str| {
-        let is_comment = is_in_comment || line.starts_with("/*");
-        is_in_comment = is_comment && !line.ends_with("*/");
-        !is_comment && !line.is_empty() && !line.starts_with("//")
-    };
-    text.lines().map(str::trim).filter(is_code).flat_map(|line| [line, "\n"]).collect()
-}
-
 /// Zopfli's gzip is a few percent smaller than the usual one.
 fn packed(path: &Path) -> io::Result<Vec<u8>> {
-    let options = Options {
-        iteration_count: NonZeroU64::MIN,
-        maximum_block_splits: 200,
-        ..Options::default()
-    };
+    let options = Options { iteration_count: NonZeroU64::MIN, ..Options::default() };
     let mut packed = Vec::new();
     zopfli::compress(options, Format::Gzip, &fs::read(path)?[..], &mut packed).map(|()| packed)
 }
