@@ -170,8 +170,13 @@ impl Store for Saves {
         Ok(is_free)
     }
 
+    /// Attempts are ordered by their times, so no two are the same.
     fn now(&self) -> u64 {
-        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
+        static LAST: Mutex<u64> = Mutex::new(0);
+        let mut last = lock(&LAST);
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
+        *last = now.max(*last + 1);
+        *last
     }
 
     fn name(&self) -> String {

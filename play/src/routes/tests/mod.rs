@@ -1,53 +1,16 @@
-//! The page's requests, on a real file and with a clock that ticks whenever it is read.
+//! The page's requests, on a real file.
 
 mod advice;
 mod attempts;
 mod model;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::Result;
 use serde_json::{Value, json};
 use spider_gym_agents::Registry;
 use tempfile::TempDir;
 
-use crate::{Controller, Routes, Saves, Shelf, Store};
-
-struct Ticking(Saves);
-
-impl Store for Ticking {
-    fn all(&self, shelf: Shelf) -> Result<Vec<String>> {
-        self.0.all(shelf)
-    }
-
-    fn get(&self, shelf: Shelf, id: &str) -> Result<Option<String>> {
-        self.0.get(shelf, id)
-    }
-
-    fn add(&self, shelf: Shelf, id: &str, text: &str, before: Option<&str>) -> Result<()> {
-        self.0.add(shelf, id, text, before)
-    }
-
-    fn put(
-        &self,
-        shelf: Shelf,
-        id: &str,
-        text: Option<&str>,
-        may_go: &dyn Fn(&str) -> bool,
-    ) -> Result<bool> {
-        self.0.put(shelf, id, text, may_go)
-    }
-
-    fn now(&self) -> u64 {
-        static TIME: AtomicU64 = AtomicU64::new(2_000_000_000_000);
-        TIME.fetch_add(10, Ordering::Relaxed)
-    }
-
-    fn name(&self) -> String {
-        self.0.name()
-    }
-}
+use crate::{Controller, Routes, Saves};
 
 struct Site {
     routes: Routes,
@@ -60,7 +23,7 @@ impl Site {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("games.jsonl");
         std::fs::write(&path, saved).unwrap();
-        let store = Ticking(Saves::new(path.clone(), false));
+        let store = Saves::new(path.clone(), false);
         let controller = Controller::new(&Registry::standard(), &[], "person", 0, store).unwrap();
         Self { routes: Routes::new(controller), path, _folder: folder }
     }
