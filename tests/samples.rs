@@ -32,15 +32,16 @@ fn records_keep_every_field_and_end_as_they_did() {
     assert_eq!(ends, ["won 1164", "truncated 488", "resigned 500", "unfinished 496", "won 1190"]);
 }
 
-/// `played.jsonl` is from before attempts. Each file is opened as the saved games, and imported.
+/// `played.jsonl` is what the page of 0.1.1 stored. Each file is opened as the saved games, and imported.
 #[test]
 fn a_person_s_games_open_whole() {
     let old = [
-        "deal 3, 1 suit: resigned",
-        "deal 1, 4 suits: resigned",
+        "deal 3, 1 suit: unfinished",
+        "deal pysol:1, 4 suits: unfinished",
+        "deal pysol:1, 4 suits: resigned",
         "deal 2, 2 suits, relaxed: resigned, finished by greedy",
-        "deal 1, 1 suit: unfinished",
         "deal 1, 1 suit: resigned",
+        "deal 1, 1 suit: won",
     ];
     let new = [
         "advice on a game from elsewhere, 4 suits: 4 deals left",
