@@ -22,6 +22,8 @@ use crate::core::store::Store;
 use crate::core::words;
 
 const USUAL_BOT: &str = "heuristic";
+/// Baselines that mean nothing to a player. They are offered only if they are named.
+const FOR_STUDIES: [&str; 2] = ["fewest_blocks", "random_plan"];
 const SOLVER_MILLISECONDS: u64 = 3000;
 const SOLVER_MEMORY: usize = 256 << 20;
 
@@ -68,6 +70,7 @@ impl Controller {
     ) -> Result<Self> {
         let named: Vec<_> = agents.iter().map(|name| registry.bot(name)).try_collect()?;
         let others = [USUAL_BOT].into_iter().chain(registry.names());
+        let others = others.filter(|name| !FOR_STUDIES.contains(name));
         let bots = named.into_iter().chain(others.flat_map(|name| registry.bot(name)));
         let bots = bots.unique_by(|bot| bot.name().to_owned()).collect();
         let history = History { name: name.to_owned(), store: Box::new(store) };

@@ -1,8 +1,8 @@
 //! Messages that were written for a command line, as a page should put them.
 
-/// Backticks become quotes, and `2 run(s)` becomes `2 runs`.
+/// Backticks become quotes, `2 run(s)` becomes `2 runs`, and the largest deal goes unnamed.
 pub fn tidied(text: &str) -> String {
-    let mut tidy = String::new();
+    let (text, mut tidy) = (text.replace(&format!(" from 0 to {}", u64::MAX), ""), String::new());
     for (at, piece) in text.split('`').enumerate() {
         tidy += [if at == 0 { "" } else { "”" }, "“"][at % 2];
         tidy += piece;

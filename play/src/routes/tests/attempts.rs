@@ -179,6 +179,7 @@ fn refusals_are_in_a_player_s_words() {
     let refusals = [
         refusal("games", json!({"mode": "play", "suits": 1, "deal": "x"})),
         refusal("games", json!({"mode": "watch", "suits": 1, "agent": "x"})),
+        refusal("files/import/a", json!({"deal": "x", "suits": 1, "moves": []})),
         refusal("files/records/a", json!({"deal": "1", "suits": 1, "moves": [], "result": "won"})),
         refusal(
             "files/views/a",
