@@ -58,6 +58,21 @@ fn a_piped_game_is_won_saved_and_set_beside_the_bots() {
 }
 
 #[test]
+fn a_game_in_a_layout_is_named_reviewed_replayed_and_offered_to_watch() {
+    let folder = tempdir().unwrap();
+    let which = "--suits 2 --deal 3 --layout runs=4,stock=1,open";
+    let title = "deal 3 (runs=4,stock=1,open), 2 suits";
+    let said = play(folder.path(), which, "deal\nresign\nreview");
+    assert!(said.contains(&format!("watch --agent heuristic {which}")), "{said}");
+    assert!(said.contains("Move 2 gave up"), "{said}");
+    assert!(stdout(folder.path(), "replay me.jsonl").starts_with(&format!("person on {title}")));
+    assert!(
+        stdout(folder.path(), &format!("watch {which}"))
+            .starts_with(&format!("heuristic on {title}"))
+    );
+}
+
+#[test]
 fn watch_plays_the_game_that_eval_does() {
     let folder = tempdir().unwrap();
     let (deal, moves) = a_win(folder.path());

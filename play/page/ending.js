@@ -10,13 +10,13 @@ import { fountain } from "./motion.js";
 /** Time to see the last run go. */
 const PAUSE_MS = 500;
 
-async function showRivals({ id, deal, suits, dealing, start: record }) {
+async function showRivals({ id, watch, start: record }) {
   byId("rivals").replaceChildren(element("tr", {}, element("td", {}, "They are playing it…")));
   const rivals = await think("rivals", JSON.stringify(record)).catch((error) => [{ result: `They can't play it: ${error.message}.` }]);
   if (game.state.id !== id) return;
   const row = ({ agent, result }) => {
-    const watch = deal && agent && button("Watch", () => start({ mode: "watch", suits, deal, dealing, agent }));
-    return element("tr", {}, ...[agent, result, watch].map((content) => element("td", {}, content)));
+    const offer = watch.deal && agent && button("Watch", () => start({ ...watch, agent }));
+    return element("tr", {}, ...[agent, result, offer].map((content) => element("td", {}, content)));
   };
   byId("rivals").replaceChildren(...rivals.map(row));
 }

@@ -10,12 +10,12 @@ function trend(caption, values, top) {
 }
 
 export function modeSection(mode) {
-  const { suits, games, wins, ever_won: everWon, streak, unaided, waiting, adjusted, errors, bots } = mode;
+  const { title, games, wins, ever_won: everWon, streak, unaided, waiting, adjusted, errors, bots } = mode;
   const share = (rate) => percent(Math.min(Math.max(rate, 0), 1));
   const mean = errors.reduce((sum, error) => sum + error, 0) / errors.length;
   const ready = (value) => (waiting ? "…" : value);
   const sentences = [
-    `At the first try, with no undo or hint, you won ${unaided.wins} of ${unaided.games}.`,
+    unaided.games > 0 && `At the first try, with no undo or hint, you won ${unaided.wins} of ${unaided.games}.`,
     everWon > wins && `With later tries, you have won ${everWon} of the ${counted(games, "deal")}.`,
   ];
   const findings = [
@@ -31,7 +31,7 @@ export function modeSection(mode) {
   return element(
     "section",
     {},
-    element("h3", {}, counted(suits, "suit")),
+    element("h3", {}, title),
     element(
       "div",
       { className: "figures" },

@@ -1,8 +1,10 @@
 //! A person's results, as a function of their attempts.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
-use spider_gym_env::Suits;
-use spider_gym_eval::Outcome;
+use spider_gym_env::{Layout, Suits};
+use spider_gym_eval::{Outcome, Record};
 
 use crate::core::attempt::{Attempt, Began};
 
@@ -22,18 +24,22 @@ impl DealResult<'_> {
     }
 }
 
-/// One for each deal, in the order in which they ended. `attempts` are in the order of beginning.
-pub fn results(attempts: &[Attempt], suits: Suits) -> Vec<DealResult<'_>> {
-    let in_mode = attempts.iter().filter(|attempt| attempt.record.suits == suits);
+/// For each mode and layout, a result for each deal, in the order in which they ended. `attempts`
+/// are in the order of beginning.
+pub fn results(attempts: &[Attempt]) -> BTreeMap<(Suits, Layout), Vec<DealResult<'_>>> {
     let mut deals: Vec<Vec<&Attempt>> = Vec::new();
-    for attempt in in_mode {
+    for attempt in attempts {
         match deals.iter_mut().find(|deal| deal[0].is_on(&attempt.record)) {
             Some(deal) => deal.push(attempt),
             None => deals.push(vec![attempt]),
         }
     }
-    let results = deals.iter().filter_map(|deal| result(deal));
-    results.sorted_by_key(|result| result.counted.details.ended_at).collect()
+    let (results, mut modes) = (deals.iter().filter_map(|deal| result(deal)), BTreeMap::new());
+    for result in results.sorted_by_key(|result| result.counted.details.ended_at) {
+        let Record { suits, deal, .. } = &result.counted.record;
+        modes.entry((*suits, deal.layout())).or_insert_with(Vec::new).push(result);
+    }
+    modes
 }
 
 fn result<'a>(deal: &[&'a Attempt]) -> Option<DealResult<'a>> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use spider_gym_env::Suits;
+use spider_gym_env::{Layout, Suits};
 use spider_gym_eval::{Adjusted, Luck, Outcome, Record};
 
 use super::reviews;
@@ -54,20 +54,15 @@ fn analysis<'a>(known: &'a Analyses, game: &Attempt) -> Option<&'a Analysis> {
 /// that those are waiting for.
 pub fn overview(controller: &Controller, known: &Analyses) -> Result<Value> {
     let (attempts, logs) = (controller.saved_games()?, controller.history.logs()?);
-    let (mut modes, mut to_analyse) = (Vec::new(), None);
-    for suits in Suits::ALL {
-        let results = results(&attempts, suits);
-        let mut counted = results.iter().map(|result| result.counted);
-        to_analyse = to_analyse.or(counted.rfind(|game| analysis(known, game).is_none()));
-        if !results.is_empty() {
-            modes.push(statistics(suits, &results, known)?);
-        }
-    }
+    let results = results(&attempts);
+    let mut counted = results.values().flatten().map(|result| result.counted);
+    let to_analyse = counted.rfind(|game| analysis(known, game).is_none());
+    let modes = results.iter().map(|(&mode, results)| statistics(mode, results, known));
     let mut games = attempts.iter().map(row).chain(logs.iter().map(advice_row)).rev().collect_vec();
     games.sort_by_key(|game| std::cmp::Reverse(game["played_at"].as_u64()));
     Ok(json!({
         "games": games,
-        "modes": modes,
+        "modes": modes.collect::<Result<Value>>()?,
         "to_analyse": to_analyse.map(|game| reviews::for_page(game.record.clone())),
         "kept_in": controller.history.store.name(),
     }))
@@ -100,7 +95,11 @@ fn advice_row(log: &Log) -> Value {
     })
 }
 
-fn statistics(suits: Suits, results: &[DealResult<'_>], known: &Analyses) -> Result<Value> {
+fn statistics(
+    (suits, layout): (Suits, Layout),
+    results: &[DealResult<'_>],
+    known: &Analyses,
+) -> Result<Value> {
     let streaks = || results.split(|result| !result.is_won()).map(<[_]>::len);
     let unaided = || results.iter().filter(|result| result.is_unaided);
     // Undos, hints and earlier games show hidden cards, and luck is fair only to those who saw none.
@@ -121,8 +120,9 @@ fn statistics(suits: Suits, results: &[DealResult<'_>], known: &Analyses) -> Res
         let own = || rivals().filter(|(name, _)| name == agent);
         json!({ "agent": agent, "wins": own().filter(|(_, won)| *won).count(), "games": own().count() })
     });
+    let layout = (!layout.is_standard()).then(|| format!(" ({layout})"));
     Ok(json!({
-        "suits": suits,
+        "title": count(suits.count(), "suit") + &layout.unwrap_or_default(),
         "games": results.len(),
         "wins": streaks().sum::<usize>(),
         "ever_won": results.iter().filter(|result| result.is_ever_won).count(),

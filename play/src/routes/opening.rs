@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use rand::seq::IteratorRandom;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use spider_gym_env::{Dealing, Suits};
+use spider_gym_env::{Dealing, Layout, Suits};
 use spider_gym_eval::{Deal, DealSet, Grade, Record};
 use spider_gym_io::{excerpt, from_json};
 
@@ -30,6 +30,8 @@ pub struct Opening {
     suits: Value,
     dealing: Option<String>,
     deal: Option<String>,
+    #[serde(default)]
+    layout: Layout,
     /// With no deal, this is how to come by one.
     #[serde(default)]
     origin: Value,
@@ -155,12 +157,11 @@ impl Opening {
         let usual = if self.deal.is_some() { Origin::Number } else { Origin::Random };
         let origin = serde_json::from_value::<Option<_>>(self.origin.clone())?.unwrap_or(usual);
         let deal = match (&self.deal, &origin) {
-            (Some(id), _) => Deal::Id(id.parse().map_err(|_| {
-                anyhow!(
-                    "there is no deal “{}”: write a number, such as 17, pysol:617 or kpat:17",
-                    excerpt(id)
-                )
-            })?),
+            (Some(id), _) => {
+                let advice = "write a number, such as 17, pysol:617 or kpat:17";
+                let refusal = |_| anyhow!("there is no deal “{}”: {advice}", excerpt(id));
+                Deal::laid_out(id.parse().map_err(refusal)?, suits, self.layout)
+            }
             (None, Origin::Day(date)) => Deal::Id(Deals::of_the_day(date)),
             (None, &Origin::Grade(grade)) => unplayed(grade, suits, saved)?,
             (None, _) => Deal::Id(Deals::random_id()),
@@ -181,8 +182,10 @@ fn unplayed(grade: Grade, suits: Suits, saved: &[Attempt]) -> Result<Deal> {
         .with_context(|| format!("no {grade} deal with {mode} is left to play"))
 }
 
-fn of_deal(mode: &str, game: &Record, origin: &Origin) -> Value {
-    json!({ "mode": mode, "suits": game.suits, "dealing": game.dealing, "deal": game.deal.id(), "origin": origin })
+/// What opens a numbered deal.
+pub fn of_deal(mode: &str, Record { deal, suits, dealing, .. }: &Record, origin: &Origin) -> Value {
+    let (layout, deal) = (deal.layout(), deal.number());
+    json!({ "mode": mode, "suits": suits, "dealing": dealing, "deal": deal, "layout": layout, "origin": origin })
 }
 
 /// What opens this game again as it stands. There is none if only the page has its record.
@@ -196,9 +199,9 @@ pub fn again(session: &Session) -> Option<Value> {
     } else if session.is_personal() {
         let shown = (session.looks_back || agent.is_some()).then_some(cursor);
         Some(json!({ "mode": "saved", "game": header.game_id, "agent": agent, "shown": shown }))
-    } else if header.deal.id().and(agent).is_none() {
+    } else if agent.is_none() {
         None
-    } else if header.stints.is_empty() {
+    } else if header.stints.is_empty() && header.deal.number().is_some() {
         let mut opening = of_deal("watch", header, &details.origin);
         let at = session.line.len() + usize::from(session.outcome().is_some());
         (opening["agent"], opening["at"]) = (agent.into(), at.into());
@@ -221,7 +224,7 @@ pub fn next(session: &Session) -> Option<Value> {
     (opening["deal"], opening["agent"]) = (Value::Null, watched.into());
     if !matches!(origin, Origin::Grade(_)) {
         (opening["deal"], opening["origin"]) =
-            (json!(Deals::after(session.header.deal.id()?)?), Value::Null);
+            (json!(Deals::after(session.header.deal.number()?)?), Value::Null);
     }
     Some(opening)
 }

@@ -88,6 +88,7 @@ pub fn of_session(session: &Session, now: u64, reply: Result<String>) -> Value {
         "note": thought.and_then(|thought| thought.note.as_ref()).map(words::note),
         "outcome": session.outcome(),
         "ending": words::ending(session),
+        "watch": opening::of_deal("watch", &session.header, &session.details.origin),
         "start": has_ended.then(|| anew(&session.header, "")),
     });
     let view = session.view();

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use spider_gym_env::Dealing;
-use spider_gym_eval::{Deal, GameReview, Outcome, Record};
+use spider_gym_eval::{GameReview, Outcome, Record};
 use spider_gym_io::command::invocation;
 use spider_gym_io::{is_line_end, printable};
 
@@ -182,10 +182,12 @@ fn rivals(controller: &Controller, game: &Record) -> Result<Vec<String>> {
     let rivals = controller.rivals(game).map(|rival| format!("  {} {}", rival.agent, rival.result));
     let mut lines = vec!["The bots on this deal:".to_owned()];
     lines.extend(rivals);
-    if let Record { deal: Deal::Id(id), suits, dealing, .. } = game {
-        let relaxed = if *dealing == Dealing::Relaxed { " --relaxed" } else { "" };
+    if let Some(id) = game.deal.number() {
+        let relaxed = if game.dealing == Dealing::Relaxed { " --relaxed" } else { "" };
+        let layout = Some(game.deal.layout()).filter(|layout| !layout.is_standard());
+        let layout = layout.map(|layout| format!(" --layout {layout}")).unwrap_or_default();
         let agent = shlex::try_quote(controller.bot(None)?.name())?;
-        let flags = format!("--agent {agent} --suits {suits} --deal {id}{relaxed}");
+        let flags = format!("--agent {agent} --suits {} --deal {id}{layout}{relaxed}", game.suits);
         lines.push(format!("Watch one: {} watch {flags}", invocation("spider")));
     }
     Ok(lines)
