@@ -1,14 +1,27 @@
 // A player's history, by touch on a phone, on both builds.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { ask, board, giveUp, movesMade, myGames, play, press, reload, saved, text, until, upload, ways } from "./player.js";
-import { PHONE, appears, asFile, botGames, builds, file, inRepository, settled, useBrowser } from "./setup.js";
+import { ask, board, count, giveUp, movesMade, myGames, play, press, reload, saved, text, until, upload, ways } from "./player.js";
+import { PHONE, appears, asFile, botGames, builds, file, inRepository, lines, settled, useBrowser } from "./setup.js";
 
 const open = useBrowser("chromium");
 const win = botGames("--agent", "heuristic", "--suits", "1", "--deals", "1-4").find((game) => game.result === "won");
 const nearlyWon = { ...win, agent: "person", game_id: "old", played_at: 5, result: "unfinished", moves: win.moves.slice(0, -1) };
+const [laidOut] = botGames("--agent", "heuristic", "--suits", "2", "--deals", "3", "--layout", "runs=4,stock=1,open");
+
+/** Fills a browser's storage as 0.1.1 did, with the analysis of one game. */
+async function storeAsBefore(games, analysed) {
+  localStorage.analyses = JSON.stringify({ [analysed]: { bots: [["neural", true]], error: 0.07, luck: 0.02, variance: 0.002 } });
+  const opening = indexedDB.open("spider-gym", 1);
+  opening.onupgradeneeded = () => {
+    const store = opening.result.createObjectStore("games", { keyPath: "key", autoIncrement: true });
+    store.createIndex("id", "id");
+    games.forEach((game) => store.add({ id: game.game_id, text: JSON.stringify(game) }));
+  };
+  await new Promise((resolve) => (opening.onsuccess = resolve));
+}
 
 async function openNearlyWon(t, build) {
   const opened = await open(t, build, "", PHONE);
@@ -164,22 +177,48 @@ for (const build of Object.keys(builds)) {
     await press(page, "Let the bot play on");
     assert.match(await text(page, "#moves"), /^heuristic · /);
   });
-}
 
-test("site: the games that an earlier release kept in the browser open whole", async (t) => {
-  const { page } = await open(t, "site", "", PHONE);
-  const texts = readFileSync(inRepository("tests/samples/played.jsonl"), "utf8").trim().split("\n");
-  await page.evaluate(async (all) => {
-    const opening = indexedDB.open("spider-gym", 1);
-    await new Promise((resolve) => (opening.onsuccess = resolve));
-    const store = opening.result.transaction("games", "readwrite").objectStore("games");
-    all.forEach((game) => store.add({ id: JSON.parse(game).game_id, text: game }));
-    await new Promise((resolve) => (store.transaction.oncomplete = resolve));
-  }, texts);
-  assert.equal((await myGames(page)).rows.length, texts.length);
-  await press(page, "Continue");
-  await play(page, "deal");
-  const expected = texts.map((game) => JSON.parse(game).moves);
-  expected[1].push("deal");
-  assert.deepEqual((await saved(page)).map(({ moves }) => moves), expected);
-});
+  test(`${build}: the games that 0.1.1 kept open whole, and its export adds none`, async (t) => {
+    const host = await builds[build]();
+    t.after(host.stop);
+    const sample = inRepository("tests/samples/played.jsonl");
+    const games = lines(readFileSync(sample, "utf8"));
+    if (host.saves) copyFileSync(sample, host.saves);
+    const { page } = await open(t, host, "", PHONE, async (blank) => {
+      await blank.goto(`${host.address}icon.svg`);
+      await blank.evaluate(storeAsBefore, host.saves ? [] : games, games[0].game_id);
+    });
+    const { rows, statistics } = await myGames(page);
+    assert.equal(rows.length, games.length);
+    assert.match(statistics, /^1 suit1\/1won1in a row, best 1\d+%luck-adjusted7%chance lost/);
+    await upload(page, "#import", sample);
+    assert.equal(await text(page, "#mine .fault"), "Added 0 games. Left out 6 games: already here.");
+    const withoutAttempt = (game) => ({ ...game, attempt: null });
+    assert.deepEqual((await saved(page)).map(withoutAttempt), games.map(withoutAttempt));
+    await press(page, "Close");
+    await play(page, "deal");
+    games.at(-1).moves.push("deal");
+    assert.deepEqual((await saved(page)).map(({ moves }) => moves), games.map(({ moves }) => moves));
+  });
+
+  test(`${build}: a game in a layout is replayed, reviewed, watched and counted apart`, async (t) => {
+    const { page, host } = await open(t, build, "", PHONE);
+    const name = (deal) => `Deal ${deal} (runs=4,stock=1,open), 2 suits`;
+    await upload(page, "#file", file(asFile([laidOut])));
+    await press(page, "›");
+    assert.deepEqual([await text(page, "#name"), await count(page, ".column .down"), await count(page, "#runs .card")], [name(3), 0, 4]);
+    await press(page, "Review");
+    await until(page, "#verdict", "the choices gave up");
+    await press(page, "×");
+    await press(page, "Next deal");
+    await host.restart();
+    await reload(page);
+    assert.equal(await text(page, "#name"), name(4));
+    await giveUp(page);
+    await until(page, "#rivals", "greedy");
+    await press(page, "Watch");
+    await appears(page, "#prospects li");
+    assert.equal(await text(page, "#name"), name(4));
+    assert.match((await myGames(page)).statistics, /^2 suits \(runs=4,stock=1,open\)0\/1won/);
+  });
+}

@@ -89,7 +89,6 @@ for (const browser of ["chromium", "firefox"]) {
 
     test("site: neural plays move for move as it does natively", async (t) => {
       const { page } = await open(t, "site");
-      await ask(page, "nets");
       for (const { suits, deal, moves } of neuralGames) {
         const { id } = await ask(page, "games", { mode: "watch", agent: "neural", suits, deal, at: 5000 });
         assert.deepEqual((await ask(page, `games/${id}/record`, {})).moves, moves);

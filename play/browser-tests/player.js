@@ -1,6 +1,6 @@
 // Does on the page what a person would, and reads what they would see.
 
-import { appears, lines, settled, waitFor } from "./setup.js";
+import { appears, lines, loaded, settled, waitFor } from "./setup.js";
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const text = (page, selector) => page.$eval(selector, (box) => box.textContent);
@@ -44,7 +44,7 @@ export async function upload(page, selector, path) {
 
 export async function reload(page) {
   await page.reload();
-  await settled(page);
+  await loaded(page);
 }
 
 /** Asks the page's own backend. */

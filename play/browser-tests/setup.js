@@ -56,12 +56,12 @@ export const builds = {
 
   /** The plainest of hosts, in a folder of its own. It notes what it sends, lacks what is `missing`, and holds back what is `withheld` until a `release`. */
   async site() {
-    const host = { sent: [], missing: /^$/, withheld: /^$/ };
+    const host = { sent: [] };
     const released = new Promise((resolve) => (host.release = resolve));
     const server = createServer(async (request, response) => {
       const path = join(SITE, basename(request.url.split("?")[0].replace(/\/$/, "/index.html")));
-      if (host.withheld.test(request.url)) await released;
-      if (!existsSync(path) || host.missing.test(request.url)) return response.writeHead(404).end();
+      if (host.withheld?.test(request.url)) await released;
+      if (!existsSync(path) || host.missing?.test(request.url)) return response.writeHead(404).end();
       const contents = readFileSync(path);
       host.sent.push(contents.length);
       response.writeHead(200, { "Content-Type": TYPES[extname(path)] ?? "application/octet-stream" }).end(contents);
@@ -97,6 +97,13 @@ export async function waitFor(page, condition, ...args) {
 
 export const appears = (page, selector) => waitFor(page, (wanted) => document.querySelector(wanted) !== null, selector);
 export const settled = (page) => appears(page, "body[aria-busy=false]");
+
+/** With the bots, which come after the table. */
+export async function loaded(page) {
+  await settled(page);
+  await page.evaluate(async () => (await import(new URL("backend.js", location.href))).botsLoaded());
+  await settled(page);
+}
 
 /** Puppeteer gives a touch an altitude and no azimuth, which Firefox 153 refuses. */
 function leaveOutAltitudes(page) {
@@ -135,7 +142,7 @@ export function useBrowser(name, { blocksSiteData = false } = {}) {
     await page.setViewport(name === "firefox" ? { ...viewport, hasTouch: false } : { ...viewport, isMobile: viewport.hasTouch });
     await prepare(page);
     await page.goto(host.address + query);
-    await settled(page);
+    await (host.withheld || host.missing ? settled : loaded)(page);
     return { page, host };
   };
 }

@@ -63,7 +63,7 @@ test("site: with no worker there is a message, and the next request starts one",
   const host = await site(t, { missing: /worker\.js|offline/ });
   const { page } = await open(t, host, DEAL, PHONE);
   assert.deepEqual([await shown(page, "#notice"), /didn't load/.test(await text(page, "#notice"))], [true, true]);
-  host.missing = /^$/;
+  host.missing = null;
   await press(page, "New game");
   await press(page, "Play");
   assert.deepEqual([await count(page, ".column .card"), await shown(page, "#notice")], [54, false]);
