@@ -164,14 +164,12 @@ impl Attempt {
         (!self.is_unfinished() && finisher != self.record.agent).then_some(finisher)
     }
 
-    /// Whether it began in the middle of another game, and has not gone anywhere from there.
+    /// Whether it began in the middle of another game, and has never gone anywhere from there.
     pub(crate) fn is_untouched(&self) -> bool {
         let (Began::Retry(first) | Began::TakeOver(first)) = self.details.began else {
             return false;
         };
-        self.record.moves.len() + 1 == first
-            && self.details.undone.is_empty()
-            && self.is_unfinished()
+        self.record.moves.len() + 1 == first && self.record.undos == Some(0) && self.is_unfinished()
     }
 
     /// Whether it has the same cards as this game, whatever the dealing rule.

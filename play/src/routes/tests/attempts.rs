@@ -22,6 +22,19 @@ fn a_first_try_s_result_outlasts_retries_and_its_own_deletion() {
 }
 
 #[test]
+fn a_retry_that_is_back_where_it_began_stays_and_its_export_adds_none() {
+    let site = Site::with(&nearly_won());
+    let first = site.open(deal("play", 1));
+    let mut retry = site.retry(&first, 5);
+    site.play(&mut retry, "back");
+    let older = site.export();
+    site.play(&mut retry, "forward");
+    site.retry(&site.open(&first["reopen"]), 7);
+    assert_eq!(site.import(&older), "Added 0 games. Left out 2 games: already here.");
+    assert_eq!(site.rows().len(), 3);
+}
+
+#[test]
 fn an_unfinished_deal_is_asked_about_and_two_new_windows_share_one_attempt() {
     let site = Site::with("");
     let [mut first, mut second] = [(); 2].map(|()| site.open(deal("new", 7)));

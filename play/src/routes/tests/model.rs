@@ -86,8 +86,8 @@ struct Try {
     id: String,
     line: Line,
     is_final: bool,
-    /// The moves that a retry began with.
-    given: Option<usize>,
+    /// It is a retry whose line has never changed.
+    is_untouched: bool,
     /// The number of the act that last changed it.
     changed: usize,
 }
@@ -125,13 +125,13 @@ impl Model {
         }
     }
 
-    fn add(&mut self, state: Value, line: Line, given: Option<usize>) -> Window {
+    fn add(&mut self, state: Value, line: Line, is_untouched: bool) -> Window {
         let id = state["saved_as"].as_str().unwrap().to_owned();
         self.tries.push(Try {
             id,
             is_final: line.result() == "won",
             line,
-            given,
+            is_untouched,
             changed: self.time,
         });
         self.window(state)
@@ -160,7 +160,7 @@ impl Model {
                 let mut state = site.open(deal("afresh", number));
                 site.play(&mut state, "deal");
                 let line = Line { deal: number, moves: vec!["deal".into()], ..Line::default() };
-                *window = self.add(state, line, None);
+                *window = self.add(state, line, false);
             }
             Act::Retry(back) => {
                 let own = &mut self.tries[place];
@@ -177,13 +177,8 @@ impl Model {
                     moves: own.line.moves[..at].into(),
                     ..Line::default()
                 };
-                self.tries.retain(|Try { line: own, given, .. }| {
-                    own.deal != line.deal
-                        || *given != Some(own.moves.len())
-                        || !own.undone.is_empty()
-                        || own.is_over()
-                });
-                *window = self.add(state, line, Some(at));
+                self.tries.retain(|own| own.line.deal != line.deal || !own.is_untouched);
+                *window = self.add(state, line, true);
                 if self.tries.iter().all(|own| other.state["saved_as"] != own.id) {
                     *other = self.window(self.site.open(&window.state["reopen"]));
                 }
@@ -241,7 +236,7 @@ impl Model {
                     is_given_up,
                 };
                 new.moves.extend((!is_given_up).then_some(text));
-                return *window = self.add(window.state.take(), new, Some(at));
+                return *window = self.add(window.state.take(), new, false);
             }
             Act::Hint if !is_final && !window.has_hint => self.tries[place].changed = self.time,
             Act::Undo if line.is_given_up => line.is_given_up = false,
@@ -259,7 +254,7 @@ impl Model {
         let own = &mut self.tries[place];
         if own.line != line {
             (own.is_final, own.changed) = (line.result() == "won", self.time);
-            (window.seen, own.line) = (line.clone(), line);
+            (window.seen, own.line, own.is_untouched) = (line.clone(), line, false);
         }
     }
 
