@@ -81,6 +81,11 @@ for (const build of Object.keys(builds)) {
     assert.match(question, /^Which card turned/);
     await press(page, "Undo");
     assert.match(await text(page, "#message"), /^Next/, "a double tap named a card");
+    await page.keyboard.press("Shift");
+    await (await buttonOf(page, "I played this")).click({ count: 2 });
+    await settled(page);
+    assert.equal(await text(page, "#message"), question);
+    await press(page, "Undo");
     await touch(page, await buttonOf(page, "I played this"));
     await type(page, "jh");
     assert.match((await board(page))[question.match(/\d+/) - 1], /Jack of hearts$/);
