@@ -150,7 +150,7 @@ impl Tree {
 
     /// Adds the nodes along a path from the root, and returns the last.
     pub fn follow(&mut self, path: &[MacroMove]) -> NodeId {
-        path.iter().fold(ROOT, |id, &macro_move| self.visit(id, macro_move, true).unwrap_or(id))
+        path.iter().fold(ROOT, |id, &macro_move| self.keep(id, macro_move).unwrap_or(id))
     }
 
     /// Adds the nodes along a path that was found from elsewhere, less the macro moves that don't fit.
@@ -158,7 +158,7 @@ impl Tree {
     pub fn retrace(&mut self, mut id: NodeId, path: &[MacroMove]) -> NodeId {
         for &wanted in path {
             if !self.piles.is_full() && self.macros(id, self.retracing_splits).contains(wanted) {
-                id = self.visit(id, wanted, true).unwrap_or(id);
+                id = self.keep(id, wanted).unwrap_or(id);
             }
         }
         id
@@ -185,7 +185,7 @@ impl Tree {
                 Macros::new(&self.piles, &node.columns, Splits::ToFill, false).to_vec();
             macros.retain(|macro_move| self.piles[node.columns[macro_move.to()]].is_empty());
             let children: Vec<_> =
-                macros.iter().flat_map(|&macro_move| self.visit(id, macro_move, true)).collect();
+                macros.iter().flat_map(|&macro_move| self.keep(id, macro_move)).collect();
             let fuller =
                 children.into_iter().filter(|&child| self.nodes[child].empty() < node.empty());
             let Some(best) = fuller.max_by_key(|&child| self.nodes[child].score) else { return };
@@ -239,6 +239,12 @@ impl Tree {
                     || self.nodes.first().is_some_and(|root| node.score > root.score)
             }
         }
+    }
+
+    /// Adds the node that a macro move leads to, unless too many runs would leave.
+    #[inline(never)]
+    fn keep(&mut self, parent: NodeId, macro_move: MacroMove) -> Option<NodeId> {
+        self.visit(parent, macro_move, true)
     }
 
     /// Adds the node that a macro move leads to, if it sets a record or must be kept.
