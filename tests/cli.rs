@@ -188,8 +188,9 @@ fn bench_measures_each_mode_and_observation() {
         rows,
         ["1 compact", "1 features", "2 compact", "2 features", "4 compact", "4 features"]
     );
-    let firsts = ["forbid_repeats", "large_batches", "plans"].map(|list| &speeds[list][0]);
-    assert_eq!(firsts.map(|row| row["games"].as_u64().unwrap()), [4, 40, 32]);
+    let firsts = ["forbid_repeats", "large_batches", "pool", "plans", "wide_plans"];
+    let firsts = firsts.map(|list| &speeds[list][0]);
+    assert_eq!(firsts.map(|row| row["games"].as_u64().unwrap()), [4, 40, 4, 32, 32]);
     assert!(firsts.iter().all(|row| row["steps_per_second"].as_f64().unwrap() > 0.0));
 }
 

@@ -11,14 +11,18 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 use spider_gym_agents::{PlanBatch, PlanSettings};
 use spider_gym_env::{
-    Action, Batch, Buffers, Compact, Features, Mask, Observation, Settings, Suits,
+    Action, Batch, Buffers, Compact, Dealing, Features, Mask, Observation, Settings, Suits,
 };
+use spider_gym_eval::DealSet;
 use spider_gym_io::{table, write_json};
 
 /// How many times the games a large batch has.
 const LARGE_BATCH: usize = 10;
 const MOVE_LIMIT: u16 = 1000;
 const PLANS: &str = "plans";
+const WIDE_PLANS: &str = "wide_plans";
+const POOL: &str = "pool";
+const POOL_DEALS: &str = "2000000-2000999";
 const PLAN_GAMES: usize = 32;
 /// In a round: about a game's worth.
 const PLAN_STEPS: usize = 50;
@@ -28,7 +32,7 @@ const PLAN_STEPS: usize = 50;
 /// It steps a batch of games with random legal actions and a limit of 1,000 moves. Observations, masks
 /// and resets are timed. Choosing the actions is not. Each figure is the median of several passes
 /// over all settings, so that a busy moment doesn't sway it. With two suits it also times
-/// `forbid_repeats`, ten times the games, and steps of a whole plan.
+/// `forbid_repeats`, ten times the games, a weighted pool of deals, and steps of a whole plan.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spider bench --json")]
 pub struct Args {
@@ -61,10 +65,16 @@ struct Speed {
 
 impl Speed {
     fn row(&self) -> [String; 6] {
+        let setting = match self.list {
+            POOL => "a pool",
+            WIDE_PLANS => "wide planner",
+            _ if self.forbid_repeats => "no repeats",
+            _ => "",
+        };
         [
             self.suits.to_string(),
             self.observation.to_owned(),
-            if self.forbid_repeats { "forbidden" } else { "" }.to_owned(),
+            setting.to_owned(),
             self.games.to_string(),
             self.threads.to_string(),
             format!("{:.2}", self.steps_per_second / 1e6),
@@ -94,7 +104,7 @@ impl Args {
             speeds.iter().for_each(|speed| lists.entry(speed.list).or_default().push(speed));
             return Ok(write_json(&mut out, &lists)?);
         }
-        let header = ["suits", "observation", "repeats", "games", "threads", "million steps/s"];
+        let header = ["suits", "observation", "setting", "games", "threads", "million steps/s"];
         Ok(write!(out, "{}", table(header, speeds.iter().map(Speed::row), &[1, 2]))?)
     }
 
@@ -110,6 +120,11 @@ impl Args {
         let mut batch = Batch::<O>::new(case.settings()?, case.games, 0);
         let (mut buffers, mut rng) = (Buffers::new(case.games), ChaCha8Rng::seed_from_u64(0));
         batch.set_threads(case.threads)?;
+        if case.list == POOL {
+            let mut pool = DealSet::from_argument(POOL_DEALS)?.pool(case.suits, Dealing::Strict)?;
+            pool.set_weights(&vec![1.0; pool.count()])?;
+            batch.set_pool(Some(pool));
+        }
         batch.observe(&mut buffers)?;
         let rounds = 0..usize::from(self.rounds).div_ceil(case.games / usize::from(self.games));
         let rounds = rounds.map(|_| time_round(&mut batch, &mut buffers, &mut rng));
@@ -118,7 +133,8 @@ impl Args {
 
     /// Random plans, with their observations as features.
     fn measure_plans(&self, case: &Speed) -> Result<f64> {
-        let mut batch = PlanBatch::new(case.settings()?, PlanSettings::default(), case.games, 0);
+        let plans = if case.list == PLANS { PlanSettings::default() } else { PlanSettings::wide() };
+        let mut batch = PlanBatch::new(case.settings()?, plans, case.games, 0);
         let (mut rng, mut spent) = (ChaCha8Rng::seed_from_u64(0), Duration::ZERO);
         let steps = PLAN_STEPS * usize::from(self.rounds);
         for _ in 0..steps {
@@ -152,8 +168,10 @@ fn cases(games: usize) -> Vec<Speed> {
     let threads = [1, 2].into_iter().chain(Some(cores).filter(|&all| all > 2));
     let threaded = |case| threads.clone().map(move |threads| Speed { threads, ..case });
     let modes = Suits::ALL.map(|suits| Speed { suits, ..usual }).into_iter().chain([strict]);
-    let plans = Speed { list: PLANS, games: PLAN_GAMES, ..usual };
-    modes.flat_map(observed).flat_map(threaded).chain(observed(large)).chain([plans]).collect()
+    let pool = Speed { list: POOL, observation: Compact::NAME, ..usual };
+    let plans = [PLANS, WIDE_PLANS].map(|list| Speed { list, games: PLAN_GAMES, ..usual });
+    let others = observed(large).into_iter().chain([pool]).chain(plans);
+    modes.flat_map(observed).flat_map(threaded).chain(others).collect()
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
