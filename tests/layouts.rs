@@ -132,15 +132,17 @@ fn simple_simon_is_a_position_that_the_solver_wins() {
 }
 
 #[test]
-#[ignore = "it needs Freecell Solver's fc-solve, and takes a minute"]
+#[ignore = "it needs Freecell Solver's fc-solve"]
 fn no_game_of_simple_simon_that_freecell_solver_wins_is_called_unwinnable() {
     let (folder, mut counts) = (tempdir().unwrap(), std::collections::BTreeMap::new());
     for (columns, verdict) in simple_simon(300, 0.5) {
         let board = folder.path().join("board.txt");
         fs::write(&board, columns.iter().map(|cards| cards.join(" ") + "\n").collect::<String>())
             .unwrap();
+        // It tries hardest where a win would prove us wrong.
+        let positions = if verdict == "unwinnable" { "1000000" } else { "20000" };
         let theirs = Command::new("fc-solve")
-            .args(["-g", "simple_simon", "-mi", "20000"])
+            .args(["-g", "simple_simon", "-mi", positions])
             .arg(board)
             .output();
         let they_win =

@@ -54,8 +54,9 @@ def test_verifiers_plays_a_game_and_scores_it(tmp_path):
     }
     words = [word for pair in flags.items() for word in pair]
     command = [scripts / "vf-eval", "spider-gym-verifiers", "--no-push", "--no-rich", *words]
-    # With `uv` on the path, it fetches no installer.
-    env = os.environ | {"MOCK_KEY": "none", "PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}"}
+    # With `uv` on the path and this setting, it fetches no installer and no Python.
+    env = os.environ | {"MOCK_KEY": "none", "UV_PYTHON_DOWNLOADS": "never"}
+    env["PATH"] = f"{scripts}{os.pathsep}{env['PATH']}"
     try:
         subprocess.run(command, cwd=tmp_path, env=env, check=True, timeout=280)
     finally:
