@@ -90,10 +90,10 @@ class SpiderPlanVectorEnv(_WithPlans, ManyEnvs[PlanObservation]):
 
 
 def _is_moves(action: object) -> bool:
-    return isinstance(action, list | tuple)
+    return isinstance(action, list | tuple | str)
 
 
 def _moves(action: Sequence[Any]) -> list[str]:
-    if not all(isinstance(move, str) for move in action):
+    if isinstance(action, str) or not all(isinstance(move, str) for move in action):
         raise TypeError(f'expected a list of moves such as ["4>8:1", "deal"], not {action!r:.80}')
     return list(action)

@@ -43,7 +43,7 @@ def state_space() -> Box:
 def planner_settings(
     plans: int | None, effort: float, hints: bool, planner: PlannerKind
 ) -> dict[str, Any]:
-    usual = 32 if planner == "wide" else 16
+    usual = 32 if str(planner).lower() == "wide" else 16
     return {
         "plans": usual if plans is None else plans,
         "effort": effort,

@@ -165,8 +165,9 @@ def test_a_step_takes_any_legal_moves():
     assert env.step(("deal", "resign"))[2]
     assert env.unwrapped.record()["moves"] == [*first, "deal", "deal"]
     env.reset()
-    with pytest.raises(TypeError, match="a list of moves"):
-        env.step([1, 2])
+    for action in ([1, 2], "deal"):
+        with pytest.raises(TypeError, match="a list of moves"):
+            env.step(action)
 
 
 def test_a_vector_takes_lists_of_moves_beside_listed_plans():

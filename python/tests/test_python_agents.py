@@ -4,6 +4,7 @@ import json
 import runpy
 import subprocess
 import sys
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from helpers import read_records
@@ -104,6 +105,20 @@ def test_the_other_commands_take_it(players, spider, tmp_path):
     assert all(move in watched for move in read_records(games)[0]["moves"])
     review = json.loads(spider("review", games, "--agent", plans, "--json"))
     assert review["error"] == 0 < len(review["choices"])
+
+
+def test_the_server_lets_it_be_watched(players):
+    agent = f"python:{players}:plans"
+    command = [sys.executable, "-m", "spider_gym", "serve", "--port", "0", "--agent", agent]
+    wanted = {"mode": "watch", "suits": 2, "deal": "3", "agent": agent, "at": 30}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address, body = server.stdout.readline().strip(), json.dumps(wanted).encode()
+            request = Request(f"{address}api/games", body, {"Content-Type": "application/json"})
+            shown = json.load(build_opener(ProxyHandler({})).open(request))
+        finally:
+            server.kill()
+    assert (shown["player"], shown["cursor"]) == (agent, 30)
 
 
 def test_a_player_whose_weights_have_changed_is_not_resumed(players, spider, tmp_path):
