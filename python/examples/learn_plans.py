@@ -16,55 +16,71 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import pad, scaled_dot_product_attention
 
 import spider_gym
 
-GAMES = 64
+GAMES = 128
 #: The steps of each game between two rounds of learning. One step of all games is a minibatch.
 HORIZON = 16
-LEARNING_RATE, CLIP, LAMBDA = 0.003, 0.2, 0.8
-ENTROPY_WEIGHT, VALUE_WEIGHT = 0.005, 4.0
-COLUMN_WIDTH, WIDTH = 24, 48
+LEARNING_RATE, CLIP, LAMBDA = 0.003, 0.2, 0.85
+ENTROPY_WEIGHT, VALUE_WEIGHT = 0.015, 4.0
+COLUMN_WIDTH, RANK_WIDTH, WIDTH = 24, 12, 48
+#: Features hold counts as small fractions. Scaled up, one block more is easy to notice.
+COLUMN_SCALES = torch.tensor([1, 4, 1, 8, 8, 4, 4, 4, 1, 1, 4, 1, 1])
+TABLE_SCALES = torch.tensor([1, 4, 1, 4, 4, 1, 4, 4, 1])
+
+
+def inputs(observations: dict[str, NDArray[Any]], masks: NDArray[Any]) -> tuple[Tensor, ...]:
+    """What the net reads of each allowed plan. docs/observations.md explains the indices."""
+    allowed = masks.astype(bool)
+    rows = torch.from_numpy(spider_gym.to_features(observations["plans"][allowed])).view(-1, 23, 64)
+    # The shapes of the columns, in the afterstate and in the table beyond it.
+    columns = rows[:, :22].view(-1, 2, 11, 64)[:, :, :10, 51:] * COLUMN_SCALES
+    # For each rank: the last blocks that end in it, start with it and hold it, the blocks under
+    # those that hold it, and its unseen cards. The next rank's stand beside them.
+    last, under = rows[:, 11:21, :13], rows[:, 11:21, 17:30]
+    edges = pad(last, (1, 1)).diff()
+    ends, heads = edges[..., :-1].relu(), (-edges[..., 1:]).relu()
+    unseen = 2 * rows[:, 21, :52].view(-1, 4, 13)
+    counts = torch.stack([part.sum(1) for part in (ends, heads, last, under, unseen)], 2)
+    ranks = torch.cat([counts, pad(counts[:, 1:], (0, 0, 0, 1))], 2)
+    facts = torch.cat([rows[:, 21, 55:] * TABLE_SCALES, rows[:, 22, :6]], 1)
+    return columns, ranks, facts, torch.from_numpy(allowed)
 
 
 class Net(nn.Module):
-    """A plan's row holds two tables of ten columns. One layer reads all columns alike."""
+    """One layer reads all columns alike, and one all ranks."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.column = nn.Linear(64, COLUMN_WIDTH)
-        self.plan = nn.Linear(2 * COLUMN_WIDTH + 128, WIDTH)
-        self.attention = nn.Linear(WIDTH, 3 * WIDTH)
+        self.column, self.rank = nn.Linear(13, COLUMN_WIDTH), nn.Linear(10, RANK_WIDTH)
+        self.plan = nn.Linear(2 * COLUMN_WIDTH + RANK_WIDTH + 15, WIDTH)
+        self.attention = nn.Linear(WIDTH, 2 * WIDTH)
         self.actor = nn.Sequential(nn.Linear(2 * WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
         self.critic = nn.Linear(WIDTH, 1)
 
-    def forward(self, plans: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
-        """Each action's log-probability, and each game's value. `plans` has the allowed rows."""
-        rows = plans.view(-1, 23, 64)
-        units = self.column(rows).relu_()
-        afterstate, beyond = units[:, :10].sum(1), units[:, 11:21].sum(1)
-        summary = torch.cat([beyond, afterstate - beyond, rows[:, 21], rows[:, 22]], 1)
+    def forward(
+        self, columns: Tensor, ranks: Tensor, facts: Tensor, masks: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Each action's log-probability, and each game's value."""
+        afterstate, beyond = self.column(columns).relu_().sum(2).unbind(1)
+        by_rank = self.rank(ranks).relu_().sum(1)
+        summary = torch.cat([0.3 * beyond, afterstate - beyond, 0.3 * by_rank, facts], 1)
         own = self.plan(summary).relu()
         padded = own.new_zeros(*masks.shape, WIDTH).index_put((masks,), own)
-        query, key, value = self.attention(padded).chunk(3, 2)
-        rivals = scaled_dot_product_attention(query, key, value, masks[:, None])[masks]
-        logits = self.actor(torch.cat([own, own - rivals], 1)).squeeze(1)
+        query, key = self.attention(padded).chunk(2, 2)
+        rivals = scaled_dot_product_attention(query, key, padded, masks[:, None])[masks]
+        # Rivals differ little, so the difference is magnified.
+        logits = self.actor(torch.cat([own, 4 * (own - rivals)], 1)).squeeze(1)
         logits = torch.full(masks.shape, -1e9).index_put((masks,), logits)
         mean = padded.sum(1) / masks.sum(1, keepdim=True)
         return logits.log_softmax(1), self.critic(mean).squeeze(1).sigmoid()
 
 
-def inputs(observations: dict[str, NDArray[Any]], masks: NDArray[Any]) -> tuple[Tensor, Tensor]:
-    """Most rows are padding, so only the others are expanded."""
-    allowed = masks.astype(bool)
-    plans = spider_gym.to_features(observations["plans"][allowed])
-    return torch.from_numpy(plans), torch.from_numpy(allowed)
-
-
 @dataclass
 class Step:
-    inputs: tuple[Tensor, Tensor]
+    inputs: tuple[Tensor, ...]
     actions: Tensor
     log_chances: Tensor
     values: Tensor
