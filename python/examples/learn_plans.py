@@ -16,16 +16,18 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import pad, scaled_dot_product_attention
+from torch.nn.functional import leaky_relu, pad, scaled_dot_product_attention
 
 import spider_gym
 
 GAMES = 128
 #: The steps of each game between two rounds of learning. One step of all games is a minibatch.
 HORIZON = 16
-LEARNING_RATE, CLIP, LAMBDA = 0.003, 0.2, 0.85
-ENTROPY_WEIGHT, VALUE_WEIGHT = 0.015, 4.0
+LEARNING_RATE, CLIP, LAMBDA = 0.003, 0.2, 0.8
+ENTROPY_WEIGHT, VALUE_WEIGHT = 0.02, 4.0
 COLUMN_WIDTH, RANK_WIDTH, WIDTH = 24, 12, 48
+#: Without a leak, half of the units die.
+LEAK = 0.1
 #: Features hold counts as small fractions. Scaled up, one block more is easy to notice.
 COLUMN_SCALES = torch.tensor([1, 4, 1, 8, 8, 4, 4, 4, 1, 1, 4, 1, 1])
 TABLE_SCALES = torch.tensor([1, 4, 1, 4, 4, 1, 4, 4, 1])
@@ -49,6 +51,10 @@ def inputs(observations: dict[str, NDArray[Any]], masks: NDArray[Any]) -> tuple[
     return columns, ranks, facts, torch.from_numpy(allowed)
 
 
+def head(width: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(width, WIDTH), nn.LeakyReLU(LEAK), nn.Linear(WIDTH, 1))
+
+
 class Net(nn.Module):
     """One layer reads all columns alike, and one all ranks."""
 
@@ -57,17 +63,16 @@ class Net(nn.Module):
         self.column, self.rank = nn.Linear(13, COLUMN_WIDTH), nn.Linear(10, RANK_WIDTH)
         self.plan = nn.Linear(2 * COLUMN_WIDTH + RANK_WIDTH + 15, WIDTH)
         self.attention = nn.Linear(WIDTH, 2 * WIDTH)
-        self.actor = nn.Sequential(nn.Linear(2 * WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
-        self.critic = nn.Linear(WIDTH, 1)
+        self.actor, self.critic = head(2 * WIDTH), head(WIDTH)
 
     def forward(
         self, columns: Tensor, ranks: Tensor, facts: Tensor, masks: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Each action's log-probability, and each game's value."""
-        afterstate, beyond = self.column(columns).relu_().sum(2).unbind(1)
-        by_rank = self.rank(ranks).relu_().sum(1)
+        afterstate, beyond = leaky_relu(self.column(columns), LEAK, True).sum(2).unbind(1)
+        by_rank = leaky_relu(self.rank(ranks), LEAK, True).sum(1)
         summary = torch.cat([0.3 * beyond, afterstate - beyond, 0.3 * by_rank, facts], 1)
-        own = self.plan(summary).relu()
+        own = leaky_relu(self.plan(summary), LEAK)
         padded = own.new_zeros(*masks.shape, WIDTH).index_put((masks,), own)
         query, key = self.attention(padded).chunk(2, 2)
         rivals = scaled_dot_product_attention(query, key, padded, masks[:, None])[masks]
@@ -118,7 +123,8 @@ def train(
                     Step(seen, actions, log_policy.gather(1, actions)[:, 0], values, *outcome)
                 )
             last_values = net(*inputs(observations, info["action_mask"]))[1]
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * left
+        # Wins are mostly luck, so a long run must average over ever more games.
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * left / (1 + done / 100_000) ** 0.5
         learn(net, optimiser, rollout, last_values, ENTROPY_WEIGHT * left)
         yield done, [result for step in rollout for result in step.rewards[step.ended].tolist()]
 
