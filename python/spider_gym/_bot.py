@@ -60,7 +60,7 @@ class Bot:
         return self._bot.name
 
     @overload
-    def act(self, env: SpiderTextEnv) -> str: ...  # type: ignore[overload-overlap]
+    def act(self, env: SpiderTextEnv) -> str: ...
     @overload
     def act(self, env: gymnasium.Env[Any, Any]) -> int: ...
     @overload
