@@ -86,7 +86,9 @@ impl FromStr for Teacher {
         // People share configs, so reading one must not run a command.
         match Registry::standard().without("exec").bot(text) {
             Err(BotError::UnknownAgent { name, .. })
-                if !["exec", "python"].contains(&&name[..]) && text.contains(['.', '/', '\\']) && !text.contains('=') =>
+                if !["exec", "python"].contains(&&name[..])
+                    && text.contains(['.', '/', '\\'])
+                    && !text.contains('=') =>
             {
                 Ok(Self::Records(text.into()))
             }
