@@ -90,5 +90,12 @@ fn search_shows_its_plans_when_watched_and_in_a_hint() {
             text.contains("\nPlan: ") && text.contains("\nRival: ") && text.contains("% to win by")
         );
     }
-    assert!(!stdout(folder.path(), "watch --agent heuristic --suits 4").contains("Plan:"));
+}
+
+#[test]
+fn a_watched_bot_shows_a_plan_if_it_has_one() {
+    let folder = tempdir().unwrap();
+    let watched = |agent: &str| stdout(folder.path(), &format!("watch --agent {agent} --suits 4"));
+    assert!(watched("heuristic").contains("\nPlan: "));
+    assert!(!watched("greedy").contains("Plan:"));
 }
