@@ -93,9 +93,9 @@ fn search_shows_its_plans_when_watched_and_in_a_hint() {
 }
 
 #[test]
-fn a_watched_bot_shows_a_plan_if_it_has_one() {
+fn a_bot_that_judges_no_chances_shows_only_its_plan() {
     let folder = tempdir().unwrap();
-    let watched = |agent: &str| stdout(folder.path(), &format!("watch --agent {agent} --suits 4"));
-    assert!(watched("heuristic").contains("\nPlan: "));
-    assert!(!watched("greedy").contains("Plan:"));
+    let text = stdout(folder.path(), "watch --agent heuristic --suits 4");
+    assert!(text.contains("\nPlan: "));
+    assert!(!text.contains("Rival:") && !text.contains("% to win"));
 }
