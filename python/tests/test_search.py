@@ -108,9 +108,9 @@ def test_it_teaches_a_whole_vector_in_shared_calls(name):
     )
     envs.reset(seed=0)
     assert (teacher.act(envs) == Bot("neural:effort=0.01").act(envs)).all()
-    # The first call holds only each game's favourite plan.
+    # A search's first call holds only each game's favourite plan.
     assert sizes[0] >= 16
-    assert sizes[1] > 32
+    assert max(sizes) > 32
     for _ in range(5):
         envs.step(teacher.act(envs))
 

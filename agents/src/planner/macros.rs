@@ -148,7 +148,7 @@ impl Macros {
         let (mut sources, mut left, mut count) = (self.sources, self.tails(first(self.sources)), 0);
         while sources != 0 {
             let (from, bit) = (first(sources), left.trailing_zeros());
-            let start = (from as u32) << 8 | (bit % 16) << 1 | bit / SWAPS;
+            let start = (from as u32) << 8 | (bit % 16) << 1 | (bit / SWAPS);
             for to in bits(self.targets(from, bit)) {
                 out[count % MAX_MACROS] = MacroMove(start | to << 28);
                 count += 1;

@@ -30,7 +30,7 @@ pub enum Origin {
     /// A position with all its cards.
     Game(Box<Game>),
     /// A restart from the plan that has just been played, with new hidden cards.
-    After(Row),
+    After(Box<Row>),
 }
 
 /// Games to play. Their shard depends on nothing else but the net.

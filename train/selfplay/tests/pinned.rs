@@ -74,7 +74,7 @@ fn a_restarted_game_goes_on_from_its_plan_and_counts_no_result() {
     let mut task = task(&[1]);
     for (row, _) in play(&task).samples.into_iter().step_by(7).flat_map(|sample| sample.plans) {
         let unseen = row.candidate().unwrap().afterstate.unseen_count();
-        task.starts[0].origin = Origin::After(row);
+        task.starts[0].origin = Origin::After(row.into());
         let shard = play(&task);
         let plans = shard.samples.iter().flat_map(|sample| &sample.plans);
         assert!(

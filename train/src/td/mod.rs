@@ -119,7 +119,7 @@ impl Td {
                 Some(env::Start::Game(game)) => Origin::Game(game),
                 _ => Origin::Random,
             };
-            let origin = after.map_or_else(|| drawn(&mut *rng), Origin::After);
+            let origin = after.map_or_else(|| drawn(&mut *rng), |row| Origin::After(row.into()));
             Start { seed: rng.next_u64(), origin }
         };
         Task {
