@@ -33,18 +33,18 @@ pub struct SelfPlayConfig {
     pub rivals: usize,
     /// The cards that those rollouts turn before the net judges the rest.
     pub lookahead: usize,
-    /// The rollouts of each rival. They spread evenly over the next cards.
+    /// The rollouts of each way to turn a card. They spread evenly over the next cards. Deals are
+    /// noisier, and get three times as many.
     pub determinizations: usize,
 }
 
 impl SelfPlayConfig {
     /// Much as `neural` has them at a low effort, so that the net meets the same rivals.
     pub(crate) fn game_limits(&self, deals_left: usize) -> Limits {
-        let candidates = (15.0 * self.effort.sqrt()).ceil() as usize;
         let breadth = Breadth {
-            candidates,
-            turns: candidates.div_ceil(2),
-            patience: self.effort.ceil() as usize,
+            candidates: 24,
+            turns: 10,
+            patience: 2,
             perturbations: self.perturbations,
             ..Breadth::FAVOURITE
         };
@@ -63,11 +63,9 @@ impl SelfPlayConfig {
         }
     }
 
-    /// A rollout's noise comes from its cards, so a hasty one teaches nearly as much.
+    /// Most of the time goes into these.
     pub(crate) fn rollout_limits(&self, deals_left: usize) -> Limits {
-        let candidates = (3.0 * self.effort).ceil() as usize + usize::from(deals_left < 2);
-        let breadth = Breadth { candidates, turns: 3, ..Breadth::FAVOURITE };
-        let patience = Patience::QUICK.times(0.5 * self.effort * LATENESS[deals_left]);
-        Limits { patience, breadth }
+        let breadth = Breadth { candidates: 6, turns: 3, ..Breadth::FAVOURITE };
+        Limits { patience: Patience::QUICK.times(self.effort * LATENESS[deals_left]), breadth }
     }
 }

@@ -8,7 +8,9 @@ use spider_gym_agents::{Candidates, Estimate, NetValue, PlanEnd};
 use crate::{Row, Sample, SelfPlayConfig};
 
 /// The chance that the best plan not yet among the rivals is the next to join them.
-const NEXT_BEST: f64 = 0.5;
+const NEXT_BEST: f64 = 0.25;
+/// A deal shows ten cards, so it gets this many times a turn's determinizations.
+const DEAL_SAMPLES: usize = 3;
 /// How far one rollout's luck moves two rivals apart, in log-odds, by the deals that it leaves. These
 /// were measured in four-suit training games.
 const TURN_NOISE: [f32; 6] = [0.6, 0.5, 0.22, 0.1, 0.1, 0.1];
@@ -27,8 +29,10 @@ pub fn compare(
         tried.iter().map(|&at| JudgedPlan::new(candidates, at, estimates[at])).collect();
     let deals = plans.iter().filter(|plan| plan.end == PlanEnd::Deal).count() > 1;
     let deals_left = view.deals_left() - usize::from(deals);
-    let noise = if deals { DEAL_NOISE[deals_left] } else { TURN_NOISE[deals_left] };
-    let worlds = config.determinizations;
+    let (worlds, noise) = match deals {
+        true => (DEAL_SAMPLES * config.determinizations, DEAL_NOISE[deals_left]),
+        false => (config.determinizations, TURN_NOISE[deals_left]),
+    };
 
     let horizon = Horizon { deals_left, turns: Some(config.lookahead) };
     let mut rollouts =

@@ -11,9 +11,9 @@ use spider_gym_env::{DealId, Game, Move, ObservationError, Status, View};
 use crate::{Origin, Row, Sample, SelfPlayConfig, Shard, Start, rivals};
 
 /// The least share of positions that are learned from, however sure their result.
-const MIN_INTEREST: f64 = 0.4;
+const MIN_INTEREST: f64 = 0.1;
 /// Most games stop once the net is this near to sure. The rest go on, or it would believe itself.
-const DOUBT: f64 = 0.002;
+const DOUBT: f64 = 0.005;
 const PLAYED_OUT: f64 = 0.2;
 /// Much is still to learn about deals, and a game has only five.
 const DEAL_INTEREST: f64 = 2.0;
