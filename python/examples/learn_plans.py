@@ -1,7 +1,7 @@
 """Learns Spider from random weights, by PPO on `SpiderPlans-v0`, with attention over the plans.
 
 There is no teacher, no hint and no shaped reward. The net reads each plan, lets the plans look at
-one another, and picks one. Only a win is rewarded.
+one another, and picks one. Only a win is rewarded. It needs PyTorch 2.9 or later, for Muon.
 """
 
 import argparse
@@ -16,15 +16,22 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu, pad, scaled_dot_product_attention
+from torch.nn.functional import (
+    binary_cross_entropy_with_logits,
+    leaky_relu,
+    pad,
+    scaled_dot_product_attention,
+)
 
 import spider_gym
 
 GAMES = 128
 #: The steps of each game between two rounds of learning. One step of all games is a minibatch.
 HORIZON = 16
-LEARNING_RATE, CLIP, LAMBDA = 0.003, 0.2, 0.8
-ENTROPY_WEIGHT, VALUE_WEIGHT = 0.02, 4.0
+LEARNING_RATE, CLIP, LAMBDA = 0.004, 0.2, 0.5
+ENTROPY_WEIGHT, VALUE_WEIGHT, WEIGHT_DECAY = 0.02, 25.0, 0.03
+#: A plan's logit is this many times the critic's log-odds of winning, plus the actor's correction.
+TRUST = 30.0
 COLUMN_WIDTH, RANK_WIDTH, WIDTH = 24, 12, 48
 #: Without a leak, half of the units die.
 LEAK = 0.1
@@ -33,19 +40,28 @@ COLUMN_SCALES = torch.tensor([1, 4, 1, 8, 8, 4, 4, 4, 1, 1, 4, 1, 1])
 TABLE_SCALES = torch.tensor([1, 4, 1, 4, 4, 1, 4, 4, 1])
 
 
+def ends(blocks: Tensor) -> Tensor:
+    """Of blocks with a 1 for each of their ranks, only the lowest rank."""
+    return pad(blocks, (1, 0)).diff().relu()
+
+
+def heads(blocks: Tensor) -> Tensor:
+    """Only the highest."""
+    return (-pad(blocks, (0, 1)).diff()).relu()
+
+
 def inputs(observations: dict[str, NDArray[Any]], masks: NDArray[Any]) -> tuple[Tensor, ...]:
     """What the net reads of each allowed plan. docs/observations.md explains the indices."""
     allowed = masks.astype(bool)
     rows = torch.from_numpy(spider_gym.to_features(observations["plans"][allowed])).view(-1, 23, 64)
     # The shapes of the columns, in the afterstate and in the table beyond it.
     columns = rows[:, :22].view(-1, 2, 11, 64)[:, :, :10, 51:] * COLUMN_SCALES
-    # For each rank: the last blocks that end in it, start with it and hold it, the blocks under
-    # those that hold it, and its unseen cards. The next rank's stand beside them.
-    last, under = rows[:, 11:21, :13], rows[:, 11:21, 17:30]
-    edges = pad(last, (1, 1)).diff()
-    ends, heads = edges[..., :-1].relu(), (-edges[..., 1:]).relu()
+    # For each rank: the last blocks of the afterstate, the last two blocks of the table beyond,
+    # and the unseen cards. The next rank's counts stand beside them.
+    now, last, under = rows[:, :10, :13], rows[:, 11:21, :13], rows[:, 11:21, 17:30]
     unseen = 2 * rows[:, 21, :52].view(-1, 4, 13)
-    counts = torch.stack([part.sum(1) for part in (ends, heads, last, under, unseen)], 2)
+    parts = ends(now), last, ends(last), heads(last), under, heads(under), unseen
+    counts = torch.stack([part.sum(1) for part in parts], 2)
     ranks = torch.cat([counts, pad(counts[:, 1:], (0, 0, 0, 1))], 2)
     facts = torch.cat([rows[:, 21, 55:] * TABLE_SCALES, rows[:, 22, :6]], 1)
     return columns, ranks, facts, torch.from_numpy(allowed)
@@ -60,7 +76,7 @@ class Net(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.column, self.rank = nn.Linear(13, COLUMN_WIDTH), nn.Linear(10, RANK_WIDTH)
+        self.column, self.rank = nn.Linear(13, COLUMN_WIDTH), nn.Linear(14, RANK_WIDTH)
         self.plan = nn.Linear(2 * COLUMN_WIDTH + RANK_WIDTH + 15, WIDTH)
         self.attention = nn.Linear(WIDTH, 2 * WIDTH)
         self.actor, self.critic = head(2 * WIDTH), head(WIDTH)
@@ -68,7 +84,7 @@ class Net(nn.Module):
     def forward(
         self, columns: Tensor, ranks: Tensor, facts: Tensor, masks: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Each action's log-probability, and each game's value."""
+        """Each action's log-probability, and the log-odds of winning after it."""
         afterstate, beyond = leaky_relu(self.column(columns), LEAK, True).sum(2).unbind(1)
         by_rank = leaky_relu(self.rank(ranks), LEAK, True).sum(1)
         summary = torch.cat([0.3 * beyond, afterstate - beyond, 0.3 * by_rank, facts], 1)
@@ -78,9 +94,22 @@ class Net(nn.Module):
         rivals = scaled_dot_product_attention(query, key, padded, masks[:, None])[masks]
         # Rivals differ little, so the difference is magnified.
         logits = self.actor(torch.cat([own, 4 * (own - rivals)], 1)).squeeze(1)
-        logits = torch.full(masks.shape, -1e9).index_put((masks,), logits)
-        mean = padded.sum(1) / masks.sum(1, keepdim=True)
-        return logits.log_softmax(1), self.critic(mean).squeeze(1).sigmoid()
+        odds = self.critic(own).squeeze(1)
+        logits = torch.full(masks.shape, -1e9).index_put((masks,), logits + TRUST * odds.detach())
+        return logits.log_softmax(1), torch.zeros(masks.shape).index_put((masks,), odds)
+
+
+def value(log_policy: Tensor, odds: Tensor) -> Tensor:
+    """Each game's chance of winning, before its plan is chosen."""
+    return (log_policy.exp() * odds).sum(1).sigmoid()
+
+
+def new_optimisers(net: Net) -> list[torch.optim.Optimizer]:
+    """What tells rival plans apart is faint, and Muon learns faint directions as fast as any."""
+    matrices = [own for own in net.parameters() if own.squeeze().dim() == 2]
+    vectors = [own for own in net.parameters() if own.squeeze().dim() < 2]
+    muon = torch.optim.Muon(matrices, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw")
+    return [muon, torch.optim.Adam(vectors, fused=True)]
 
 
 @dataclass
@@ -104,7 +133,7 @@ def train(
         autoreset_mode="SameStep",
         **settings,
     )
-    optimiser = torch.optim.Adam(net.parameters(), fused=True)
+    optimisers = new_optimisers(net)
     observations, info = envs.reset(seed=seed)
     began, done = time.monotonic(), 0
     while (seconds := time.monotonic() - began) < 60 * minutes and done + GAMES <= steps:
@@ -113,8 +142,8 @@ def train(
             while len(rollout) < HORIZON and done + GAMES <= steps:
                 done += GAMES
                 seen = inputs(observations, info["action_mask"])
-                log_policy, values = net(*seen)
-                actions = log_policy.exp().multinomial(1)
+                log_policy, odds = net(*seen)
+                actions, values = log_policy.exp().multinomial(1), value(log_policy, odds)
                 observations, rewards, terminated, truncated, info = envs.step(
                     actions[:, 0].numpy()
                 )
@@ -122,16 +151,17 @@ def train(
                 rollout.append(
                     Step(seen, actions, log_policy.gather(1, actions)[:, 0], values, *outcome)
                 )
-            last_values = net(*inputs(observations, info["action_mask"]))[1]
+            last_values = value(*net(*inputs(observations, info["action_mask"])))
         # Wins are mostly luck, so a long run must average over ever more games.
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * left / (1 + done / 100_000) ** 0.5
-        learn(net, optimiser, rollout, last_values, ENTROPY_WEIGHT * left)
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = LEARNING_RATE * left / (1 + done / 100_000) ** 0.5
+        learn(net, optimisers, rollout, last_values, ENTROPY_WEIGHT * left)
         yield done, [result for step in rollout for result in step.rewards[step.ended].tolist()]
 
 
 def learn(
     net: Net,
-    optimiser: torch.optim.Optimizer,
+    optimisers: list[torch.optim.Optimizer],
     rollout: list[Step],
     later: Tensor,
     entropy_weight: float,
@@ -144,15 +174,17 @@ def learn(
     advantages = (gains - gains.mean()) / (gains.std() + 1e-8)
     for at in torch.randperm(len(rollout)).tolist():
         step = rollout[at]
-        log_policy, values = net(*step.inputs)
+        log_policy, odds = net(*step.inputs)
         ratios = (log_policy.gather(1, step.actions)[:, 0] - step.log_chances).exp()
         clipped = ratios.clamp(1 - CLIP, 1 + CLIP)
         objective = torch.min(ratios * advantages[at], clipped * advantages[at]).mean()
         entropy = -(log_policy.exp() * log_policy).sum(1).mean()
-        error = (values - step.values - gains[at]).square().mean()
-        optimiser.zero_grad()
+        returns = (step.values + gains[at]).clamp(0, 1)
+        error = binary_cross_entropy_with_logits(odds.gather(1, step.actions)[:, 0], returns)
+        net.zero_grad()
         torch.autograd.backward(VALUE_WEIGHT * error - objective - entropy_weight * entropy)
-        optimiser.step()
+        for optimiser in optimisers:
+            optimiser.step()
 
 
 def player(net: Net) -> spider_gym.PlanPolicy:
