@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use indicatif::HumanCount;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -77,7 +78,7 @@ impl Speed {
             setting.to_owned(),
             self.games.to_string(),
             self.threads.to_string(),
-            format!("{:.2}", self.steps_per_second / 1e6),
+            HumanCount(self.steps_per_second as u64).to_string(),
         ]
     }
 
@@ -104,7 +105,7 @@ impl Args {
             speeds.iter().for_each(|speed| lists.entry(speed.list).or_default().push(speed));
             return Ok(write_json(&mut out, &lists)?);
         }
-        let header = ["suits", "observation", "setting", "games", "threads", "million steps/s"];
+        let header = ["suits", "observation", "setting", "games", "threads", "steps/s"];
         Ok(write!(out, "{}", table(header, speeds.iter().map(Speed::row), &[1, 2]))?)
     }
 
