@@ -44,9 +44,8 @@ fn every_game_comes_from_the_pool_of_its_stage() {
         LEARNERS[0]
     ));
     fs::write(place.path().join("won.json"), all_but_won()).unwrap();
-    // No whole deal can be won in so few moves. Restarts and rollouts would only use up the steps.
-    let plain = "--set td.restarts=0 --set td.paired_rollouts=0";
-    place.train(&format!("--out run --deals 2000000-2000003 --set env.move_limit=50 {plain}"));
+    // Restarts and rollouts would use up the steps, and add nothing to the win rate.
+    place.train("--out run --deals 2000000-2000003 --set td.restarts=0 --set td.paired_rollouts=0");
     let rates = place.values("run", "games/win_rate");
     let (first, last) = (&rates[..5], rates[rates.len() - 1]);
     assert!(first.iter().all(|&rate| rate > 0.999) && last < 0.99, "{rates:?}");
