@@ -40,13 +40,13 @@ COLUMN_SCALES = torch.tensor([1, 4, 1, 8, 8, 4, 4, 4, 1, 1, 4, 1, 1])
 TABLE_SCALES = torch.tensor([1, 4, 1, 4, 4, 1, 4, 4, 1])
 
 
-def ends(blocks: Tensor) -> Tensor:
-    """Of blocks with a 1 for each of their ranks, only the lowest rank."""
+def lowest(blocks: Tensor) -> Tensor:
+    """A block has a 1 for each of its ranks. This keeps only that of its lowest card."""
     return pad(blocks, (1, 0)).diff().relu()
 
 
-def heads(blocks: Tensor) -> Tensor:
-    """Only the highest."""
+def highest(blocks: Tensor) -> Tensor:
+    """The same for its highest card."""
     return (-pad(blocks, (0, 1)).diff()).relu()
 
 
@@ -60,7 +60,7 @@ def inputs(observations: dict[str, NDArray[Any]], masks: NDArray[Any]) -> tuple[
     # and the unseen cards. The next rank's counts stand beside them.
     now, last, under = rows[:, :10, :13], rows[:, 11:21, :13], rows[:, 11:21, 17:30]
     unseen = 2 * rows[:, 21, :52].view(-1, 4, 13)
-    parts = ends(now), last, ends(last), heads(last), under, heads(under), unseen
+    parts = lowest(now), last, lowest(last), highest(last), under, highest(under), unseen
     counts = torch.stack([part.sum(1) for part in parts], 2)
     ranks = torch.cat([counts, pad(counts[:, 1:], (0, 0, 0, 1))], 2)
     facts = torch.cat([rows[:, 21, 55:] * TABLE_SCALES, rows[:, 22, :6]], 1)
@@ -93,19 +93,20 @@ class Net(nn.Module):
         query, key = self.attention(padded).chunk(2, 2)
         rivals = scaled_dot_product_attention(query, key, padded, masks[:, None])[masks]
         # Rivals differ little, so the difference is magnified.
-        logits = self.actor(torch.cat([own, 4 * (own - rivals)], 1)).squeeze(1)
-        odds = self.critic(own).squeeze(1)
-        logits = torch.full(masks.shape, -1e9).index_put((masks,), logits + TRUST * odds.detach())
-        return logits.log_softmax(1), torch.zeros(masks.shape).index_put((masks,), odds)
+        corrections = self.actor(torch.cat([own, 4 * (own - rivals)], 1)).squeeze(1)
+        log_odds = self.critic(own).squeeze(1)
+        logits = corrections + TRUST * log_odds.detach()
+        logits = torch.full(masks.shape, -1e9).index_put((masks,), logits)
+        return logits.log_softmax(1), torch.zeros(masks.shape).index_put((masks,), log_odds)
 
 
-def value(log_policy: Tensor, odds: Tensor) -> Tensor:
+def value(log_policy: Tensor, log_odds: Tensor) -> Tensor:
     """Each game's chance of winning, before its plan is chosen."""
-    return (log_policy.exp() * odds).sum(1).sigmoid()
+    return (log_policy.exp() * log_odds).sum(1).sigmoid()
 
 
 def new_optimisers(net: Net) -> list[torch.optim.Optimizer]:
-    """What tells rival plans apart is faint, and Muon learns faint directions as fast as any."""
+    """Muon takes the matrices, since it learns small differences sooner. Adam takes the rest."""
     matrices = [own for own in net.parameters() if own.squeeze().dim() == 2]
     vectors = [own for own in net.parameters() if own.squeeze().dim() < 2]
     muon = torch.optim.Muon(matrices, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw")
@@ -142,8 +143,8 @@ def train(
             while len(rollout) < HORIZON and done + GAMES <= steps:
                 done += GAMES
                 seen = inputs(observations, info["action_mask"])
-                log_policy, odds = net(*seen)
-                actions, values = log_policy.exp().multinomial(1), value(log_policy, odds)
+                log_policy, log_odds = net(*seen)
+                actions, values = log_policy.exp().multinomial(1), value(log_policy, log_odds)
                 observations, rewards, terminated, truncated, info = envs.step(
                     actions[:, 0].numpy()
                 )
@@ -174,13 +175,13 @@ def learn(
     advantages = (gains - gains.mean()) / (gains.std() + 1e-8)
     for at in torch.randperm(len(rollout)).tolist():
         step = rollout[at]
-        log_policy, odds = net(*step.inputs)
+        log_policy, log_odds = net(*step.inputs)
         ratios = (log_policy.gather(1, step.actions)[:, 0] - step.log_chances).exp()
         clipped = ratios.clamp(1 - CLIP, 1 + CLIP)
         objective = torch.min(ratios * advantages[at], clipped * advantages[at]).mean()
         entropy = -(log_policy.exp() * log_policy).sum(1).mean()
         returns = (step.values + gains[at]).clamp(0, 1)
-        error = binary_cross_entropy_with_logits(odds.gather(1, step.actions)[:, 0], returns)
+        error = binary_cross_entropy_with_logits(log_odds.gather(1, step.actions)[:, 0], returns)
         net.zero_grad()
         torch.autograd.backward(VALUE_WEIGHT * error - objective - entropy_weight * entropy)
         for optimiser in optimisers:
