@@ -90,11 +90,34 @@ fn a_kept_game_replays_to_its_end_in_every_autoreset_mode() {
         deals_met(&mut batch, 6);
         assert!(batch.last_game(0).is_none());
         deals_met(&mut batch, 4);
-        let FinishedGame { deal, mut start, moves, ending, .. } =
-            batch.last_game(0).unwrap().clone();
+        let FinishedGame { deal, mut start, moves, ending, .. } = batch.last_game(0).unwrap();
         assert_eq!(((deal, start.position()), moves.len(), ending), (first, 7, Ending::Truncated));
         moves.into_iter().for_each(|played| _ = start.play(played).unwrap());
     }
+}
+
+#[test]
+fn long_kept_games_have_the_moves_that_were_played_through_a_save() {
+    let settings = serde_json::from_str(r#"{"move_limit": 100}"#).unwrap();
+    let mut batch = Batch::<Compact>::new(settings, 40, 0);
+    batch.keep_games();
+    batch.reset_each(&[true; 40]);
+    let (mut buffers, mut played, mut ended) = (Buffers::new(40), vec![Vec::new(); 40], 0);
+    for step in 0..350 {
+        if step == 170 {
+            batch = serde_json::from_str(&serde_json::to_string(&batch).unwrap()).unwrap();
+        }
+        let action = |slot| batch.mask(slot).allowed().choose(&mut rng(step)).unwrap();
+        batch.step(&Vec::from_iter((0..40).map(action)), &mut buffers).unwrap();
+        for (slot, (info, played)) in buffers.infos().iter().zip(&mut played).enumerate() {
+            played.extend(info.played);
+            if info.ending.is_some() {
+                assert_eq!(batch.last_game(slot).unwrap().moves, std::mem::take(played));
+                ended += 1;
+            }
+        }
+    }
+    assert!(ended >= 120, "{ended}");
 }
 
 #[test]

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use slots::{Autoreset, BatchError, Environment, Slots, Stepped};
 use stepping::Stepping;
 
+use crate::gym::log::Log;
 use crate::{Action, Episode, Features, Mask, Observation, Settings, Start};
 
 /// Many environments that step together, allocate nothing, and reset themselves. [`Slots`] has more
@@ -39,6 +40,9 @@ pub struct Batch<O: Observation = Features> {
     slots: Slots<Episode<O>>,
     #[serde(skip)]
     stamp: Stamp,
+    /// The steps since its logs were flushed.
+    #[serde(skip)]
+    unflushed: usize,
 }
 
 /// The settings are kept once for the batch, so that more games fit in the cache.
@@ -65,7 +69,7 @@ impl<O: Observation> Batch<O> {
     /// A batch on one thread, with each slot at its first random deal.
     pub fn new(settings: Settings, slots: usize, seed: u64) -> Self {
         let episodes = (0..slots as u64).map(|index| Episode::new(&settings, seed, index));
-        Self { slots: Slots::new(settings, episodes), stamp: Stamp::default() }
+        Self { slots: Slots::new(settings, episodes), stamp: Stamp::default(), unflushed: 0 }
     }
 
     /// The same after [`Slots::set_autoreset`].
@@ -113,6 +117,8 @@ impl<O: Observation> Batch<O> {
     ) -> Result<(), BatchError> {
         slots::check_size("actions", actions.len(), self.slots())?;
         let (mut out, is_current) = out.into().open(self.slots(), &mut self.stamp)?;
+        self.unflushed = (self.unflushed + 1) % Log::RECENT;
+        let flushes = self.unflushed == 0;
         let Slots { settings, autoreset, step_limit, pool, slots, thread_pool } = &mut self.slots;
         let (settings, autoreset, step_limit) = (&*settings, *autoreset, *step_limit);
         let (mut slots, pool, arch) = (&mut slots[..], pool.as_ref(), pulp::Arch::new());
@@ -131,6 +137,7 @@ impl<O: Observation> Batch<O> {
                     step_limit,
                     out,
                     is_current,
+                    flushes,
                 });
             }
         });

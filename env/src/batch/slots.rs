@@ -192,8 +192,8 @@ impl<E: Environment> Slots<E> {
     }
 
     /// The last game that a slot played to its end, if games are [kept](Self::keep_games).
-    pub fn last_game(&self, slot: usize) -> Option<&FinishedGame> {
-        self.env(slot).episode().log.as_ref()?.last.as_ref()
+    pub fn last_game(&self, slot: usize) -> Option<FinishedGame> {
+        self.env(slot).episode().log.as_ref()?.last()
     }
 
     /// Steps on this many threads, the caller's among them, and at most one for each slot.

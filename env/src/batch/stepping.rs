@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use super::buffers::BuffersMut;
 use super::slots::{Autoreset, Slot};
+use crate::gym::log::Log;
 use crate::gym::successors::Successors;
 use crate::{Action, Compact, DealPool, Episode, Observation, RefusedAction, Settings, prefetch};
 
@@ -22,6 +23,8 @@ pub struct Stepping<'a, 'b, O: Observation> {
     pub out: &'a mut BuffersMut<'b, O>,
     /// `out` holds the observations of the step before.
     pub is_current: bool,
+    /// Logs are flushed all in one step. Each in its own time would wait for memory.
+    pub flushes: bool,
 }
 
 impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
@@ -31,7 +34,17 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
     /// vector loads would stall on the bytes that the stage before it has only just stored.
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
-        let Self { slots, actions, settings, pool, autoreset, step_limit, out, is_current } = self;
+        let Self {
+            slots,
+            actions,
+            settings,
+            pool,
+            autoreset,
+            step_limit,
+            out,
+            is_current,
+            flushes,
+        } = self;
         // Slices of one known length need no bounds checks in the loops.
         let count = slots.len();
         let (actions, infos, rewards) =
@@ -43,6 +56,9 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
         let mut successors =
             settings.mask.forbid_repeats.then(|| [(); GROUP].map(|()| Successors::new()));
 
+        if flushes {
+            flush_logs(slots);
+        }
         prefetch::for_writing(infos);
         prefetch::for_writing(rewards);
         prefetch::for_writing(terminated);
@@ -108,6 +124,14 @@ impl<O: Observation> pulp::WithSimd for Stepping<'_, '_, O> {
                 }
             }
         }
+    }
+}
+
+#[inline(never)]
+fn flush_logs<O: Observation>(slots: &mut [Slot<Episode<O>>]) {
+    for group in slots.chunks_mut(4 * GROUP) {
+        group.iter().filter_map(|slot| slot.env.log.as_ref()).for_each(Log::prefetch);
+        group.iter_mut().filter_map(|slot| slot.env.log.as_mut()).for_each(Log::flush);
     }
 }
 

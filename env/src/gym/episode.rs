@@ -138,7 +138,7 @@ pub struct Episode<O: Observation> {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) drawn: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) log: Option<Box<Log>>,
+    pub(crate) log: Option<Log>,
     pub(crate) moves_left: u16,
     pub(crate) ending: Option<Ending>,
     /// The value whose change is the reward.
@@ -257,7 +257,7 @@ impl<O: Observation> Episode<O> {
         self.masker.follow(self.game.view(), played);
         self.encoder.notice(played);
         if let Some(log) = &mut self.log {
-            log.moves.push(played);
+            log.push(played);
         }
         self.moves_left = self.moves_left.saturating_sub(1);
         info.played = Some(played);

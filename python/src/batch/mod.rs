@@ -74,8 +74,8 @@ impl AnyGames {
         let FinishedGame { deal, start, moves, ending, .. } = game;
         let planner = if let Self::Plans(games) = self { Some(games.planner()) } else { None };
         let setup = (settings, self.kind(), planner);
-        let mut record = header(start_of(*deal, start, settings), start.view(), setup, agent);
-        (record.moves, record.result) = (notation(moves), Some((*ending).into()));
+        let mut record = header(start_of(deal, &start, settings), start.view(), setup, agent);
+        (record.moves, record.result) = (notation(&moves), Some(ending.into()));
         Some(record)
     }
 }
