@@ -1,15 +1,11 @@
 //! The configs that `train` has built in. They are a crate, since a package holds only its own folder.
 
 /// Each one's name and text.
-pub const BUILT_IN: [(&str, &str); 11] = [
+pub const BUILT_IN: [(&str, &str); 7] = [
     ("1suit.toml", include_str!("1suit.toml")),
     ("2suit.toml", include_str!("2suit.toml")),
     ("4suit.toml", include_str!("4suit.toml")),
-    ("1suit-base.toml", include_str!("1suit-base.toml")),
-    ("4suit-base.toml", include_str!("4suit-base.toml")),
-    ("1suit-long.toml", include_str!("1suit-long.toml")),
-    ("2suit-long.toml", include_str!("2suit-long.toml")),
-    ("4suit-long.toml", include_str!("4suit-long.toml")),
+    ("neural.toml", include_str!("neural.toml")),
     ("1suit-ppo.toml", include_str!("1suit-ppo.toml")),
     ("2suit-ppo.toml", include_str!("2suit-ppo.toml")),
     ("4suit-ppo.toml", include_str!("4suit-ppo.toml")),

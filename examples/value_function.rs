@@ -22,7 +22,7 @@ impl ValueFunction for LikesEmptyColumns {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut params = SearchParams::from(0.01);
-    params.planner.candidates.base = 30.0;
+    params.planner.candidates = 30.0;
     let bot = Bot::searching("mine", params, |_suits| LikesEmptyColumns);
 
     let mut game = Game::new(DealId::Own(1_000_000), Suits::Two, Dealing::Strict);

@@ -42,7 +42,7 @@ fn luck_is_found_once_and_is_the_same_however_it_is_asked_for() {
     forged.iter_mut().for_each(|line| line["luck"] = json!(0.0));
     fs::write(&kept, forged.iter().map(|line| format!("{line}\n")).collect::<String>()).unwrap();
     assert_eq!(adjusted("")["luck"], 0.0);
-    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/agents/weights/2suit.safetensors");
+    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/td/weights.safetensors");
     fs::copy(net, folder.join("net")).unwrap();
     assert_ne!(adjusted("--judge neural:net")["luck"], 0.0);
     fs::write(&kept, [b"\xff\n", &stored.as_bytes()[..stored.len() - 9]].concat()).unwrap();

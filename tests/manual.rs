@@ -79,10 +79,10 @@ fn stand_in_for_a_checkout(folder: &Path) {
     for name in ["examples", "tests"] {
         std::os::unix::fs::symlink(Path::new(ROOT).join(name), folder.join(name)).unwrap();
     }
-    for (number, suits) in [(1, 1), (2, 2), (3, 4)] {
+    for (number, sample) in [(1, "td"), (2, "td-2"), (3, "td-replay")] {
         let run = folder.join(format!("runs/2suit-{number}"));
         fs::create_dir_all(&run).unwrap();
-        let net = format!("{ROOT}/agents/weights/{suits}suit.safetensors");
+        let net = format!("{ROOT}/tests/samples/{sample}/weights.safetensors");
         fs::copy(net, run.join("weights.safetensors")).unwrap();
     }
 }

@@ -51,9 +51,9 @@ fn each_bot_s_games_are_pinned() {
             15985120379081288947,
             3920891883024620747,
             7559219667442674483,
-            18208560055971269555,
+            16066794454516493398,
             1840204651194832389,
-            12075288553023023296
+            16758321770417679266
         ]
     );
 }
@@ -129,7 +129,7 @@ fn bad_weights_are_refused_with_the_cause() {
     let policy = random_policy(true).to_bytes();
     assert_eq!(Policy::from_bytes(&policy).unwrap(), random_policy(true));
 
-    let value_net = ValueNet::shipped(Suits::Two).to_bytes();
+    let value_net = ValueNet::shipped().to_bytes();
     for (good, [tensor, misspelt], setting) in [
         (policy, ["judge.bias", "judge.bios"], "move_limit"),
         (value_net, ["hidden\"", "hiddem\""], "suited_link"),
@@ -158,7 +158,7 @@ fn bad_weights_are_refused_with_the_cause() {
 #[test]
 fn vector_instructions_change_no_estimate() {
     for suits in Suits::ALL {
-        let (net, mut game) = (ValueNet::shipped(suits), dealt(1_000_000, suits));
+        let (net, mut game) = (ValueNet::shipped(), dealt(1_000_000, suits));
         let [mut best, mut portable] = [net.value_function(), net.value_function().portable()]
             .map(|value| Search::new(value, suits, 0.02, 0));
         while let ranked @ [first, ..] = &best.rank(game.view()).unwrap()[..] {
@@ -178,10 +178,10 @@ fn a_net_is_made_of_finite_numbers_only() {
 }
 
 #[test]
-fn the_shipped_nets_are_small_and_play_as_their_files_do() {
+fn the_shipped_net_is_small_and_plays_as_its_file_does() {
+    let path = "weights/neural.safetensors";
+    assert!(std::fs::metadata(path).unwrap().len() < 1_000_000);
     for suits in Suits::ALL {
-        let path = format!("weights/{suits}suit.safetensors");
-        assert!(std::fs::metadata(&path).unwrap().len() < 2_000_000);
         let [shipped, read] =
             ["neural:effort=0.001".to_owned(), format!("neural:{path},effort=0.001")]
                 .map(|name| play_out(&named(&name), &mut dealt(1, suits)));

@@ -15,10 +15,11 @@ const LIMITS: Limits = Limits { patience: Patience::HEURISTIC, breadth: Breadth:
 /// The moves and the advantage of the best plan in each view.
 fn favourites(value: impl ValueFunction, rounds: usize) -> Vec<(Vec<Move>, f64)> {
     let mut lookahead = Lookahead::new(Weights::shipped(Suits::Four), value);
-    let search =
-        LocalSearch { starts: 2, rounds, neighbours: 30, patience: 2, kept: 3, least_gain: 0.003 };
+    let search = LocalSearch { starts: 2, rounds, neighbours: 30, patience: 2, kept: 3 };
     let favourite = |view| {
-        let (candidates, estimates) = lookahead.improved((view, &[]), LIMITS, search).unwrap();
+        let (candidates, estimates) = lookahead
+            .improved((view, &[]), LIMITS, LedSearch { searches: 0, limits: LIMITS }, search)
+            .unwrap();
         assert_eq!(candidates.len(), estimates.len());
         let best = ranking(&estimates)[0];
         (candidates.get(best).unwrap().moves, estimates[best].advantage)

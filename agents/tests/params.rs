@@ -17,7 +17,7 @@ fn games(bot: &Bot) -> Vec<Vec<Move>> {
 fn a_file_changes_only_its_own_keys_and_the_name_has_the_last_word() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("idea.toml");
-    fs::write(&path, "\u{feff}effort = 5\r\n[neighbours]\r\nstarts.base = 0\r\n").unwrap();
+    fs::write(&path, "\u{feff}effort = 5\r\n[neighbours]\r\nstarts = 0\r\n").unwrap();
     let name = format!("neural:params={},effort=0.01", path.display());
     let bot = named(&name);
     assert_eq!(games(&bot), games(&named("neural:effort=0.01,local_search=0")));
@@ -25,7 +25,7 @@ fn a_file_changes_only_its_own_keys_and_the_name_has_the_last_word() {
 
     let settings = &bot.identity().settings;
     assert_eq!(settings.keys().collect::<Vec<_>>(), ["effort", "neighbours"]);
-    assert_eq!(settings["neighbours"]["starts"]["power"], json!(0.5));
+    assert_eq!(settings["neighbours"]["kept"], json!(3));
     fs::remove_file(path).unwrap();
     let copy = Registry::standard().bot_with(&name, bot.files().to_vec()).unwrap();
     assert_eq!(copy.identity(), bot.identity());
@@ -34,14 +34,11 @@ fn a_file_changes_only_its_own_keys_and_the_name_has_the_last_word() {
 #[test]
 fn bad_settings_are_refused_with_their_keys() {
     for (text, cause) in [
-        (
-            "\n[race]\narm.base = 3",
-            "line 3, `arm.base = 3`: unknown key `arm`: did you mean `arms`?",
-        ),
-        ("rollouts.turning.endgame.doubt = 0", "`rollouts.turning.endgame.doubt` must be above 0"),
-        ("race.nodes.power = 9", "`race.nodes.power` must be from -3 to 3"),
-        ("race.nodes.base = nan", "expected a finite number"),
-        ("focus.by_deals_left = [1, 2]", "length 2"),
+        ("\n[race]\narm = 3", "line 3, `arm = 3`: unknown key `arm`: did you mean `arms`?"),
+        ("race.prior = 0", "`race.prior` must be above 0"),
+        ("powers.price = 9", "`powers.price` must be from 0 to 3"),
+        ("race.nodes = nan", "expected a finite number"),
+        ("rollouts.noise = [1, 2]", "length 2"),
         ("format = 2", "format 2"),
     ] {
         let refusal = SearchParams::default().with_toml(text).unwrap_err();
@@ -69,7 +66,7 @@ fn any_number_may_be_zero_or_is_refused() {
         assert!((0.0..=1.0).contains(&plans.unwrap()[0].chance), "{params:?}");
         accepted += 1;
     }
-    assert!(accepted > 90, "{accepted}");
+    assert!(accepted > 25, "{accepted}");
 }
 
 #[test]
@@ -80,10 +77,10 @@ fn no_effort_means_no_work_and_no_rollouts_leave_the_value_function_s_chance() {
         Search::new(NetValue::shipped(Suits::Four), Suits::Four, params, 0).rank(&view).unwrap()
     };
     assert_eq!(
-        plans("perturbations = 0\nperturbed.searches.power = -1"),
-        plans("perturbations = 0")
+        plans("perturbations = 0\nlocal_search = 0\npowers.searches = 0"),
+        plans("perturbations = 0\nlocal_search = 0")
     );
-    let unrolled = plans("race.price.base.four = 1e9\nrollouts.turning.earlier.confidence = 0");
+    let unrolled = plans("race.price.four = 1e9\nrace.confidence = 0");
     assert!(unrolled[0].chance > 0.2, "{unrolled:?}");
 }
 

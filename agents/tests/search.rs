@@ -101,7 +101,7 @@ fn the_searching_bots_games_and_estimates_are_pinned_where_rollouts_decide() {
         assert!(is_swayed, "{name}");
         digest
     });
-    assert_eq!(digests, [2320048579593027961, 1434466990110396045]);
+    assert_eq!(digests, [8308048078889507847, 11213155548726369526]);
 }
 
 /// Plays some deals in lock step, and gives their moves and the result.

@@ -98,7 +98,7 @@ for (const browser of ["chromium", "firefox"]) {
     test("site: it is playable within 1 MB and with no net, and later offline", async (t) => {
       const host = await builds.site();
       t.after(host.stop);
-      host.withheld = /suit\.packed|offline/;
+      host.withheld = /net\.packed|offline/;
       const first = await open(t, host, `?suits=2&deal=${deal}`);
       await play(first.page, moves[0]);
       const bytes = host.sent.reduce((sum, length) => sum + length);

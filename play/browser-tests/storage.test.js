@@ -69,8 +69,8 @@ test("site: with no worker there is a message, and the next request starts one",
   assert.deepEqual([await count(page, ".column .card"), await shown(page, "#notice")], [54, false]);
 });
 
-test("site: slow nets hold up no move, and a hint comes when they do", async (t) => {
-  const host = await site(t, { withheld: /suit\.packed/ });
+test("site: a slow net holds up no move, and a hint comes when it does", async (t) => {
+  const host = await site(t, { withheld: /net\.packed/ });
   const { page } = await open(t, host, DEAL, PHONE);
   await press(page, "Hint");
   assert.equal(await text(page, "#message"), "Loading the bots…");

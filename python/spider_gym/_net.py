@@ -45,7 +45,7 @@ class NetInputs:
 class ValueNet:
     """One of our value nets, on rows of plans that are compact and have hints.
 
-    By default each row goes to the shipped net of its mode. `path` names a net from `train`.
+    By default it is the shipped net. `path` names a net from `train`.
     """
 
     #: `Search` reads these two.
@@ -63,7 +63,7 @@ class ValueNet:
         return chances, advantages
 
     def encode(self, plans: NDArray[np.uint8]) -> NetInputs:
-        """The inputs that it finds in the plans."""
+        """The inputs that it finds in the plans, but for those that tell the mode."""
         return NetInputs(*_native.encode_plans(self._bot._bot, _rows(plans), self._threads))
 
     def __getstate__(self) -> Any:

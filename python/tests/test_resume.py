@@ -31,7 +31,7 @@ from spider_gym import (
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*nothing was resumed")
 
-NETS = [ROOT / "agents" / "weights" / f"{suits}suit.safetensors" for suits in (2, 4)]
+NETS = [ROOT / "tests" / "samples" / run / "weights.safetensors" for run in ("td", "td-2")]
 SLOW_RUN = """
 import sys, time, spider_gym
 

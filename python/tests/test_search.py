@@ -143,6 +143,8 @@ def test_the_encoder_gives_bags_of_inputs_and_refuses_other_rows():
     assert (len(inputs.column_offsets), len(inputs.table_offsets)) == (20 * len(plans), len(plans))
     assert inputs.hints.shape == (len(plans), NetInputs.HINTS)
     assert 0 < inputs.columns.max() < NetInputs.COLUMN_INPUTS
+    assert 0 < inputs.ranks.max() < NetInputs.RANK_INPUTS
+    assert NetInputs.COLUMN_INPUTS == 543, "stored nets have a row for each"
     assert 0 < inputs.tables.max() < NetInputs.TABLE_INPUTS
     assert net(plans[:1] * 0)[0] == net.encode(plans * 0).columns.size == 0
     unhinted = gymnasium.make(PLANS, observation="compact").reset(seed=0)[0]["plans"][:1]

@@ -1,7 +1,7 @@
 //! Trains an agent, and leaves it in a folder that `--agent neural:FOLDER` plays.
 //!
 //! `config` holds the settings, `td` and `ppo` each implement `Algorithm`, and `run` drives any
-//! algorithm, with logs, validation and checkpoints. Nets and losses are written once, in `tensor`'s
+//! algorithm, with logs, validation and checkpoints. SharedNet and losses are written once, in `tensor`'s
 //! operations, and `learner` fits them on either device.
 
 mod algorithm;
@@ -159,7 +159,7 @@ impl Args {
                 Box::new(ppo::Ppo::new(config, first.context(CANT_START)?, device, is_fresh)?)
             }
             AlgorithmName::Td => {
-                let first = path.map(|path| td::read_net(path, config.env.suits)).transpose();
+                let first = path.map(td::read_net).transpose();
                 let first = first.context(CANT_START)?;
                 first.iter().for_each(|first| self.overrides.take_shape(first.shape(), config));
                 let cluster = self.ray.as_deref().map(td::Cluster::connect).transpose()?;

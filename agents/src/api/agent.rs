@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use spider_gym_env::{Action, Move, Suits, View};
 
 use crate::planner::{Candidate, Candidates};
-use crate::value::net::Nets;
+use crate::value::net::SharedNet;
 use crate::value::{Estimate, ValueFunction};
 use crate::{BotError, Identity};
 
@@ -130,7 +130,7 @@ pub struct Bot {
     #[debug(skip)]
     pub(crate) files: Vec<Arc<[u8]>>,
     pub(crate) is_calibrated: bool,
-    pub(crate) nets: Option<Nets>,
+    pub(crate) net: Option<SharedNet>,
     #[debug(skip)]
     pub(crate) new_value: Option<Arc<NewValue>>,
     #[debug(skip)]
@@ -158,7 +158,7 @@ impl Bot {
             identity: Identity { name: name.to_owned(), ..Identity::default() },
             files: Vec::new(),
             is_calibrated: false,
-            nets: None,
+            net: None,
             new_value: None,
             new_agent: Arc::new(move |first, seed| Box::new(new_agent(first, seed))),
         }
@@ -206,11 +206,11 @@ impl Bot {
         self.is_calibrated
     }
 
-    /// Its value nets.
-    pub fn nets(&self) -> Result<&Nets, BotError> {
+    /// Its value net.
+    pub fn net(&self) -> Result<&SharedNet, BotError> {
         let advice = "name `neural`, or `neural:PATH` for a net from TD learning";
         let refusal = || format!("`{}` has no value net to judge by: {advice}", self.name());
-        self.nets.as_ref().ok_or_else(|| BotError::Other(refusal()))
+        self.net.as_ref().ok_or_else(|| BotError::Other(refusal()))
     }
 
     /// What it ranks plans by in a mode, if it has a value function.

@@ -13,7 +13,7 @@ use crate::{AnalysedCandidate, Bot, BotError, Candidates, Choice, NetValue, Opti
 
 /// The log-odds by which it wins less than the shipped net expects, with one, two and four suits.
 /// They were fitted to its results on validation deals, and shrink to nothing by the endgame.
-const EDGE: [f64; 3] = [-0.22, -0.28, -0.44];
+const EDGE: [f64; 3] = [-0.36, -0.39, -0.46];
 
 pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let effort = options.take_within("effort", Options::MAX_EFFORT)?.unwrap_or(1.0);

@@ -8,7 +8,7 @@ use spider_gym_io::read_binary;
 use super::policy::{self, Policy};
 use super::search;
 use crate::net_file::{WeightsError, WeightsFile, weights_path};
-use crate::value::net::{Nets, ValueNet};
+use crate::value::net::{SharedNet, ValueNet};
 use crate::{Bot, BotError, Options, SearchParams};
 
 /// Its chances have not been fitted below this.
@@ -18,9 +18,9 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let usual = SearchParams::default();
     let params = search::take_params(options, usual)?;
     let Some(path) = options.take_rest() else {
-        let mut bot = bot_of(Nets::default(), params);
+        let mut bot = bot_of(SharedNet::default(), params);
         bot.is_calibrated = params == params.effort.max(LEAST_CALIBRATED_EFFORT).into();
-        return Ok(bot.with_weights_hash_of(&Nets::default().to_bytes()));
+        return Ok(bot.with_weights_hash_of(&SharedNet::default().to_bytes()));
     };
     // A path may hold a comma or an equals sign, but a misspelt setting is likelier.
     let (start, setting) = path.rsplit_once(',').unwrap_or(("", &path));
@@ -45,10 +45,10 @@ pub(crate) fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     bot.ok_or(BotError::Other(refusal.into()))
 }
 
-fn bot_of(nets: Nets, params: SearchParams) -> Bot {
-    let own = nets.clone();
-    let start = move |suits| (own.of(suits).value_function(), own.of(suits).guide());
-    Bot { nets: Some(nets), ..search::bot("neural", params, SearchParams::default(), start) }
+fn bot_of(net: SharedNet, params: SearchParams) -> Bot {
+    let own = net.clone();
+    let start = move |suits| (own.get().value_function(), own.get().guide(suits));
+    search::bot("neural", params, SearchParams::default(), Some(net), start)
 }
 
 impl ValueNet {

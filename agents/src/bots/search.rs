@@ -9,6 +9,7 @@ use spider_gym_io::expand_home;
 use super::follower::Follower;
 use crate::hand_made::{Modes, Weights};
 use crate::search::{Search, SearchParams};
+use crate::value::net::SharedNet;
 use crate::value::{HandMade, ValueFunction};
 use crate::{Bot, BotError, Options};
 
@@ -17,7 +18,7 @@ pub fn from_options(options: &mut Options) -> Result<Bot, BotError> {
     let usual = SearchParams::default().with_toml(include_str!("search.toml"));
     let usual = usual.expect("it is tested");
     let (params, modes) = (take_params(options, usual)?, Modes::from_options(options)?);
-    let mut bot = bot("search", params, usual, move |suits| (HandMade, modes.of(suits)));
+    let mut bot = bot("search", params, usual, None, move |suits| (HandMade, modes.of(suits)));
     bot.is_calibrated = params == usual && options.files.is_empty();
     Ok(modes.attach_to(bot))
 }
@@ -46,19 +47,26 @@ pub fn take_params(
     params.checked().map_err(BotError::Other)
 }
 
-/// `start` gives a mode's value function, and the weights that guide its planner.
+/// `start` gives a mode's value function, and the weights that guide its planner. `net` is its
+/// own, if it has one.
 pub fn bot<V: ValueFunction + 'static>(
     name: &str,
     params: SearchParams,
     usual: SearchParams,
+    net: Option<SharedNet>,
     start: impl Fn(Suits) -> (V, Weights) + Send + Sync + 'static,
 ) -> Bot {
     let start = Arc::new(start);
-    let own = Arc::clone(&start);
+    let (own, leader) = (Arc::clone(&start), net.clone());
     let mut bot = Follower::bot(name, move |suits, seed| {
         let (value, guide) = start(suits);
-        Search::guided(value, guide, params, seed)
+        let search = Search::guided(value, guide, params, seed);
+        match &leader {
+            Some(net) => search.led_by(net.get().value_function()),
+            None => search,
+        }
     });
+    bot.net = net;
     bot.identity.settings = params.changes_from(&usual);
     bot.with_value_function(move |suits| own(suits).0)
 }
@@ -72,6 +80,6 @@ impl Bot {
         new_value: impl Fn(Suits) -> V + Send + Sync + 'static,
     ) -> Self {
         let start = move |suits| (new_value(suits), Weights::shipped(suits));
-        bot(name, params.into(), SearchParams::default(), start)
+        bot(name, params.into(), SearchParams::default(), None, start)
     }
 }

@@ -13,6 +13,8 @@ use crate::hand_made::{Weights, mode_index};
 use crate::planner::{
     Breadth, Candidate, Candidates, Limits, Patience, PlanEnd, Planner, shortened,
 };
+use crate::search::{LedSearch, LocalSearch, Lookahead};
+use crate::value::net::NetValue;
 
 /// Which plans a [`PlanEnv`](crate::PlanEnv) offers. Start from the default and change fields, or
 /// read them with serde, which refuses unknown keys and bad values.
@@ -43,7 +45,7 @@ pub enum PlannerKind {
     /// As `heuristic` does.
     #[default]
     Standard,
-    /// As `neural` does: for longer late in a game, and by perturbed weights too.
+    /// As `neural` does: for longer late in a game, and again led by the shipped net.
     Wide,
 }
 
@@ -54,9 +56,9 @@ impl PlannerKind {
     }
 }
 
-/// The wide planner's patience and its searches by perturbed weights, with 0 to 5 deals left.
+/// The wide planner's patience, with 0 to 5 deals left.
 const WIDE_PATIENCE: [usize; 6] = [650, 650, 400, 200, 100, 100];
-const WIDE_PERTURBATIONS: [usize; 6] = [16, 16, 12, 8, 4, 4];
+const WIDE_LED_SEARCHES: usize = 2;
 /// How many times in a row it lists all the ways on from a favourite that shows no card.
 const WIDE_BRANCHES: usize = 8;
 
@@ -74,10 +76,13 @@ thread_local! {
     /// A planner for each mode. One for each game of a batch would never be in the cache.
     static PLANNERS: RefCell<[Arc<Planner>; 3]> =
         Suits::ALL.map(|suits| Planner::new(Weights::shipped(suits)).into()).into();
+    /// The same for the wide planner.
+    static LOOKAHEADS: RefCell<[Lookahead<NetValue>; 3]> =
+        Suits::ALL.map(|suits| Lookahead::new(Weights::shipped(suits), NetValue::shipped(suits))).into();
 }
 
 impl PlanSettings {
-    /// The version of the planner. Within one, a view's plans always have the same afterstates.
+    /// The version of the planner. Within one, a view's standard plans always have the same afterstates.
     pub const VERSION: u32 = 1;
     /// The most that [`plans`](Self::plans) can be.
     pub const MAX_PLANS: usize = 256;
@@ -148,7 +153,15 @@ impl PlanSettings {
 
     /// The candidates that the plans come from, as the planner gives them, for a value function.
     pub fn candidates_in(&self, view: &View) -> Candidates {
-        with_planner(view, |planner| planner.candidates(view, self.limits(view), &[]))
+        let limits = self.limits(view);
+        if self.planner.is_standard() {
+            return with_planner(view, |planner| planner.candidates(view, limits, &[]));
+        }
+        let led = LedSearch { searches: WIDE_LED_SEARCHES, limits };
+        let found = LOOKAHEADS.with_borrow_mut(|all| {
+            all[mode_index(view.suits())].improved((view, &[]), limits, led, LocalSearch::NONE)
+        });
+        found.expect("a net can't fail").0
     }
 
     fn limits(&self, view: &View) -> Limits {
@@ -160,11 +173,12 @@ impl PlanSettings {
                 Limits { patience: Patience::HEURISTIC.times(self.effort), breadth }
             }
             PlannerKind::Wide => {
-                let usual = WIDE_PATIENCE[view.deals_left()];
-                let perturbations = scaled(WIDE_PERTURBATIONS[view.deals_left()]);
+                // The first search and the led ones share the room.
+                let (usual, candidates) =
+                    (WIDE_PATIENCE[view.deals_left()], candidates.div_ceil(2));
                 Limits {
                     patience: Patience { usual, last_resort: 1000 }.times(self.effort),
-                    breadth: Breadth { turns: candidates.div_ceil(2), perturbations, ..breadth },
+                    breadth: Breadth { candidates, turns: candidates.div_ceil(2), ..breadth },
                 }
             }
         }

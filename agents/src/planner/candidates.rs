@@ -8,7 +8,7 @@ use spider_gym_env::{COLUMNS, View};
 use super::carry::{moves_through, view_after_macros, view_after_moves};
 use super::macros::MacroMove;
 use super::picking::{Limits, Packed, PlanEnd};
-use super::piles::{PileId, Piles};
+use super::piles::{Bias, PileId, Piles};
 use super::tree::{FreeSplits, Goal};
 use super::{Candidate, Plan, Planner};
 use crate::hand_made::{Evaluator, Phase, log_odds, score_of};
@@ -44,12 +44,38 @@ impl Planner {
         most: usize,
         patience: usize,
     ) -> Candidates {
+        self.beside(last, at, |planner, view, known| {
+            planner.neighbours(view, &known[at], known, most, patience)
+        })
+    }
+
+    /// One of its last candidates, and then the new ones that a search with a bias finds from it.
+    pub(crate) fn biased(
+        self: &mut Arc<Self>,
+        last: Candidates,
+        at: usize,
+        limits: Limits,
+        bias: Arc<dyn Bias>,
+    ) -> Candidates {
+        self.beside(last, at, |planner, view, known| {
+            let mut found = planner.find_biased(view, limits, &known[at].path, bias);
+            found.retain(|new| known.iter().all(|old| old.ends() != new.ends()));
+            found
+        })
+    }
+
+    fn beside(
+        self: &mut Arc<Self>,
+        last: Candidates,
+        at: usize,
+        find: impl FnOnce(&mut Self, &View, &[Packed]) -> Vec<Packed>,
+    ) -> Candidates {
         let Candidates { view, planner, packed: known, best_score } = last;
         drop(planner);
         let mut packed = vec![known[at].clone()];
-        packed.extend(Arc::make_mut(self).neighbours(&view, &known[at], &known, most, patience));
-        let around = Candidates::new(view, Arc::clone(self), packed);
-        Candidates { best_score: best_score.max(around.best_score), ..around }
+        packed.extend(find(Arc::make_mut(self), &view, &known));
+        let found = Candidates::new(view, Arc::clone(self), packed);
+        Candidates { best_score: best_score.max(found.best_score), ..found }
     }
 
     /// Another planner's candidates, scored by this one's weights.
@@ -89,7 +115,8 @@ impl Planner {
 
 impl Candidates {
     fn new(view: View, planner: Arc<Planner>, packed: Vec<Packed>) -> Self {
-        let best_score = packed.iter().map(|candidate| candidate.beyond.score).max().unwrap_or(0);
+        let best_score =
+            packed.iter().map(|candidate| candidate.beyond.hand_made_score()).max().unwrap_or(0);
         Self { view, planner, packed: packed.into(), best_score }
     }
 
@@ -159,17 +186,11 @@ impl Candidates {
             end,
             moves,
             beyond: view_after_macros(view, &candidate.path),
-            score: log_odds(candidate.beyond.score.wrapping_sub(self.best_score)),
+            score: log_odds(candidate.beyond.hand_made_score().wrapping_sub(self.best_score)),
             phase: self.phase(),
             runs: array::from_fn(|at| afterstate.runs_by_suit()[at] - view.runs_by_suit()[at]),
             afterstate,
         }
-    }
-
-    /// The fingerprint of each column of one's afterstate, and of its `beyond`.
-    pub(crate) fn columns(&self, place: usize) -> [[u64; COLUMNS]; 2] {
-        let Packed { afterstate, beyond, .. } = &self.packed[place];
-        [afterstate, beyond].map(|node| node.columns.map(|id| self.piles()[id].sums.fingerprint.0))
     }
 
     pub(crate) fn piles(&self) -> &Piles {

@@ -51,6 +51,24 @@ impl MacroMove {
         self.0 & 0xf1e == (last.to() as u32) << 8 | last.0 & 0x1e
     }
 
+    /// Whether [`Macros`] has it, if its own two piles settle that.
+    #[inline(always)]
+    pub(super) fn is_plainly_listed(
+        self,
+        source: &Pile,
+        target: &Pile,
+        splits: Splits,
+    ) -> Option<bool> {
+        let (rank, head) = (self.rank(), source.top_rank + source.shape.block);
+        let is_onto_card = !self.swaps() && !target.is_empty();
+        if source.tails.sequence.ranks() >> rank & 1 == 0
+            || is_onto_card && target.top_rank != rank + 1
+        {
+            return Some(false);
+        }
+        (is_onto_card && (rank + 1 == head || rank < head && splits == Splits::Any)).then_some(true)
+    }
+
     /// Whether the two have a column in common.
     pub(super) fn meets(self, other: Self) -> bool {
         [self.from(), self.to()].iter().any(|column| [other.from(), other.to()].contains(column))
@@ -158,12 +176,6 @@ impl Macros {
             left = select_unpredictable(left == 0, self.tails(first(sources)), left);
         }
         count
-    }
-
-    pub fn to_vec(&self) -> Vec<MacroMove> {
-        let mut macros = [MacroMove::default(); MAX_MACROS];
-        let count = self.list(&mut macros);
-        macros[..count].to_vec()
     }
 
     #[inline(always)]

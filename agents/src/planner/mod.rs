@@ -3,12 +3,12 @@
 //! It is a best-first search over macro moves, guided by the hand-made evaluation.
 
 mod attempts;
+mod bias;
 mod candidate;
 mod candidates;
 mod carry;
 mod macros;
 mod neighbours;
-mod perturbations;
 mod picking;
 mod piles;
 mod queue;
@@ -24,15 +24,16 @@ pub(crate) use carry::moves_along;
 pub use carry::{has_uncovered, view_after_moves, views_after_turn};
 pub use macros::MacroMove;
 pub(crate) use picking::Packed;
-pub use picking::{Breadth, Limits, Perturbation, PlanEnd};
-pub(crate) use piles::{PileId, Piles};
+pub use picking::{Breadth, Limits, PlanEnd};
+pub(crate) use piles::{Bias, PileId, Piles};
 pub(crate) use shortcuts::shortened;
 pub use shortcuts::{shortened_in_any_order, without_loops};
 use spider_gym_env::{Move, View};
+pub use tree::FreeSplits;
 pub(crate) use tree::Node;
-use tree::{FreeSplits, Goal, NodeId, ROOT, Tree};
+use tree::{Goal, NodeId, ROOT, Tree};
 
-use crate::hand_made::{Phase, Terms, Weights};
+use crate::hand_made::{Phase, Weights};
 
 /// Moves that end with a deal, a card turning or a run leaving, or else in a better position.
 pub type Plan = Vec<Move>;
@@ -86,22 +87,20 @@ impl Planner {
 
     /// The best plan found. There is none if the game is best given up.
     pub fn plan(&mut self, view: &View, patience: Patience) -> Option<Plan> {
-        let best = self.search(view, patience, &[], FreeSplits::Never, |terms| terms)?;
+        let best = self.search(view, patience, &[], FreeSplits::Never)?;
         Some(moves_along(view, &self.tree.path(best)))
     }
 
     /// Looks for the best position of any kind. If going there would be no progress, it looks for
-    /// the best way to see a card at any cost. It first tries the macro moves of `lead`. `perturb`
-    /// may change the terms of each of the two searches.
+    /// the best way to see a card at any cost. It first tries the macro moves of `lead`.
     fn search(
         &mut self,
         view: &View,
         patience: Patience,
         lead: &[MacroMove],
         free: FreeSplits,
-        mut perturb: impl FnMut(Terms) -> Terms,
     ) -> Option<NodeId> {
-        let mut terms = |phase| perturb(self.weights.terms(phase, view.deals_left()));
+        let terms = |phase| self.weights.terms(phase, view.deals_left());
         self.tree.plant(view, terms(Phase::Play), Goal::Improve, free);
         self.tree.retrace(ROOT, lead);
         self.tree.grow(patience.usual);

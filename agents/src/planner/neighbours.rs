@@ -75,5 +75,9 @@ impl Planner {
 
 /// The ends of the paths from a node that make one of `macros`, and then `rest`.
 fn inserted(tree: &mut Tree, id: NodeId, macros: &[MacroMove], rest: &[MacroMove]) -> Vec<NodeId> {
-    macros.iter().map(|&first| tree.retrace(id, &[&[first], rest].concat())).collect()
+    let end = |&first| {
+        let next = tree.retrace(id, &[first]);
+        tree.retrace(next, rest)
+    };
+    macros.iter().map(end).collect()
 }

@@ -17,65 +17,16 @@ pub struct Breadth {
     pub turns: usize,
     /// The patience of that search.
     pub patience: usize,
-    /// How many short searches by perturbed weights add candidates of their own.
-    pub perturbations: usize,
-    /// What each of those does.
-    pub perturbation: Perturbation,
-    /// Whether a block may be split where that joins nothing: in half of those searches, in a
-    /// candidate's neighbours, and along any path that is retraced.
-    pub free_splits: bool,
+    /// Where a block may be split, though that joins nothing.
+    pub free_splits: FreeSplits,
 }
 
 impl Breadth {
     /// Only the planner's favourite.
-    pub const FAVOURITE: Self = Self {
-        candidates: 1,
-        turns: 1,
-        patience: 0,
-        perturbations: 0,
-        perturbation: Perturbation::USUAL,
-        free_splits: false,
-    };
+    pub const FAVOURITE: Self =
+        Self { candidates: 1, turns: 1, patience: 0, free_splits: FreeSplits::Never };
     /// For rollouts.
     pub const QUICK: Self = Self { candidates: 12, turns: 5, patience: 4, ..Self::FAVOURITE };
-
-    pub(super) fn free_splits(self, while_growing: bool) -> FreeSplits {
-        match (self.free_splits, while_growing) {
-            (false, _) => FreeSplits::Never,
-            (true, false) => FreeSplits::Retracing,
-            (true, true) => FreeSplits::Always,
-        }
-    }
-}
-
-/// A short search by perturbed weights.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Perturbation {
-    /// A weight moves by at most this percentage of itself.
-    pub noise_percent: u8,
-    /// It moves by at most this much more.
-    pub least_noise: u8,
-    /// Its patience, as a share of the main search's.
-    pub patience: f64,
-    /// The most candidates that it gives.
-    pub candidates: usize,
-    /// The most of them that turn a card.
-    pub turns: usize,
-    /// With this share of its patience, the main search goes on from them.
-    pub further_patience: f64,
-}
-
-impl Perturbation {
-    /// The size of the noise hardly matters within a factor of two.
-    pub const USUAL: Self = Self {
-        noise_percent: 55,
-        least_noise: 24,
-        patience: 0.1,
-        candidates: 8,
-        turns: 4,
-        further_patience: 0.3,
-    };
 }
 
 /// How hard the planner looks for candidates.
@@ -127,8 +78,13 @@ impl Packed {
     }
 
     /// Candidates with the same key are one choice.
-    pub(super) fn key(&self) -> (u64, PlanEnd) {
+    pub fn key(&self) -> (u64, PlanEnd) {
         (self.afterstate.sums.fingerprint.0, self.end)
+    }
+
+    /// Candidates that also have the same `beyond` are judged alike.
+    pub fn ends(&self) -> ((u64, PlanEnd), u64) {
+        (self.key(), self.beyond.sums.fingerprint.0)
     }
 
     fn is_progress(&self, view: &View) -> bool {
@@ -141,15 +97,20 @@ impl Packed {
 impl Planner {
     /// The best candidates that get somewhere and have different afterstates, its favourite first.
     pub(super) fn find(&mut self, view: &View, limits: Limits, lead: &[MacroMove]) -> Vec<Packed> {
-        let paths = self.perturbed_paths(view, limits, lead);
-        self.search(view, limits.patience, lead, limits.breadth.free_splits(false), |terms| terms);
-        let mut packed = self.best_candidates(view, limits.breadth);
-        if !paths.is_empty() {
-            self.adopt(view, limits, &paths, &mut packed);
-        }
+        self.search(view, limits.patience, lead, limits.breadth.free_splits);
+        self.finished(view, self.best_candidates(view, limits.breadth), limits.breadth)
+    }
+
+    /// Searches on past each turn, and leaves out what gets nowhere or comes twice.
+    pub(super) fn finished(
+        &mut self,
+        view: &View,
+        mut packed: Vec<Packed>,
+        breadth: Breadth,
+    ) -> Vec<Packed> {
         if let [favourite, rivals @ ..] = &mut packed[..] {
             for candidate in rivals.iter_mut().filter(|candidate| candidate.end == PlanEnd::Turn) {
-                self.extend(candidate, &favourite.path, limits.breadth.patience);
+                self.extend(candidate, &favourite.path, breadth.patience);
             }
         }
         let mut known = Vec::new();
@@ -192,15 +153,20 @@ impl Planner {
                 best[candidate] = Some(id);
             }
         }
-        let mut ranked: Vec<_> = best.into_iter().flatten().collect();
-        ranked.sort_unstable_by_key(|&id| (Reverse(nodes[id].score), id));
+        let mut ranked: Vec<_> =
+            best.into_iter().flatten().map(|id| (Reverse(nodes[id].score), id as u32)).collect();
+        ranked.sort_unstable();
 
         let mut turns = 0;
         let has_room = |&id: &NodeId| {
             turns += usize::from(nodes[id].turn().is_some());
             nodes[id].turn().is_none() || turns <= breadth.turns
         };
-        let ends = ranked.into_iter().filter(has_room).take(breadth.candidates);
+        let ends = ranked
+            .into_iter()
+            .map(|(_, id)| id as NodeId)
+            .filter(has_room)
+            .take(breadth.candidates);
         ends.map(|id| self.pack(view, id)).collect()
     }
 

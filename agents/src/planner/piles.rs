@@ -2,6 +2,7 @@
 
 use std::num::Wrapping;
 use std::ops::Index;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use derive_more::{Add, Sub};
@@ -30,6 +31,11 @@ const SLOTS: usize = 4096;
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct PileId(pub u16);
 
+/// What a net adds to the hand-made score. Like that, it is a sum over piles, so a node costs no more.
+pub trait Bias: Send + Sync {
+    fn of(&self, piles: &Piles, id: PileId) -> i32;
+}
+
 /// What adds up over columns.
 #[derive(Clone, Copy, Default, Add, Sub)]
 pub struct Sums {
@@ -37,6 +43,7 @@ pub struct Sums {
     pub fingerprint: Wrapping<u64>,
     pub ends: Ends,
     pub score: Wrapping<i32>,
+    pub bias: Wrapping<i32>,
 }
 
 /// A column's contents, wherever it stands. Here a tail is some cards at the end of its last
@@ -58,6 +65,8 @@ pub struct Pile {
     hash: u64,
     /// The score of its cards, to which a longer pile adds.
     cards_score: i32,
+    /// Whether it still lacks the bias. Many piles are only steps on the way to a longer one.
+    is_stale: bool,
 }
 
 /// The tails of a pile, as the eight lanes of a vector. The three sets have a bit for each rank.
@@ -88,6 +97,7 @@ impl Pile {
 #[derive(Clone, SmartDefault)]
 pub struct Piles {
     pub evaluator: Evaluator,
+    bias: Option<Arc<dyn Bias>>,
     piles: Vec<Pile>,
     /// The last pile whose hash led to each slot. Stale entries fail the check of the hash.
     #[default(Box::new([PileId(0); SLOTS]))]
@@ -105,8 +115,28 @@ impl Index<PileId> for Piles {
 
 impl Piles {
     pub fn restart(&mut self, evaluator: Evaluator) {
-        self.evaluator = evaluator;
+        (self.evaluator, self.bias) = (evaluator, None);
         self.piles.clear();
+    }
+
+    pub fn set_bias(&mut self, bias: Arc<dyn Bias>) {
+        self.bias = Some(bias);
+        self.piles.iter_mut().for_each(|pile| pile.is_stale = true);
+    }
+
+    /// Makes sure that a pile has the bias.
+    #[inline(always)]
+    pub fn refresh(&mut self, id: PileId) {
+        if self[id].is_stale {
+            self.add_bias(id);
+        }
+    }
+
+    #[inline(never)]
+    fn add_bias(&mut self, id: PileId) {
+        let bias = self.bias.as_ref().map_or(0, |bias| bias.of(self, id));
+        let pile = &mut self.piles[usize::from(id.0)];
+        (pile.sums.bias.0, pile.is_stale) = (bias, false);
     }
 
     pub fn of(&mut self, column: Column<'_>) -> PileId {
@@ -118,7 +148,9 @@ impl Piles {
             self.evaluator.face_down(shape, &mut bare.cards_score);
             self.store(bare)
         });
-        column.face_up().iter().fold(bare, |pile, &card| self.with_card(pile, card))
+        let id = column.face_up().iter().fold(bare, |pile, &card| self.with_card(pile, card));
+        self.refresh(id);
+        id
     }
 
     pub fn count(&self) -> usize {
@@ -168,8 +200,8 @@ impl Piles {
         self.piles.len() > 50_000
     }
 
-    pub fn forget_records(&mut self) {
-        self.piles.iter_mut().for_each(|pile| pile.records = [i32::MIN; BUCKETS]);
+    pub fn forget_records(&mut self, id: PileId) {
+        self.piles[usize::from(id.0)].records = [i32::MIN; BUCKETS];
     }
 
     #[inline(always)]
@@ -214,8 +246,9 @@ impl Piles {
     fn store(&mut self, mut pile: Pile) -> PileId {
         let product = u128::from(pile.hash) * u128::from(BASE.rotate_left(32) | 1);
         let fingerprint = Wrapping(product as u64 ^ (product >> 64) as u64);
-        pile.sums =
-            Sums { fingerprint, ends: pile.shape.ends(), score: Wrapping(pile.cards_score) };
+        let (ends, score) = (pile.shape.ends(), Wrapping(pile.cards_score));
+        pile.sums = Sums { fingerprint, ends, score, bias: Wrapping(0) };
+        pile.is_stale = self.bias.is_some();
         self.evaluator.column(pile.shape, &mut pile.sums.score.0);
         pile.records = [i32::MIN; BUCKETS];
         let id = PileId(self.piles.len() as u16);

@@ -35,9 +35,11 @@ pub enum Goal {
 /// Where a search may split a block, though that joins nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FreeSplits {
+    /// Nowhere.
     Never,
-    /// Along paths that it retraces.
+    /// Along the paths that it retraces, which include a candidate's neighbours.
     Retracing,
+    /// Anywhere.
     Always,
 }
 
@@ -48,6 +50,7 @@ pub const ROOT: NodeId = 0;
 pub struct Node {
     pub columns: [PileId; COLUMNS],
     pub sums: Sums,
+    /// With any bias.
     pub score: i32,
     /// The part of the score that comes from the first turn.
     turn_score: i32,
@@ -62,6 +65,10 @@ pub struct Node {
 impl Node {
     pub fn turn(&self) -> Option<NodeId> {
         Some(self.turn as NodeId).filter(|&turn| turn != ROOT)
+    }
+
+    pub fn hand_made_score(&self) -> i32 {
+        self.score.wrapping_sub(self.sums.bias.0)
     }
 
     fn empty(&self) -> i32 {
@@ -105,12 +112,19 @@ impl Tree {
     pub fn clear(&mut self, evaluator: Evaluator, goal: Goal) {
         (self.goal, self.counts) = (goal, evaluator.counts());
         self.piles.restart(evaluator);
+        self.nodes.clear();
     }
 
     /// Starts a search from a view.
     pub fn plant(&mut self, view: &View, terms: Terms, goal: Goal, free: FreeSplits) {
+        self.clear(Evaluator::new(terms, view), goal);
+        self.start(view, free);
+    }
+
+    /// The same with the goal and the piles that it has.
+    pub fn start(&mut self, view: &View, free: FreeSplits) {
         let tableau = view.tableau();
-        self.splits = match goal {
+        self.splits = match self.goal {
             _ if free == FreeSplits::Always => Splits::Any,
             Goal::Improve => Splits::ToJoin,
             Goal::Deal => Splits::ToFill,
@@ -122,7 +136,6 @@ impl Tree {
             true => (tableau.card_count().saturating_sub(COLUMNS) / RANKS) as u8,
             false => u8::MAX,
         };
-        self.clear(Evaluator::new(terms, view), goal);
         let root = self.node_of(tableau);
         self.replant(root);
     }
@@ -136,9 +149,14 @@ impl Tree {
 
     /// Forgets all that was found, and starts again from a node.
     pub fn replant(&mut self, node: Node) {
+        // A pile's first record always keeps its node, so no other pile has one.
+        let made =
+            |node: &Node| [node.macro_move.from(), node.macro_move.to()].map(|at| node.columns[at]);
+        let first = self.nodes.first().into_iter().flat_map(|root| root.columns);
+        first.for_each(|id| self.piles.forget_records(id));
+        self.nodes.iter().flat_map(made).for_each(|id| self.piles.forget_records(id));
         self.nodes.clear();
         self.open.clear();
-        self.piles.forget_records();
         self.attempts.forget();
         self.best = None;
         let root = Node { macro_move: MacroMove::default(), score: self.score(&node), ..node };
@@ -157,7 +175,12 @@ impl Tree {
     /// It returns the last.
     pub fn retrace(&mut self, mut id: NodeId, path: &[MacroMove]) -> NodeId {
         for &wanted in path {
-            if !self.piles.is_full() && self.macros(id, self.retracing_splits).contains(wanted) {
+            let [source, target] =
+                [wanted.from(), wanted.to()].map(|at| &self.piles[self.nodes[id].columns[at]]);
+            let is_listed = || self.macros(id, self.retracing_splits).contains(wanted);
+            let plainly = wanted.is_plainly_listed(source, target, self.retracing_splits);
+            debug_assert!(plainly.is_none_or(|plainly| plainly == is_listed()));
+            if !self.piles.is_full() && plainly.unwrap_or_else(is_listed) {
                 id = self.keep(id, wanted).unwrap_or(id);
             }
         }
@@ -165,8 +188,13 @@ impl Tree {
     }
 
     /// The macro moves that a path may make from a node.
-    pub fn macros_from(&self, id: NodeId) -> Vec<MacroMove> {
-        self.macros(id, self.retracing_splits).to_vec()
+    pub fn macros_from(&mut self, id: NodeId) -> Vec<MacroMove> {
+        self.listed(&self.macros(id, self.retracing_splits))
+    }
+
+    fn listed(&mut self, macros: &Macros) -> Vec<MacroMove> {
+        let count = macros.list(&mut self.untried);
+        self.untried[..count].to_vec()
     }
 
     #[inline(always)]
@@ -182,7 +210,7 @@ impl Tree {
         while !self.meets_goal(&self.nodes[id]) {
             let node = self.nodes[id];
             let mut macros =
-                Macros::new(&self.piles, &node.columns, Splits::ToFill, false).to_vec();
+                self.listed(&Macros::new(&self.piles, &node.columns, Splits::ToFill, false));
             macros.retain(|macro_move| self.piles[node.columns[macro_move.to()]].is_empty());
             let children: Vec<_> =
                 macros.iter().flat_map(|&macro_move| self.keep(id, macro_move)).collect();
@@ -261,6 +289,7 @@ impl Tree {
                 piles.evaluator.run(&mut bonus);
                 runs += 1;
             }
+            piles.refresh(*pile);
         }
         if runs > self.spare_runs {
             return None;
@@ -313,7 +342,8 @@ impl Tree {
         let counts = empty[ends.empty() as usize]
             + loose[ends.loose() as usize]
             + turns[ends.uncovered() as usize];
-        let mut score = node.sums.score.0.wrapping_add(node.turn_score).wrapping_add(counts);
+        let piles = node.sums.score + node.sums.bias;
+        let mut score = piles.0.wrapping_add(node.turn_score).wrapping_add(counts);
         score.add(STEP_WEIGHT, node.depth);
         self.piles.evaluator.meetings(ends, &mut score);
         score

@@ -8,14 +8,14 @@ use std::iter;
 use spider_gym_env::COLUMNS;
 
 use super::lookahead::JudgedPlan;
-use crate::planner::Candidates;
+use crate::planner::{Candidates, PileId};
 use crate::value::{Estimate, ranking};
 
 /// A candidate that may yet be picked.
 struct Rival {
     place: usize,
-    /// The fingerprints of the columns of its afterstate, and of what lies beyond that.
-    columns: [[u64; COLUMNS]; 2],
+    /// The piles of its afterstate, and of what lies beyond that.
+    columns: [[PileId; COLUMNS]; 2],
     /// Its distance from the nearest arm.
     novelty: usize,
 }
@@ -28,7 +28,7 @@ pub fn pick(
     most: usize,
     diversity: f64,
 ) -> Vec<JudgedPlan> {
-    let rival = |place| Rival { place, columns: candidates.columns(place), novelty: 2 * COLUMNS };
+    let rival = |place| Rival::new(candidates, place);
     let mut rivals: Vec<_> = ranking(estimates).into_iter().map(rival).collect();
     let promise = |rival: &Rival| {
         estimates[rival.place].advantage + diversity * (rival.novelty as f64).sqrt()
@@ -43,7 +43,7 @@ pub fn pick(
         // Moves stop where a run leaves, so candidates that part only after that are one choice.
         if arms.iter().all(|arm| arm.moves != plan.moves) {
             arms.push(plan);
-            for rival in &mut rivals {
+            for rival in rivals.iter_mut().filter(|_| arms.len() < most) {
                 rival.novelty = rival.novelty.min(rival.distance(&picked));
             }
         }
@@ -53,10 +53,21 @@ pub fn pick(
 }
 
 impl Rival {
+    fn new(candidates: &Candidates, place: usize) -> Self {
+        let packed = &candidates.packed[place];
+        Self {
+            place,
+            columns: [packed.afterstate.columns, packed.beyond.columns],
+            novelty: 2 * COLUMNS,
+        }
+    }
+
     /// How many of its columns the other lacks, wherever they stand.
     fn distance(&self, other: &Self) -> usize {
+        let lacks =
+            |theirs: &[PileId; COLUMNS], id| theirs.iter().fold(true, |all, own| all & (own != id));
         iter::zip(&self.columns, &other.columns)
-            .map(|(ours, theirs)| ours.iter().filter(|column| !theirs.contains(column)).count())
+            .map(|(ours, theirs)| ours.iter().filter(|&id| lacks(theirs, id)).count())
             .sum()
     }
 }
@@ -72,7 +83,7 @@ mod tests {
 
     /// The positions of one game that have many candidates, with their estimates.
     fn choices() -> Vec<(Candidates, Vec<Estimate>)> {
-        let net = ValueNet::shipped(Suits::Two);
+        let net = ValueNet::shipped();
         let mut lookahead = Lookahead::new(Weights::shipped(Suits::Two), net.value_function());
         let mut game = Game::new(DealId::Own(1_000_000), Suits::Two, Dealing::Strict);
         let (limits, mut choices) =
@@ -110,7 +121,7 @@ mod tests {
     fn a_huge_bonus_pairs_the_favourite_with_the_plan_least_like_it() {
         let mut passed_over = 0;
         for (candidates, estimates) in choices() {
-            let rival = |place| Rival { place, columns: candidates.columns(place), novelty: 0 };
+            let rival = |place| Rival::new(&candidates, place);
             let (best, arms) = (ranking(&estimates), pick(&candidates, &estimates, 2, 1e6));
             let distance = |place| rival(place).distance(&rival(best[0]));
             assert_eq!((arms[0].place, distance(best[0])), (best[0], 0));

@@ -2,16 +2,18 @@
 
 use spider_gym_env::View;
 
+use super::led_search::LedSearch;
 use super::local_search::LocalSearch;
-use super::params::{ChoiceParams, SearchParams};
-use super::race::RaceBudget;
+use super::params::SearchParams;
+use super::race::{Prior, RaceBudget};
 use super::rollouts::Horizon;
-use crate::planner::{Breadth, Limits, Patience};
+use crate::planner::{Breadth, FreeSplits, Limits, Patience};
 
 /// What the search may spend on one choice.
 pub struct Budget {
     pub glance: Limits,
     pub planner: Limits,
+    pub led: LedSearch,
     pub local_search: LocalSearch,
     pub arms: usize,
     /// The bonus for an arm that is unlike the others, in log-odds.
@@ -27,83 +29,100 @@ pub struct Budget {
 pub struct RolloutBudget {
     pub limits: Limits,
     pub horizon: Horizon,
-    pub prior: ChoiceParams,
+    pub prior: Prior,
 }
 
 impl SearchParams {
     /// For a view that seems to have this chance of winning. The glance doesn't depend on that.
     pub(super) fn budget(&self, view: &View, chance: f64) -> Budget {
-        let Self { focus, planner, perturbed, neighbours, race, rollouts, .. } = self;
+        let Self { powers, focus, planner, led, neighbours, race, rollouts, edge, .. } = self;
         let (suits, deals_left) = (view.suits(), view.deals_left());
         let effort = self.endgame.filter(|_| deals_left == 0).unwrap_or(self.effort);
 
         // The efforts of the planner and its helpers, which go where the game is open.
         let raised = |effort: f64, factor: f64| (effort * factor).min(effort.max(1.0));
-        let hope = if chance < focus.open_chance { chance / focus.open_chance } else { 1.0 };
-        let stake = focus.by_suits.of(suits) * hope.min((1.0 - chance) / focus.open_risk);
-        let late = raised(effort, focus.by_deals_left[deals_left]);
+        // With no stock, a glance often misses the only way out.
+        let chance = if deals_left == 0 { chance.max(0.5) } else { chance };
+        let openness = (chance * (1.0 - chance) / focus.open_variance).min(1.0);
+        let stake = focus.by_suits.of(suits) * openness;
+        let late = raised(effort, scale(focus.lateness, 4usize.saturating_sub(deals_left) as f64));
         let most = raised(late, focus.by_suits.of(suits));
         let planning = (late * stake).max(focus.least_effort).min(most);
-        let perturbing = raised(self.perturbations.unwrap_or(effort), stake);
-        let improving = raised(self.local_search.unwrap_or(effort), stake);
+        let searches = |count: f64, own: Option<f64>| {
+            (count * scale(raised(own.unwrap_or(effort), stake), powers.searches)).round() as usize
+        };
 
         let some = |amount: f64| amount.ceil().max(1.0) as usize;
-        let beyond = planner.patience_beyond.at(planning).ceil() * effort.min(1.0);
-        let searches = perturbed.searches.base[deals_left] * perturbed.searches.factor(perturbing);
-        let rollout_budget = |choice: ChoiceParams, deals_left: usize| {
-            let extra = (choice.patience * rollouts.extra_patience.at(effort)).max(1.0);
-            let cards = (choice.cards as f64 * rollouts.length.at(effort).max(1.0)).round();
-            let breadth = Breadth {
-                candidates: rollouts.candidates,
-                turns: rollouts.turns,
-                patience: rollouts.patience_beyond,
-                free_splits: rollouts.free_splits,
-                ..Breadth::FAVOURITE
-            };
+        let [wide, wide_planning] = [effort, planning].map(|own| scale(own, powers.breadth));
+        let breadth = |candidates: usize| Breadth {
+            candidates,
+            turns: some(planner.turns * candidates as f64),
+            patience: (planner.patience_beyond * wide).round() as usize,
+            free_splits: FreeSplits::Retracing,
+        };
+        let main = Limits {
+            // A game is never given up for having looked lost.
+            patience: Patience {
+                usual: some(planner.patience * scale(planning, powers.patience)),
+                last_resort: some(planner.last_resort * scale(most, powers.patience)),
+            },
+            breadth: breadth(some(planner.candidates * wide_planning)),
+        };
+        let rollout_budget = |deals_left: usize, added_noise: f64, prior: f64| {
+            let stage = deals_left.min(rollouts.noise.len() - 1);
+            let usual = some(rollouts.patience[stage] * wide);
+            let patience = Patience { usual, last_resort: usual.saturating_mul(2) };
+            let noise = libm::hypot(rollouts.noise[stage], added_noise);
             RolloutBudget {
-                limits: Limits { patience: rollouts.patience.at(effort).times(extra), breadth },
-                horizon: Horizon { deals_left, turns: (cards > 0.0).then_some(cards as usize) },
-                prior: choice,
+                limits: Limits { patience, breadth: breadth(rollouts.candidates) },
+                horizon: Horizon { deals_left, turns: Some(rollouts.cards).filter(|&n| n > 0) },
+                prior: Prior {
+                    noise,
+                    rollouts: prior,
+                    trust: race.trust,
+                    confidence: race.confidence,
+                },
             }
         };
-        let (turning, after_deal) = (rollouts.turning.of(deals_left), deals_left.saturating_sub(1));
+        let (turning, starts) = (
+            rollout_budget(deals_left, 0.0, race.prior),
+            searches(neighbours.starts, self.local_search),
+        );
         Budget {
-            glance: Limits { patience: focus.glance.at(effort), breadth: Breadth::FAVOURITE },
-            planner: Limits {
-                // A game is never given up for having looked lost.
-                patience: Patience {
-                    usual: planner.patience.at(planning).usual,
-                    last_resort: planner.patience.at(most).last_resort,
-                },
-                breadth: Breadth {
-                    candidates: some(planner.candidates.at(planning)),
-                    turns: some(planner.turns.at(planning)),
-                    patience: beyond.ceil() as usize,
-                    perturbations: searches as usize,
-                    perturbation: perturbed.each,
-                    free_splits: effort >= planner.free_splits_from,
-                },
+            glance: Limits { patience: Patience::QUICK.times(wide), breadth: Breadth::FAVOURITE },
+            planner: main,
+            led: LedSearch {
+                searches: searches(led.searches, self.perturbations),
+                limits: Limits { patience: main.patience.times(led.patience), ..main },
             },
             local_search: LocalSearch {
-                starts: neighbours.starts.at(improving).round() as usize,
-                rounds: neighbours.rounds.at(improving).round() as usize,
-                patience: neighbours.patience_beyond.at(improving).round() as usize,
+                starts,
+                rounds: starts,
+                patience: main.breadth.patience,
                 neighbours: neighbours.judged,
                 kept: neighbours.kept,
-                least_gain: neighbours.least_gain,
             },
-            arms: some(race.arms.at(planning, suits)),
-            diversity: f64::from(effort >= race.diversity_from) * race.diversity * turning.doubt,
+            arms: some(race.arms * wide_planning),
+            diversity: race.diversity * turning.prior.noise,
             race: RaceBudget {
-                price: race.price.at(effort, suits),
-                nodes: race.nodes.at(effort),
-                min_samples: race.least_rollouts.at(effort),
+                price: race.price.of(suits) / scale(effort, powers.price),
+                nodes: race.nodes * effort,
+                min_samples: race.least_rollouts * wide,
             },
-            turning: rollout_budget(turning, deals_left),
-            dealing: rollout_budget(rollouts.dealing.of(after_deal), after_deal),
-            edge: self.edge.at(effort),
+            turning,
+            dealing: rollout_budget(
+                deals_left.saturating_sub(1),
+                rollouts.dealing_noise,
+                race.dealing_prior,
+            ),
+            edge: edge.log_odds * scale(effort, edge.power),
         }
     }
+}
+
+/// No effort means no work, whatever the power.
+fn scale(effort: f64, power: f64) -> f64 {
+    if effort > 0.0 { libm::pow(effort, power) } else { 0.0 }
 }
 
 #[cfg(test)]
@@ -117,13 +136,12 @@ mod tests {
     fn twice_the_effort_does_what_the_manual_says() {
         let view = *Game::new(DealId::Own(1_000_000), Suits::Four, Dealing::Strict).view();
         let [one, two] = [1.0, 2.0].map(|effort| SearchParams::from(effort).budget(&view, 0.5));
-        let counts = |Budget { planner, local_search, arms, turning, .. }: &Budget| {
-            let Breadth { candidates, perturbations, .. } = planner.breadth;
+        let counts = |Budget { planner, led, local_search, arms, turning, .. }: &Budget| {
             let patience = [planner, &turning.limits].map(|limits| limits.patience.usual);
-            (patience, [candidates, perturbations, local_search.starts, *arms])
+            (patience, [planner.breadth.candidates, led.searches, local_search.starts, *arms])
         };
-        assert_eq!(counts(&one), ([3200, 60], [56, 4, 6, 11]));
-        assert_eq!(counts(&two), ([5382, 72], [67, 4, 7, 16]));
+        assert_eq!(counts(&one), ([2300, 60], [44, 5, 5, 12]));
+        assert_eq!(counts(&two), ([4005, 74], [55, 7, 7, 15]));
         assert_eq!(two.race.nodes, 2.0 * one.race.nodes);
         assert!((one.race.price / two.race.price - 2.83).abs() < 0.01);
     }

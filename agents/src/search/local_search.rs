@@ -1,8 +1,9 @@
 //! Local search: the value function improves its favourite plans, one macro move at a time.
 
-use super::lookahead::{Lookahead, Query};
-use crate::planner::{Candidates, Limits, PlanEnd};
-use crate::value::{Estimate, ValueError, ValueFunction, ranking};
+use super::led_search::LedSearch;
+use super::lookahead::{Judged, Lookahead, Query};
+use crate::planner::{Limits, PlanEnd};
+use crate::value::{ValueError, ValueFunction, ranking};
 
 /// How far a local search goes.
 #[derive(Clone, Copy)]
@@ -17,19 +18,24 @@ pub struct LocalSearch {
     pub patience: usize,
     /// So many of the best join the candidates.
     pub kept: usize,
-    /// A neighbour must gain this much, in log-odds, for the search to go on from it.
-    pub least_gain: f64,
+}
+
+impl LocalSearch {
+    /// No local search.
+    pub const NONE: Self = Self { starts: 0, rounds: 0, neighbours: 0, patience: 0, kept: 0 };
 }
 
 impl<V: ValueFunction> Lookahead<V> {
-    /// A position's candidates, with those that a local search adds, and an estimate for each.
+    /// A position's candidates, with those that led searches and then a local search add.
     pub fn improved(
         &mut self,
         query: Query<'_>,
         limits: Limits,
+        led: LedSearch,
         search: LocalSearch,
-    ) -> Result<(Candidates, Vec<Estimate>), ValueError> {
-        let (mut candidates, mut estimates) = self.judged(&[query], limits)?.remove(0);
+    ) -> Result<Judged, ValueError> {
+        let first = self.judged(&[query], limits)?.remove(0);
+        let (mut candidates, mut estimates) = self.led(first, led)?;
         for mut at in ranking(&estimates).into_iter().take(search.starts) {
             for _ in 0..search.rounds {
                 if candidates.packed[at].end == PlanEnd::Replan {
@@ -38,20 +44,15 @@ impl<V: ValueFunction> Lookahead<V> {
                 let mut known = candidates.packed.to_vec();
                 let around =
                     self.planners[0].around(candidates, at, search.neighbours, search.patience);
-                let (around, judged) = self.judge(vec![around])?.remove(0);
-                // Advantages from two calls need not be on one level.
-                let shift = estimates[at].advantage - judged[0].advantage;
+                let (around, judged) = self.judge_beside(around, estimates[at])?;
                 let (next, best) = (known.len(), ranking(&judged[1..]));
                 for place in best.iter().take(search.kept).map(|place| place + 1) {
-                    let Estimate { value, advantage } = judged[place];
                     known.push(around.packed[place].clone());
-                    estimates.push(Estimate { value, advantage: advantage + shift });
+                    estimates.push(judged[place]);
                 }
                 candidates = around.with_packed(known);
                 match estimates.get(next) {
-                    Some(new) if new.advantage > estimates[at].advantage + search.least_gain => {
-                        at = next
-                    }
+                    Some(new) if new.advantage > estimates[at].advantage => at = next,
                     _ => break,
                 }
             }

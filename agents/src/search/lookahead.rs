@@ -8,7 +8,8 @@ use rand_chacha::ChaCha8Rng;
 use spider_gym_env::{Move, View};
 
 use crate::hand_made::Weights;
-use crate::planner::{Candidates, Limits, MacroMove, Plan, PlanEnd, Planner, moves_along};
+use crate::planner::{Bias, Candidates, Limits, MacroMove, Plan, PlanEnd, Planner, moves_along};
+use crate::value::net::{NetValue, ValueNet};
 use crate::value::{Estimate, ValueError, ValueFunction, checked, ranking};
 
 /// What it costs to start the planner and to judge a candidate, in the planner's nodes.
@@ -54,12 +55,26 @@ impl JudgedPlan {
 /// A view to find candidates in, and the macro moves that the planner should try first.
 pub type Query<'a> = (&'a View, &'a [MacroMove]);
 
+/// A position's candidates, and an estimate for each.
+pub type Judged = (Candidates, Vec<Estimate>);
+
+/// The net that leads the planner. The shipped one is read only once it is needed.
+#[derive(Default)]
+pub(super) struct Leader(Option<NetValue>);
+
+impl Leader {
+    pub fn bias(&mut self, candidates: &Candidates, at: usize) -> Arc<dyn Bias> {
+        self.0.get_or_insert_with(|| ValueNet::shipped().value_function()).bias(candidates, at)
+    }
+}
+
 /// Planners, and the value function that judges for them.
 pub struct Lookahead<V> {
     pub(super) weights: Weights,
     /// One for each position of a batch, since candidates live in their planner's memory.
     pub(super) planners: Vec<Arc<Planner>>,
     pub(super) value: V,
+    pub(super) leader: Leader,
     /// Gumbel noise of this size goes on each advantage, so that the favourite is drawn from a softmax.
     pub(super) noise: Option<(f64, ChaCha8Rng)>,
     /// Its work beside expanding nodes.
@@ -69,7 +84,19 @@ pub struct Lookahead<V> {
 impl<V: ValueFunction> Lookahead<V> {
     /// `weights` guide the planners.
     pub fn new(weights: Weights, value: V) -> Self {
-        Self { weights, planners: Vec::new(), value, noise: None, overhead: 0 }
+        Self {
+            weights,
+            planners: Vec::new(),
+            value,
+            leader: Leader::default(),
+            noise: None,
+            overhead: 0,
+        }
+    }
+
+    /// The same with this net to lead its planner, in place of the shipped one.
+    pub fn led_by(self, net: NetValue) -> Self {
+        Self { leader: Leader(Some(net)), ..self }
     }
 
     /// Its value function.
@@ -97,7 +124,7 @@ impl<V: ValueFunction> Lookahead<V> {
         queries: &[Query<'_>],
         limits: Limits,
     ) -> Result<Vec<Option<JudgedPlan>>, ValueError> {
-        let best = |(candidates, estimates): &(Candidates, Vec<Estimate>)| {
+        let best = |(candidates, estimates): &Judged| {
             ranking(estimates).first().map(|&at| JudgedPlan::new(candidates, at, estimates[at]))
         };
         Ok(self.judged(queries, limits)?.iter().map(best).collect())
@@ -108,7 +135,7 @@ impl<V: ValueFunction> Lookahead<V> {
         &mut self,
         queries: &[Query<'_>],
         limits: Limits,
-    ) -> Result<Vec<(Candidates, Vec<Estimate>)>, ValueError> {
+    ) -> Result<Vec<Judged>, ValueError> {
         let count = queries.len().max(self.planners.len());
         self.planners.resize_with(count, || Planner::new(self.weights).into());
         let positions: Vec<_> = (self.planners.iter_mut().zip(queries))
@@ -117,10 +144,20 @@ impl<V: ValueFunction> Lookahead<V> {
         self.judge(positions)
     }
 
-    pub(super) fn judge(
+    /// Judges candidates whose first has had this estimate. Advantages from two calls need not be on
+    /// one level, so these are shifted to agree with it.
+    pub(super) fn judge_beside(
         &mut self,
-        positions: Vec<Candidates>,
-    ) -> Result<Vec<(Candidates, Vec<Estimate>)>, ValueError> {
+        found: Candidates,
+        first: Estimate,
+    ) -> Result<Judged, ValueError> {
+        let (found, mut estimates) = self.judge(vec![found])?.remove(0);
+        let shift = first.advantage - estimates[0].advantage;
+        estimates.iter_mut().for_each(|estimate| estimate.advantage += shift);
+        Ok((found, estimates))
+    }
+
+    pub(super) fn judge(&mut self, positions: Vec<Candidates>) -> Result<Vec<Judged>, ValueError> {
         let total: usize = positions.iter().map(Candidates::len).sum();
         self.overhead += SEARCH_COST * positions.len() as u64 + JUDGING_COST * total as u64;
         let mut estimates = checked(&mut self.value, &positions)?;

@@ -4,6 +4,7 @@
 
 mod arms;
 mod budget;
+mod led_search;
 mod local_search;
 mod lookahead;
 mod order;
@@ -12,6 +13,7 @@ mod race;
 mod rollouts;
 
 use budget::{Budget, RolloutBudget};
+pub use led_search::LedSearch;
 pub use local_search::LocalSearch;
 pub use lookahead::{JudgedPlan, Lookahead};
 pub use params::SearchParams;
@@ -24,6 +26,7 @@ use spider_gym_env::{Suits, View};
 use crate::api::{AnalysedCandidate, Prospect};
 use crate::hand_made::Weights;
 use crate::planner::{Candidates, MacroMove, PlanEnd};
+use crate::value::net::NetValue;
 use crate::value::{ValueError, ValueFunction, shifted};
 
 /// What a rollout costs beside its lookahead, and about what a short one costs in all, in nodes.
@@ -56,6 +59,11 @@ impl<V: ValueFunction> Search<V> {
         noise_rng.set_stream(1);
         lookahead.noise = params.noise.filter(|&size| size > 0.0).map(|size| (size, noise_rng));
         Self { lookahead, params, rng, continuation: Vec::new() }
+    }
+
+    /// The same with this net to lead its planner, in place of the shipped one.
+    pub fn led_by(self, net: NetValue) -> Self {
+        Self { lookahead: self.lookahead.led_by(net), ..self }
     }
 
     /// The plans that it compared, each with its chance of winning, the best first. There are none
@@ -91,7 +99,7 @@ impl<V: ValueFunction> Search<V> {
         let budget = self.params.budget(view, chance);
 
         let (candidates, estimates) =
-            self.lookahead.improved(query, budget.planner, budget.local_search)?;
+            self.lookahead.improved(query, budget.planner, budget.led, budget.local_search)?;
         let arms = arms::pick(&candidates, &estimates, budget.arms, budget.diversity);
         if arms.is_empty() {
             return Ok((candidates, arms, Vec::new()));

@@ -4,8 +4,6 @@
 //! them. An arm drops out once the winning chance that more rollouts could gain by it is not worth
 //! their price.
 
-use super::params::ChoiceParams;
-
 /// The usual noise counts for as much as this many measured differences.
 const NOISE_WEIGHT: f64 = 4.0;
 
@@ -18,6 +16,16 @@ pub struct RaceBudget {
     pub nodes: f64,
     /// The leader gets at least this many rollouts.
     pub min_samples: f64,
+}
+
+/// What is known of a kind of choice before any rollout. `RaceParams` explains the numbers.
+#[derive(Clone, Copy)]
+pub struct Prior {
+    pub noise: f64,
+    /// The advantages tell as much as so many.
+    pub rollouts: f64,
+    pub trust: f64,
+    pub confidence: f64,
 }
 
 struct Arm {
@@ -43,8 +51,7 @@ pub struct Standing {
 }
 
 pub struct Race {
-    /// What is known of this kind of choice before any rollout.
-    prior: ChoiceParams,
+    prior: Prior,
     /// A guess at the chance of winning.
     chance: f64,
     arms: Vec<Arm>,
@@ -53,7 +60,7 @@ pub struct Race {
 
 impl Race {
     /// There must be one arm at least.
-    pub fn new(prior: ChoiceParams, chance: f64, advantages: &[f64]) -> Self {
+    pub fn new(prior: Prior, chance: f64, advantages: &[f64]) -> Self {
         let arm = |&advantage| {
             let squares = vec![0.0; advantages.len()];
             Arm { advantage, total: 0.0, squares, samples: 0, is_running: true, gap: 0.0 }
@@ -102,9 +109,7 @@ impl Race {
 
     /// Finds the leader, and drops each arm whose next rollout is worth less than `price`.
     pub fn eliminate(&mut self, price: f64) {
-        let ChoiceParams { trust, doubt, noise, .. } = self.prior;
-        // The advantages tell as much as this many rollouts.
-        let rollouts = (noise / doubt) * (noise / doubt);
+        let Prior { noise, rollouts, trust, .. } = self.prior;
         let (samples, slope) = (self.samples() as f64, self.slope());
         let known = samples + rollouts;
         let mean = |arm: &Arm| (arm.total + rollouts * trust * slope * arm.advantage) / known;
@@ -172,14 +177,7 @@ mod tests {
 
     use super::*;
 
-    const PRIOR: ChoiceParams = ChoiceParams {
-        cards: 1,
-        patience: 1.0,
-        noise: 0.4,
-        doubt: 0.0894427191,
-        trust: 0.5,
-        confidence: 0.0,
-    };
+    const PRIOR: Prior = Prior { noise: 0.4, rollouts: 20.0, trust: 0.5, confidence: 0.0 };
 
     /// Races plans with these true chances, which the advantages rank the wrong way round. A
     /// rollout costs one node.

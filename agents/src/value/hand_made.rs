@@ -20,7 +20,7 @@ impl ValueFunction for HandMade {
                     scorer
                         .leaf_value(candidate, candidate.beyond.columns.map(|id| scorer.column(id)))
                 });
-                Estimate::new(log_odds(leaf), log_odds(candidate.beyond.score))
+                Estimate::new(log_odds(leaf), log_odds(candidate.beyond.hand_made_score()))
             }));
         }
         Ok(estimates)

@@ -10,7 +10,7 @@ use spider_gym_agents::planner::{
     Breadth, Limits, Patience, PlanEnd, has_uncovered, view_after_moves,
 };
 use spider_gym_agents::search::Lookahead;
-use spider_gym_agents::value::net::{NetValue, Nets};
+use spider_gym_agents::value::net::{NetValue, SharedNet};
 use spider_gym_agents::{Bot, BotError};
 
 /// Raise it with any change to what a judge finds, so that stored luck is found again.
@@ -32,15 +32,14 @@ const DOUBT: f64 = 0.07;
 const TRUST: f64 = 0.8;
 const MAX_REPLANS: usize = 40;
 
-/// A value net with a short lookahead, which finds a game's luck. By default it is the shipped
-/// net of each mode.
+/// A value net with a short lookahead, which finds a game's luck. By default it is the shipped net.
 #[derive(Clone, Debug, Default)]
-pub struct Judge(Nets);
+pub struct Judge(SharedNet);
 
 impl Judge {
     /// One that goes by a bot's value net.
     pub fn of(bot: &Bot) -> Result<Self, BotError> {
-        bot.nets().cloned().map(Self)
+        bot.net().cloned().map(Self)
     }
 
     /// Names its method and its weights. Judges with one identity find the same luck.
@@ -49,8 +48,8 @@ impl Judge {
     }
 
     pub(super) fn lookahead(&self, suits: Suits) -> Lookahead<NetValue> {
-        let net = self.0.of(suits);
-        Lookahead::new(net.guide(), net.value_function())
+        let net = self.0.get();
+        Lookahead::new(net.guide(suits), net.value_function())
     }
 
     pub(super) fn valuer(&self, suits: Suits) -> Valuer {

@@ -49,7 +49,7 @@ pub struct Rival {
 /// The bots on offer, and the person with their saved games.
 pub struct Controller {
     pub(crate) bots: Vec<Bot>,
-    /// In a browser, their nets come after the program.
+    /// In a browser, their net comes after the program.
     pub are_bots_ready: fn() -> bool,
     pub(crate) seed: u64,
     pub(crate) history: History,

@@ -118,6 +118,9 @@ pub fn draw(app: &App<'_>, frame: &mut Frame<'_>) {
     }
 }
 
+/// A long title is cut short to show the player's name, but not to less than this.
+const LEAST_TITLE: usize = 24;
+
 fn draw_bars(app: &App<'_>, screen: Rect, buffer: &mut Buffer) {
     let (session, cursor) = (&app.session, app.session.cursor);
     let last_move = words::last_move(session, words::describe);
@@ -128,16 +131,26 @@ fn draw_bars(app: &App<'_>, screen: Rect, buffer: &mut Buffer) {
         }
         (Ok(said), _) => (said.clone(), BAR),
     };
+    let place = match (session.is_persons_turn(), app.is_paused) {
+        (true, _) => format!("moves {cursor}"),
+        (false, true) => format!("paused  move {cursor} of {}", session.line.len()),
+        (false, false) => format!("{}/s  move {cursor}", MOVES_PER_SECOND[app.speed]),
+    };
+    let tally = Line::from(format!("  {place}  score {} ", session.score()));
     let mut bar = |y: u16, text: &str, style: Style| {
         let row = Rect { y, height: 1, ..screen };
         buffer.set_style(row, style);
         Line::from(format!(" {}", printable(text))).render(table_area(row), buffer);
     };
-    bar(
-        0,
-        &format!("{} · {}", words::full_title(&session.header, &session.details), session.player()),
-        BAR,
-    );
+    let (title, player) =
+        (words::full_title(&session.header, &session.details), format!(" · {}", session.player()));
+    let taken = 1 + tally.width() + Line::from(player.as_str()).width();
+    let room = usize::from(table_area(screen).width).saturating_sub(taken).max(LEAST_TITLE);
+    let shown: String = match title.chars().count() > room {
+        true => title.chars().take(room - 1).chain(['…']).collect(),
+        false => title,
+    };
+    bar(0, &(shown + &player), BAR);
     for (y, line) in (0..screen.height - FOOT_ROWS).rev().zip(thought(app, screen).iter().rev()) {
         bar(y, line, BAR);
     }
@@ -145,12 +158,6 @@ fn draw_bars(app: &App<'_>, screen: Rect, buffer: &mut Buffer) {
     let keys = if session.is_persons_turn() { PLAYING_KEYS } else { WATCHING_KEYS };
     bar(screen.height - 1, keys, BAR.add_modifier(Modifier::DIM));
 
-    let place = match (session.is_persons_turn(), app.is_paused) {
-        (true, _) => format!("moves {cursor}"),
-        (false, true) => format!("paused  move {cursor} of {}", session.line.len()),
-        (false, false) => format!("{}/s  move {cursor}", MOVES_PER_SECOND[app.speed]),
-    };
-    let tally = Line::from(format!("  {place}  score {} ", session.score()));
     tally.right_aligned().render(table_area(screen), buffer);
 }
 

@@ -95,6 +95,18 @@ fn held_cards_and_their_destinations_are_marked_without_colour() {
 }
 
 #[test]
+fn a_long_title_gives_way_to_the_player_s_name() {
+    let start = json!({"deal": u64::MAX.to_string(), "suits": 2, "dealing": "relaxed", "picked": true, "agent": "person", "moves": []});
+    with_app(
+        |_| begin(Record::from_json(start).unwrap()),
+        |app| {
+            let screen = shown(app, 80, 24).to_string();
+            assert!(screen.lines().next().unwrap().contains("… · person"), "{screen}");
+        },
+    );
+}
+
+#[test]
 fn a_refusal_says_why() {
     playing(|app| {
         type_in(app, "12");

@@ -37,11 +37,11 @@ const thinkers = {};
 export async function think(path, body) {
   const name = path === "review" ? "reviews" : "bots";
   const ask = (thinkers[name] ??= start(name));
-  await ask("nets");
+  await ask("net");
   return ask(path, body);
 }
 
-export const botsLoaded = () => request("nets");
+export const botsLoaded = () => request("net");
 
 /** Whether saved games stay until the person deletes them. */
 export const isStorageLasting = async () => Boolean(await navigator.storage?.persisted?.().catch(() => false));

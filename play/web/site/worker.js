@@ -45,9 +45,9 @@ const loadProgram = once(async () => {
   wasm = (await WebAssembly.instantiate(await unpacked("spider.packed"), { host })).instance.exports;
 });
 
-const loadNets = once(async () => {
+const loadNet = once(async () => {
   await loadProgram();
-  call("take_nets", await Promise.all([1, 2, 4].map((suits) => unpacked(`${suits}suit.packed`))));
+  call("take_net", [await unpacked("net.packed")]);
 });
 
 /** Where nothing can be stored, the games live on in memory, and each answer says that they are not saved. */
@@ -81,7 +81,7 @@ async function handle(path, body) {
 let queue = Promise.resolve();
 onmessage = ({ data: { number, path, body } }) => {
   const answer = (work) => work.catch((error) => ({ status: 500, text: error.message })).then((result) => postMessage({ ...result, number }));
-  // The nets take no turn, so that no move waits for them.
-  if (path === "nets") answer(loadNets());
+  // The net takes no turn, so that no move waits for it.
+  if (path === "net") answer(loadNet());
   else queue = answer(queue.then(() => handle(path, body)));
 };

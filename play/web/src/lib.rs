@@ -9,7 +9,7 @@ use std::sync::{LazyLock, Mutex};
 
 use serde_json::json;
 use spider_gym_agents::Registry;
-use spider_gym_agents::value::net::FETCHED_NETS;
+use spider_gym_agents::value::net::FETCHED_NET;
 use spider_gym_io::lock;
 use spider_gym_play::{Controller, Failure, Routes};
 use store::BrowserStore;
@@ -28,7 +28,7 @@ static ROUTES: LazyLock<Routes> = LazyLock::new(|| {
     let registry = Registry::standard().without("exec");
     let controller = Controller::new(&registry, &["neural".into()], "person", 0, BrowserStore);
     let mut controller = controller.expect("the bot is built in");
-    controller.are_bots_ready = || FETCHED_NETS.iter().all(|net| net.get().is_some());
+    controller.are_bots_ready = || FETCHED_NET.get().is_some();
     Routes::new(controller)
 });
 
@@ -45,10 +45,11 @@ pub extern "C" fn room(length: usize) -> *mut u8 {
     start
 }
 
-/// Takes the weights files for one, two and four suits.
+/// Takes the weights file of the shipped net.
 #[unsafe(no_mangle)]
-pub extern "C" fn take_nets() {
-    FETCHED_NETS.iter().zip(arguments::<3>()).for_each(|(place, file)| _ = place.set(file));
+pub extern "C" fn take_net() {
+    let [file] = arguments();
+    _ = FETCHED_NET.set(file);
 }
 
 /// Takes all that the browser has stored, as an id and a text for each, in place of what it had.

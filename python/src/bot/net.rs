@@ -2,10 +2,9 @@
 
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use spider_gym_agents::hand_made::mode_index;
 use spider_gym_agents::value::net::{NetShape, Set};
 use spider_gym_agents::{Candidate, Estimate, NetValue, PlanObservation, SparseFeatures};
-use spider_gym_env::{Compact, Suits};
+use spider_gym_env::Compact;
 
 use super::Bot;
 use crate::arrays::{Array, matrix};
@@ -15,7 +14,7 @@ use crate::data::{Threads, bad_value};
 const CHUNK: usize = 256;
 
 impl Bot {
-    /// Gives each row to its mode's net. A row of zeros holds no plan, and gets `blank`.
+    /// Gives each row to its net. A row of zeros holds no plan, and gets `blank`.
     fn map_plans<T: Clone + Send + Sync>(
         &self,
         rows: &PyReadonlyArray2<'_, u8>,
@@ -23,16 +22,16 @@ impl Bot {
         blank: T,
         work: impl Fn(&mut NetValue, &Candidate) -> T + Send + Sync,
     ) -> PyResult<Vec<T>> {
-        let nets = self.bot.nets().map_err(bad_value)?;
+        let net = self.bot.net().map_err(bad_value)?;
         let chunks = rows.as_slice()?.chunks(CHUNK * Compact::PLAN_LEN);
         let chunks = self.map(rows.py(), chunks, threads, |chunk| {
-            let mut nets = Suits::ALL.map(|suits| nets.of(suits).value_function());
+            let mut net = net.get().value_function();
             let judge = |row: &[u8]| {
                 if row.iter().all(|&byte| byte == 0) {
                     return Ok(blank.clone());
                 }
                 let plan = Candidate::from_row(row).map_err(bad_value)?;
-                Ok(work(&mut nets[mode_index(plan.afterstate.suits())], &plan))
+                Ok(work(&mut net, &plan))
             };
             chunk.chunks(Compact::PLAN_LEN).map(judge).collect::<PyResult<Vec<_>>>()
         })?;
@@ -62,7 +61,7 @@ pub fn encode_plans<'py>(
     let (py, blank) = (rows.py(), SparseFeatures::default());
     let encoded = bot.map_plans(&rows, threads, blank.clone(), NetValue::encode)?;
     // Lists of inputs end to end, and their offsets, as PyTorch's `EmbeddingBag` takes them.
-    let mut bags: [[Vec<i64>; 2]; 4] = Default::default();
+    let (mut bags, sizes): ([[Vec<i64>; 2]; 4], _) = (Default::default(), net_inputs());
     for SparseFeatures { positions, table, .. } in &encoded {
         // The afterstate is last, or is left out where it is the position beyond.
         for position in [positions.last(), positions.first()] {
@@ -70,11 +69,11 @@ pub fn encode_plans<'py>(
                 let inputs = position.map_or(&[][..], |sets| &sets[at]);
                 for member in 0..set.members as u16 {
                     let own = inputs.iter().filter(|input| input.member == member);
-                    add_bag(&mut bags[at], own.map(|input| input.number));
+                    add_bag(&mut bags[at], sizes[at], own.map(|input| input.number));
                 }
             }
         }
-        add_bag(&mut bags[Set::ALL.len()], table.iter().copied());
+        add_bag(&mut bags[Set::ALL.len()], sizes[Set::ALL.len()], table.iter().copied());
     }
     let hints = encoded.iter().flat_map(|features| features.hints).collect();
     let hints = matrix(py, hints, blank.hints.len())?.into_any();
@@ -82,9 +81,10 @@ pub fn encode_plans<'py>(
     Ok(lists.chain([hints]).collect())
 }
 
-fn add_bag([inputs, offsets]: &mut [Vec<i64>; 2], bag: impl Iterator<Item = u16>) {
+/// The input for the mode lies past `size`. It is left out, since users' stored nets have that size.
+fn add_bag([inputs, offsets]: &mut [Vec<i64>; 2], size: usize, bag: impl Iterator<Item = u16>) {
     offsets.push(inputs.len() as i64);
-    inputs.extend(bag.map(i64::from));
+    inputs.extend(bag.filter(|&input| usize::from(input) < size).map(i64::from));
 }
 
 /// The most inputs that a column, a rank, a suit and the table can have.

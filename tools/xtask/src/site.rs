@@ -61,10 +61,7 @@ fn write(folder: &Path) -> io::Result<()> {
         "spider.packed".into(),
         packed(&built.join(TARGET).join("site/spider_gym_web.wasm"))?,
     );
-    for suits in [1, 2, 4] {
-        let net = root().join(format!("agents/weights/{suits}suit.safetensors"));
-        files.insert(format!("{suits}suit.packed"), packed(&net)?);
-    }
+    files.insert("net.packed".into(), packed(&root().join("agents/weights/neural.safetensors"))?);
 
     // A browser replaces its offline copy when this script changes.
     let version = BuildHasherDefault::<DefaultHasher>::default().hash_one(&files);

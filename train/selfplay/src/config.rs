@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::planner::{Breadth, Limits, Patience};
-use spider_gym_agents::search::LocalSearch;
-use spider_gym_env::{Dealing, Layout, Suits};
+use spider_gym_agents::search::{LedSearch, LocalSearch};
+use spider_gym_env::{Dealing, Layout};
 
 /// Scales a rollout's patience by the deals left, since late tables allow far more moves.
 const LATENESS: [f64; 6] = [2.0, 2.0, 1.5, 1.0, 1.0, 1.0];
@@ -11,15 +11,13 @@ const LATENESS: [f64; 6] = [2.0, 2.0, 1.5, 1.0, 1.0, 1.0];
 /// How a net plays its training games.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct SelfPlayConfig {
-    /// The mode of new deals.
-    pub suits: Suits,
-    /// Their dealing rule.
+    /// The dealing rule of new deals.
     pub dealing: Dealing,
     /// How they are laid out.
     pub layout: Layout,
     /// Scales the work of the planner.
     pub effort: f64,
-    /// How many searches by perturbed weights add to each choice's candidates.
+    /// How many searches that the net leads add to each choice's candidates.
     pub perturbations: usize,
     /// The most rounds of local search around the favourite candidate.
     pub local_search: usize,
@@ -41,26 +39,17 @@ pub struct SelfPlayConfig {
 impl SelfPlayConfig {
     /// Much as `neural` has them at a low effort, so that the net meets the same rivals.
     pub(crate) fn game_limits(&self, deals_left: usize) -> Limits {
-        let breadth = Breadth {
-            candidates: 24,
-            turns: 10,
-            patience: 2,
-            perturbations: self.perturbations,
-            ..Breadth::FAVOURITE
-        };
+        let breadth = Breadth { candidates: 24, turns: 10, patience: 2, ..Breadth::FAVOURITE };
         let lateness = LATENESS[deals_left] * LATENESS[deals_left];
         Limits { patience: Patience::QUICK.times(4.0 * self.effort * lateness), breadth }
     }
 
+    pub(crate) fn led_search(&self, deals_left: usize) -> LedSearch {
+        LedSearch { searches: self.perturbations, limits: self.game_limits(deals_left) }
+    }
+
     pub(crate) fn local_search(&self) -> LocalSearch {
-        LocalSearch {
-            starts: 1,
-            rounds: self.local_search,
-            neighbours: 32,
-            patience: 2,
-            kept: 3,
-            least_gain: 0.003,
-        }
+        LocalSearch { starts: 1, rounds: self.local_search, neighbours: 32, patience: 2, kept: 3 }
     }
 
     /// Most of the time goes into these.

@@ -5,7 +5,7 @@ use std::error::Error;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use spider_gym_agents::value::net::ValueNet;
-use spider_gym_env::{DealId, Game, ObservationError};
+use spider_gym_env::{DealId, Game, ObservationError, Suits};
 
 use crate::{Row, SelfPlayConfig, Shard, trajectory};
 
@@ -16,6 +16,8 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub struct Start {
     /// It decides the cards, and all else that is random.
     pub seed: u64,
+    /// The mode, if it is a new deal.
+    pub suits: Suits,
     /// Its first position.
     pub origin: Origin,
 }

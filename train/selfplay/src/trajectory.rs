@@ -25,23 +25,26 @@ pub fn play(
     start: &Start,
 ) -> Result<Shard, ObservationError> {
     let mut rng = ChaCha8Rng::seed_from_u64(start.seed);
-    let dealt = |deal| Game::laid_out(deal, config.suits, config.dealing, config.layout);
+    let dealt = |deal| Game::laid_out(deal, start.suits, config.dealing, config.layout);
     let mut game = match &start.origin {
         Origin::Random => dealt(DealId::for_training(&mut rng)),
         Origin::Deal(deal) => dealt(*deal),
         Origin::Game(game) => Game::clone(game),
         Origin::After(row) => restart(row, &mut rng)?,
     };
+    let guide = net.guide(game.view().suits());
     // Rollouts have their own, since the game's candidates live in its planner.
     let [mut player, mut lookahead] =
-        [(); 2].map(|()| Lookahead::new(net.guide(), net.value_function()));
+        [(); 2].map(|()| Lookahead::new(guide, net.value_function()).led_by(net.value_function()));
     let (mut shard, mut choices) = (Shard::default(), Vec::new());
     let (is_played_out, mut foregone) = (rng.random_bool(PLAYED_OUT), None);
     while game.view().status() == Status::Playing {
         let view = *game.view();
-        let limits = config.game_limits(view.deals_left());
-        let (candidates, estimates) =
-            player.improved((&view, &[]), limits, config.local_search()).expect("a net can't fail");
+        let (limits, led) =
+            (config.game_limits(view.deals_left()), config.led_search(view.deals_left()));
+        let (candidates, estimates) = player
+            .improved((&view, &[]), limits, led, config.local_search())
+            .expect("a net can't fail");
         let Some(&best) = ranking(&estimates).first() else { break };
         let (plan, expected) =
             (JudgedPlan::new(&candidates, best, estimates[best]), estimates[best].chance());

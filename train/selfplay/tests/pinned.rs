@@ -23,7 +23,6 @@ fn tuning_is_pinned_whatever_the_threads() {
 
 fn task(seeds: &[u64]) -> Task {
     let config = SelfPlayConfig {
-        suits: Suits::Four,
         dealing: Dealing::Strict,
         layout: Layout::STANDARD,
         effort: 0.5,
@@ -38,12 +37,15 @@ fn task(seeds: &[u64]) -> Task {
     };
     Task {
         config,
-        starts: seeds.iter().map(|&seed| Start { seed, origin: Origin::Random }).collect(),
+        starts: seeds
+            .iter()
+            .map(|&seed| Start { seed, suits: Suits::Four, origin: Origin::Random })
+            .collect(),
     }
 }
 
 fn play(task: &Task) -> Shard {
-    task.play(ValueNet::shipped(Suits::Four)).unwrap()
+    task.play(ValueNet::shipped()).unwrap()
 }
 
 #[test]
@@ -88,7 +90,7 @@ fn a_restarted_game_goes_on_from_its_plan_and_counts_no_result() {
 
 #[test]
 fn a_worker_gives_the_same_shard_and_refuses_another_version_s_task() {
-    let (task, weights) = (task(&[1, 2]), ValueNet::shipped(Suits::Four).to_bytes());
+    let (task, weights) = (task(&[1, 2]), ValueNet::shipped().to_bytes());
     let mut message = task.to_message();
     let reply = Task::play_message(&message, &weights).unwrap();
     assert_eq!(rmp_serde::from_slice::<Shard>(&reply).unwrap(), play(&task));

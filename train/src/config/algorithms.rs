@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use spider_gym_agents::policy::Sizes;
 use spider_gym_agents::value::net::NetShape;
+use spider_gym_env::Suits;
 
 use super::checked::{Amount, Count, Effort, Share};
 
@@ -14,9 +15,12 @@ pub struct TdConfig {
     /// The most games in an update.
     #[default(Count(1000))]
     pub games: Count<100_000>,
+    /// The modes that new games are drawn from, if not the run's own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suits: Vec<Suits>,
     #[default(Effort(1.0))]
     pub effort: Effort,
-    /// Searches by perturbed weights at each choice.
+    /// Searches that the net leads, at each choice.
     pub perturbations: u8,
     /// The most rounds of it at each choice.
     pub local_search: u8,

@@ -17,7 +17,7 @@ use spider_gym_configs::BUILT_IN;
 use spider_gym_env::{DealId, Settings, Suits};
 use spider_gym_io::{TomlError, from_toml, read_text};
 
-/// Names the mode's built-in net, in place of a path.
+/// Names the built-in net, in place of a path.
 pub const SHIPPED: &str = "shipped";
 
 const FORMAT: u32 = 1;
@@ -159,9 +159,13 @@ impl Config {
         ensure!(
             self.algorithm == AlgorithmName::Td
                 || self.start_from.as_deref() != Some(Path::new(SHIPPED)),
-            "the shipped nets judge plans for the search, and are no PPO policies. Fine-tune one with \
+            "the shipped net judges plans for the search, and is no PPO policy. Fine-tune it with \
              `--config {}suit.toml`, or let the policy copy its moves with `--imitate neural:effort=0.01`",
             self.env.suits
+        );
+        ensure!(
+            self.td.suits.is_empty() || self.stages.iter().all(|stage| stage.suits.is_none()),
+            "`td.suits` names the modes of all games, so no stage can have `suits`"
         );
         let (ignored, reader) = match self.algorithm {
             AlgorithmName::Ppo if self.td != TdConfig::default() => ("`td` settings", "td"),
@@ -227,7 +231,7 @@ mod tests {
         for (name, text) in BUILT_IN {
             let config: Config = toml::from_str(text).unwrap();
             config.check_algorithm().unwrap();
-            assert!(name.starts_with(&config.env.suits.to_string()));
+            assert!(name.starts_with(&config.env.suits.to_string()) || config.td.net.modes);
             let saved = config.to_toml().unwrap();
             assert_eq!(toml::from_str::<Config>(&saved).unwrap(), config);
             let is_ppo = config.algorithm == AlgorithmName::Ppo;

@@ -106,12 +106,12 @@ impl Overrides {
     }
 }
 
-/// Goes on with the shipped nets' low-noise targets, but with smaller steps: a new net's learning
+/// Goes on with the shipped net's low-noise targets, but with smaller steps: a new net's learning
 /// rate would shake a trained one apart.
 fn fine_tune(config: &mut Config) {
     config.stages.clear();
-    config.td.effort = Effort(2.0);
-    (config.td.lookahead, config.td.determinizations) = (Count(1), Count(4));
+    config.td.effort = Effort(1.4);
+    (config.td.lookahead, config.td.determinizations) = (Count(1), Count(3));
     (config.td.batch, config.td.averaging) = (Count(256), Share(0.003));
     config.td.weight_decay = Share(config.td.weight_decay.0.min(0.02));
     config.td.learning_rate = Share(config.td.learning_rate.0.min(0.0001));

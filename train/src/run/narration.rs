@@ -24,6 +24,7 @@ impl Trainer {
             (clock(self.progress.seconds), count.min(number + 1), schedule.suits);
         let work = match &schedule.teacher {
             Some(teacher) => format!("imitating {teacher} in {suits}-suit games"),
+            None if !self.config.td.suits.is_empty() => "learning from its own games".into(),
             None => format!("learning from its own {suits}-suit games"),
         };
         let pool = schedule.pool.as_ref().map(|pool| format!(" on {} deal(s)", pool.count()));

@@ -20,7 +20,7 @@ const STRIDE: usize = 4;
 
 pub fn bench() -> Result<()> {
     let row = |suits: Suits| {
-        let shipped = ValueNet::shipped(suits);
+        let shipped = ValueNet::shipped();
         let [portable, best] = [NetValue::portable, std::convert::identity]
             .map(|choose| Probe::of(shipped, suits, GAMES, choose));
         let count = best.features.len();

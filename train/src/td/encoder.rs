@@ -17,23 +17,21 @@ use crate::tensor::Device;
 
 pub struct Encoder {
     config: TdConfig,
-    nets: Vec<ValueNet>,
+    net: ValueNet,
     device: Device,
 }
 
 impl Encoder {
     pub fn new(config: &TdConfig, device: Device) -> Result<Self> {
-        let net = |suits| {
-            ValueNet::new(Weights::shipped(suits), &config.net, vec![0.0; config.net.weights()])
-        };
-        let nets = Suits::ALL.into_iter().map(net).collect::<Result<_, _>>()?;
-        Ok(Self { config: config.clone(), nets, device })
+        let guides = Suits::ALL.map(Weights::shipped);
+        let net = ValueNet::new(guides[0], &config.net, vec![0.0; config.net.weights()])?;
+        Ok(Self { config: config.clone(), net: net.with_guides(guides), device })
     }
 
     pub fn encode(&self, samples: Vec<Sample>) -> Result<Minibatch> {
-        let Self { config, nets, device } = self;
+        let Self { config, net, device } = self;
         let parts =
-            samples.par_chunks(device.part()).map(|part| Part::new(part, nets, config, *device));
+            samples.par_chunks(device.part()).map(|part| Part::new(part, net, config, *device));
         Ok(Minibatch { parts: parts.collect::<Result<_>>()?, samples })
     }
 

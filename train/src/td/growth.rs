@@ -33,7 +33,7 @@ pub fn grow(small: &ValueNet, shape: &NetShape, mut parameters: &mut [f32]) -> R
             continue;
         };
         let places = match name.as_str() {
-            "output" | "heads" => old_places(&last(old), &last(shape)),
+            "output" | "heads" | "modes" => old_places(&last(old), &last(shape)),
             _ if at == Set::ALL.len() + 1 => old_places(&pooled(old), &pooled(shape)),
             _ => old_places(&[old_inputs], &[inputs]),
         };
@@ -83,8 +83,9 @@ mod tests {
             chains: true,
             hidden: vec![64, 64, 32],
             heads: 11,
+            modes: true,
         };
-        let guide = ValueNet::shipped(Suits::Four).guide();
+        let guide = ValueNet::shipped().guide(Suits::Four);
         for shape in [NetShape::default(), middle.clone(), large.clone()] {
             let mut weights = initial_parameters(&shape, &mut rng);
             weights.iter_mut().for_each(|weight| *weight += rng.random_range(-0.05..0.05));

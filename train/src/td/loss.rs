@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use spider_gym_agents::SparseFeatures;
-use spider_gym_agents::hand_made::mode_index;
 use spider_gym_agents::value::net::ValueNet;
 use spider_gym_selfplay::Sample;
 
@@ -31,14 +30,14 @@ pub struct Part {
 }
 
 impl Part {
-    /// `nets` has one of the config's shape for each mode, whose guide gives the hints.
+    /// `net` has the config's shape, and its guides give the hints.
     pub fn new(
         samples: &[Sample],
-        nets: &[ValueNet],
+        net: &ValueNet,
         config: &TdConfig,
         device: Device,
     ) -> Result<Self> {
-        let mut encoders: Vec<_> = nets.iter().map(ValueNet::value_function).collect();
+        let mut encoder = net.value_function();
         let (mut rivals, mut targets) = (Lists::default(), Vec::new());
         let mut candidates = Vec::<SparseFeatures>::new();
         for sample in samples {
@@ -53,8 +52,7 @@ impl Part {
             let outlier = (OUTLIER * sample.noise).powi(2);
             for (row, target) in &sample.plans {
                 let (candidate, lead) = (row.candidate()?, (target - mean) / slope);
-                let mode = mode_index(candidate.afterstate.suits());
-                candidates.push(encoders[mode].encode(&candidate));
+                candidates.push(encoder.encode(&candidate));
                 targets.extend([
                     share,
                     *target,
@@ -115,7 +113,6 @@ mod tests {
     /// How hard two rivals pull at the advantages of a net that calls them equal.
     fn pull(gap: f32, noise: f32, device: Device) -> f32 {
         let config = SelfPlayConfig {
-            suits: Suits::Four,
             dealing: Dealing::Strict,
             layout: Layout::STANDARD,
             effort: 0.5,
@@ -128,14 +125,16 @@ mod tests {
             lookahead: 1,
             determinizations: 1,
         };
-        let shipped = ValueNet::shipped(Suits::Four);
-        let task = Task { config, starts: vec![Start { seed: 0, origin: Origin::Random }] };
+        let shipped = ValueNet::shipped();
+        let task = Task {
+            config,
+            starts: vec![Start { seed: 0, suits: Suits::Four, origin: Origin::Random }],
+        };
         let mut plans = task.play(shipped).unwrap().samples.remove(0).plans;
         (plans[0].1, plans[1].1) = (0.5 + gap / 2.0, 0.5 - gap / 2.0);
         let (shape, sample) = (shipped.shape(), Sample { plans, expected: 0.5, noise });
         let config = TdConfig { net: shape.clone(), ..TdConfig::default() };
-        let part =
-            Part::new(&[sample], &[(); 3].map(|()| shipped.clone()), &config, device).unwrap();
+        let part = Part::new(&[sample], shipped, &config, device).unwrap();
         let zeros = Tensor::new(vec![0.0; shape.weights()], shape.weights(), device);
         let mut parameters = Parameters::new(&zeros);
         let loss = part.measure(&mut parameters, &config).remove(0);

@@ -18,6 +18,7 @@ use anyhow::{Context, Result};
 pub use bench::bench;
 pub use cluster::Cluster;
 use encoder::Encoder;
+use rand::seq::IndexedRandom;
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -65,10 +66,10 @@ struct Saved {
     fresh: usize,
 }
 
-/// The net in a weights file or a run's folder, or the mode's shipped one.
-pub fn read_net(path: &Path, suits: Suits) -> Result<ValueNet> {
+/// The net in a weights file or a run's folder, or the shipped one.
+pub fn read_net(path: &Path) -> Result<ValueNet> {
     Ok(match path == Path::new(SHIPPED) {
-        true => ValueNet::shipped(suits).clone(),
+        true => ValueNet::shipped().clone(),
         false => read_weights(path, ValueNet::from_bytes)?,
     })
 }
@@ -104,7 +105,9 @@ impl Td {
     }
 
     fn player(&self, suits: Suits) -> Result<ValueNet> {
-        Ok(ValueNet::new(Weights::shipped(suits), &self.config.net, self.learner.weights())?)
+        let net = ValueNet::new(Weights::shipped(suits), &self.config.net, self.learner.weights())?;
+        let is_for_all = self.config.net.modes || !self.config.suits.is_empty();
+        Ok(if is_for_all { net.with_guides(Suits::ALL.map(Weights::shipped)) } else { net })
     }
 
     fn task(&mut self, &Schedule { suits, updates, ref pool, .. }: &Schedule) -> Task {
@@ -120,12 +123,12 @@ impl Td {
                 _ => Origin::Random,
             };
             let origin = after.map_or_else(|| drawn(&mut *rng), |row| Origin::After(row.into()));
-            Start { seed: rng.next_u64(), origin }
+            let suits = config.suits.choose(rng).copied().unwrap_or(suits);
+            Start { seed: rng.next_u64(), suits, origin }
         };
         Task {
             starts: (0..games).map(start).collect(),
             config: SelfPlayConfig {
-                suits,
                 dealing: self.env.dealing,
                 layout: self.env.layout,
                 effort: config.effort.0,

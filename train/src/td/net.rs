@@ -6,16 +6,19 @@ use rand::Rng;
 use rand_distr::StandardNormal;
 use spider_gym_agents::value::net::{NetShape, Set, ValueNet};
 use spider_gym_agents::{Input, SparseFeatures};
+use spider_gym_env::Suits;
 
 use crate::tensor::{Bags, Device, Lists, Parameters, Tensor};
 
-/// With `output` and `heads` at 0 but for the hints, the net adds nothing to those.
+const MODES: usize = Suits::ALL.len();
+
+/// With the output layers at 0 but for the hints, the net adds nothing to those.
 pub fn initial_parameters(shape: &NetShape, rng: &mut impl Rng) -> Vec<f32> {
     let mut parameters = Vec::new();
     for (name, [inputs, outputs]) in shape.layers() {
         let spread = match name.as_str() {
             "column" | "rank" | "suit" | "table" => 0.03,
-            "output" | "heads" => 0.0,
+            "output" | "heads" | "modes" => 0.0,
             "hidden" => 0.6 / (inputs as f32).sqrt(),
             _ => (2.0 / inputs as f32).sqrt(),
         };
@@ -46,8 +49,9 @@ pub struct Inputs {
     sets: Vec<(usize, [Bags; 3])>,
     table: Bags,
     hints: Tensor,
-    /// Each candidate's own among the outputs of all heads.
+    /// Each candidate's own among the outputs of all heads, and among those of all modes.
     heads: Bags,
+    modes: Option<Bags>,
 }
 
 impl Inputs {
@@ -55,6 +59,7 @@ impl Inputs {
         let sets = (0..Set::ALL.len()).filter(|&set| shape.widths()[set] > 0);
         let tables = candidates.iter().map(|own| own.table.iter().map(|&input| input.into()));
         let heads = candidates.iter().enumerate().map(|(at, own)| [at * shape.heads + own.head]);
+        let modes = candidates.iter().enumerate().map(|(at, own)| [at * MODES + own.mode]);
         let hints = candidates.iter().flat_map(|own| own.hints).collect();
         Self {
             sets: sets
@@ -63,6 +68,7 @@ impl Inputs {
             table: tables.collect::<Lists>().to(device),
             hints: Tensor::new(hints, ValueNet::HAND_MADE.len(), device),
             heads: heads.collect::<Lists>().to(device),
+            modes: shape.modes.then(|| modes.collect::<Lists>().to(device)),
         }
     }
 }
@@ -112,11 +118,12 @@ pub fn forward(shape: &NetShape, parameters: &mut Parameters<'_>, inputs: &Input
         hidden = parameters.linear(&[hidden], width, false).relu();
     }
     units.extend([hidden, inputs.hints.clone()]);
-    let shared = parameters.linear(&units, 2, false);
-    if shape.heads == 1 {
-        return shared;
+    let mut outputs = parameters.linear(&units, 2, false);
+    let heads = (shape.heads > 1).then_some((&inputs.heads, shape.heads));
+    for (own, count) in heads.into_iter().chain(inputs.modes.as_ref().zip(Some(MODES))) {
+        outputs = outputs + &own.sum(&parameters.linear(&units, 2 * count, false).reshape(2));
     }
-    shared + &inputs.heads.sum(&parameters.linear(&units, 2 * shape.heads, false).reshape(2))
+    outputs
 }
 
 #[cfg(test)]
@@ -124,13 +131,12 @@ mod tests {
     use rand::SeedableRng;
     use rand_chacha::ChaCha8Rng;
     use spider_gym_agents::hand_made::Weights;
-    use spider_gym_env::Suits;
 
     use super::*;
     use crate::td::probe::Probe;
     use crate::tensor::tests::assert_close;
 
-    /// The shipped nets, and a random one that has every part.
+    /// The shipped net in each mode, and a random one that has every part.
     fn nets() -> Vec<(Suits, ValueNet)> {
         let shape = NetShape {
             columns: 96,
@@ -139,12 +145,13 @@ mod tests {
             chains: true,
             hidden: vec![64, 32],
             heads: 5,
+            modes: true,
         };
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let mut parameters = initial_parameters(&shape, &mut rng);
         parameters.iter_mut().for_each(|weight| *weight += rng.random_range(-0.05..0.05));
         let random = ValueNet::new(Weights::shipped(Suits::Two), &shape, parameters).unwrap();
-        let shipped = Suits::ALL.map(|suits| (suits, ValueNet::shipped(suits).clone()));
+        let shipped = Suits::ALL.map(|suits| (suits, ValueNet::shipped().clone()));
         shipped.into_iter().chain([(Suits::Two, random)]).collect()
     }
 

@@ -31,7 +31,7 @@ impl Probe {
     ) -> Self {
         let mut probe = Self::default();
         let (mut planner, mut value) =
-            (Arc::new(Planner::new(net.guide())), choose(net.value_function()));
+            (Arc::new(Planner::new(net.guide(suits))), choose(net.value_function()));
         let limits = Limits { patience: Patience::QUICK, breadth: Breadth::QUICK };
         for number in DealId::VALIDATION.take(games) {
             let mut game = Game::new(DealId::Own(number), suits, Dealing::Strict);

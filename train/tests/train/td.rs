@@ -143,7 +143,7 @@ fn a_run_can_start_from_another_mode_s_net_or_the_shipped_one() {
     assert_eq!(parameters("four"), parameters("two"));
     assert_ne!(place.outcome("four").1, place.outcome("two").1, "each has its mode's guide");
     place.train("--out again --minutes 0 --from shipped");
-    assert_eq!(place.outcome("again").1, ValueNet::shipped(Suits::Four).to_bytes());
+    assert_eq!(place.outcome("again").1, ValueNet::shipped().to_bytes());
 
     // Once it has a checkpoint, a run no longer needs what it started from.
     fs::remove_dir_all(place.path().join("two")).unwrap();
@@ -200,7 +200,7 @@ fn a_net_s_shape_is_checked_and_one_that_goes_on_keeps_or_grows_it() {
             .refusal("--config tiny.toml --from run --set td.net.columns=64")
             .contains("smaller than")
     );
-    assert_eq!(shape("--from shipped"), *ValueNet::shipped(Suits::Four).shape());
+    assert_eq!(shape("--from shipped"), *ValueNet::shipped().shape());
 }
 
 #[test]

@@ -4,15 +4,15 @@
 use std::array;
 use std::ops::Range;
 
-use spider_gym_env::{COLUMNS, View};
+use spider_gym_env::{COLUMNS, RANKS, Suit, View};
 
 use super::inputs::chain::Chains;
 use super::inputs::outline::{self, Outline};
 use super::inputs::table::HINTS;
-use super::inputs::{Input, column, fit, rank, suit, table};
+use super::inputs::{Input, column, fit, mode, rank, suit, table};
 use super::shape::NetShape;
 use crate::fit::{ColumnMasks, TableMasks};
-use crate::hand_made::Phase;
+use crate::hand_made::{Phase, mode_index};
 use crate::planner::{Candidates, LeafScorer, Node, Packed, PileId, Piles, PlanEnd};
 
 /// A candidate as the inputs of our value net, each of which is on or off.
@@ -28,6 +28,8 @@ pub struct SparseFeatures {
     pub hints: [f32; HINTS],
     /// The output layer that judges it.
     pub head: usize,
+    /// The same for its mode: 0, 1 or 2 for one, two or four suits.
+    pub mode: usize,
 }
 
 /// What holds for a column wherever it stands.
@@ -104,6 +106,7 @@ impl<'a> Encoder<'a> {
             table: self.memory.table.clone(),
             hints,
             head: self.head(candidate),
+            mode: self.mode(),
         }
     }
 
@@ -123,9 +126,11 @@ impl<'a> Encoder<'a> {
 
         let studied: [&Studied; COLUMNS] = array::from_fn(|at| &studied[places[at]]);
         let masks = TableMasks::of(studied.map(|column| &column.masks));
+        let modes = shape.modes.then(|| mode::inputs(self.view));
         if is_beyond {
             table.clear();
             table::inputs(candidate, masks.all.links, (self.view, census, self.phase), table);
+            table.extend(modes.map(|modes| modes[3]));
         }
         let outlines = studied.map(|column| &column.outline);
         let across = match shape.needs_outlines() {
@@ -136,6 +141,7 @@ impl<'a> Encoder<'a> {
         for (at, column) in studied.into_iter().enumerate() {
             let input = |number| Input::new(at as u16, number);
             columns.extend(shared.map(input));
+            columns.extend(modes.map(|modes| input(modes[0])));
             columns.extend(fit::inputs(&column.masks, &masks).map(input));
             if let Some((layers, chains)) = across.as_ref().filter(|_| shape.chains) {
                 columns
@@ -154,6 +160,10 @@ impl<'a> Encoder<'a> {
         if shape.suits > 0 {
             suit::inputs((deals_left as u8, deals_next), layers, masks.all.links, suits);
         }
+        if let Some([_, rank, suit, _]) = modes {
+            ranks.extend((0..RANKS as u16).map(|member| Input::new(member, rank)));
+            suits.extend(Suit::ALL.map(|member| Input::new(member as u16, suit)));
+        }
         if shape.chains {
             table.extend(chains.table_inputs(u8::from(!is_beyond), census));
             if !candidate.goes_on() {
@@ -169,7 +179,7 @@ impl<'a> Encoder<'a> {
         let Memory { places, studied, .. } = &*self.memory;
         let leaf =
             |id: PileId| places[usize::from(id.0)].map_or(0, |at| studied[usize::from(at)].leaf);
-        let lag = candidate.beyond.score.wrapping_sub(self.best_score);
+        let lag = candidate.beyond.hand_made_score().wrapping_sub(self.best_score);
         table::hints(
             candidate,
             self.view,
@@ -182,6 +192,11 @@ impl<'a> Encoder<'a> {
     #[inline(always)]
     pub fn head(&self, candidate: &Packed) -> usize {
         self.shape.head(self.view.deals_left(), candidate.end == PlanEnd::Deal)
+    }
+
+    #[inline(always)]
+    pub fn mode(&self) -> usize {
+        mode_index(self.view.suits())
     }
 
     #[inline(always)]
@@ -200,10 +215,10 @@ impl<'a> Encoder<'a> {
             for block in outline::blocks(piles.cards(id)) {
                 outline.add(block);
                 if self.shape.ranks > 0 {
-                    rank::block_inputs(block, ranks);
+                    rank::block_inputs(block, |input| ranks.push(input));
                 }
                 if self.shape.suits > 0 {
-                    suit::block_inputs(block, suits);
+                    suit::block_inputs(block, |input| suits.push(input));
                 }
             }
         }

@@ -1,9 +1,12 @@
-//! The net's forward pass over the candidates of one position. It sums a column's own inputs only
+//! The net's passes over the candidates of one position. It sums a column's own inputs only
 //! once, however many candidates have it.
+
+use std::sync::Arc;
 
 use spider_gym_env::COLUMNS;
 
 use super::encoder::{Encoder, Memory};
+use super::gradient::Gradient;
 use super::layers::{Net, Units, Vector};
 use super::shape::Set;
 use crate::planner::{Candidates, Packed};
@@ -46,6 +49,37 @@ impl pulp::WithSimd for Forward<'_> {
     }
 }
 
+/// Finds the gradient at one candidate.
+pub struct Backward<'a> {
+    pub net: (&'a Arc<Net>, pulp::Arch),
+    pub candidates: &'a Candidates,
+    pub at: usize,
+    pub scratch: &'a mut Scratch,
+}
+
+impl pulp::WithSimd for Backward<'_> {
+    type Output = Gradient;
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) -> Gradient {
+        let Self { net: (net, arch), candidates, at, scratch: Scratch { memory, sums } } = self;
+        let (mut encoder, candidate) =
+            (Encoder::new(&net.shape, candidates, memory), &candidates.packed[at]);
+        sums.own.clear();
+        sums.estimate(net, &mut encoder, candidate);
+        let slopes = net.slopes(&sums.units, head(net, &encoder, candidate));
+        if candidate.goes_on() {
+            encoder.encode(candidate, &candidate.beyond, true);
+        }
+        Gradient::new((net, arch), candidates.view(), &memory.position, slopes)
+    }
+}
+
+#[inline(always)]
+fn head(net: &Net, encoder: &Encoder<'_>, candidate: &Packed) -> usize {
+    encoder.mode() * net.shape.heads + encoder.head(candidate)
+}
+
 impl Sums {
     #[inline(always)]
     fn estimate(&mut self, net: &Net, encoder: &mut Encoder<'_>, candidate: &Packed) -> Estimate {
@@ -71,7 +105,7 @@ impl Sums {
                 .push(slice.add(Vector::default(), encoder.memory.table.iter().copied()));
         }
         let [value, advantage] =
-            net.outputs(&mut self.units, &encoder.hints(candidate), encoder.head(candidate));
+            net.outputs(&mut self.units, &encoder.hints(candidate), head(net, encoder, candidate));
         Estimate { value, advantage }
     }
 

@@ -4,16 +4,21 @@ use std::ops::AddAssign;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, zeroed_box};
 
+use spider_gym_env::Suits;
+
 use super::inputs::Input;
 use super::inputs::table::{HINTS, ONE};
 use super::shape::{LANES, NetShape, Set};
 
 /// Weights that multiply activations have two more bits than those.
 const WEIGHT_BITS: u32 = 12;
+/// The bits after the point in a slope.
+pub const SLOPE_BITS: u32 = 14;
+const MODES: usize = Suits::ALL.len();
 /// No sparse layer has more inputs, and no set more members. Tables of just these sizes need no
 /// check of their bounds.
 const MAX_INPUTS: usize = 1024;
-const MAX_MEMBERS: usize = 16;
+pub const MAX_MEMBERS: usize = 16;
 
 /// Aligned, so that no load straddles two cache lines.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -40,6 +45,29 @@ impl Vector {
         self.0.iter_mut().for_each(|sum| *sum = (*sum).clamp(0, set.cap * ONE));
         self
     }
+
+    /// As slopes: 0 for each unit that is clamped, with these sums.
+    #[inline(always)]
+    pub fn where_open(mut self, sums: Self, set: Set) -> Self {
+        for (slope, sum) in self.0.iter_mut().zip(sums.0) {
+            *slope *= i16::from((sum > 0) & (sum < set.cap * ONE));
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub fn dot(&self, other: &Self) -> i32 {
+        dot(&self.0, &other.0)
+    }
+}
+
+#[inline(always)]
+fn dot(first: &[i16], second: &[i16]) -> i32 {
+    let mut sum = 0i32;
+    for (&first, &second) in first.iter().zip(second) {
+        sum = sum.wrapping_add(i32::from(first) * i32::from(second));
+    }
+    sum
 }
 
 /// One vector's worth of a layer whose inputs are on or off: a row for each input.
@@ -58,22 +86,46 @@ impl Slice {
         (0..outputs / LANES).map(slice).collect()
     }
 
+    #[inline(always)]
+    pub fn row(&self, input: u16) -> &Vector {
+        &self.0[usize::from(input) % MAX_INPUTS]
+    }
+
     /// `sum` and the rows of some inputs.
     #[inline(always)]
     pub fn add(&self, mut sum: Vector, inputs: impl Iterator<Item = u16>) -> Vector {
         for input in inputs {
-            sum += &self.0[usize::from(input) % MAX_INPUTS];
+            sum += self.row(input);
         }
         sum
+    }
+
+    /// The sum of some inputs' rows, shared among so many members.
+    #[inline(always)]
+    pub fn mean(&self, inputs: &[Input], members: i32) -> Vector {
+        let mut sums = [0i32; LANES];
+        for input in inputs {
+            for (sum, &weight) in sums.iter_mut().zip(&self.row(input.number).0) {
+                *sum += i32::from(weight);
+            }
+        }
+        Vector(sums.map(|sum| (sum / members) as i16))
+    }
+
+    /// For each member of a set, the sum of its inputs' rows.
+    #[inline(always)]
+    pub fn members(&self, inputs: &[Input]) -> [Vector; MAX_MEMBERS] {
+        let mut members = [Vector::default(); MAX_MEMBERS];
+        for &Input { member, number } in inputs {
+            members[usize::from(member) % MAX_MEMBERS] += self.row(number);
+        }
+        members
     }
 
     /// The sum of the activations of a set's members.
     #[inline(always)]
     pub fn pool(&self, set: Set, inputs: &[Input]) -> Vector {
-        let (mut members, mut total) = ([Vector::default(); MAX_MEMBERS], Vector::default());
-        for &Input { member, number } in inputs {
-            members[usize::from(member) % MAX_MEMBERS] += &self.0[usize::from(number) % MAX_INPUTS];
-        }
+        let (members, mut total) = (self.members(inputs), Vector::default());
         for member in &members[..set.members] {
             total += &member.clamped(set);
         }
@@ -99,14 +151,13 @@ impl Dense {
     }
 
     #[inline(always)]
+    fn row(&self, at: usize) -> &[i16] {
+        &cast_slice(&self.rows)[at * self.inputs..][..self.inputs]
+    }
+
+    #[inline(always)]
     fn output(&self, at: usize, inputs: &[Vector]) -> i32 {
-        let inputs: &[i16] = cast_slice(inputs);
-        let weights: &[i16] = &cast_slice(&self.rows)[at * self.inputs..][..self.inputs];
-        let mut sum = 0i32;
-        for (&input, &weight) in inputs.iter().zip(weights) {
-            sum = sum.wrapping_add(i32::from(input) * i32::from(weight));
-        }
-        sum
+        dot(cast_slice(inputs), self.row(at))
     }
 }
 
@@ -115,7 +166,7 @@ pub struct Net {
     pub sets: [Vec<Slice>; 3],
     pub table: Vec<Slice>,
     hidden: Vec<Dense>,
-    /// Two outputs for each head.
+    /// Two outputs for each head of each mode.
     heads: Dense,
 }
 
@@ -124,17 +175,16 @@ pub struct Net {
 pub struct Units {
     /// The pooled sets of the position beyond, and then of the afterstate.
     pub pooled: Vec<Vector>,
-    /// The sums of the table's inputs, and then each hidden layer's units.
+    /// The sums of the table's inputs, which become the first hidden layer. The others follow it.
     pub hidden: Vec<Vector>,
-    next: Vec<Vector>,
 }
 
 impl Net {
     pub fn new(shape: &NetShape, weights: &[f32]) -> Self {
         let sizes = shape.layers().into_iter().map(|(_, size)| size);
         let layers: Vec<_> = shape.split(weights).into_iter().zip(sizes).collect();
-        let [sparse @ .., (output, [last, _]), (heads, _)] = &layers[..] else {
-            unreachable!("every shape ends in these two")
+        let [sparse @ .., (output, [last, _]), (heads, _), (modes, _)] = &layers[..] else {
+            unreachable!("every shape ends in these three")
         };
         let ([column, rank, suit, table], hidden) =
             sparse.split_first_chunk().expect("every shape starts with these four");
@@ -148,16 +198,18 @@ impl Net {
             sets: [column, rank, suit].map(sparse),
             table: sparse(table),
             hidden: hidden.iter().map(dense).collect(),
-            heads: Dense::new([*last, outputs], |input, at| {
-                output[2 * input + at % 2] + heads.get(outputs * input + at).unwrap_or(&0.0)
+            heads: Dense::new([*last, MODES * outputs], |input, at| {
+                let head = heads.get(outputs * input + at % outputs);
+                let mode = modes.get(2 * (MODES * input + at / outputs) + at % 2);
+                output[2 * input + at % 2] + head.unwrap_or(&0.0) + mode.unwrap_or(&0.0)
             }),
         }
     }
 
-    /// The value and the advantage. It uses `units` up.
+    /// The value and the advantage. `head` counts through all modes.
     #[inline(always)]
     pub fn outputs(&self, units: &mut Units, hints: &[i16; HINTS], head: usize) -> [f64; 2] {
-        let Units { pooled, hidden, next } = units;
+        let Units { pooled, hidden } = units;
         let half = pooled.len() / 2;
         let (mut beyond, afterstate) = pooled.split_at_mut(half);
         for (after, beyond) in lanes(afterstate).zip(lanes(beyond)) {
@@ -168,27 +220,50 @@ impl Net {
             lanes(own).for_each(|unit| *unit -= set.centre * ONE);
         }
 
-        for (depth, layer) in self.hidden.iter().enumerate() {
-            if depth > 0 {
-                std::mem::swap(hidden, next);
-                hidden.clear();
-                hidden.resize(self.shape.hidden[depth] / LANES, Vector::default());
-            }
-            let inputs = if depth == 0 { &*pooled } else { &*next };
-            for (at, unit) in lanes(hidden).enumerate() {
+        hidden.resize(self.shape.hidden.iter().sum::<usize>() / LANES, Vector::default());
+        let (mut inputs, mut rest) = (&pooled[..], &mut hidden[..]);
+        for (layer, width) in self.hidden.iter().zip(&self.shape.hidden) {
+            let own = rest.split_off_mut(..width / LANES).unwrap_or_default();
+            for (at, unit) in lanes(own).enumerate() {
                 let sum = (layer.output(at, inputs) >> WEIGHT_BITS) + i32::from(*unit);
                 *unit = sum.clamp(0, i16::MAX.into()) as i16;
             }
+            inputs = own;
         }
+        let last = hidden.len() - self.shape.hidden[self.hidden.len() - 1] / LANES;
 
         let mut padded_hints = Vector::default();
         padded_hints.0[..HINTS].copy_from_slice(hints);
-        pooled.extend_from_slice(hidden);
+        pooled.extend_from_slice(&hidden[last..]);
         pooled.push(padded_hints);
         let scale = f64::from(i32::from(ONE) << WEIGHT_BITS);
         let value = self.heads.output(2 * head, pooled);
         let advantage = self.heads.output(2 * head + 1, pooled);
         [f64::from(value) / scale, f64::from(advantage) / scale]
+    }
+
+    /// How the advantage changes with the pooled units, given those that [`outputs`](Self::outputs) left.
+    #[inline(always)]
+    pub fn slopes(&self, units: &Units, head: usize) -> Vec<Vector> {
+        let (direct, last) = self.heads.row(2 * head + 1).split_at(self.hidden[0].inputs);
+        let widened = |&weight: &i16| i32::from(weight) << (SLOPE_BITS - WEIGHT_BITS);
+        let mut slopes: Vec<i32> = last.iter().map(widened).collect();
+        let mut rest: &[i16] = cast_slice(&units.hidden);
+        for (layer, &width) in self.hidden.iter().zip(&self.shape.hidden).rev() {
+            let own = rest.split_off(rest.len() - width..).unwrap_or_default();
+            let above = std::mem::replace(&mut slopes, vec![0; layer.inputs]);
+            for at in (0..width).filter(|&at| own[at] > 0) {
+                for (sum, &weight) in slopes.iter_mut().zip(layer.row(at)) {
+                    *sum = sum.wrapping_add(above[at].wrapping_mul(weight.into()));
+                }
+            }
+            slopes.iter_mut().for_each(|sum| *sum >>= WEIGHT_BITS);
+        }
+        let mut vectors = vec![Vector::default(); direct.len() / LANES];
+        for (out, (slope, weight)) in lanes(&mut vectors).zip(slopes.iter().zip(direct)) {
+            *out = (slope + widened(weight)).clamp(i16::MIN.into(), i16::MAX.into()) as i16;
+        }
+        vectors
     }
 }
 

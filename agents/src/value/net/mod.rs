@@ -2,6 +2,7 @@
 
 mod encoder;
 mod forward;
+mod gradient;
 mod inputs;
 mod layers;
 mod shape;
@@ -12,20 +13,20 @@ use std::sync::{Arc, OnceLock};
 
 use encoder::Encoder;
 pub use encoder::SparseFeatures;
-use forward::{Forward, Scratch};
+use forward::{Backward, Forward, Scratch};
 pub use inputs::Input;
 use layers::Net;
 use serde::{Deserialize, Serialize};
 pub use shape::{NetShape, Set};
 #[cfg(target_family = "wasm")]
-pub use shipped::FETCHED_NETS;
+pub use shipped::FETCHED_NET;
 use spider_gym_env::Suits;
 
 use super::{Estimate, ValueError, ValueFunction};
 use crate::BotError;
 use crate::hand_made::{Weights, mode_index};
 use crate::net_file::{self as file, Versions, WeightsError, WeightsFile, read_weights};
-use crate::planner::{Candidate, Candidates, Planner};
+use crate::planner::{Bias, Candidate, Candidates, Planner};
 
 /// A learned judge of candidates. It looks at two positions: a candidate's afterstate, and the best
 /// that the planner reaches beyond it without seeing a card.
@@ -34,21 +35,28 @@ use crate::planner::{Candidate, Candidates, Planner};
 /// c = for each set, the sum over its members of clamp(set(the member's inputs), 0, cap)
 /// p = (c beyond − centre, c at the afterstate − c beyond)
 /// h = relu(hidden(p) + table(the table's inputs)), and then h = relu(hidden(h)) for each further layer
-/// (value, advantage) = output(p, h, hints) + head(p, h, hints)
+/// (value, advantage) = output(p, h, hints) + head(p, h, hints) + mode(p, h, hints)
 /// ```
 #[derive(Clone)]
 pub struct ValueNet {
-    guide: Weights,
+    guides: Arc<[Weights; 3]>,
     weights: Vec<f32>,
     fixed: Arc<Net>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Header {
-    guide: String,
+    guide: Guides,
     /// Left out for the default, so that such a net's file and hash are as they always were.
     #[serde(default, skip_serializing_if = "is_default")]
     shape: NetShape,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Guides {
+    One(String),
+    ByMode([String; 3]),
 }
 
 fn is_default(shape: &NetShape) -> bool {
@@ -73,16 +81,18 @@ impl ValueNet {
     pub fn new(guide: Weights, shape: &NetShape, weights: Vec<f32>) -> Result<Self, WeightsError> {
         shape.check().map_err(file::damaged)?;
         let weights = file::checked("weights", Some(weights), shape.weights())?;
-        Ok(Self { guide, fixed: Arc::new(Net::new(shape, &weights)), weights })
+        Ok(Self { guides: [guide; 3].into(), fixed: Arc::new(Net::new(shape, &weights)), weights })
     }
 
-    /// The net that `neural` plays this mode with.
-    pub fn shipped(suits: Suits) -> &'static Self {
-        static PARSED: [OnceLock<ValueNet>; 3] = [const { OnceLock::new() }; 3];
-        let mode = mode_index(suits);
-        let parse =
-            || Self::from_bytes(shipped::files()[mode]).expect("the shipped nets are tested");
-        PARSED[mode].get_or_init(parse)
+    /// The same with a guide for each mode.
+    pub fn with_guides(self, guides: [Weights; 3]) -> Self {
+        Self { guides: guides.into(), ..self }
+    }
+
+    /// The net that `neural` plays with.
+    pub fn shipped() -> &'static Self {
+        static PARSED: OnceLock<ValueNet> = OnceLock::new();
+        PARSED.get_or_init(|| Self::from_bytes(shipped::file()).expect("the shipped net is tested"))
     }
 
     /// All its weights, layer after layer.
@@ -100,7 +110,11 @@ impl ValueNet {
         let layers = self.shape().layers().into_iter().zip(self.shape().split(&self.weights));
         let tensors = layers.filter(|(_, values)| !values.is_empty());
         let tensors = tensors.map(|((name, size), values)| (name, size.into(), values));
-        let header = Header { guide: self.guide.to_string(), shape: self.shape().clone() };
+        let guide = match self.guides.map(|guide| guide.to_string()) {
+            [one, two, four] if one == two && two == four => Guides::One(one),
+            guides => Guides::ByMode(guides),
+        };
+        let header = Header { guide, shape: self.shape().clone() };
         file::write(versions(), header, &tensors.collect::<Vec<_>>())
     }
 
@@ -113,40 +127,46 @@ impl ValueNet {
         for (name, size) in shape.layers().into_iter().filter(|(_, [_, outputs])| *outputs > 0) {
             weights.extend(file::checked(&name, file.tensor(&name, &size), size[0] * size[1])?);
         }
-        Self::new(guide.parse().map_err(file::damaged)?, &shape, weights)
+        let parse = |text: String| text.parse().map_err(file::damaged);
+        let guides = match guide {
+            Guides::One(all) => [parse(all)?; 3],
+            Guides::ByMode([one, two, four]) => [parse(one)?, parse(two)?, parse(four)?],
+        };
+        Ok(Self::new(guides[0], &shape, weights)?.with_guides(guides))
     }
 
-    /// The hand-made weights that guide its planner and give its hints.
-    pub fn guide(&self) -> Weights {
-        self.guide
+    /// The hand-made weights that guide its planner and give its hints, in a mode.
+    pub fn guide(&self, suits: Suits) -> Weights {
+        self.guides[mode_index(suits)]
     }
 
     /// It runs on the widest vector instructions that this processor has.
     pub fn value_function(&self) -> NetValue {
         let (net, arch) = (Arc::clone(&self.fixed), pulp::Arch::new());
-        NetValue { net, scratch: Scratch::default(), arch, guide: self.guide, planner: None }
+        let (guides, planners) = (Arc::clone(&self.guides), Default::default());
+        NetValue { net, scratch: Scratch::default(), arch, guides, planners }
     }
 }
 
-/// The net of each mode: by default the shipped ones, or else one net for all.
+/// The net that a bot or a judge goes by. The default is the shipped one, which is read only once it is needed.
 #[derive(Clone, Default, derive_more::Debug)]
-pub struct Nets(#[debug(skip)] Option<Arc<ValueNet>>);
+pub struct SharedNet(#[debug(skip)] Option<Arc<ValueNet>>);
 
-impl From<ValueNet> for Nets {
+impl From<ValueNet> for SharedNet {
     fn from(net: ValueNet) -> Self {
         Self(Some(net.into()))
     }
 }
 
-impl Nets {
-    /// That of a mode.
-    pub fn of(&self, suits: Suits) -> &ValueNet {
-        self.0.as_deref().unwrap_or_else(|| ValueNet::shipped(suits))
+impl SharedNet {
+    /// The net itself.
+    pub fn get(&self) -> &ValueNet {
+        self.0.as_deref().unwrap_or_else(|| ValueNet::shipped())
     }
 
-    /// Their weights files, end to end.
+    /// The contents of its weights file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.0.as_ref().map_or_else(|| shipped::files().concat(), |net| net.to_bytes())
+        self.0.as_ref().map_or_else(|| shipped::file().into(), |net| net.to_bytes())
     }
 }
 
@@ -156,15 +176,15 @@ pub struct NetValue {
     net: Arc<Net>,
     scratch: Scratch,
     arch: pulp::Arch,
-    guide: Weights,
-    /// Holds the columns of a single candidate.
-    planner: Option<Arc<Planner>>,
+    guides: Arc<[Weights; 3]>,
+    /// For each mode, one that holds the columns of a single candidate.
+    planners: [Option<Arc<Planner>>; 3],
 }
 
 impl NetValue {
-    /// The net that `neural` plays this mode with.
-    pub fn shipped(suits: Suits) -> Self {
-        ValueNet::shipped(suits).value_function()
+    /// The net that `neural` plays a mode with. All have the same one.
+    pub fn shipped(_: Suits) -> Self {
+        ValueNet::shipped().value_function()
     }
 
     /// A net from TD learning: a run's folder, or its weights file.
@@ -192,7 +212,15 @@ impl NetValue {
     }
 
     fn restore(&mut self, candidate: &Candidate) -> Candidates {
-        self.planner.get_or_insert_with(|| Planner::new(self.guide).into()).restore(candidate)
+        let mode = mode_index(candidate.afterstate.suits());
+        let new = || Planner::new(self.guides[mode]).into();
+        self.planners[mode].get_or_insert_with(new).restore(candidate)
+    }
+
+    /// Itself near one of the candidates, in a form that can lead the planner.
+    pub(crate) fn bias(&mut self, candidates: &Candidates, at: usize) -> Arc<dyn Bias> {
+        let Self { net, scratch, arch, .. } = self;
+        Arc::new(arch.dispatch(Backward { net: (net, *arch), candidates, at, scratch }))
     }
 
     /// The same results, from only the instructions that every processor of this family has.

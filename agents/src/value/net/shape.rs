@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
-use spider_gym_env::{COLUMNS, RANKS, Suit};
+use spider_gym_env::{COLUMNS, RANKS, Suit, Suits};
 
-use super::inputs::{chain, fit, rank, suit, table};
+use super::inputs::{chain, fit, mode, rank, suit, table};
 
 /// Every layer is a whole number of the widest vectors.
 pub const LANES: usize = 32;
@@ -54,6 +54,10 @@ pub struct NetShape {
     /// Output layers, of which the stage of the game picks one.
     #[default(1)]
     pub heads: usize,
+    /// Whether it is told the mode, and has an output layer for each.
+    // Left out if not, so that such a net's file and hash are as they always were.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub modes: bool,
 }
 
 impl NetShape {
@@ -82,14 +86,15 @@ impl NetShape {
     }
 
     /// Each layer's name, inputs and outputs: the sets, the table, the hidden layers, the output and
-    /// what each head adds to it. One that the net lacks has no outputs. None has a bias, since
+    /// what each head and each mode adds to it. One that the net lacks has no outputs. None has a bias, since
     /// some input is always on.
     pub fn layers(&self) -> Vec<(String, [usize; 2])> {
-        let (column, table) = match self.chains {
-            true => (chain::CLEAR_WITH_SPACE, chain::GAIN),
-            false => (fit::SPACE, table::ODDS_HOSTING),
+        let [sets @ .., table] = match (self.modes, self.chains) {
+            (true, _) => mode::GROUPS,
+            (_, true) => [chain::CLEAR_WITH_SPACE, rank::GAIN, suit::STOCK, chain::GAIN],
+            _ => [fit::SPACE, rank::GAIN, suit::STOCK, table::ODDS_HOSTING],
         };
-        let sets = Set::ALL.into_iter().zip([column.end(), rank::INPUTS, suit::INPUTS]);
+        let sets = Set::ALL.into_iter().zip(sets.map(|last| last.end()));
         let mut layers: Vec<_> = (sets.zip(self.widths()))
             .map(|((set, inputs), width)| (set.name.to_owned(), [inputs, width]))
             .collect();
@@ -103,6 +108,7 @@ impl NetShape {
         let last = pooled + inputs + table::HINTS;
         layers.push(("output".into(), [last, 2]));
         layers.push(("heads".into(), [last, if self.heads > 1 { 2 * self.heads } else { 0 }]));
+        layers.push(("modes".into(), [last, 2 * Suits::ALL.len() * usize::from(self.modes)]));
         layers
     }
 
@@ -118,6 +124,7 @@ impl NetShape {
             && self.hidden.len() >= other.hidden.len()
             && self.heads >= other.heads
             && self.chains >= other.chains
+            && self.modes >= other.modes
     }
 
     /// How many weights it has.

@@ -99,18 +99,14 @@ impl Chains {
         layers: &[Layer; DEPTHS],
         census: &Census,
     ) -> [u16; 7] {
-        let host = |depth: usize| {
-            let blocks = own.sequences().get(depth).map_or(0, |sequence| sequence.blocks);
-            HOST.at(4 * depth as u8 + blocks.min(3), self.nearest_host(own, depth))
-        };
         let odds = |triggers: Triggers| match triggers & 1 {
             0 => ((census.odds(RankSet::of_bits(triggers)) + 7) / 8).min(6),
             _ => 7,
         };
         [
-            host(0),
-            host(1),
-            host(2),
+            self.host_input(own, 0),
+            self.host_input(own, 1),
+            self.host_input(own, 2),
             JOIN.at(
                 depth_of(layers, |layer| own.last_head.join(layer.tails)),
                 depth_of(layers, |layer| layer.heads.join(own.top)),
@@ -140,6 +136,12 @@ impl Chains {
         };
         let gains = [count(self.turns), count(self.empties)];
         [0, 1].map(|bit| gains.map(|(once, twice)| (once >> bit & 1) + (twice >> bit & 1)))
+    }
+
+    #[inline(always)]
+    fn host_input(&self, own: &Outline, depth: usize) -> u16 {
+        let blocks = own.sequences().get(depth).map_or(0, |sequence| sequence.blocks);
+        HOST.at(4 * depth as u8 + blocks.min(3), self.nearest_host(own, depth))
     }
 
     /// The least depth of a tail that one of a column's sequences could go on, unless it covers it.

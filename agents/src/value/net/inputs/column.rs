@@ -22,6 +22,9 @@ const FIRST_CARD: Group = LAST_HEAD_HOSTS.then(2, 13); // Any face down × its r
 const BREAK: Group = FIRST_CARD.then(2, 6); // Buries its own host × step in rank.
 pub const COVERED: Group = BREAK.then(2, 13); // Depth × the rank under a break.
 
+/// No column has more: it holds six sequences, and a card gives at most three, or six as a head.
+pub const MOST_INPUTS: usize = 256;
+
 /// The inputs of a column by itself. `cards` come from its end, each with the column under it.
 #[inline(always)]
 pub fn own_inputs(

@@ -8,6 +8,7 @@ pub mod chain;
 pub mod column;
 pub mod fit;
 mod group;
+pub mod mode;
 pub mod outline;
 pub mod rank;
 pub mod suit;

@@ -41,19 +41,22 @@ impl Block {
 #[inline(always)]
 pub fn blocks(mut cards: impl Iterator<Item = (Card, Shape)>) -> impl Iterator<Item = Block> {
     let (mut depth, mut above_in_sequence, mut above, mut is_under_king) = (0, 0, 0, false);
-    std::iter::from_fn(move || {
-        let (tail, mut under) = cards.next()?;
-        let mut head = tail;
-        while under.top.is_some_and(|host| head.joins(host)) {
-            (head, under) = cards.next()?;
-        }
-        let block = Block { head, tail, depth, above_in_sequence, above, is_under_king, under };
-        depth += u8::from(block.starts_sequence());
-        above_in_sequence = if block.starts_sequence() { 0 } else { above_in_sequence + 1 };
-        above += 1;
-        is_under_king |= head.rank() == Card::KING;
-        Some(block)
-    })
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let (tail, mut under) = cards.next()?;
+            let mut head = tail;
+            while under.top.is_some_and(|host| head.joins(host)) {
+                (head, under) = cards.next()?;
+            }
+            let block = Block { head, tail, depth, above_in_sequence, above, is_under_king, under };
+            depth += u8::from(block.starts_sequence());
+            above_in_sequence = if block.starts_sequence() { 0 } else { above_in_sequence + 1 };
+            above += 1;
+            is_under_king |= head.rank() == Card::KING;
+            Some(block)
+        },
+    )
 }
 
 /// The ranks of a sequence's ends.

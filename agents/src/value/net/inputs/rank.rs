@@ -19,13 +19,13 @@ const SUPPLY: Group = BALANCE.then(6, 8); // Its own unseen cards × those face 
 const JOIN: Group = SUPPLY.then(4, 6); // The depth of a move that joins suits × unseen hosts.
 const STOCK: Group = JOIN.then(2, 6); // The plan deals × deals left.
 const SPACE: Group = STOCK.then(3, 4); // Cards about to turn × empty columns.
-const GAIN: Group = SPACE.then(9, 9); // What a new host would gain × the same with room to park.
+pub const GAIN: Group = SPACE.then(9, 9); // What a new host would gain × the same with room to park.
 
-pub const INPUTS: usize = GAIN.end();
+pub const BLOCK_INPUTS: usize = MIXED.end();
 
 /// The inputs that a block gives, wherever its column stands.
 #[inline(always)]
-pub fn block_inputs(block: Block, out: &mut Vec<Input>) {
+pub fn block_inputs(block: Block, mut on: impl FnMut(Input)) {
     let (under, depth) = (block.under, block.depth.min(3));
     let ground = match (under.sequences, under.face_down) {
         (0, hidden) => hidden.min(2),
@@ -36,12 +36,12 @@ pub fn block_inputs(block: Block, out: &mut Vec<Input>) {
         true => HEAD.at(3 * depth + block.above_in_sequence.min(2), ground),
         false => MIXED.at(depth, block.above_in_sequence),
     };
-    out.push(Input::new(block.head.rank() - 1, own));
+    on(Input::new(block.head.rank() - 1, own));
     if block.above_in_sequence == 0 && block.tail.rank() > Card::ACE {
         // Nothing is above a column's last card, so there it tells what is under the block.
         let above = if depth == 0 { ground } else { block.above - depth };
         let host = HOST.at(2 * depth + u8::from(block.is_under_king), above);
-        out.push(Input::new(block.tail.rank() - 2, host));
+        on(Input::new(block.tail.rank() - 2, host));
     }
 }
 

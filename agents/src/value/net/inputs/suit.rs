@@ -15,17 +15,17 @@ const MISSING: Group = END.then(DEPTHS as u8, 10); // Ranks that the layer lacks
 const JOINS: Group = MISSING.then(DEPTHS as u8, 9); // Blocks with a free host in suit there.
 // One of each for a suit.
 const LINKS: Group = JOINS.then(4, 13); // Ranks nowhere face up × different links.
-const STOCK: Group = LINKS.then(2, 6); // The plan deals × deals left.
+pub const STOCK: Group = LINKS.then(2, 6); // The plan deals × deals left.
 
-pub const INPUTS: usize = STOCK.end();
+pub const BLOCK_INPUTS: usize = END.end();
 
 /// The inputs that a block gives, wherever its column stands.
 #[inline(always)]
-pub fn block_inputs(block: Block, out: &mut Vec<Input>) {
+pub fn block_inputs(block: Block, mut on: impl FnMut(Input)) {
     let (suit, has_king) = (block.head.suit() as u16, block.head.rank() == Card::KING);
-    out.push(Input::new(suit, BLOCK.at(block.depth, block.links())));
+    on(Input::new(suit, BLOCK.at(block.depth, block.links())));
     if has_king || block.tail.rank() == Card::ACE {
-        out.push(Input::new(suit, END.at(has_king, block.links())));
+        on(Input::new(suit, END.at(has_king, block.links())));
     }
 }
 
