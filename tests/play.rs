@@ -64,7 +64,7 @@ fn a_game_in_a_layout_is_named_reviewed_replayed_and_offered_to_watch() {
     let title = "deal 3 (runs=4,stock=1,open), 2 suits";
     let said = play(folder.path(), which, "deal\nresign\nreview");
     assert!(said.contains(&format!("watch --agent heuristic {which}")), "{said}");
-    assert!(said.contains(" gave up ") && said.contains("\nMove "), "{said}");
+    assert!(said.contains("Move 2 gave up"), "{said}");
     assert!(stdout(folder.path(), "replay me.jsonl").starts_with(&format!("person on {title}")));
     assert!(
         stdout(folder.path(), &format!("watch {which}"))

@@ -263,7 +263,7 @@ fn the_wide_planner_lists_more_plans_and_all_are_whole() {
         assert!(taught.unwrap() < plans.len().max(1));
         counts = [counts[0] + env.plan_count(), counts[1] + plans.len()];
     }
-    assert!(counts[1] * 4 > counts[0] * 5, "{counts:?}");
+    assert!(counts[1] * 5 > counts[0] * 7, "{counts:?}");
 }
 
 #[test]

@@ -24,7 +24,7 @@ def test_with_the_shipped_net_it_opens_as_neural_does(tmp_path):
     evaluate(search, against="neural:effort=0.01", deals="1-40", record=path, **QUICK)
     games = read_records(path)
     openings = [game["moves"][:10] for game in games]
-    assert sum(openings[at] == openings[at + 1] for at in range(0, 80, 2)) >= 24
+    assert sum(openings[at] == openings[at + 1] for at in range(0, 80, 2)) >= 30
     assert games[0]["settings"] == {"effort": 0.01, "observation": "compact", "hints": True}
 
 
@@ -51,7 +51,7 @@ def test_only_with_hints_does_a_tie_go_to_the_hand_made_score():
         search = Search(lambda rows: np.full(len(rows), 0.999), 0.01, hints=hints)
         return evaluate(search, suits=2, deals="1-200")["results"][0]["mean_runs"]
 
-    assert runs(hints=False) < runs(hints=True) - 0.6
+    assert runs(hints=False) < runs(hints=True) - 1
 
 
 def test_twin_deals_make_the_same_calls(spider):
