@@ -76,12 +76,7 @@ fn they_are_the_same_with_any_vector_instructions() {
 #[test]
 fn perturbations_is_their_effort() {
     let [off, on] = [0, 1].map(|effort| {
-        let bot = named(&format!("neural:effort=0.01,local_search=0,perturbations={effort}"));
-        let best = |view: &View| {
-            let plans = bot.agent(view, 0).analyse(view).unwrap();
-            plans.iter().map(|plan| plan.estimate.advantage).fold(f64::MIN, f64::max)
-        };
-        views_before_plans().iter().map(best).collect::<Vec<_>>()
+        best_advantages(&format!("neural:effort=0.01,local_search=0,perturbations={effort}"))
     });
     assert!(off.iter().zip(&on).filter(|(off, on)| on > off).count() > 3);
     let refusal = spider_gym_agents::Registry::standard().bot("neural:perturbations=-1").err();

@@ -63,14 +63,8 @@ fn only_differences_within_one_call_count() {
 
 #[test]
 fn neural_takes_it_as_a_setting_and_then_rates_its_plans_higher() {
-    let [plain, improved] = [0, 1].map(|effort| {
-        let bot = named(&format!("neural:effort=0.01,local_search={effort}"));
-        let best = |view: &View| {
-            let plans = bot.agent(view, 0).analyse(view).unwrap();
-            plans.iter().map(|plan| plan.estimate.advantage).fold(f64::MIN, f64::max)
-        };
-        views_before_plans().iter().map(best).collect::<Vec<_>>()
-    });
+    let [plain, improved] =
+        [0, 1].map(|effort| best_advantages(&format!("neural:effort=0.01,local_search={effort}")));
     let pairs = plain.iter().zip(&improved);
     assert!(pairs.clone().all(|(plain, improved)| plain <= improved));
     assert!(pairs.filter(|(plain, improved)| plain < improved).count() > 3);

@@ -7,6 +7,7 @@
 mod algorithm;
 mod config;
 mod device;
+mod eigenbases;
 mod learner;
 mod pools;
 mod ppo;

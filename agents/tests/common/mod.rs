@@ -54,6 +54,16 @@ pub fn views_before_plans() -> Vec<View> {
     views
 }
 
+/// In each of those views, the greatest advantage among the plans that a bot compares.
+pub fn best_advantages(name: &str) -> Vec<f64> {
+    let bot = named(name);
+    let best = |view: &View| {
+        let plans = bot.agent(view, 0).analyse(view).unwrap();
+        plans.iter().map(|plan| plan.estimate.advantage).fold(f64::MIN, f64::max)
+    };
+    views_before_plans().iter().map(best).collect()
+}
+
 /// Playing the Ace onto the Two loses: three cards would be left to fill ten columns.
 pub fn a_run_to_hold_back() -> Game {
     laid_out("KS QS JS TS 9S 8S 7S 6S 5S 4S 3S 2S / AS / KS QS JS", "TS 9S 8S 7S 6S 5S 4S 3S 2S AS")

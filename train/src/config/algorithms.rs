@@ -47,6 +47,8 @@ pub struct TdConfig {
     /// Samples in a step of the optimiser.
     #[default(Count(256))]
     pub batch: Count<1_000_000>,
+    /// The steps between renewals of SOAP's axes. With 0 the optimiser is Adam.
+    pub precondition_every: u32,
     // Stored configs may have it.
     #[serde(skip_serializing)]
     pub workers: IgnoredAny,

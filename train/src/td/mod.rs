@@ -92,11 +92,13 @@ impl Td {
             growth::grow(&first, shape, &mut parameters)?;
         }
         let decays = net::decays(shape, config.td.weight_decay.0 as f32);
+        let sizes: Vec<_> = shape.layers().into_iter().map(|(_, size)| size).collect();
         Ok(Self {
             config: config.td.clone(),
             env: config.env,
             validation_effort: config.validation.effort.0,
-            learner: Learner::new(parameters, decays, device),
+            learner: Learner::new(parameters, decays, device)
+                .preconditioned(&sizes, config.td.precondition_every.into()),
             encoder: Encoder::new(&config.td, device)?,
             replay: Replay::default(),
             rng,

@@ -6,11 +6,8 @@ use rand::Rng;
 use rand_distr::StandardNormal;
 use spider_gym_agents::value::net::{NetShape, Set, ValueNet};
 use spider_gym_agents::{Input, SparseFeatures};
-use spider_gym_env::Suits;
 
 use crate::tensor::{Bags, Device, Lists, Parameters, Tensor};
-
-const MODES: usize = Suits::ALL.len();
 
 /// With the output layers at 0 but for the hints, the net adds nothing to those.
 pub fn initial_parameters(shape: &NetShape, rng: &mut impl Rng) -> Vec<f32> {
@@ -59,7 +56,8 @@ impl Inputs {
         let sets = (0..Set::ALL.len()).filter(|&set| shape.widths()[set] > 0);
         let tables = candidates.iter().map(|own| own.table.iter().map(|&input| input.into()));
         let heads = candidates.iter().enumerate().map(|(at, own)| [at * shape.heads + own.head]);
-        let modes = candidates.iter().enumerate().map(|(at, own)| [at * MODES + own.mode]);
+        let modes =
+            candidates.iter().enumerate().map(|(at, own)| [at * NetShape::MODES + own.mode]);
         let hints = candidates.iter().flat_map(|own| own.hints).collect();
         Self {
             sets: sets
@@ -120,7 +118,7 @@ pub fn forward(shape: &NetShape, parameters: &mut Parameters<'_>, inputs: &Input
     units.extend([hidden, inputs.hints.clone()]);
     let mut outputs = parameters.linear(&units, 2, false);
     let heads = (shape.heads > 1).then_some((&inputs.heads, shape.heads));
-    for (own, count) in heads.into_iter().chain(inputs.modes.as_ref().zip(Some(MODES))) {
+    for (own, count) in heads.into_iter().chain(inputs.modes.as_ref().zip(Some(NetShape::MODES))) {
         outputs = outputs + &own.sum(&parameters.linear(&units, 2 * count, false).reshape(2));
     }
     outputs
@@ -131,6 +129,7 @@ mod tests {
     use rand::SeedableRng;
     use rand_chacha::ChaCha8Rng;
     use spider_gym_agents::hand_made::Weights;
+    use spider_gym_env::Suits;
 
     use super::*;
     use crate::td::probe::Probe;

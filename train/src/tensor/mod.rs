@@ -34,6 +34,11 @@ impl Device {
     }
 
     pub const HOST_PART: usize = 32;
+
+    /// libtorch's name for it.
+    pub fn torch(self) -> tch::Device {
+        if let Self::Torch(device) = self { device } else { tch::Device::Cpu }
+    }
 }
 
 /// A matrix that remembers how it came from the parameters. A clone is cheap.
@@ -53,6 +58,20 @@ impl Tensor {
         match device {
             Device::Host => Host(values.into()),
             Device::Torch(device) => torch::upload(&values, device).into(),
+        }
+    }
+
+    /// A constant from libtorch, which is already on that device.
+    pub fn from_torch(values: tch::Tensor, device: Device) -> Self {
+        let own = Self::from(values);
+        if device == Device::Host { Self::new(own.to_vec(), own.width(), device) } else { own }
+    }
+
+    /// Its values, for what only libtorch can do.
+    pub fn to_torch(&self) -> tch::Tensor {
+        match self {
+            Host(own) => tch::Tensor::from_slice(own.slice()).view([-1, self.width() as i64]),
+            Torch(own) => own.detach(),
         }
     }
 

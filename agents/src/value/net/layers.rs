@@ -4,8 +4,6 @@ use std::ops::AddAssign;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, zeroed_box};
 
-use spider_gym_env::Suits;
-
 use super::inputs::Input;
 use super::inputs::table::{HINTS, ONE};
 use super::shape::{LANES, NetShape, Set};
@@ -14,7 +12,6 @@ use super::shape::{LANES, NetShape, Set};
 const WEIGHT_BITS: u32 = 12;
 /// The bits after the point in a slope.
 pub const SLOPE_BITS: u32 = 14;
-const MODES: usize = Suits::ALL.len();
 /// No sparse layer has more inputs, and no set more members. Tables of just these sizes need no
 /// check of their bounds.
 const MAX_INPUTS: usize = 1024;
@@ -198,9 +195,9 @@ impl Net {
             sets: [column, rank, suit].map(sparse),
             table: sparse(table),
             hidden: hidden.iter().map(dense).collect(),
-            heads: Dense::new([*last, MODES * outputs], |input, at| {
+            heads: Dense::new([*last, NetShape::MODES * outputs], |input, at| {
                 let head = heads.get(outputs * input + at % outputs);
-                let mode = modes.get(2 * (MODES * input + at / outputs) + at % 2);
+                let mode = modes.get(2 * (NetShape::MODES * input + at / outputs) + at % 2);
                 output[2 * input + at % 2] + head.unwrap_or(&0.0) + mode.unwrap_or(&0.0)
             }),
         }

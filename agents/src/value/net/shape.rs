@@ -61,6 +61,9 @@ pub struct NetShape {
 }
 
 impl NetShape {
+    /// The output layers that [`modes`](Self::modes) adds.
+    pub const MODES: usize = Suits::ALL.len();
+
     /// Says why no net can have this shape, if that is so.
     pub fn check(&self) -> Result<(), String> {
         let sets =
@@ -108,7 +111,7 @@ impl NetShape {
         let last = pooled + inputs + table::HINTS;
         layers.push(("output".into(), [last, 2]));
         layers.push(("heads".into(), [last, if self.heads > 1 { 2 * self.heads } else { 0 }]));
-        layers.push(("modes".into(), [last, 2 * Suits::ALL.len() * usize::from(self.modes)]));
+        layers.push(("modes".into(), [last, 2 * Self::MODES * usize::from(self.modes)]));
         layers
     }
 
