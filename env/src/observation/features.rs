@@ -80,7 +80,13 @@ impl Encoder<f32> for Features {
 
     #[inline(always)]
     fn rewrite(&mut self, view: &View, moves_left: u16, out: &mut [f32]) {
-        self.write_rows(view, out, widen);
+        self.write_rows(
+            view,
+            out,
+            // Passed by its name, it would be compiled without the wider vectors.
+            #[inline(always)]
+            |row, out| widen(row, out),
+        );
         out[Self::LEN - 1] =
             f32::from(moves_left.min(MOVES_LEFT_SCALE)) / f32::from(MOVES_LEFT_SCALE);
     }

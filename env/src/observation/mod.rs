@@ -37,10 +37,23 @@ pub trait Observation: sealed::Encoder<<Self as Observation>::Value> {
 
     /// The same, written over the first [`LEN`](Self::LEN) entries of `out`.
     fn fill(view: &View, moves_left: u16, out: &mut [Self::Value]) {
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || Self::default().write(view, moves_left, out),
-        );
+        pulp::Arch::new().dispatch(Filling::<Self> { view, moves_left, out });
+    }
+}
+
+/// Unlike a closure, it is sure to be compiled for each set of vector instructions.
+struct Filling<'a, O: Observation> {
+    view: &'a View,
+    moves_left: u16,
+    out: &'a mut [O::Value],
+}
+
+impl<O: Observation> pulp::WithSimd for Filling<'_, O> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        O::default().write(self.view, self.moves_left, self.out);
     }
 }
 
