@@ -83,9 +83,15 @@ impl Encoder<f32> for Features {
         self.write_rows(
             view,
             out,
-            // Passed by its name, it would be compiled without the wider vectors.
+            // A cache line at a time. Given the whole row, the compiler may start its vectors at any
+            // entry. A function passed by its name would be compiled without the wider ones.
             #[inline(always)]
-            |row, out| widen(row, out),
+            |row, out| {
+                let lines = out.as_chunks_mut::<16>().0.iter_mut();
+                for (values, bytes) in lines.zip(row.as_chunks::<16>().0) {
+                    *values = bytes.map(|byte| f32::from(byte) / f32::from(ONE));
+                }
+            },
         );
         out[Self::LEN - 1] =
             f32::from(moves_left.min(MOVES_LEFT_SCALE)) / f32::from(MOVES_LEFT_SCALE);
@@ -151,14 +157,6 @@ impl Features {
         for index in SetBits(std::mem::take(&mut self.unwritten)) {
             write(&self.rows[index], &mut out[index]);
         }
-    }
-}
-
-/// A cache line at a time. Given the whole row, the compiler may start its vectors at any entry.
-#[inline(always)]
-fn widen(row: &Row, out: &mut [f32; Features::ROW]) {
-    for (values, bytes) in out.as_chunks_mut::<16>().0.iter_mut().zip(row.as_chunks::<16>().0) {
-        *values = bytes.map(|byte| f32::from(byte) / f32::from(ONE));
     }
 }
 
