@@ -50,17 +50,20 @@ fn a_run_reports_its_gain_and_leaves_a_curve_and_an_agent_that_searches() {
 
 #[test]
 fn a_resumed_run_equals_an_unbroken_one_on_any_threads() {
-    let place = Place::new(TINY.replace("[td]", "[td]\nprecondition_every = 7"));
-    place.train("--out whole --threads 2");
-    place.train("--out broken --minutes 0");
-    for steps in [1, 9000, 20_000] {
-        place.train(&format!("--out broken --resume --threads 1 --steps {steps}"));
-    }
-    assert_eq!(place.outcome("broken"), place.outcome("whole"));
-    for change in ["--seed 1", "--set td.precondition_every=0"] {
-        place.train(&format!("--out other --overwrite {change}"));
+    let [by_adam, by_soap] = [0, 7].map(|every| {
+        let place =
+            Place::new(TINY.replace("[td]", &format!("[td]\nprecondition_every = {every}")));
+        place.train("--out whole --threads 2");
+        place.train("--out broken --minutes 0");
+        for steps in [1, 9000, 20_000] {
+            place.train(&format!("--out broken --resume --threads 1 --steps {steps}"));
+        }
+        assert_eq!(place.outcome("broken"), place.outcome("whole"));
+        place.train("--out other --seed 1");
         assert_ne!(place.outcome("other").1, place.outcome("whole").1);
-    }
+        place.outcome("whole").1
+    });
+    assert_ne!(by_adam, by_soap);
 }
 
 #[test]
