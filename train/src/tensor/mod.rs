@@ -169,6 +169,10 @@ impl Tensor {
         self.map(tch::Tensor::sqrt, f32::sqrt, |_, y| 0.5 / y)
     }
 
+    pub fn sigmoid(&self) -> Self {
+        self.map(tch::Tensor::sigmoid, |x| 1.0 / (1.0 + (-x).exp()), |_, y| y * (1.0 - y))
+    }
+
     /// ln(1 + eˣ)
     pub fn softplus(&self) -> Self {
         let value = |x: f32| x.max(0.0) + (-x.abs()).exp().ln_1p();

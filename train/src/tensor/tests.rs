@@ -27,7 +27,7 @@ fn random(count: usize) -> Vec<f32> {
 fn each_operation_has_libtorch_s_values_and_slopes() {
     let operations: [fn(Tensor, Tensor) -> Tensor; 9] = [
         |a, b| a.relu() + &b.clamp(-0.5, 1.0),
-        |a, b| a.exp() - &b.softplus(),
+        |a, b| a.exp() - &b.softplus() + &b.sigmoid(),
         |a, b| (a.square() + 0.5).ln() * &b,
         |a, b| (a.square() * 3.0 + 1.0).sqrt().minimum(&(b - 0.5).exp()),
         |a, b| a.column(3) * &b.column(1),
