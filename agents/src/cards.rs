@@ -1,11 +1,11 @@
 //! Sets of cards, for asking what goes on what without a loop.
 
 use bytemuck::{Pod, Zeroable};
-use derive_more::{BitOr, BitOrAssign};
+use derive_more::{BitOr, BitOrAssign, BitXor};
 use spider_gym_env::{Card, Suit};
 
 /// 16 bits for each suit, in which the next higher card is the next bit.
-#[derive(Clone, Copy, Default, BitOr, BitOrAssign, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, BitOr, BitOrAssign, BitXor, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Cards(u64);
 
@@ -53,12 +53,6 @@ impl Cards {
     #[inline(always)]
     pub fn guests_in_suit(self) -> Self {
         Self(self.0 >> 1)
-    }
-
-    /// The place of the first one's bit, or 64.
-    #[inline(always)]
-    pub fn first(self) -> usize {
-        self.0.trailing_zeros() as usize
     }
 
     #[inline(always)]

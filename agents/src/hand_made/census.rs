@@ -3,12 +3,13 @@
 use spider_gym_env::{Card, RANKS, Suit, View};
 
 use super::accumulator::SIXTEENTHS;
-use super::ranks::{RankSet, Ranks};
+use super::ranks::{RankSet, Ranks, Totals};
 
 #[derive(Clone, Copy, Default)]
 pub struct Census {
     face_up: Ranks,
     unseen: Ranks,
+    unseen_totals: Totals,
     /// The chance of one unseen card, in 256ths of the unit of [`odds`](Self::odds).
     odds_per_card: i32,
     /// For each suit, how many of its ranks are nowhere face up.
@@ -22,9 +23,11 @@ impl Census {
             face_up = face_up + Ranks::of(card.rank());
             shown[card.suit() as usize] |= 1 << card.rank();
         }
+        let unseen = Ranks::each(8 - view.runs()) - face_up;
         Self {
             face_up,
-            unseen: Ranks::each(8 - view.runs()) - face_up,
+            unseen,
+            unseen_totals: Totals::new(unseen),
             odds_per_card: 256 * SIXTEENTHS * RANKS as i32 / view.unseen_count().max(1) as i32,
             missing: shown.map(|ranks| RANKS as u8 - ranks.count_ones() as u8),
         }
@@ -62,6 +65,6 @@ impl Census {
 
     /// The chance that an unseen card has one of these ranks, times 208. So an average rank adds 16.
     pub fn odds(&self, ranks: RankSet) -> i32 {
-        (self.unseen.total_of(ranks) * self.odds_per_card) >> 8
+        (self.unseen_totals.of(ranks) * self.odds_per_card) >> 8
     }
 }

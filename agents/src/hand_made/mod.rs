@@ -15,7 +15,7 @@ pub(crate) use file::Modes;
 pub use file::mode_index;
 pub(crate) use ranks::RankSet;
 pub(crate) use shape::{Ends, Shape};
-use spider_gym_env::{Card, RANKS, View};
+use spider_gym_env::{COLUMNS, Card, RANKS, View};
 pub(crate) use terms::Terms;
 pub use weights::{Flat, Phase, Tapered, Weights};
 
@@ -145,15 +145,19 @@ impl Evaluator {
     pub fn table(&self, ends: Ends, sum: &mut impl Accumulator) {
         sum.each(&self.terms.empty, ends.empty());
         sum.each(&self.terms.loose, ends.loose());
-        sum.each(&self.terms.turns, ends.uncovered());
+        self.turns(ends.uncovered(), ends.empty() > 0, sum);
         self.meetings(ends, sum);
     }
 
-    /// What that has beside its three counts of columns.
+    fn turns(&self, uncovered: i32, has_space: bool, sum: &mut impl Accumulator) {
+        sum.each(&self.terms.turns, uncovered);
+        sum.add(self.terms.turn_with_space, (uncovered > 0) & has_space);
+    }
+
+    /// What that has beside its counts of columns.
     #[inline(always)]
     pub fn meetings(&self, ends: Ends, sum: &mut impl Accumulator) {
         let (terms, hosted, heads) = (&self.terms, ends.hosted(), ends.heads());
-        sum.add(terms.turn_with_space, (ends.uncovered() > 0) & (ends.empty() > 0));
         sum.add(terms.open_rank, hosted.len());
         sum.add(terms.head_rank, heads.len());
         sum.add(terms.waiting_move, ends.waiting_moves());
@@ -161,15 +165,18 @@ impl Evaluator {
         sum.add_sixteenths(terms.odds_hosting, self.census.odds(heads.one_higher()));
     }
 
-    /// The scores of those counts, for a search to look up.
-    pub fn counts(&self) -> [[i32; 16]; 3] {
-        [&self.terms.empty, &self.terms.loose, &self.terms.turns].map(|weights| {
-            std::array::from_fn(|count| {
-                let mut score = 0;
-                score.each(weights, count as i32);
-                score
-            })
-        })
+    /// The scores of those counts, for a search to look up: of empty and loose columns, and of turns
+    /// without and with a space.
+    pub fn counts(&self) -> [[i32; 16]; 4] {
+        let mut scores = [[0; 16]; 4];
+        for count in 0..=COLUMNS {
+            let [empty, loose, turns, with_space] = scores.each_mut().map(|own| &mut own[count]);
+            empty.each(&self.terms.empty, count as i32);
+            loose.each(&self.terms.loose, count as i32);
+            self.turns(count as i32, false, turns);
+            self.turns(count as i32, true, with_space);
+        }
+        scores
     }
 
     /// What a plan commits to before its first card turns, which is best put off until then.

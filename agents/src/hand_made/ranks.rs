@@ -24,21 +24,29 @@ impl Ranks {
         (self.0 >> (4 * rank) & 15) as i32
     }
 
-    pub fn total(self) -> i32 {
-        const LOW_HALVES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
-        let bytes = (self.0 & LOW_HALVES) + (self.0 >> 4 & LOW_HALVES);
-        (bytes.wrapping_mul(0x0101_0101_0101_0101) >> 56) as i32
-    }
-
     /// Which of the ranks from Ace to King are here at all.
     pub fn present(self) -> RankSet {
         let pairs = self.0 | self.0 >> 2;
         RankSet((pairs | pairs >> 1) & ACE_TO_KING)
     }
+}
 
-    /// The total over some ranks only.
-    pub fn total_of(self, ranks: RankSet) -> i32 {
-        Self(self.0 & (15 * ranks.0)).total()
+/// Counts in the form in which a product adds some of them up: a byte for each even rank and for each
+/// odd one, the highest first.
+#[derive(Clone, Copy, Default)]
+pub struct Totals([u64; 2]);
+
+const LOW_HALVES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+
+impl Totals {
+    pub fn new(Ranks(counts): Ranks) -> Self {
+        Self([counts, counts >> 4].map(|counts| (counts & LOW_HALVES).swap_bytes()))
+    }
+
+    /// The total over some ranks.
+    pub fn of(self, RankSet(ranks): RankSet) -> i32 {
+        let even = (ranks & LOW_HALVES).wrapping_mul(self.0[0]);
+        (even.wrapping_add((ranks >> 4 & LOW_HALVES).wrapping_mul(self.0[1])) >> 56) as i32
     }
 }
 

@@ -64,9 +64,18 @@ const WIDE_BRANCHES: usize = 8;
 
 /// A listed plan. Those that a teacher likes better have lower ranks.
 pub(super) struct Ranked {
-    pub plan: Candidate,
+    /// Boxed, since it is large and is moved often.
+    pub plan: Box<Candidate>,
     /// One for each search that gave a part of it.
     pub ranks: Vec<usize>,
+    /// Plans with the same one are twins.
+    key: u64,
+}
+
+impl Ranked {
+    fn new(plan: Box<Candidate>, ranks: Vec<usize>) -> Self {
+        Self { key: plan.afterstate.tableau().fingerprint(), plan, ranks }
+    }
 }
 
 /// Gives the places of some candidates, the best first. It may leave any out.
@@ -100,15 +109,15 @@ impl PlanSettings {
 
     /// The same with their moves not yet shortened, which only a plan that is played or shown needs.
     pub(crate) fn long_plans_in(&self, view: &View) -> Vec<Candidate> {
-        self.ranked(view, &mut |_| Vec::new()).into_iter().map(|listed| listed.plan).collect()
+        self.ranked(view, &mut |_| Vec::new()).into_iter().map(|listed| *listed.plan).collect()
     }
 
     /// The same, ranked by `order`, which has no say in what is listed.
     pub(super) fn ranked(&self, view: &View, order: &mut Order<'_>) -> Vec<Ranked> {
         let is_wide = self.planner == PlannerKind::Wide;
         let mut plans = self.found(view, order, if is_wide { WIDE_BRANCHES } else { 0 });
-        let key = |listed: &Ranked| listed.plan.afterstate.tableau().fingerprint();
-        plans.sort_by_cached_key(key);
+        let key = |listed: &Ranked| listed.key;
+        plans.sort_by_key(key);
         plans.dedup_by(|twin, kept| {
             let is_twin = key(twin) == key(kept);
             if is_twin && twin.ranks < kept.ranks {
@@ -119,7 +128,7 @@ impl PlanSettings {
         if plans.len() > self.plans {
             plans.sort_by(|a, b| b.plan.score.total_cmp(&a.plan.score));
             plans.truncate(self.plans);
-            plans.sort_by_cached_key(key);
+            plans.sort_by_key(key);
         }
         let best = plans.iter().map(|own| own.plan.score).fold(f64::NEG_INFINITY, f64::max);
         plans.iter_mut().for_each(|own| own.plan.score -= best);
@@ -129,10 +138,11 @@ impl PlanSettings {
     /// The candidates, each taken on to a new card or a win.
     fn found(&self, view: &View, order: &mut Order<'_>, branches: usize) -> Vec<Ranked> {
         let candidates = self.candidates_in(view);
-        let (order_here, starts) = (order(&candidates), Vec::from_iter(candidates.iter()));
+        let (order_here, starts) =
+            (order(&candidates), Vec::from_iter(candidates.iter().map(Box::new)));
         // The planner would be copied if they were still held.
         drop(candidates);
-        let (mut plans, patience) = (Vec::new(), self.limits(view).patience);
+        let (mut plans, patience) = (Vec::with_capacity(starts.len()), self.limits(view).patience);
         for (place, start) in starts.into_iter().enumerate() {
             let ranks = Vec::from_iter(
                 (!order_here.is_empty())
@@ -141,11 +151,11 @@ impl PlanSettings {
             if place == 0 && start.end == PlanEnd::Replan && branches > 0 {
                 for next in self.found(&start.afterstate, order, branches - 1) {
                     let (score, phase) = (start.score + next.plan.score, next.plan.phase);
-                    let plan = Candidate { score, phase, ..start.clone().then(next.plan) };
-                    plans.push(Ranked { plan, ranks: [&ranks[..], &next.ranks].concat() });
+                    let plan = Candidate { score, phase, ..start.clone().then(*next.plan) };
+                    plans.push(Ranked::new(plan.into(), [&ranks[..], &next.ranks].concat()));
                 }
             } else if let Some(plan) = with_planner(view, |own| completed(start, own, patience)) {
-                plans.push(Ranked { plan, ranks });
+                plans.push(Ranked::new(plan, ranks));
             }
         }
         plans
@@ -196,14 +206,14 @@ fn with_planner<T>(view: &View, work: impl FnOnce(&mut Arc<Planner>) -> T) -> T 
 
 /// Where a plan shows no card, as when it only completes a run, the planner's favourites follow.
 fn completed(
-    mut plan: Candidate,
+    mut plan: Box<Candidate>,
     planner: &mut Arc<Planner>,
     patience: Patience,
-) -> Option<Candidate> {
+) -> Option<Box<Candidate>> {
     let limits = Limits { patience, breadth: Breadth::FAVOURITE };
     while plan.end == PlanEnd::Replan {
         let next = planner.candidates(&plan.afterstate, limits, &[]).iter().next()?;
-        plan = plan.then(next);
+        *plan = plan.then(next);
     }
     Some(plan)
 }

@@ -18,7 +18,7 @@ impl GuardedAgent {
         fault.map_or(Ok(()), Err)?;
         if listed.iter().any(|own| own.ranks.is_empty()) {
             return self
-                .nearest_plan(view, &Vec::from_iter(listed.into_iter().map(|own| own.plan)));
+                .nearest_plan(view, &Vec::from_iter(listed.into_iter().map(|own| *own.plan)));
         }
         Ok((0..listed.len()).min_by_key(|&place| &listed[place].ranks).unwrap_or(0))
     }

@@ -2,7 +2,8 @@
 
 use smart_default::SmartDefault;
 
-use super::macros::MacroMove;
+use super::macro_move::MacroMove;
+use super::macros::{MAX_MACROS, Macros};
 use super::tree::Node;
 
 const SLOTS: usize = 1024;
@@ -23,29 +24,37 @@ impl Attempts {
         self.search += 1;
     }
 
-    /// Moves to the front the macro moves that are worth a try from a node, and counts them.
-    #[inline(never)]
-    pub fn sift(&mut self, macros: &mut [MacroMove], node: &Node, bucket: usize) -> usize {
+    /// Lists the macro moves that are worth a try from a node, and counts them.
+    #[inline(always)]
+    pub fn sift(
+        &mut self,
+        macros: &mut Macros,
+        node: &Node,
+        bucket: usize,
+        out: &mut [MacroMove; MAX_MACROS],
+    ) -> usize {
         let (mut piles, mut kept) = ([0; 16], 0);
         for (pile, id) in piles.iter_mut().zip(node.columns) {
             *pile = u32::from(id.0);
         }
         let (slots, search, score, last) =
             (&mut *self.slots, self.search, node.score, node.macro_move);
-        // `retain` would branch on each, and be wrong half the time.
-        for at in 0..macros.len() {
-            let next = macros[at];
-            let name = (bucket as u64) << 40
-                | u64::from(piles[next.from()]) << 24
-                | u64::from(piles[next.to()] << 8 | u32::from(next.tail()));
-            let hash = name.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            let (slot, key) = (&mut slots[(hash >> 54) as usize], hash.wrapping_add(search));
-            let is_new = (slot.0 != key) | (slot.1 < score);
-            *slot = (key, std::hint::select_unpredictable(is_new, score, slot.1));
-            macros[kept] = next;
-            // The cards that have just moved could have gone anywhere else at once.
-            kept += usize::from(is_new & !next.moves_again(last));
-        }
+        // A filter would branch on each, and be wrong half the time.
+        macros.for_each(
+            #[inline(always)]
+            |next| {
+                let name = (bucket as u64) << 40
+                    | u64::from(piles[next.from()]) << 24
+                    | u64::from(piles[next.to()] << 8 | u32::from(next.tail()));
+                let hash = name.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                let (slot, key) = (&mut slots[(hash >> 54) as usize], hash.wrapping_add(search));
+                let is_new = (slot.0 != key) | (slot.1 < score);
+                *slot = (key, std::hint::select_unpredictable(is_new, score, slot.1));
+                out[kept % MAX_MACROS] = next;
+                // The cards that have just moved could have gone anywhere else at once.
+                kept += usize::from(is_new & !next.moves_again(last));
+            },
+        );
         kept
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use spider_gym_env::View;
 
 use super::Planner;
-use super::macros::MacroMove;
+use super::macro_move::MacroMove;
 use super::picking::{Limits, Packed, PlanEnd};
 use super::piles::Bias;
 use super::tree::{Goal, ROOT};

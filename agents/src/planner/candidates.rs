@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use spider_gym_env::{COLUMNS, View};
 
-use super::carry::{moves_through, view_after_macros, view_after_moves};
-use super::macros::MacroMove;
+use super::carry::{moves_through, view_after_macros};
+use super::macro_move::MacroMove;
 use super::picking::{Limits, Packed, PlanEnd};
 use super::piles::{Bias, PileId, Piles};
 use super::tree::{FreeSplits, Goal};
@@ -161,31 +161,29 @@ impl Candidates {
     /// a block is parked, its afterstate has that block put back.
     pub fn as_judged(&self, place: usize) -> Candidate {
         let (view, candidate) = (&self.view, &self.packed[place]);
-        let afterstate =
-            view_after_macros(view, &candidate.path[..candidate.afterstate.depth.into()]);
-        self.described(candidate, Vec::new(), candidate.end, afterstate)
+        let (before, after) = candidate.path.split_at(candidate.afterstate.depth.into());
+        let afterstate = view_after_macros(view, before);
+        let beyond = view_after_macros(&afterstate, after);
+        self.described(candidate, candidate.end, (Vec::new(), afterstate, beyond))
     }
 
     pub(crate) fn unpack(&self, candidate: &Packed) -> Candidate {
-        let view = &self.view;
-        let moves = moves_through(view, &candidate.path, candidate.end == PlanEnd::Deal);
-        let afterstate = view_after_moves(view, &moves);
-        let end = PlanEnd::of(&moves, &afterstate);
-        self.described(candidate, moves, end, afterstate)
+        let played = moves_through(&self.view, &candidate.path, candidate.end == PlanEnd::Deal);
+        self.described(candidate, PlanEnd::of(&played.0, &played.1), played)
     }
 
+    #[inline(always)]
     fn described(
         &self,
         candidate: &Packed,
-        moves: Plan,
         end: PlanEnd,
-        afterstate: View,
+        (moves, afterstate, beyond): (Plan, View, View),
     ) -> Candidate {
         let view = &self.view;
         Candidate {
             end,
             moves,
-            beyond: view_after_macros(view, &candidate.path),
+            beyond,
             score: log_odds(candidate.beyond.hand_made_score().wrapping_sub(self.best_score)),
             phase: self.phase(),
             runs: array::from_fn(|at| afterstate.runs_by_suit()[at] - view.runs_by_suit()[at]),

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use spider_gym_env::{COLUMNS, Card, Move, Tableau, View};
 
 use super::Plan;
-use super::macros::MacroMove;
+use super::macro_move::MacroMove;
 
 /// A path that reveals nothing ends with a deal, if there is stock.
 pub fn moves_along(view: &View, path: &[MacroMove]) -> Plan {
-    let mut carrier = Carrier { tableau: *view.tableau(), moves: Vec::with_capacity(16) };
+    let mut carrier = Carrier::new(view);
     let played = path.iter().try_for_each(|&macro_move| carrier.macro_move(macro_move));
     if played.is_continue() && view.deals_left() > 0 {
         carrier.moves.push(Move::Deal);
@@ -19,20 +19,26 @@ pub fn moves_along(view: &View, path: &[MacroMove]) -> Plan {
 
 /// The same through any runs that leave on the way, up to the first card that turns. It stops
 /// short if a parked block completes a run, since the rest of the path no longer fits.
-pub fn moves_through(view: &View, path: &[MacroMove], deals: bool) -> Plan {
-    let mut carrier = Carrier { tableau: *view.tableau(), moves: Vec::with_capacity(16) };
-    let played = (1..).zip(path).try_for_each(|(count, &macro_move)| {
+///
+/// With the moves come their afterstate, and the view at the end of the whole path.
+#[inline(always)]
+pub fn moves_through(view: &View, path: &[MacroMove], deals: bool) -> (Plan, View, View) {
+    let mut carrier = Carrier::new(view);
+    for (count, &macro_move) in (1..).zip(path) {
         if carrier.macro_move(macro_move).is_continue() {
-            return ControlFlow::Continue(());
+            continue;
         }
-        let is_as_meant = || carrier.tableau == *view_after_macros(view, &path[..count]).tableau();
-        match !has_uncovered(&carrier.tableau) && is_as_meant() {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
+        let is_as_meant = || carrier.view == view_after_macros(view, &path[..count]);
+        if has_uncovered(carrier.view.tableau()) || carrier.has_parked && !is_as_meant() {
+            let beyond = match carrier.has_parked {
+                true => view_after_macros(view, path),
+                false => view_after_macros(&carrier.view, &path[count..]),
+            };
+            return (carrier.moves, carrier.view, beyond);
         }
-    });
-    carrier.moves.extend((played.is_continue() && deals).then_some(Move::Deal));
-    carrier.moves
+    }
+    carrier.moves.extend(deals.then_some(Move::Deal));
+    (carrier.moves, carrier.view, carrier.view)
 }
 
 /// Whether a face-down card is about to turn.
@@ -86,16 +92,24 @@ fn tails(tableau: &Tableau, macro_move: MacroMove) -> ([usize; 2], [usize; 2]) {
     (columns, columns.map(|index| usize::from((macro_move.rank() + 1).saturating_sub(top(index)))))
 }
 
-/// Plays moves on a tableau, and lists them.
+/// Plays moves on a view, and lists them.
 struct Carrier {
-    tableau: Tableau,
+    view: View,
     moves: Vec<Move>,
+    /// Whether the last macro move needed more than one move.
+    has_parked: bool,
 }
 
 impl Carrier {
+    fn new(view: &View) -> Self {
+        Self { view: *view, moves: Vec::with_capacity(32), has_parked: false }
+    }
+
     /// Stops when a card is uncovered or a run leaves: what follows needs a new plan.
     fn macro_move(&mut self, macro_move: MacroMove) -> ControlFlow<()> {
-        let ([from, to], [ours, theirs]) = tails(&self.tableau, macro_move);
+        let ([from, to], [ours, theirs]) = tails(self.view.tableau(), macro_move);
+        self.has_parked =
+            macro_move.swaps() || ours > self.view.tableau().column(from).block().len();
         if !macro_move.swaps() {
             return self.carry(from, to, ours);
         }
@@ -107,15 +121,15 @@ impl Carrier {
 
     /// Takes the last `count` cards of `from`, which are a sequence, to `to`.
     fn carry(&mut self, from: usize, to: usize, count: usize) -> ControlFlow<()> {
-        if count > self.tableau.column(from).block().len() {
+        if count > self.view.tableau().column(from).block().len() {
             let (upper, parking) = self.parking(from, to, count);
             self.carry(from, parking, upper)?;
             self.carry(from, to, count - upper)?;
             return self.carry(parking, to, upper);
         }
         self.moves.push(Move::shift(from, to, count));
-        let run = self.tableau.carry(from, to, count);
-        let source = self.tableau.column(from);
+        let run = self.view.carry(from, to, count);
+        let source = self.view.tableau().column(from);
         match run.is_some() || source.top().is_none() && !source.is_empty() {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
@@ -124,7 +138,7 @@ impl Carrier {
 
     /// How many cards of a mixed sequence to park, and where.
     fn parking(&self, from: usize, to: usize, count: usize) -> (usize, usize) {
-        let cards = self.tableau.column(from).face_up();
+        let cards = self.view.tableau().column(from).face_up();
         let pairs = cards[cards.len() - count..].windows(2).rev();
         let mut cuts = (1..).zip(pairs).filter(|(_, pair)| !pair[1].joins(pair[0]));
         let hosted =
@@ -136,12 +150,12 @@ impl Carrier {
     }
 
     fn host(&self, rank: u8) -> Option<usize> {
-        self.tableau.columns_ending_in(rank + 1).next()
+        self.view.tableau().columns_ending_in(rank + 1).next()
     }
 
     /// An empty column other than `to`.
     fn space(&self, to: usize) -> usize {
-        let space = self.tableau.empty_columns().find(|&index| index != to);
+        let space = self.view.tableau().empty_columns().find(|&index| index != to);
         space.expect("a macro_move is only made if there is room for it")
     }
 }

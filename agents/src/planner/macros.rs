@@ -1,234 +1,186 @@
-//! The macro moves that the search tries. Single moves would drown it in reversible shuffling.
+//! Finds the macro moves that the search tries.
 
+use std::array::from_fn;
 use std::hint::select_unpredictable;
 
-use bytemuck::cast;
+use bytemuck::{Pod, Zeroable, cast};
 use spider_gym_env::{COLUMNS, Suit};
-use wide::{CmpEq, i16x8, u16x16, u64x2};
+use wide::{CmpEq, i16x8, u16x16};
 
-use super::piles::{Pile, PileId, Piles};
+use super::macro_move::{MacroMove, Splits};
+use super::piles::Piles;
+use super::tree::Node;
 use crate::cards::Cards;
 
 /// No position has more: a rank has eight cards, so at most 64 macro moves.
 pub const MAX_MACROS: usize = 1024;
 
-/// One step of the search: the tail of one column that starts at some rank goes to another column.
-/// It is one word, for speed: its tail in the low byte, its source in the next, and its target on top.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct MacroMove(u32);
-
-impl MacroMove {
-    #[inline(always)]
-    pub(super) fn from(self) -> usize {
-        (self.0 >> 8 & 15) as usize
-    }
-
-    #[inline(always)]
-    pub(super) fn to(self) -> usize {
-        (self.0 >> 28) as usize
-    }
-
-    #[inline(always)]
-    pub(super) fn rank(self) -> u8 {
-        self.tail() >> 1 & 15
-    }
-
-    /// Whether the other column has a tail of that rank too, which comes back.
-    #[inline(always)]
-    pub(super) fn swaps(self) -> bool {
-        self.0 & 1 != 0
-    }
-
-    /// Twice the rank, and 1 more for a swap.
-    #[inline(always)]
-    pub(super) fn tail(self) -> u8 {
-        self.0 as u8
-    }
-
-    /// Whether it takes up the cards that `last` has just put down.
-    #[inline(always)]
-    pub(super) fn moves_again(self, last: Self) -> bool {
-        self.0 & 0xf1e == (last.to() as u32) << 8 | last.0 & 0x1e
-    }
-
-    /// Whether [`Macros`] has it, if its own two piles settle that.
-    #[inline(always)]
-    pub(super) fn is_plainly_listed(
-        self,
-        source: &Pile,
-        target: &Pile,
-        splits: Splits,
-    ) -> Option<bool> {
-        let (rank, head) = (self.rank(), source.top_rank + source.shape.block);
-        let is_onto_card = !self.swaps() && !target.is_empty();
-        if source.tails.sequence.ranks() >> rank & 1 == 0
-            || is_onto_card && target.top_rank != rank + 1
-        {
-            return Some(false);
-        }
-        (is_onto_card && (rank + 1 == head || rank < head && splits == Splits::Any)).then_some(true)
-    }
-
-    /// Whether the two have a column in common.
-    pub(super) fn meets(self, other: Self) -> bool {
-        [self.from(), self.to()].iter().any(|column| [other.from(), other.to()].contains(column))
-    }
-}
-
-/// How freely a block may be split. It may always be split to join another block.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Splits {
-    #[default]
-    ToJoin,
-    /// Also to fill an empty column with its last card.
-    ToFill,
-    Any,
-}
-
 /// The macro moves worth trying in a position. They are found for all columns at once, as sets of
 /// ranks, and listed in one loop: a branch on each column would mostly be guessed wrong.
+#[derive(Clone, Copy, Zeroable)]
 pub struct Macros {
-    /// This and the next three have an entry for each column.
-    sequences: [Cards; LANES],
-    /// The tails that may go onto a card. Then those for a space, and for a swap.
-    tails: [[u16; 4]; LANES],
-    /// The tails that may go only on their own suit, and those that could be parked.
-    splitting: [u16; LANES],
-    parkable: [u16; LANES],
-    /// The columns that have any such tail, and those that are empty.
-    sources: u32,
-    empty: u16,
-    /// The columns that end in each card, and in each rank. After the ranks comes the first space.
-    by_card: [u16; 64],
-    by_rank: [u16; 64],
+    sources: [Source; LANES],
+    /// The columns that have any tail to move, and those that are empty.
+    moving: u32,
+    empty: u32,
+    /// The ranks that each column takes: on its last card, as the first space, then for each suit in a
+    /// swap, and for each suit on its last card.
+    takers: [u16x16; 16],
+    /// Room for the list, in two parts.
+    starts: [u16; MAX_MACROS + 8],
+    targets: [u8; MAX_MACROS + 8],
 }
+
+/// What may leave one column.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Source {
+    /// A set of ranks for each kind of macro move: onto a card, to a space, and a swap.
+    tails: u64,
+    /// Three more: the low and the high bit of each tail's suit, and whether it may go only on that suit.
+    traits: u64,
+}
+
+/// The place in [`Macros::takers`] for each kind of macro move, by the traits of its tail.
+const TAKERS: [[u8; 8]; 4] = [[0, 0, 0, 0, 6, 7, 8, 9], [1; 8], [2, 3, 4, 5, 2, 3, 4, 5], [0; 8]];
+
+/// For each set of columns, the first eight of them, and their number.
+static MEMBERS: ([[u8; 8]; 1 << COLUMNS], [u8; 1 << COLUMNS]) = {
+    let (mut members, mut counts, mut set) = ([[0; 8]; _], [0; _], 1usize);
+    while set < 1 << COLUMNS {
+        let (rest, first) = (set & (set - 1), set.trailing_zeros() as u64);
+        members[set] = (u64::from_le_bytes(members[rest]) << 8 | first).to_le_bytes();
+        counts[set] = counts[rest] + 1;
+        set += 1;
+    }
+    (members, counts)
+};
 
 const LANES: usize = 16;
 const TO_SPACE: u32 = 16;
 const SWAPS: u32 = 32;
 
 impl Macros {
-    /// Without `parking`, each is a single move.
-    #[inline(always)]
-    pub fn new(piles: &Piles, ids: &[PileId; COLUMNS], splits: Splits, parking: bool) -> Self {
-        let (mut rows, mut sequences) = ([[i16x8::ZERO; 8]; 2], [Cards::default(); LANES]);
-        let (mut by_card, mut by_rank, mut all_cards) = ([0; 64], [0; 64], u64x2::ZERO);
-        for (at, &id) in ids.iter().enumerate() {
-            let Pile { tails, top_and_covered, .. } = piles[id];
-            (rows[at / 8][at % 8], sequences[at]) = (cast(tails), tails.sequence);
-            all_cards |= cast::<_, u64x2>(top_and_covered);
-            by_card[usize::from(piles[id].top_card) % 64] |= 1 << at;
-            by_rank[usize::from(piles[id].top_rank) % 64] |= 1 << at;
+    /// Finds those of a node. Without `parking`, each is a single move.
+    #[inline(never)]
+    pub fn find(&mut self, piles: &Piles, node: &Node, splits: Splits, parking: bool) {
+        let (mut rows, [mut tops, mut covered]) = ([[i16x8::ZERO; 8]; 2], [Cards::default(); 2]);
+        for (at, &id) in node.columns.iter().enumerate() {
+            rows[at / 8][at % 8] = cast(piles[id].tails);
+            (tops, covered) =
+                (tops | piles[id].top, covered | piles[id].tails.sequence ^ piles[id].top);
         }
         let (low, high) = (i16x8::transpose(rows[0]), i16x8::transpose(rows[1]));
         // The lanes of `Tails`, each for all the columns.
         let field = |at: usize| cast::<_, u16x16>([low[at], high[at]]);
         let (all, blocks, whole_column, is_empty) = (field(4), field(5), field(6), field(7));
         // The cards that go in suit on some column's last card, and on one that is covered.
-        let [tops, covered]: [Cards; 2] = cast(all_cards);
+        let [tops, covered] = [tops, covered].map(Cards::guests_in_suit);
         let (mut joins_top, mut joins_covered) = (u16x16::ZERO, u16x16::ZERO);
         for suit in Suit::ALL {
             joins_top |= field(suit as usize) & u16x16::splat(tops.ranks_of(suit));
             joins_covered |= field(suit as usize) & u16x16::splat(covered.ranks_of(suit));
         }
 
-        let (hosted, empty) = (u16x16::splat(tops.ranks()), is_empty.to_bitmask() as u16);
+        let (hosted, empty) = (u16x16::splat(tops.ranks()), is_empty.to_bitmask());
         let (homeless, spaces) =
-            if parking { (blocks & !hosted, empty.count_ones()) } else { (blocks, 0) };
+            if parking { (blocks & !hosted, node.sums.ends.empty()) } else { (blocks, 0) };
         let whole = if splits == Splits::Any { all } else { blocks };
-        let mut parkable = reach(all, blocks, homeless, spaces) & hosted;
-        let (onto_cards, mut onto_space) = (parkable & (whole | joins_top), u16x16::ZERO);
-        if empty != 0 {
-            let carried = reach(all, blocks, homeless, spaces.saturating_sub(1));
-            // A column's last card is its lowest tail, and nothing is gained by moving all of it.
-            let last = if splits == Splits::ToFill { all & (u16x16::ZERO - all) } else { whole };
-            onto_space = carried & (whole | last) & !whole_column;
-            parkable |= carried;
-            by_rank[TO_SPACE as usize + 1..][..16].fill(1 << empty.trailing_zeros());
-        }
+        let [reached, carried] = reach(blocks, homeless, spaces).map(|reach| reach & all);
+        let carried = carried & u16x16::splat(if empty == 0 { 0 } else { u16::MAX });
+        // A column's last card is its lowest tail, and nothing is gained by moving all of it.
+        let last = all & (u16x16::ZERO - all);
+        let filling = if splits == Splits::ToFill { whole | last } else { whole };
+        let onto_cards = reached & hosted & (whole | joins_top);
+        let (onto_space, parkable) =
+            (carried & filling & !whole_column, reached & hosted | carried);
         // A tail that lies on another suit may trade places with one that lies on its own.
         let swaps =
             if parking { blocks & all >> 1 & joins_covered & parkable } else { u16x16::ZERO };
-        let sources = !(onto_cards | onto_space | swaps).simd_eq(u16x16::ZERO).to_bitmask() & 0x3ff;
-        let (kinds, mut tails) =
-            ([onto_cards.to_array(), onto_space.to_array(), swaps.to_array()], [[0; 4]; LANES]);
-        for (at, tails) in tails.iter_mut().enumerate() {
-            *tails = [kinds[0][at], kinds[1][at], kinds[2][at], 0];
+        let moving = !(onto_cards | onto_space | swaps).simd_eq(u16x16::ZERO).to_bitmask() & 0x3ff;
+
+        let (none, suits) = (u16x16::ZERO, [field(1) | field(3), field(2) | field(3)]);
+        let fields = [onto_cards, onto_space, swaps, none, suits[0], suits[1], !whole, none];
+        let halves: [[i16x8; 2]; 8] = cast(fields);
+        for (half, sources) in self.sources[..COLUMNS].chunks_mut(8).enumerate() {
+            let all: [Source; 8] = cast(i16x8::transpose(from_fn(|at| halves[at][half])));
+            sources.copy_from_slice(&all[..sources.len()]);
         }
-        let (splitting, parkable) = ((!whole).to_array(), parkable.to_array());
-        Self { sequences, tails, splitting, parkable, sources, empty, by_card, by_rank }
+        let first_space = u16x16::splat((empty & empty.wrapping_neg()) as u16);
+        self.takers[0] = last >> 1;
+        self.takers[1] = first_space.simd_eq(u16x16::new(from_fn(|at| 1 << at)));
+        for suit in 0..Suit::ALL.len() {
+            self.takers[2 + suit] = field(suit) >> 1 & parkable;
+            self.takers[6 + suit] = (field(suit) & last) >> 1;
+        }
+        (self.moving, self.empty) = (moving, empty);
     }
 
-    /// Writes them by column, and then by kind, rank and target. It gives their number.
+    pub fn list(&mut self) -> Vec<MacroMove> {
+        let mut all = Vec::new();
+        self.for_each(|own| all.push(own));
+        all
+    }
+
+    /// Goes by column, and then by kind, rank and target.
     #[inline(always)]
-    pub fn list(&self, out: &mut [MacroMove; MAX_MACROS]) -> usize {
-        let first = |sources: u32| sources.trailing_zeros() as usize % LANES;
-        let (mut sources, mut left, mut count) = (self.sources, self.tails(first(self.sources)), 0);
-        while sources != 0 {
-            let (from, bit) = (first(sources), left.trailing_zeros());
-            let start = (from as u32) << 8 | (bit % 16) << 1 | (bit / SWAPS);
-            for to in bits(self.targets(from, bit)) {
-                out[count % MAX_MACROS] = MacroMove(start | to << 28);
-                count += 1;
-            }
+    pub fn for_each(&mut self, mut each: impl FnMut(MacroMove)) {
+        let first = |columns: u32| columns.trailing_zeros() as usize % LANES;
+        let sources = &self.sources;
+        let tails = |columns: u32| sources[first(columns | 1 << 15)].tails;
+        let (mut columns, mut left, mut count) = (self.moving, tails(self.moving), 0);
+        while columns != 0 {
+            let (from, bit) = (first(columns), (left | 1 << 63).trailing_zeros());
+            let start = MacroMove::start(from, bit % 16, bit & SWAPS != 0);
+            // It writes eight, the most that a tail can have, and counts only the real ones.
+            let (targets, at) =
+                (self.targets(from, bit) as usize % (1 << COLUMNS), count % MAX_MACROS);
+            self.starts[at..at + 8].copy_from_slice(&[start; 8]);
+            self.targets[at..at + 8].copy_from_slice(&MEMBERS.0[targets]);
+            count += usize::from(MEMBERS.1[targets]);
             left &= left - 1;
-            sources &= sources - u32::from(left == 0);
-            left = select_unpredictable(left == 0, self.tails(first(sources)), left);
+            let later = columns & (columns - 1);
+            (columns, left) =
+                select_unpredictable(left == 0, (later, tails(later)), (columns, left));
         }
-        count
+        for (&start, &to) in self.starts.iter().zip(&self.targets).take(count) {
+            each(MacroMove::new(start, to));
+        }
     }
 
     #[inline(always)]
     pub fn contains(&self, wanted: MacroMove) -> bool {
         let (from, to) = (wanted.from(), wanted.to());
-        let kind = if wanted.swaps() { SWAPS } else { TO_SPACE * u32::from(self.empty >> to & 1) };
+        let kind = if wanted.swaps() { SWAPS } else { TO_SPACE * (self.empty >> to & 1) };
         let bit = kind + u32::from(wanted.rank());
-        self.tails(from) >> bit & 1 != 0 && self.targets(from, bit) >> to & 1 != 0
-    }
-
-    #[inline(always)]
-    fn tails(&self, from: usize) -> u64 {
-        cast(self.tails[from])
+        self.sources[from].tails >> bit & 1 != 0 && self.targets(from, bit) >> to & 1 != 0
     }
 
     /// The columns to which one of a column's tails may go.
     #[inline(always)]
     fn targets(&self, from: usize, bit: u32) -> u32 {
-        let host = self.sequences[from].of_rank(bit as u8 % 16).hosts_in_suit();
-        if bit >= SWAPS {
-            return self.partners(host, bit % 16);
-        }
-        let is_split = u32::from(self.splitting[from]) >> bit & 1 != 0;
-        let in_suit = self.by_card[host.first() % 64];
-        select_unpredictable(is_split, in_suit, self.by_rank[bit as usize + 1]).into()
-    }
-
-    /// The columns in which a tail of this rank lies on `host`, and can make way.
-    #[inline(never)]
-    fn partners(&self, host: Cards, rank: u32) -> u32 {
-        let can_swap =
-            |to: usize| self.sequences[to].meets(host) & (self.parkable[to] >> rank & 1 != 0);
-        (0..COLUMNS).map(|to| u32::from(can_swap(to)) << to).sum()
+        let rank = bit % 16;
+        // The product puts one bit of each set side by side.
+        let traits = (self.sources[from].traits >> rank & 0x1_0001_0001)
+            .wrapping_mul(1 << 61 | 1 << 46 | 1 << 31)
+            >> 61;
+        let taker = TAKERS[(bit / 16 % 4) as usize][traits as usize];
+        (self.takers[usize::from(taker) % 16] << (15 - rank)).to_bitmask()
     }
 }
 
-/// The tails that legal moves can carry. A block that has a host waits on another column for free.
-/// Between such blocks, each spare empty column doubles the number of `homeless` ones that can move.
+/// The ranks that legal moves can carry with so many spaces, and with one fewer. A block that has a
+/// host waits on another column for free. Between such blocks, each space doubles the number of
+/// `homeless` ones that can move.
 #[inline(always)]
-fn reach(tails: u16x16, blocks: u16x16, homeless: u16x16, spaces: u32) -> u16x16 {
-    let mut stuck = homeless;
-    for _ in 1..1 << spaces.min(4) {
-        // The sum carries each bit up to the next block.
-        stuck = (stuck + stuck + !blocks) & homeless;
+fn reach(blocks: u16x16, homeless: u16x16, spaces: i32) -> [u16x16; 2] {
+    // The sum carries each bit up to the next block.
+    let step = |stuck: u16x16| (stuck + stuck + !blocks) & homeless;
+    let (mut stuck, mut fewer) = (step(homeless), homeless);
+    stuck |= homeless & u16x16::splat(if spaces == 0 { u16::MAX } else { 0 });
+    for space in 1..spaces.min(5) {
+        fewer = stuck;
+        (0..1 << space).for_each(|_| stuck = step(stuck));
     }
-    tails & (stuck ^ (stuck - u16x16::splat(1)))
-}
-
-#[inline(always)]
-fn bits(mut set: u32) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros());
-        set &= set.wrapping_sub(1);
-        lowest
-    })
+    [stuck, fewer].map(|stuck| stuck ^ (stuck - u16x16::splat(1)))
 }

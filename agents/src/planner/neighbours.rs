@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use spider_gym_env::View;
 
 use super::Planner;
-use super::macros::MacroMove;
+use super::macro_move::MacroMove;
 use super::picking::{Packed, PlanEnd};
 use super::tree::{NodeId, ROOT, Tree};
 

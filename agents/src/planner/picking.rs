@@ -1,10 +1,9 @@
 //! Picks the candidates out of a search tree.
 
-use std::cmp::Reverse;
-
 use spider_gym_env::View;
 
-use super::macros::MacroMove;
+use super::macro_move::MacroMove;
+use super::queue::{Entry, NONE};
 use super::tree::{FreeSplits, Goal, Node, NodeId, ROOT};
 use super::{Patience, Planner};
 
@@ -113,7 +112,7 @@ impl Planner {
                 self.extend(candidate, &favourite.path, breadth.patience);
             }
         }
-        let mut known = Vec::new();
+        let mut known = Vec::with_capacity(packed.len());
         packed.retain(|candidate| {
             let is_kept = candidate.is_progress(view) && !known.contains(&candidate.key());
             known.extend(is_kept.then(|| candidate.key()));
@@ -137,37 +136,38 @@ impl Planner {
         if self.tree[best].score > candidate.beyond.score {
             candidate.beyond = self.tree[best];
             candidate.path.truncate(candidate.afterstate.depth.into());
-            candidate.path.extend(self.tree.path(best));
+            self.tree.add_path(best, &mut candidate.path);
         }
     }
 
     /// The best node of the tree for each candidate.
     pub(super) fn best_candidates(&self, view: &View, breadth: Breadth) -> Vec<Packed> {
         let (tree, nodes) = (&self.tree, &self.tree.nodes);
-        let mut best: Vec<Option<NodeId>> = vec![None; nodes.len()];
-        for (id, node) in nodes.iter().enumerate().filter(|(_, node)| tree.meets_goal(node)) {
+        let mut best = vec![NONE; nodes.len()];
+        for (id, node) in nodes.iter().enumerate() {
             // Positions that reveal nothing and can still be improved on are all one candidate.
             let candidate =
                 node.turn().unwrap_or(if tree.goal == Goal::Improve { ROOT } else { id });
-            if best[candidate].is_none_or(|known| node.score > nodes[known].score) {
-                best[candidate] = Some(id);
-            }
+            let entry = if tree.meets_goal(node) { Entry::new(id, node.score) } else { NONE };
+            best[candidate] = entry.greater(best[candidate]);
         }
-        let mut ranked: Vec<_> =
-            best.into_iter().flatten().map(|id| (Reverse(nodes[id].score), id as u32)).collect();
-        ranked.sort_unstable();
+        best.retain(|&entry| entry != NONE);
+        best.sort_unstable();
 
         let mut turns = 0;
         let has_room = |&id: &NodeId| {
             turns += usize::from(nodes[id].turn().is_some());
             nodes[id].turn().is_none() || turns <= breadth.turns
         };
-        let ends = ranked
+        let ends = best
             .into_iter()
-            .map(|(_, id)| id as NodeId)
+            .rev()
+            .filter_map(Entry::node)
             .filter(has_room)
             .take(breadth.candidates);
-        ends.map(|id| self.pack(view, id)).collect()
+        let mut packed = Vec::with_capacity(breadth.candidates.min(nodes.len()));
+        packed.extend(ends.map(|id| self.pack(view, id)));
+        packed
     }
 
     /// The candidate that leads to a node of the tree.

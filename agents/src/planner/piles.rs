@@ -7,8 +7,9 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use derive_more::{Add, Sub};
 use smart_default::SmartDefault;
-use spider_gym_env::{Card, Column, RANKS};
+use spider_gym_env::{COLUMNS, Card, Column, RANKS};
 
+use super::macro_move::MacroMove;
 use crate::cards::Cards;
 use crate::hand_made::{Ends, Evaluator, Shape};
 
@@ -48,26 +49,28 @@ pub struct Sums {
 
 /// A column's contents, wherever it stands. Here a tail is some cards at the end of its last
 /// sequence, and is named by the rank of the first.
+///
+/// It fills two cache lines: the first for scoring, and the second for finding macro moves.
 #[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
 pub struct Pile {
     pub sums: Sums,
-    pub shape: Shape,
-    pub tails: Tails,
-    /// The cards that go in suit on its last card, and on the others of its last sequence.
-    pub top_and_covered: [Cards; 2],
-    /// The place of its last card in a set of cards, and that card's rank, or 0.
-    pub top_card: u8,
-    pub top_rank: u8,
+    hash: u64,
     /// In each bucket, the best score of a position in which a macro move left it.
     records: [i32; BUCKETS],
+    /// Whether it ends in a run or still lacks the bias, which many never need: they are only steps on
+    /// the way to a longer one.
+    pub is_unfinished: bool,
+    /// The rank of its last card, or 0.
+    pub top_rank: u8,
+    pub tails: Tails,
+    pub top: Cards,
     /// What each tail lies on.
-    under: [PileId; RANKS + 1],
-    hash: u64,
-    /// The score of its cards, to which a longer pile adds.
-    cards_score: i32,
-    /// Whether it still lacks the bias. Many piles are only steps on the way to a longer one.
-    is_stale: bool,
+    under: [PileId; RANKS],
+    pub shape: Shape,
 }
+
+const _: () = assert!(size_of::<Pile>() == 128);
 
 /// The tails of a pile, as the eight lanes of a vector. The three sets have a bit for each rank.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -89,8 +92,12 @@ impl Pile {
         self.shape.face_up | self.shape.face_down == 0
     }
 
+    fn has_run(&self) -> bool {
+        usize::from(self.shape.block) == RANKS
+    }
+
     pub fn without(&self, tail: u8) -> PileId {
-        self.under[usize::from(tail)]
+        self.under[usize::from(tail) - 1]
     }
 }
 
@@ -99,6 +106,8 @@ pub struct Piles {
     pub evaluator: Evaluator,
     bias: Option<Arc<dyn Bias>>,
     piles: Vec<Pile>,
+    /// The score of each pile's cards, to which a longer pile adds.
+    card_scores: Vec<i32>,
     /// The last pile whose hash led to each slot. Stale entries fail the check of the hash.
     #[default(Box::new([PileId(0); SLOTS]))]
     slots: Box<[PileId; SLOTS]>,
@@ -117,39 +126,49 @@ impl Piles {
     pub fn restart(&mut self, evaluator: Evaluator) {
         (self.evaluator, self.bias) = (evaluator, None);
         self.piles.clear();
+        self.card_scores.clear();
     }
 
     pub fn set_bias(&mut self, bias: Arc<dyn Bias>) {
         self.bias = Some(bias);
-        self.piles.iter_mut().for_each(|pile| pile.is_stale = true);
+        self.piles.iter_mut().for_each(|pile| pile.is_unfinished = true);
     }
 
-    /// Makes sure that a pile has the bias.
-    #[inline(always)]
-    pub fn refresh(&mut self, id: PileId) {
-        if self[id].is_stale {
-            self.add_bias(id);
-        }
-    }
-
+    /// Takes any runs off two piles, and gives them the bias. With them come those runs' number and score.
+    #[cold]
     #[inline(never)]
+    pub fn finish(&mut self, mut made: [PileId; 2]) -> ([PileId; 2], u8, i32) {
+        let (mut runs, mut score) = (0, 0);
+        for id in &mut made {
+            if self[*id].has_run() {
+                *id = self[*id].without(Card::KING);
+                self.evaluator.run(&mut score);
+                runs += 1;
+            }
+            self.add_bias(*id);
+        }
+        (made, runs, score)
+    }
+
     fn add_bias(&mut self, id: PileId) {
-        let bias = self.bias.as_ref().map_or(0, |bias| bias.of(self, id));
-        let pile = &mut self.piles[usize::from(id.0)];
-        (pile.sums.bias.0, pile.is_stale) = (bias, false);
+        if self[id].is_unfinished {
+            let bias = self.bias.as_ref().map_or(0, |bias| bias.of(self, id));
+            let pile = &mut self.piles[usize::from(id.0)];
+            (pile.sums.bias.0, pile.is_unfinished) = (bias, pile.has_run());
+        }
     }
 
     pub fn of(&mut self, column: Column<'_>) -> PileId {
         let shape = Shape::bare(column.face_down());
         let hash = (u64::from(shape.face_down) + 1) << 8;
         let bare = self.find(hash).unwrap_or_else(|| {
-            let mut bare = Pile { shape, hash, ..Pile::default() };
+            let (mut bare, mut score) = (Pile { shape, hash, ..Pile::default() }, 0);
             bare.tails.is_empty = if shape.face_down == 0 { u16::MAX } else { 0 };
-            self.evaluator.face_down(shape, &mut bare.cards_score);
-            self.store(bare)
+            self.evaluator.face_down(shape, &mut score);
+            self.store(bare, score)
         });
         let id = column.face_up().iter().fold(bare, |pile, &card| self.with_card(pile, card));
-        self.refresh(id);
+        self.add_bias(id);
         id
     }
 
@@ -170,9 +189,11 @@ impl Piles {
 
     /// What a macro move makes of its two piles. A run that it completes is still there.
     #[inline(always)]
-    pub fn after(&mut self, [from, to]: [PileId; 2], rank: u8, swap: bool) -> [PileId; 2] {
+    pub fn after(&mut self, columns: &[PileId; COLUMNS], macro_move: MacroMove) -> [PileId; 2] {
+        let (from, to, rank) =
+            (columns[macro_move.from()], columns[macro_move.to()], macro_move.rank());
         let rest = self[from].without(rank);
-        if !swap {
+        if !macro_move.swaps() {
             return [rest, self.with_tail(to, from, rank)];
         }
         let other_rest = self[to].without(rank);
@@ -207,7 +228,9 @@ impl Piles {
     #[inline(always)]
     fn find(&self, hash: u64) -> Option<PileId> {
         let id = self.slots[slot(hash)];
-        self.piles.get(usize::from(id.0)).filter(|pile| pile.hash == hash).map(|_| id)
+        // No branch on whether the entry is in range, since that is as good as random.
+        let pile = self.piles.get(usize::from(id.0).min(self.piles.len().wrapping_sub(1)))?;
+        (pile.hash == hash).then_some(id)
     }
 
     #[inline(never)]
@@ -224,32 +247,32 @@ impl Piles {
         if let Some(known) = self.find(hash) {
             return known;
         }
-        let mut pile = Pile { hash, ..self[id] };
-        self.evaluator.card(card, pile.shape, &mut pile.cards_score);
-        pile.shape = pile.shape.with(card);
-        let (top, tail) = (Cards::of(Some(&card)), 1 << card.rank());
-        let under = if pile.shape.head == card.rank() { Tails::default() } else { pile.tails };
-        pile.tails = Tails {
+        let (old, mut score) = (&self[id], self.card_scores[usize::from(id.0)]);
+        self.evaluator.card(card, old.shape, &mut score);
+        let (shape, top, tail) = (old.shape.with(card), Cards::of(Some(&card)), 1 << card.rank());
+        let under = if shape.head == card.rank() { Tails::default() } else { old.tails };
+        let tails = Tails {
             sequence: under.sequence | top,
             all: under.all | tail,
-            blocks: under.blocks | if pile.shape.block == 1 { tail } else { 0 },
-            whole_column: u16::from(pile.shape.is_one_sequence()) << pile.shape.head,
+            blocks: under.blocks | if shape.block == 1 { tail } else { 0 },
+            whole_column: u16::from(shape.is_one_sequence()) << shape.head,
             is_empty: 0,
         };
-        pile.top_and_covered = [top.guests_in_suit(), under.sequence.guests_in_suit()];
-        (pile.top_card, pile.top_rank) = (top.first() as u8, card.rank());
-        pile.under[usize::from(card.rank())] = id;
-        self.store(pile)
+        let new =
+            self.store(Pile { hash, shape, top, top_rank: card.rank(), tails, ..*old }, score);
+        self.piles[usize::from(new.0)].under[usize::from(card.rank()) - 1] = id;
+        new
     }
 
     #[inline(always)]
-    fn store(&mut self, mut pile: Pile) -> PileId {
+    fn store(&mut self, mut pile: Pile, mut score: i32) -> PileId {
+        self.card_scores.push(score);
+        self.evaluator.column(pile.shape, &mut score);
         let product = u128::from(pile.hash) * u128::from(BASE.rotate_left(32) | 1);
         let fingerprint = Wrapping(product as u64 ^ (product >> 64) as u64);
-        let (ends, score) = (pile.shape.ends(), Wrapping(pile.cards_score));
+        let (ends, score) = (pile.shape.ends(), Wrapping(score));
         pile.sums = Sums { fingerprint, ends, score, bias: Wrapping(0) };
-        pile.is_stale = self.bias.is_some();
-        self.evaluator.column(pile.shape, &mut pile.sums.score.0);
+        pile.is_unfinished = self.bias.is_some() | pile.has_run();
         pile.records = [i32::MIN; BUCKETS];
         let id = PileId(self.piles.len() as u16);
         self.slots[slot(pile.hash)] = id;

@@ -7,10 +7,11 @@
 use std::ops::Index;
 
 use smart_default::SmartDefault;
-use spider_gym_env::{COLUMNS, Card, Dealing, RANKS, Tableau, View};
+use spider_gym_env::{COLUMNS, Dealing, RANKS, Tableau, View};
 
 use super::attempts::Attempts;
-use super::macros::{MAX_MACROS, MacroMove, Macros, Splits};
+use super::macro_move::{MacroMove, Splits};
+use super::macros::{MAX_MACROS, Macros};
 use super::piles::{PileId, Piles, Sums};
 use super::queue::Queue;
 use crate::hand_made::{Accumulator, Evaluator, Terms};
@@ -60,6 +61,8 @@ pub struct Node {
     pub macro_move: MacroMove,
     pub depth: u16,
     pub runs: u8,
+    /// Whether it set the record of the pile that its macro move left behind.
+    left_record: bool,
 }
 
 impl Node {
@@ -88,12 +91,17 @@ pub struct Tree {
     /// Nodes expanded in all searches so far.
     pub work: u64,
     pub piles: Piles,
+    #[default(bytemuck::zeroed_box())]
+    macros: Box<Macros>,
     attempts: Attempts,
     open: Queue,
     /// See [`Evaluator::counts`].
-    counts: [[i32; 16]; 3],
+    counts: [[i32; 16]; 4],
     #[default(Box::new([MacroMove::default(); MAX_MACROS]))]
     untried: Box<[MacroMove; MAX_MACROS]>,
+    /// The two piles that each of those makes.
+    #[default(Box::new([[PileId(0); 2]; MAX_MACROS]))]
+    made: Box<[[PileId; 2]; MAX_MACROS]>,
     must_fill: bool,
     /// The runs that may leave: strict dealing needs a card for each column.
     spare_runs: u8,
@@ -163,7 +171,8 @@ impl Tree {
         for id in root.columns {
             self.piles.sets_record(id, self.bucket(&root), root.score);
         }
-        self.add(root, root.score);
+        self.nodes.push(root);
+        self.open_node(ROOT, root.score);
     }
 
     /// Adds the nodes along a path from the root, and returns the last.
@@ -177,10 +186,10 @@ impl Tree {
         for &wanted in path {
             let [source, target] =
                 [wanted.from(), wanted.to()].map(|at| &self.piles[self.nodes[id].columns[at]]);
-            let is_listed = || self.macros(id, self.retracing_splits).contains(wanted);
             let plainly = wanted.is_plainly_listed(source, target, self.retracing_splits);
+            let mut is_listed = || self.macros_at(id, self.retracing_splits).contains(wanted);
             debug_assert!(plainly.is_none_or(|plainly| plainly == is_listed()));
-            if !self.piles.is_full() && plainly.unwrap_or_else(is_listed) {
+            if plainly.unwrap_or_else(is_listed) && !self.piles.is_full() {
                 id = self.keep(id, wanted).unwrap_or(id);
             }
         }
@@ -189,19 +198,15 @@ impl Tree {
 
     /// The macro moves that a path may make from a node.
     pub fn macros_from(&mut self, id: NodeId) -> Vec<MacroMove> {
-        self.listed(&self.macros(id, self.retracing_splits))
-    }
-
-    fn listed(&mut self, macros: &Macros) -> Vec<MacroMove> {
-        let count = macros.list(&mut self.untried);
-        self.untried[..count].to_vec()
+        self.macros_at(id, self.retracing_splits).list()
     }
 
     #[inline(always)]
-    fn macros(&self, id: NodeId, splits: Splits) -> Macros {
+    fn macros_at(&mut self, id: NodeId, splits: Splits) -> &mut Macros {
         let node = &self.nodes[id];
         // A parked block can complete a run by accident.
-        Macros::new(&self.piles, &node.columns, splits, node.runs < self.spare_runs)
+        self.macros.find(&self.piles, node, splits, node.runs < self.spare_runs);
+        &mut self.macros
     }
 
     /// Fills each empty column in the way that seems best at the time, so that there is a position
@@ -209,8 +214,8 @@ impl Tree {
     pub fn fill(&mut self, mut id: NodeId) {
         while !self.meets_goal(&self.nodes[id]) {
             let node = self.nodes[id];
-            let mut macros =
-                self.listed(&Macros::new(&self.piles, &node.columns, Splits::ToFill, false));
+            self.macros.find(&self.piles, &node, Splits::ToFill, false);
+            let mut macros = self.macros.list();
             macros.retain(|macro_move| self.piles[node.columns[macro_move.to()]].is_empty());
             let children: Vec<_> =
                 macros.iter().flat_map(|&macro_move| self.keep(id, macro_move)).collect();
@@ -229,10 +234,18 @@ impl Tree {
             && !self.piles.is_full()
             && let Some(id) = self.open.pop()
         {
-            let best = self.best;
-            for at in 0..self.list_untried(id) {
-                self.visit(id, self.untried[at % MAX_MACROS], false);
+            let (best, node, first_child) = (self.best, self.nodes[id], self.nodes.len());
+            let count = self.list_untried(id);
+            self.look_up(&node, count);
+            for at in 0..count {
+                self.visit(
+                    (id, &node),
+                    self.untried[at % MAX_MACROS],
+                    self.made[at % MAX_MACROS],
+                    false,
+                );
             }
+            (first_child..self.nodes.len()).for_each(|child| self.open_child(child, node.score));
             self.work += 1;
             fruitless = if self.best == best { fruitless + 1 } else { 0 };
         }
@@ -241,20 +254,35 @@ impl Tree {
     /// Puts the macro moves that are worth a try from a node into `untried`, and counts them.
     #[inline(never)]
     fn list_untried(&mut self, id: NodeId) -> usize {
-        let count = self.macros(id, self.splits).list(&mut self.untried);
+        self.macros_at(id, self.splits);
         let bucket = self.bucket(&self.nodes[id]);
-        self.attempts.sift(&mut self.untried[..count], &self.nodes[id], bucket)
+        self.attempts.sift(&mut self.macros, &self.nodes[id], bucket, &mut self.untried)
+    }
+
+    /// Finds the piles that the first few of `untried` make. In a loop of their own, the lookups overlap.
+    #[inline(never)]
+    fn look_up(&mut self, node: &Node, count: usize) {
+        for (made, &macro_move) in self.made.iter_mut().zip(&self.untried[..count]) {
+            *made = self.piles.after(&node.columns, macro_move);
+        }
     }
 
     /// The macro moves that lead to a node.
-    pub fn path(&self, mut id: NodeId) -> Vec<MacroMove> {
-        let mut path = Vec::with_capacity(self.nodes[id].depth.into());
+    pub fn path(&self, id: NodeId) -> Vec<MacroMove> {
+        // It is often extended.
+        let mut path = Vec::with_capacity(usize::from(self.nodes[id].depth) + 8);
+        self.add_path(id, &mut path);
+        path
+    }
+
+    /// Puts them at the end of a list.
+    pub fn add_path(&self, mut id: NodeId, path: &mut Vec<MacroMove>) {
+        let start = path.len();
         while id != ROOT {
             path.push(self.nodes[id].macro_move);
             id = self.nodes[id].parent as NodeId;
         }
-        path.reverse();
-        path
+        path[start..].reverse();
     }
 
     pub fn meets_goal(&self, node: &Node) -> bool {
@@ -272,28 +300,33 @@ impl Tree {
     /// Adds the node that a macro move leads to, unless too many runs would leave.
     #[inline(never)]
     fn keep(&mut self, parent: NodeId, macro_move: MacroMove) -> Option<NodeId> {
-        self.visit(parent, macro_move, true)
+        let (id, old) = (self.nodes.len(), self.nodes[parent]);
+        let made = self.piles.after(&old.columns, macro_move);
+        self.visit((parent, &old), macro_move, made, true);
+        (id < self.nodes.len()).then(|| self.open_child(id, old.score)).map(|()| id)
     }
 
-    /// Adds the node that a macro move leads to, if it sets a record or must be kept.
+    /// Stores the node that a macro move leads to, if it sets a record or must be kept.
     #[inline(always)]
-    fn visit(&mut self, parent: NodeId, macro_move: MacroMove, keep: bool) -> Option<NodeId> {
-        let (piles, old) = (&mut self.piles, &self.nodes[parent]);
+    fn visit(
+        &mut self,
+        (parent, old): (NodeId, &Node),
+        macro_move: MacroMove,
+        mut made: [PileId; 2],
+        keep: bool,
+    ) {
         let (from, to) = (macro_move.from(), macro_move.to());
         let before = [old.columns[from], old.columns[to]];
-        let (mut made, mut runs, mut bonus) =
-            (piles.after(before, macro_move.rank(), macro_move.swaps()), old.runs, 0);
-        for pile in &mut made {
-            if usize::from(piles[*pile].shape.block) == RANKS {
-                *pile = piles[*pile].without(Card::KING);
-                piles.evaluator.run(&mut bonus);
-                runs += 1;
+        let (mut runs, mut bonus) = (old.runs, 0);
+        if self.piles[made[0]].is_unfinished | self.piles[made[1]].is_unfinished {
+            let new_runs;
+            (made, new_runs, bonus) = self.piles.finish(made);
+            runs += new_runs;
+            if runs > self.spare_runs {
+                return;
             }
-            piles.refresh(*pile);
         }
-        if runs > self.spare_runs {
-            return None;
-        }
+        let (piles, id) = (&self.piles, self.nodes.len());
         let [left, landed] = [&piles[made[0]], &piles[made[1]]];
         let mut sums =
             old.sums - piles[before[0]].sums - piles[before[1]].sums + left.sums + landed.sums;
@@ -303,45 +336,40 @@ impl Tree {
             let turned = if left.shape.is_uncovered() { left } else { landed };
             let start = self.nodes[ROOT].sums.ends;
             piles.evaluator.first_turn(start, sums.ends, turned.shape.face_down, &mut turn_score);
-            turn = self.nodes.len() as u32;
+            turn = id as u32;
         }
-        let (depth, columns, old_score) = (old.depth.saturating_add(1), old.columns, old.score);
-        let mut node = Node {
-            columns,
-            sums,
-            score: 0,
-            turn_score,
-            turn,
-            parent: parent as u32,
-            macro_move,
-            depth,
-            runs,
-        };
+        let (depth, parent) = (old.depth.saturating_add(1), parent as u32);
+        let mut node = Node { sums, turn_score, turn, parent, macro_move, depth, runs, ..*old };
         node.score = self.score(&node);
 
         let bucket = self.bucket(&node);
-        let left = self.piles.sets_record(made[0], bucket, node.score);
-        if !(left | self.piles.sets_record(made[1], bucket, node.score) | keep) {
-            return None;
-        }
-        let (terms, mut priority) = (&self.piles.evaluator.terms, node.score);
-        priority.add(terms.order_step, depth);
-        priority.add(terms.order_empty, node.empty());
-        priority.add(terms.order_turn, sums.ends.uncovered());
-        priority.add(terms.order_gain, node.score > old_score);
-        priority.add(terms.order_known, !left);
-        let id = self.add(node, priority);
+        node.left_record = self.piles.sets_record(made[0], bucket, node.score);
+        let is_kept = node.left_record | self.piles.sets_record(made[1], bucket, node.score) | keep;
+        // It is stored and taken back, since a branch on that would often be guessed wrong.
+        self.nodes.push(node);
         // Only now, since a node that is indexed can't stay in registers.
         (self.nodes[id].columns[from], self.nodes[id].columns[to]) = made.into();
-        Some(id)
+        self.nodes.truncate(id + usize::from(is_kept));
+    }
+
+    #[inline(always)]
+    fn open_child(&mut self, id: NodeId, parent_score: i32) {
+        let (terms, node) = (&self.piles.evaluator.terms, &self.nodes[id]);
+        let mut priority = node.score;
+        priority.add(terms.order_step, node.depth);
+        priority.add(terms.order_empty, node.empty());
+        priority.add(terms.order_turn, node.sums.ends.uncovered());
+        priority.add(terms.order_gain, node.score > parent_score);
+        priority.add(terms.order_known, !node.left_record);
+        self.open_node(id, priority);
     }
 
     #[inline(always)]
     fn score(&self, node: &Node) -> i32 {
-        let (ends, [empty, loose, turns]) = (node.sums.ends, &self.counts);
+        let (ends, [empty, loose, turns @ ..]) = (node.sums.ends, &self.counts);
         let counts = empty[ends.empty() as usize]
             + loose[ends.loose() as usize]
-            + turns[ends.uncovered() as usize];
+            + turns[usize::from(ends.empty() > 0)][ends.uncovered() as usize];
         let piles = node.sums.score + node.sums.bias;
         let mut score = piles.0.wrapping_add(node.turn_score).wrapping_add(counts);
         score.add(STEP_WEIGHT, node.depth);
@@ -354,15 +382,14 @@ impl Tree {
         if self.goal == Goal::Deal { node.empty() as usize } else { 0 }
     }
 
+    /// Queues a stored node, and makes it the best if it is.
     #[inline(always)]
-    fn add(&mut self, node: Node, priority: i32) -> NodeId {
-        let id = self.nodes.len();
+    fn open_node(&mut self, id: NodeId, priority: i32) {
+        let node = &self.nodes[id];
         let is_best = self.best.is_none_or(|best| node.score > self.nodes[best].score);
-        if is_best && self.meets_goal(&node) {
+        if is_best && self.meets_goal(node) {
             self.best = Some(id);
         }
         self.open.push(id, priority);
-        self.nodes.push(node);
-        id
     }
 }
