@@ -132,19 +132,20 @@ impl Masker {
         flags: &mut Flags,
         listed: Option<&Successors>,
     ) -> Status {
+        let can_deal = view.can_deal();
         let can_shift = write_shifts(view, flags);
-        let status = view.status_given(|| can_shift);
+        let status = view.status_given(|| can_shift | can_deal);
         if status != Status::Playing {
             flags.fill(false);
             return status;
         }
-        flags[Action::DEAL.index()] = view.can_deal();
+        flags[Action::DEAL.index()] = can_deal;
         let can_shift = match listed {
             _ if !self.settings.forbid_repeats => can_shift,
             Some(listed) => listed.forbid_repeats(&self.history, flags),
             None => self.forbid_repeats(view, flags),
         };
-        let can_move = can_shift | view.can_deal();
+        let can_move = can_shift | can_deal;
         flags[Action::RESIGN.index()] = !can_move | (self.settings.resign == Resign::Always);
         status
     }

@@ -138,7 +138,7 @@ impl View {
 
     /// Whether the game is won, lost or goes on.
     pub fn status(&self) -> Status {
-        self.status_given(|| self.tableau.shifts().next().is_some())
+        self.status_given(|| self.can_deal() || self.tableau.shifts().next().is_some())
     }
 
     /// Every move that the rules allow, pointless ones too. A finished game has none.
@@ -211,14 +211,14 @@ impl View {
         Self { tableau, unseen, runs, deck, dealing, deals_left, moves: 0 }
     }
 
-    /// The status, for a caller that may already know whether any block can move.
+    /// The status, for a caller that may already know whether any move is open to it.
     #[inline(always)]
-    pub(crate) fn status_given(&self, can_shift: impl FnOnce() -> bool) -> Status {
+    pub(crate) fn status_given(&self, can_move: impl FnOnce() -> bool) -> Status {
         if self.runs() == RUNS {
             Status::Won
         } else if self.has_too_few_cards() {
             Status::Lost(Loss::TooFewCards)
-        } else if self.can_deal() | can_shift() {
+        } else if can_move() {
             Status::Playing
         } else {
             Status::Lost(Loss::NoMoves)
