@@ -17,15 +17,15 @@ fn games(bot: &Bot) -> Vec<Vec<Move>> {
 fn a_file_changes_only_its_own_keys_and_the_name_has_the_last_word() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("idea.toml");
-    fs::write(&path, "\u{feff}effort = 5\r\n[neighbours]\r\nstarts = 0\r\n").unwrap();
+    fs::write(&path, "\u{feff}effort = 5\r\n[led]\r\nsearches = 0\r\n").unwrap();
     let name = format!("neural:params={},effort=0.01", path.display());
     let bot = named(&name);
-    assert_eq!(games(&bot), games(&named("neural:effort=0.01,local_search=0")));
+    assert_eq!(games(&bot), games(&named("neural:effort=0.01,perturbations=0")));
     assert_ne!(games(&bot), games(&named("neural:effort=0.01")));
 
     let settings = &bot.identity().settings;
-    assert_eq!(settings.keys().collect::<Vec<_>>(), ["effort", "neighbours"]);
-    assert_eq!(settings["neighbours"]["kept"], json!(3));
+    assert_eq!(settings.keys().collect::<Vec<_>>(), ["effort", "led"]);
+    assert_eq!(settings["led"]["patience"], json!(0.5));
     fs::remove_file(path).unwrap();
     let copy = Registry::standard().bot_with(&name, bot.files().to_vec()).unwrap();
     assert_eq!(copy.identity(), bot.identity());

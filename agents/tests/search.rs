@@ -101,7 +101,7 @@ fn the_searching_bots_games_and_estimates_are_pinned_where_rollouts_decide() {
         assert!(is_swayed, "{name}");
         digest
     });
-    assert_eq!(digests, [8308048078889507847, 11213155548726369526]);
+    assert_eq!(digests, [8308048078889507847, 3631429495668590278]);
 }
 
 /// Plays some deals in lock step, and gives their moves and the result.
@@ -168,4 +168,20 @@ fn an_analysis_tells_what_the_search_chose_and_why() {
     assert!(best.rollouts > 5 && (best.rollout_mean.unwrap() - best.estimate.chance()).abs() < 0.1);
     assert!(plans.iter().all(|plan| plan.rollouts <= best.rollouts));
     assert!(named("greedy").agent(game.view(), 0).analyse(game.view()).is_err());
+}
+
+/// Any first plan leaves much the same chance. A loss that stretches gaps makes a net think otherwise.
+#[test]
+fn the_shipped_net_takes_no_first_plan_for_fatal() {
+    for suits in Suits::ALL {
+        let first =
+            |deal| PlanSettings::default().candidates_in(dealt(1_000_000 + deal, suits).view());
+        let gap = |deal| {
+            let estimates = NetValue::shipped(suits).estimates(&[first(deal)]);
+            let advantages = || estimates.iter().map(|own| own.advantage);
+            advantages().fold(f64::MIN, f64::max) - advantages().fold(f64::MAX, f64::min)
+        };
+        let widest = (0..300).map(gap).fold(0.0, f64::max);
+        assert!(widest < 1.0, "{suits:?}: {widest}");
+    }
 }

@@ -9,6 +9,11 @@ use super::race::{Prior, RaceBudget};
 use super::rollouts::Horizon;
 use crate::planner::{Breadth, FreeSplits, Limits, Patience};
 
+/// However sure a game's result seems, the planner gets this effort, or all that there is.
+const LEAST_EFFORT: f64 = 0.01;
+/// The share of the candidates that may turn a card. Each costs a search beyond its turn.
+const TURNS: f64 = 0.4;
+
 /// What the search may spend on one choice.
 pub struct Budget {
     pub glance: Limits,
@@ -47,16 +52,16 @@ impl SearchParams {
         let stake = focus.by_suits.of(suits) * openness;
         let late = raised(effort, scale(focus.lateness, 4usize.saturating_sub(deals_left) as f64));
         let most = raised(late, focus.by_suits.of(suits));
-        let planning = (late * stake).max(focus.least_effort).min(most);
+        let planning = (late * stake).max(LEAST_EFFORT).min(most);
         let searches = |count: f64, own: Option<f64>| {
-            (count * scale(raised(own.unwrap_or(effort), stake), powers.searches)).round() as usize
+            count * scale(raised(own.unwrap_or(effort), stake), powers.searches)
         };
 
         let some = |amount: f64| amount.ceil().max(1.0) as usize;
         let [wide, wide_planning] = [effort, planning].map(|own| scale(own, powers.breadth));
         let breadth = |candidates: usize| Breadth {
             candidates,
-            turns: some(planner.turns * candidates as f64),
+            turns: some(TURNS * candidates as f64),
             patience: (planner.patience_beyond * wide).round() as usize,
             free_splits: FreeSplits::Retracing,
         };
@@ -86,13 +91,13 @@ impl SearchParams {
         };
         let (turning, starts) = (
             rollout_budget(deals_left, 0.0, race.prior),
-            searches(neighbours.starts, self.local_search),
+            searches(neighbours.starts, self.local_search) as usize,
         );
         Budget {
             glance: Limits { patience: Patience::QUICK.times(wide), breadth: Breadth::FAVOURITE },
             planner: main,
             led: LedSearch {
-                searches: searches(led.searches, self.perturbations),
+                searches: searches(led.searches, self.perturbations).round() as usize,
                 limits: Limits { patience: main.patience.times(led.patience), ..main },
             },
             local_search: LocalSearch {
@@ -140,8 +145,8 @@ mod tests {
             let patience = [planner, &turning.limits].map(|limits| limits.patience.usual);
             (patience, [planner.breadth.candidates, led.searches, local_search.starts, *arms])
         };
-        assert_eq!(counts(&one), ([2300, 60], [44, 5, 5, 12]));
-        assert_eq!(counts(&two), ([4005, 74], [55, 7, 7, 15]));
+        assert_eq!(counts(&one), ([5000, 60], [60, 5, 4, 12]));
+        assert_eq!(counts(&two), ([8706, 74], [74, 7, 5, 15]));
         assert_eq!(two.race.nodes, 2.0 * one.race.nodes);
         assert!((one.race.price / two.race.price - 2.83).abs() < 0.01);
     }

@@ -87,14 +87,11 @@ pub struct FocusParams {
     #[default(2.2)]
     pub lateness: f64,
     /// Easier modes have few open games, which leaves time for each.
-    #[default(BySuits { one: 32.0, two: 2.0, four: 1.0 })]
+    #[default(BySuits { one: 24.0, two: 2.0, four: 1.0 })]
     pub by_suits: BySuits,
     /// Where the game's result has less variance than this, the effort falls in proportion.
-    #[default(0.17)]
+    #[default(0.13)]
     pub open_variance: f64,
-    /// That doesn't take the planner's effort below this.
-    #[default(0.01)]
-    pub least_effort: f64,
 }
 
 /// The planner's main search.
@@ -102,20 +99,17 @@ pub struct FocusParams {
 #[serde(deny_unknown_fields)]
 pub struct PlannerParams {
     /// How many nodes in a row may lead to nothing better.
-    #[default(2300.0)]
+    #[default(5000.0)]
     pub patience: f64,
     /// The same before a game is given up.
-    #[default(4000.0)]
+    #[default(6000.0)]
     pub last_resort: f64,
     /// The same beyond each turn of a card, in every kind of search.
     #[default(4.0)]
     pub patience_beyond: f64,
     /// The most candidates.
-    #[default(44.0)]
+    #[default(60.0)]
     pub candidates: f64,
-    /// The most that turn a card, as a share of those. Each costs a search beyond its turn.
-    #[default(0.4)]
-    pub turns: f64,
 }
 
 /// The searches that a net leads.
@@ -126,7 +120,7 @@ pub struct LedParams {
     #[default(5.0)]
     pub searches: f64,
     /// The patience of each, as a share of the main search's.
-    #[default(0.7)]
+    #[default(0.5)]
     pub patience: f64,
 }
 
@@ -134,8 +128,9 @@ pub struct LedParams {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, SmartDefault)]
 #[serde(deny_unknown_fields)]
 pub struct NeighbourParams {
-    /// It starts from so many of the best candidates, and takes at most so many steps from each.
-    #[default(5.0)]
+    /// It starts from so many of the best candidates, and takes at most so many steps from each. The
+    /// number is rounded down, since at a low effort the planner's patience gains more.
+    #[default(4.0)]
     pub starts: f64,
     /// The most neighbours that are judged at a step.
     #[default(16)]
@@ -158,7 +153,7 @@ pub struct RaceParams {
     pub diversity: f64,
     /// A rollout is played only if it should gain this much winning chance for each node that it
     /// costs. This is what usually ends a race.
-    #[default(BySuits { one: 3.5e-9, two: 6e-8, four: 3e-7 })]
+    #[default(BySuits { one: 3.5e-9, two: 4e-8, four: 2e-7 })]
     pub price: BySuits,
     /// The most nodes in one race. It is in proportion to the effort.
     #[default(200_000.0)]
@@ -253,9 +248,7 @@ fn check(path: &str, value: &Value) -> Result<(), String> {
         _ if path == ".noise" => (0.0, Options::MAX_EFFORT),
         "effort" | "endgame" | "noise" => (f64::MIN_POSITIVE, Options::MAX_EFFORT),
         "perturbations" | "local_search" => (0.0, Options::MAX_EFFORT),
-        "candidates" | "turns" | "open_variance" | "prior" | "dealing_prior" => {
-            (f64::MIN_POSITIVE, 1e6)
-        }
+        "candidates" | "open_variance" | "prior" | "dealing_prior" => (f64::MIN_POSITIVE, 1e6),
         _ => (0.0, 1e9),
     };
     match value {
