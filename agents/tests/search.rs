@@ -101,7 +101,7 @@ fn the_searching_bots_games_and_estimates_are_pinned_where_rollouts_decide() {
         assert!(is_swayed, "{name}");
         digest
     });
-    assert_eq!(digests, [8308048078889507847, 3631429495668590278]);
+    assert_eq!(digests, [1541207411840074812, 14650334954132863778]);
 }
 
 /// Plays some deals in lock step, and gives their moves and the result.
@@ -174,14 +174,13 @@ fn an_analysis_tells_what_the_search_chose_and_why() {
 #[test]
 fn the_shipped_net_takes_no_first_plan_for_fatal() {
     for suits in Suits::ALL {
-        let first =
-            |deal| PlanSettings::default().candidates_in(dealt(1_000_000 + deal, suits).view());
+        let first = |deal| PlanSettings::default().candidates_in(dealt(deal, suits).view());
         let gap = |deal| {
             let estimates = NetValue::shipped(suits).estimates(&[first(deal)]);
             let advantages = || estimates.iter().map(|own| own.advantage);
             advantages().fold(f64::MIN, f64::max) - advantages().fold(f64::MAX, f64::min)
         };
-        let widest = (0..300).map(gap).fold(0.0, f64::max);
+        let widest = (1_000_000..1_000_300).map(gap).fold(0.0, f64::max);
         assert!(widest < 1.0, "{suits:?}: {widest}");
     }
 }

@@ -43,13 +43,14 @@ pub fn laid_out(columns: &str, stock: &str) -> Game {
     Game::from_position(&position, Dealing::Strict).unwrap()
 }
 
-/// The views of one four-suit game in which a plan was due.
+/// The views of a few four-suit games in which a plan was due.
 pub fn views_before_plans() -> Vec<View> {
-    let mut game = dealt(1_000_000, Suits::Four);
     let (mut planner, mut views) = (Planner::new(Weights::shipped(Suits::Four)), Vec::new());
-    while let Some(plan) = planner.plan(game.view(), Patience::QUICK) {
-        views.push(*game.view());
-        plan.into_iter().for_each(|planned| _ = game.play(planned).unwrap());
+    for mut game in (1_000_000..1_000_006).map(|number| dealt(number, Suits::Four)) {
+        while let Some(plan) = planner.plan(game.view(), Patience::QUICK) {
+            views.push(*game.view());
+            plan.into_iter().for_each(|planned| _ = game.play(planned).unwrap());
+        }
     }
     views
 }
