@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::collections::HashSet;
+
 use common::*;
 use rand::SeedableRng;
 use spider_gym_agents::hand_made::*;
@@ -43,28 +45,35 @@ fn the_net_finds_plans_that_it_likes_better_and_a_net_with_no_opinion_finds_few(
 }
 
 #[test]
-fn their_plans_are_legal_and_distinct_and_keep_their_hand_made_scores() {
+fn their_plans_are_legal_and_keep_their_hand_made_scores() {
     let net = NetValue::shipped(Suits::Four);
     let mut planner = std::sync::Arc::new(Planner::new(Weights::shipped(Suits::Four)));
-    let mut compared = 0;
+    let mut scores = Vec::new();
     for (view, (plans, _)) in views_before_plans().iter().zip(found(&net, 2)) {
-        for (at, plan) in plans.iter().enumerate() {
+        for plan in &plans {
             let mut world = view.sample(&mut rand_chacha::ChaCha8Rng::seed_from_u64(0));
             plan.moves.iter().for_each(|&planned| _ = world.play(planned).unwrap());
-            assert!(plans[..at].iter().all(|other| other != plan));
             assert!(plan.score <= 0.0);
         }
-        // A patient search by the hand-made score alone is seldom beaten by much on that score.
         let limits = Limits { patience: LIMITS.patience.times(20.0), ..LIMITS };
         let best = planner.candidates(view, limits, &[]).get(0).unwrap();
-        if let Some(same) =
-            plans.iter().find(|plan| plan.beyond == best.beyond && plan.moves == best.moves)
-        {
-            assert!(same.score > -0.2, "{}", same.score);
-            compared += 1;
+        let same = plans.iter().find(|plan| plan.beyond == best.beyond && plan.moves == best.moves);
+        scores.extend(same.map(|same| same.score));
+    }
+    // A patient search by the hand-made score alone is seldom beaten by much on that score.
+    let beaten = scores.iter().filter(|&&score| score <= -0.2).count();
+    assert!(scores.len() > 50 && beaten * 50 < scores.len(), "{beaten} of {}", scores.len());
+}
+
+#[test]
+fn a_bot_lists_no_plan_twice() {
+    for bot in ["heuristic", "neural:effort=0.01"].map(named) {
+        for view in views_before_plans() {
+            let plans = bot.agent(&view, 0).analyse(&view).unwrap();
+            let moves: HashSet<_> = plans.iter().map(|plan| &plan.candidate.moves).collect();
+            assert_eq!(moves.len(), plans.len());
         }
     }
-    assert!(compared > 5, "{compared}");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Where a bot's plans come from.
 
+use std::collections::HashSet;
+
 use spider_gym_env::View;
 
 use crate::planner::{Plan, PlanEnd, shortened_in_any_order, view_after_moves};
@@ -68,6 +70,9 @@ impl<S: Strategy> Strategy for Direct<S> {
     fn analyse(&mut self, view: &View) -> Result<Vec<AnalysedCandidate>, String> {
         let mut analysed = self.0.analyse(view)?;
         analysed.iter_mut().for_each(|found| found.candidate.shorten(view));
+        // Two routes may part only after the card has turned, or shorten to the same moves.
+        let mut known = HashSet::new();
+        analysed.retain(|found| known.insert(found.candidate.moves.clone()));
         Ok(analysed)
     }
 
